@@ -1,0 +1,106 @@
+"""Errors, and the places in assets that they point at."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+_EXCERPT_WIDTH = 160
+
+
+class Location(NamedTuple):
+    """A place in a file. Lines and columns count from 1; line 0 means the file as a whole."""
+
+    file: str
+    line: int = 0
+    column: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One problem, found while loading or while running."""
+
+    severity: Literal["error", "warning"]
+    message: str
+    location: Location | None = None
+    source_line: str = ""
+
+    def __str__(self) -> str:
+        at = self.location
+        if at is None:
+            return f"{self.severity}: {self.message}"
+        headline = f"{at}{f':{at.column}' if at.column else ''}: {self.severity}: {self.message}"
+        return f"{headline}\n{_excerpt(self.source_line, at.column)}" if self.source_line.strip() else headline
+
+    def to_dict(self) -> dict[str, Any]:
+        """As plain data, for JSON."""
+        file, line, column = self.location or (None, None, None)
+        return {"severity": self.severity, "message": self.message, "file": file, "line": line, "column": column}
+
+
+def _excerpt(line: str, column: int) -> str:
+    start = max(0, column - _EXCERPT_WIDTH // 2) if len(line) > _EXCERPT_WIDTH else 0
+    shown = "".join(char if char.isprintable() else " " for char in line[start : start + _EXCERPT_WIDTH])
+    indent = sum(map(_width, shown[: max(0, column - 1 - start)]))
+    return f"    {shown.rstrip()}\n    {' ' * indent}^"
+
+
+def _width(char: str) -> int:
+    if unicodedata.combining(char):
+        return 0
+    return 2 if unicodedata.east_asian_width(char) in "WF" else 1
+
+
+class Error(Exception):
+    """The base of treeai's own exceptions."""
+
+
+class AssetError(Error):
+    """Assets could not be loaded. `diagnostics` has every problem that was found, warnings included."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = tuple(diagnostics)
+        super().__init__(self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+def asset_error(message: str, at: Location | None = None) -> AssetError:
+    return AssetError([Diagnostic("error", message, at)])
+
+
+class RunError(Error):
+    """A node failed with an exception, which is kept as `__cause__`."""
+
+    def __init__(self, reason: str, location: Location | None, asset: str, node: str, actor: str | None) -> None:
+        super().__init__(reason, location, asset, node, actor)
+        self.reason, self.location, self.asset, self.node, self.actor = reason, location, asset, node, actor
+
+    @property
+    def message(self) -> str:
+        """The whole message, without the location."""
+        whose = f", for actor '{self.actor}'" if self.actor else ""
+        return f"{self.reason} (in {self.node} of '{self.asset}'{whose})"
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.message}" if self.location else self.message
+
+
+class OrderError(Error):
+    """A unit refused an order. The message says why."""
+
+
+def describe(error: BaseException) -> str:
+    """An exception in one line, in a designer's words where it is a common slip."""
+    if isinstance(error, AttributeError) and error.name:
+        if error.obj is None:
+            return f"null has no '{error.name}'"
+        if hasattr(type(error.obj), "_has_properties"):
+            return f"{error.obj} has no property '{error.name}'"
+    return str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"

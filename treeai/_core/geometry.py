@@ -1,0 +1,83 @@
+"""Positions and the distance between things."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from math import isfinite, sqrt
+from typing import Any
+
+
+class Position(tuple[float, ...]):
+    """Two or three coordinates. It equals a list of the same numbers, and `+`, `-` and `*` treat it as a vector."""
+
+    __slots__ = ()
+    _visible = ("x", "y", "z")
+
+    def __new__(cls, coordinates: Iterable[float]) -> Position:
+        try:
+            position = tuple.__new__(cls, map(float, () if isinstance(coordinates, str) else coordinates))
+        except (TypeError, ValueError, OverflowError):
+            position = tuple.__new__(cls)
+        if not 2 <= len(position) <= 3 or not isfinite(sum(position)):
+            raise ValueError(f"a position is two or three finite numbers, not {coordinates!r}")
+        return position
+
+    @property
+    def x(self) -> float:
+        return self[0]
+
+    @property
+    def y(self) -> float:
+        return self[1]
+
+    @property
+    def z(self) -> float:
+        """0 for a 2D position."""
+        return self[2] if len(self) == 3 else 0.0
+
+    def __eq__(self, other: object) -> bool:
+        return tuple.__eq__(self, tuple(other) if isinstance(other, list) else other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = tuple.__hash__
+
+    def __add__(self, other: Sequence[float]) -> Position:  # type: ignore[override]
+        return Position([a + b for a, b in zip_longest(self, other, fillvalue=0.0)])
+
+    def __sub__(self, other: Sequence[float]) -> Position:
+        return Position([a - b for a, b in zip_longest(self, other, fillvalue=0.0)])
+
+    def __rsub__(self, other: Sequence[float]) -> Position:
+        return Position(other) - self
+
+    def __mul__(self, factor: float) -> Position:  # type: ignore[override]
+        return Position([a * factor for a in self])
+
+    __radd__ = __add__
+    __rmul__ = __mul__  # type: ignore[assignment]
+
+    def __str__(self) -> str:
+        return f"({', '.join(f'{coordinate:g}' for coordinate in self)})"
+
+
+ORIGIN = Position((0, 0))
+
+
+def position_of(thing: Any) -> Position:
+    """The position of an actor, a target or a list of coordinates."""
+    position = getattr(thing, "position", thing)
+    return position if type(position) is Position else Position(position)
+
+
+def distance(a: Any, b: Any) -> float:
+    """The straight-line distance between two actors, targets or positions."""
+    p, q = position_of(a), position_of(b)
+    dx, dy = p[0] - q[0], p[1] - q[1]
+    # Not math.dist: NumPy must be able to give the very same bits, or ties would break differently.
+    if len(p) == 2 == len(q):
+        return sqrt(dx * dx + dy * dy)
+    dz = p.z - q.z
+    return sqrt(dx * dx + dy * dy + dz * dz)

@@ -1,0 +1,42 @@
+"""Comparing names, and guessing which one was meant."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+
+_MOST_LISTED = 8
+
+
+def normal(name: str) -> str:
+    """The form in which names compare."""
+    return name if name.isascii() else unicodedata.normalize("NFC", name)
+
+
+def loose(word: str) -> str:
+    """A word without its letter case and separators."""
+    return word.casefold().replace("_", "").replace("-", "").replace(" ", "")
+
+
+def closest(word: str, options: Iterable[str]) -> str | None:
+    """The option that `word` is most likely a misspelling of."""
+    by_spelling = {loose(option): option for option in options}
+    matches = difflib.get_close_matches(loose(word)[:100], by_spelling, n=1, cutoff=0.7)
+    return by_spelling[matches[0]] if matches else None
+
+
+def unknown(what: str, word: str, options: Iterable[str], advice: str = "") -> str:
+    """The message for a name that is not among `options`."""
+    known = sorted(options)
+    if advice:
+        return f"unknown {what} '{word}'. {advice}"
+    if match := closest(word, known):
+        return f"unknown {what} '{word}'. Did you mean '{match}'?"
+    if 0 < len(known) <= _MOST_LISTED:
+        return f"unknown {what} '{word}'. Expected {listed(known)}"
+    return f"unknown {what} '{word}'"
+
+
+def listed(words: Iterable[str], last: str = "or") -> str:
+    """Quoted words in a row: 'a', 'b' or 'c'."""
+    *rest, final = (f"'{word}'" for word in words)
+    return f"{', '.join(rest)} {last} {final}" if rest else final

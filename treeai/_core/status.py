@@ -1,0 +1,19 @@
+"""The result of a tick."""
+
+from enum import Enum
+
+
+class Status(Enum):
+    """What a node reports. `INTERRUPTED` is only ever an outcome, given to `exit`."""
+
+    SUCCESS = "success"
+    FAILURE = "failure"
+    RUNNING = "running"
+    INTERRUPTED = "interrupted"
+
+
+# Looking a member up on its class is slow enough to show in a tick.
+SUCCESS = Status.SUCCESS
+FAILURE = Status.FAILURE
+RUNNING = Status.RUNNING
+INTERRUPTED = Status.INTERRUPTED

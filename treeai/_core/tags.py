@@ -1,0 +1,69 @@
+"""Dotted tags, which match their own ancestors whatever the letter case."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+
+from treeai._core.names import normal
+
+
+def fold(tag: str) -> str:
+    return normal(tag).casefold()
+
+
+def lineage(tag: str) -> list[str]:
+    """Every query that the tag matches, folded, from the tag itself up to its first part."""
+    return list(accumulate(fold(tag).split("."), lambda parent, part: f"{parent}.{part}"))[::-1]
+
+
+def matches(tag: str | None, query: str) -> bool:
+    return tag is not None and f"{fold(tag)}.".startswith(f"{fold(query)}.")
+
+
+def check_tag(tag: object) -> str:
+    if not isinstance(tag, str) or not all(part and part.split() == [part] for part in tag.split(".")):
+        raise ValueError(f"{tag!r} is not a tag. A tag is words joined by dots, without spaces, as in Role.Melee")
+    if "," in tag:
+        raise ValueError(f"{tag!r} is not a tag. Write several tags as a list: [{tag}]")
+    return tag
+
+
+class Tags:
+    """An immutable set of tags. `"Role" in tags` holds for `Role` and for anything under it."""
+
+    __slots__ = ("_queries", "_tags")
+
+    def __init__(self, tags: Iterable[str] = ()) -> None:
+        self._tags = tuple(dict.fromkeys([tags] if isinstance(tags, str) else tags))
+        self._queries = frozenset(query for tag in self._tags for query in lineage(check_tag(tag)))
+
+    def __contains__(self, query: object) -> bool:
+        return isinstance(query, str) and fold(query) in self._queries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tags)
+
+    def __len__(self) -> int:
+        return len(self._tags)
+
+    def __or__(self, more: Iterable[str]) -> Tags:
+        return Tags([*self, *Tags(more)]) if more else self
+
+    def __sub__(self, queries: Iterable[str]) -> Tags:
+        unwanted = Tags(queries)
+        return Tags(tag for tag in self if not any(matches(tag, query) for query in unwanted))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Tags | list | tuple | set | frozenset):
+            return NotImplemented
+        return {fold(tag) for tag in self} == {fold(str(tag)) for tag in other}
+
+    def __hash__(self) -> int:
+        return hash(self._queries)
+
+    def __repr__(self) -> str:
+        return f"Tags({list(self)})"
+
+
+NO_TAGS = Tags()

@@ -1,0 +1,104 @@
+"""What an order is aimed at."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from treeai._core.actor import BUILT_IN_ATTRIBUTES, Actor, EmbodiedActor
+from treeai._core.geometry import Position
+from treeai._core.tags import NO_TAGS, Tags
+
+
+def _of_actor(name: str) -> property:
+    return property(lambda target: getattr(target.actor, name, None), doc=f"The actor's {name}, or None.")
+
+
+class Target:
+    """An actor, a location, or an actor at a given location. It reads like its actor: `target.health`."""
+
+    __slots__ = ("__dict__", "_given", "_tags", "actor", "source_tag")
+    _has_properties = True
+
+    def __init__(
+        self,
+        actor: Actor | None = None,
+        position: Iterable[float] | None = None,
+        source_tag: str | None = None,
+        tags: Iterable[str] = NO_TAGS,
+    ) -> None:
+        if actor is None and position is None:
+            raise ValueError("a target needs an actor or a position")
+        self.actor = actor
+        self.source_tag = source_tag
+        self._given = None if position is None else Position(position)
+        self._tags = tags if type(tags) is Tags else Tags(tags)
+        if type(actor) is Actor:
+            # Sharing the dictionary keeps properties live at no cost: scoring reads them a million times.
+            self.__dict__ = actor.__dict__
+        elif isinstance(actor, EmbodiedActor):
+            self.__class__ = _EmbodiedTarget
+        elif actor is not None:
+            raise TypeError(f"a target's actor must be an Actor, not {actor!r}")
+
+    @property
+    def position(self) -> Position:
+        """The position that was given, or else the actor's, now."""
+        return self._given or self.actor.position  # type: ignore[union-attr]
+
+    @property
+    def tags(self) -> Tags:
+        """Its own tags and its actor's."""
+        tags: Tags = self._tags if self.actor is None else self.actor.tags | self._tags
+        return tags
+
+    id = _of_actor("id")
+    team = _of_actor("team")
+    squad = _of_actor("squad")
+    side = _of_actor("side")
+    unit = _of_actor("unit")
+    order = _of_actor("order")
+
+    @property
+    def removed(self) -> bool:
+        return self.actor is not None and self.actor.removed
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Target):
+            return self.actor is other.actor and self._given == other._given
+        if isinstance(other, Actor):
+            return self.actor is other
+        return self.actor is None and self._given == other
+
+    def __hash__(self) -> int:
+        return hash(self.actor or self._given)
+
+    def __str__(self) -> str:
+        return str(self.actor or self._given)
+
+    def __repr__(self) -> str:
+        return f"<Target {self}>"
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+
+class _EmbodiedTarget(Target):
+    __slots__ = ()
+
+    def __getattr__(self, name: str) -> Any:
+        if name in BUILT_IN_ATTRIBUTES or name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self.actor, name)
+
+
+def as_target(thing: Any, source_tag: str | None = None) -> Target:
+    """An actor, a position or a target, as a target. `source_tag` fills in where it has none."""
+    if isinstance(thing, Actor):
+        return Target(thing, None, source_tag)
+    if not isinstance(thing, Target):
+        return Target(None, thing, source_tag)
+    if source_tag is None or thing.source_tag is not None:
+        return thing
+    return Target(thing.actor, thing._given, source_tag, thing._tags)
