@@ -1,0 +1,191 @@
+"""Everything that is registered, and how an asset uses it."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from treeai._core.context import Context
+from treeai._core.errors import Location
+from treeai._core.names import loose, unknown
+from treeai._core.task import Parameterized
+from treeai._language.expression import Function
+from treeai._language.fields import Field, Fields, described
+from treeai._language.items import Invalid, Item, expected
+from treeai._language.kind import Kind, Schema, SchemaWriter
+from treeai._language.reader import BROKEN, Reader
+from treeai._language.values import NO_ARGUMENTS, Arguments
+from treeai._language.vocabulary import key_advice
+
+ROLES = (
+    "node",
+    "function",
+    "source",
+    "filter",
+    "resolver",
+    "allocator",
+    "command",
+    "capacity_policy",
+    "spawn_strategy",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Extension:
+    """Something registered. A value that is no mapping goes to the parameter that `shorthand` names."""
+
+    role: str
+    name: str
+    code: Any  # a function or a class; None for a `task` asset
+    description: str = ""
+    parameters: Fields = dataclasses.field(default_factory=lambda: Fields(()))
+    shorthand: str | None = None
+    instant: bool = False
+    has_children: bool = False
+    returns_nothing: bool = False
+
+    def read_arguments(self, item: Item, reader: Reader) -> Arguments:
+        """The parameters in `item`, which is what follows the extension's name."""
+        if self.shorthand and not (isinstance(item.value, dict) and self._has_longhand):
+            is_empty = item.value is None and not item.text
+            item = Item({} if is_empty else {self.shorthand: item}, item.at).under(item.key)
+        if item.value is not None and not isinstance(item.value, dict):
+            first = next(iter(self.parameters.by_key), None)
+            advice = f"Write {{{first}: ...}}" if first else f"{self.name} takes none"
+            raise expected(item, "a mapping of parameters", advice)
+        values = self.parameters.read(item, reader, self.name, "parameter")
+        return Arguments(values) if values else NO_ARGUMENTS
+
+    @property
+    def _has_longhand(self) -> bool:
+        return self.shorthand is None or len(self.parameters.by_key) > 1
+
+    def arguments_schema(self, writer: SchemaWriter) -> Schema:
+        forms = [self.parameters.schema(writer)] if self._has_longhand else []
+        if self.shorthand:
+            forms.append(self.parameters.by_key[self.shorthand].kind.schema(writer))
+        if self.can_be_bare:
+            forms.append({"type": "null"})
+        return described(forms[0] if len(forms) == 1 else {"anyOf": forms}, self.description)
+
+    @property
+    def can_be_bare(self) -> bool:
+        return not (self.parameters.required or self.parameters.one_of or self.has_children)
+
+    @cached_property
+    def make(self) -> Callable[[Mapping[str, Any]], Any]:
+        """Makes an instance of the class, given its parameters."""
+        cls = self.code
+        if "__dataclass_fields__" in vars(cls):
+            return lambda values: cls(**values)
+        new = cls if cls.__init__ is not Parameterized.__init__ else lambda: object.__new__(cls)
+
+        def make(values: Mapping[str, Any]) -> Any:
+            instance = new()
+            for name, value in values.items():
+                setattr(instance, name, value)
+            return instance
+
+        return make
+
+
+class Catalog:
+    def __init__(self) -> None:
+        self.extensions: dict[str, dict[str, Extension]] = {role: {} for role in ROLES}
+        self.functions: dict[str, Function] = {}
+
+    def add(self, extension: Extension, replace: bool) -> None:
+        known = self.extensions[extension.role]
+        if extension.name in known and not replace:
+            role = "task or control node" if extension.role == "node" else extension.role.replace("_", " ")
+            raise ValueError(f"the {role} '{extension.name}' is registered already. To override it, pass replace=True")
+        known[extension.name] = extension
+        if extension.role == "function":
+            self.functions[extension.name] = extension.code
+
+    def copy(self) -> Catalog:
+        twin = Catalog()
+        twin.extensions = {role: dict(known) for role, known in self.extensions.items()}
+        twin.functions = dict(self.functions)
+        return twin
+
+
+@dataclass(frozen=True, eq=False)
+class Use:
+    """A source, filter, resolver or allocator, with the parameters and `extras` that an asset gives it."""
+
+    extension: Extension
+    arguments: Arguments
+    extras: Mapping[str, Any]
+    written: Item
+
+    @property
+    def at(self) -> Location:
+        return self.written.at
+
+    @property
+    def label(self) -> str:
+        parameters = self.written.get(self.extension.name)
+        return (
+            f"{self.extension.name}: {parameters.inline()}" if parameters and parameters.value else self.extension.name
+        )
+
+    def call(self, ctx: Context, *leading: Any) -> Any:
+        return self.extension.code(*leading, **self.arguments.evaluate(ctx))
+
+
+class Uses(Kind):
+    """`Name`, or `Name: {parameters}` with any of the `extras` beside it."""
+
+    computable = False
+
+    def __init__(self, role: str, *extras: Field) -> None:
+        self.role = role
+        self.extras = {field.key: field for field in extras}
+        self.label = f"{'an' if role[0] in 'aeio' else 'a'} {role}"
+
+    def read(self, item: Item, reader: Reader) -> Any:
+        known = reader.catalog.extensions[self.role]
+        if isinstance(item.value, str):
+            entries = {item.text: Item(None, item.at).under(item)}
+        elif isinstance(item.value, dict) and any(key not in self.extras for key in item.value):
+            entries = item.value
+        else:
+            raise expected(item, f"the name of {self.label}")
+        name, *others = sorted((key for key in entries if key not in self.extras), key=lambda key: key not in known)
+        for key in others:
+            if key in known:
+                reader.error(entries[key].key_at, f"'{name}' and '{key}' are two {self.role}s. Is a '-' missing?")
+            else:
+                inside = name in known and key in known[name].parameters.by_key
+                advice = f"It is a parameter, so it goes inside '{name}'" if inside else ""
+                reader.error(entries[key].key_at, unknown("key", key, self.extras, advice))
+        extension = known.get(name) or self.respelled(item, known)
+        if extension is None:
+            raise Invalid(unknown(self.role, name, known, key_advice(name, known)), entries[name].key_at)
+        errors = reader.errors
+        extras = {key: reader.read(field.kind, entries[key]) for key, field in self.extras.items() if key in entries}
+        try:
+            arguments = extension.read_arguments(entries[name], reader)
+        except Invalid as problem:
+            raise Invalid(str(problem), problem.at or entries[name].at) from None
+        return Use(extension, arguments, extras, item) if reader.errors == errors else BROKEN
+
+    def respelled(self, item: Item, known: Mapping[str, Extension]) -> Extension | None:
+        """As a key's value, as in `allocator: optimal`, the name is an enum value, in any letter case."""
+        spelled = (extension for name, extension in known.items() if loose(name) == loose(item.text))
+        return next(spelled, None) if item.key else None
+
+    def schema(self, writer: SchemaWriter) -> Schema:
+        return writer.define(self.role, lambda: self.definition(writer))
+
+    def definition(self, writer: SchemaWriter) -> Schema:
+        known = writer.catalog.extensions[self.role].values()
+        properties = {extension.name: extension.arguments_schema(writer) for extension in known}
+        properties |= {key: described(f.kind.schema(writer), f.description) for key, f in self.extras.items()}
+        mapping = {"type": "object", "properties": properties, "additionalProperties": False, "minProperties": 1}
+        bare = [described({"const": e.name}, e.description) for e in known if e.can_be_bare]
+        return {"anyOf": [*bare, mapping]}

@@ -1,0 +1,187 @@
+"""The kinds that hold other values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from treeai._core.context import Context
+from treeai._language.items import Invalid, Item, expected
+from treeai._language.kind import Computable, Kind, Schema, SchemaWriter
+from treeai._language.reader import BROKEN
+from treeai._language.scalars import literal_text, refuse_decimal_comma
+from treeai._language.values import Arguments, Built, Converted, Dynamic, copied
+
+if TYPE_CHECKING:
+    from treeai._language.reader import Reader
+
+
+def _as_list(parts: dict[int, Any]) -> list[Any]:
+    return list(parts.values())
+
+
+def _as_tuple(parts: dict[int, Any]) -> tuple[Any, ...]:
+    return tuple(parts.values())
+
+
+class Anything(Kind):
+    """Plain data, with expressions at any depth if it is `computed`."""
+
+    label = "any value"
+
+    def __init__(self, computed: bool) -> None:
+        self.element = Computable(self) if computed else self
+
+    def read(self, item: Item, reader: Reader) -> Any:
+        if item.is_scalar:
+            if item.is_expression:
+                raise Invalid("an expression cannot be used here. For text that starts with '=', write \\=")
+            if not item.quoted:
+                refuse_decimal_comma(item)
+            return literal_text(item) if isinstance(item.value, str) else item.value
+        is_list = isinstance(item.value, list)
+        entries = enumerate(item.value) if is_list else ((entry.key.value, entry) for entry in item.value.values())
+        parts = {key: reader.read(self.element, entry) for key, entry in entries}
+        build: Callable[[Any], Any] = _as_list if is_list else dict
+        if self.element is self:
+            return build(parts)
+        if any(isinstance(part, Dynamic) and not isinstance(part, Converted) for part in parts.values()):
+            return Built(build, Arguments(parts))
+        return Converted(build({key: getattr(part, "literal", part) for key, part in parts.items()}), self)
+
+    def convert(self, value: Any, ctx: Context) -> Any:
+        return copied(value)
+
+    def schema(self, writer: SchemaWriter) -> Schema:
+        return {}
+
+
+class ListOf(Kind):
+    """A list. As a `frozen` tuple it can be a constant; a list is made anew for each use."""
+
+    def __init__(self, element: Kind, *, frozen: bool = True, fewest: int = 0, most: float = float("inf")) -> None:
+        self.element, self.frozen, self.fewest, self.most = element, frozen, fewest, most
+        self.computable = element.computable
+        count = f"{fewest} " if fewest == most else ""
+        self.label = f"a list of {count}items, each {element.label}"
+
+    def read(self, item: Item, reader: Reader) -> Any:
+        if not isinstance(item.value, list):
+            raise expected(item, "a list", self.advice(item))
+        subject = f"'{item.key.text}'" if item.key else "this list"
+        if len(item.value) < self.fewest:
+            raise Invalid(f"{subject} needs at least {self.fewest} item{'s' * (self.fewest > 1)}")
+        if len(item.value) > self.most:
+            raise Invalid(f"{subject} takes at most {self.most} items, not {len(item.value)}")
+        values = [value for entry in item.value if (value := reader.read(self.element, entry)) is not BROKEN]
+        if self.frozen and not any(isinstance(value, Dynamic) for value in values):
+            return tuple(values)
+        return Built(_as_tuple if self.frozen else _as_list, Arguments(dict(enumerate(values))))
+
+    @staticmethod
+    def advice(item: Item) -> str:
+        if item.value is None:
+            return "Indent its items under it, each after '- '"
+        if item.is_scalar:
+            return f"Write [{item.text[:40]}], or start each item with '- '"
+        return "Is a '-' missing? Start each item with '- '"
+
+    def convert(self, value: Any, ctx: Context) -> Any:
+        if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
+            raise self.refuse(value)
+        values = [self.element.convert(element, ctx) for element in value]
+        if not self.fewest <= len(values) <= self.most:
+            raise self.refuse(value)
+        return tuple(values) if self.frozen else values
+
+    def schema(self, writer: SchemaWriter) -> Schema:
+        sizes = {"minItems": self.fewest, "maxItems": self.most}
+        sizes = {name: size for name, size in sizes.items() if 0 < size < float("inf")}
+        return {"type": "array", "items": self.element.schema(writer), **sizes}
+
+
+class MapOf(Kind):
+    """A mapping from text. `check_key` raises `Invalid` or `ValueError` for a key that will not do."""
+
+    def __init__(self, element: Kind, check_key: Callable[[str], object] = str) -> None:
+        self.element, self.check_key = element, check_key
+        self.label = f"a mapping to {element.label}"
+
+    def entries(self, item: Item, reader: Reader, check_key: Callable[[str], object]) -> dict[str, Any]:
+        if item.value is None:
+            return {}
+        if not isinstance(item.value, dict):
+            advice = "Remove the '-' before its keys" if isinstance(item.value, list) else "Write 'key: value'"
+            raise expected(item, "a mapping", advice)
+        values = {}
+        for key, entry in item.value.items():
+            try:
+                check_key(key)
+            except (Invalid, ValueError) as problem:
+                reader.error(entry.key_at, str(problem))
+            if (value := reader.read(self.element, entry)) is not BROKEN:
+                values[key] = value
+        return values
+
+    def read(self, item: Item, reader: Reader) -> Any:
+        values = self.entries(item, reader, self.check_key)
+        return Built(dict, Arguments(values)) if isinstance(self.element, Computable) else values
+
+    def convert(self, value: Any, ctx: Context) -> Any:
+        if not isinstance(value, Mapping):
+            raise self.refuse(value)
+        return {key: self.element.convert(element, ctx) for key, element in value.items()}
+
+    def schema(self, writer: SchemaWriter) -> Schema:
+        return {"type": ["object", "null"], "additionalProperties": self.element.schema(writer)}
+
+
+class Maybe(Kind):
+    def __init__(self, kind: Kind) -> None:
+        self.kind = kind
+        self.label, self.computable, self.closed = kind.label, kind.computable, kind.closed
+
+    def read(self, item: Item, reader: Reader) -> Any:
+        # `if:` with nothing after it is a slip, and must not silently mean "always".
+        return None if item.value is None and item.text else self.kind.read(item, reader)
+
+    def convert(self, value: Any, ctx: Context) -> Any:
+        return None if value is None else self.kind.convert(value, ctx)
+
+    def schema(self, writer: SchemaWriter) -> Schema:
+        schema = self.kind.schema(writer)
+        return {"anyOf": [schema, {"type": "null"}]} if schema else {}
+
+
+class Either(Kind):
+    """The first of several kinds that fits."""
+
+    def __init__(self, *kinds: Kind) -> None:
+        self.kinds = kinds
+        self.label = ", or ".join(kind.label for kind in kinds)
+        self.computable = all(kind.computable for kind in kinds)
+
+    def read(self, item: Item, reader: Reader) -> Any:
+        problems = []
+        for kind in self.kinds:
+            try:
+                return kind.read(item, reader)
+            except Invalid as problem:
+                problems.append(problem)
+        if item.is_scalar:
+            refuse_decimal_comma(item)
+        # A kind that got past the item's shape knows best what is wrong.
+        telling = [problem for problem in problems if f", not {item.describe()}" not in str(problem)]
+        guesses = [str(problem).rpartition(". ")[2] for problem in problems if str(problem).endswith("?")]
+        raise telling[0] if telling else expected(item, self.label, "".join(guesses[:1]))
+
+    def convert(self, value: Any, ctx: Context) -> Any:
+        for kind in self.kinds:
+            try:
+                return kind.convert(value, ctx)
+            except (ValueError, LookupError):
+                continue
+        raise self.refuse(value)
+
+    def schema(self, writer: SchemaWriter) -> Schema:
+        return {"anyOf": [kind.schema(writer) for kind in self.kinds]}

@@ -1,0 +1,129 @@
+"""YAML values that remember where they were written."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from enum import Enum
+from typing import Any
+
+from treeai._core.actor import Actor
+from treeai._core.errors import Location
+from treeai._core.names import normal
+
+_WORDS: Mapping[str, Any] = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+    **{f"{sign}.{word}": float(f"{sign}inf") for sign in ("", "+", "-") for word in ("inf", "Inf", "INF")},
+    **dict.fromkeys((".nan", ".NaN", ".NAN"), math.nan),
+}
+_NUMBER = re.compile(
+    r"(?P<int>[-+]?[0-9]{1,300})|(?P<based>0x[0-9a-fA-F]{1,200}|0o[0-7]{1,200})"
+    r"|[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"
+)
+_LONGEST_SHOWN = 60
+
+
+def resolve_scalar(text: str) -> Any:
+    """What unquoted text means in YAML 1.2."""
+    if text in _WORDS:
+        return _WORDS[text]
+    number = _NUMBER.fullmatch(text)
+    if number is None:
+        return text
+    return int(text) if number["int"] else int(text, 0) if number["based"] else float(text)
+
+
+class Item:
+    """A scalar, a list of items, or a mapping from text to items.
+
+    `text` is a scalar as it was typed, and `key` is the key that this item is the value of.
+    """
+
+    __slots__ = ("at", "key", "quoted", "text", "value")
+
+    def __init__(self, value: Any, at: Location, text: str = "", quoted: bool = False) -> None:
+        self.value = value
+        self.at = at
+        self.text = text
+        self.quoted = quoted
+        self.key: Item | None = None
+
+    @classmethod
+    def of(cls, data: Any, at: Location) -> Item:
+        """Python data, as if it had been written at `at`."""
+        if isinstance(data, Item):
+            return data
+        if isinstance(data, Mapping):
+            return cls({str(key): cls.of(value, at).under(cls.of(key, at)) for key, value in data.items()}, at)
+        if isinstance(data, list | tuple):
+            return cls([cls.of(value, at) for value in data], at)
+        scalar = data.id if isinstance(data, Actor) else data.value if isinstance(data, Enum) else data
+        if isinstance(scalar, str):
+            return cls(normal(scalar), at, normal(scalar), quoted=True)
+        return cls(scalar, at, "" if scalar is None else str(scalar))
+
+    def under(self, key: Item | None) -> Item:
+        """The same value, under another key."""
+        twin = Item(self.value, self.at, self.text, self.quoted)
+        twin.key = key
+        return twin
+
+    @property
+    def is_scalar(self) -> bool:
+        return not isinstance(self.value, dict | list)
+
+    @property
+    def is_expression(self) -> bool:
+        return self.text.startswith("=")
+
+    @property
+    def key_at(self) -> Location:
+        return (self.key or self).at
+
+    def get(self, key: str) -> Item | None:
+        return self.value.get(key) if isinstance(self.value, dict) else None
+
+    def where(self, key: str) -> Location:
+        """Where one of this mapping's values is, or else the mapping."""
+        return (self.get(key) or self).at
+
+    def plain(self) -> Any:
+        """As ordinary Python data."""
+        if isinstance(self.value, dict):
+            return {key: item.plain() for key, item in self.value.items()}
+        if isinstance(self.value, list):
+            return [item.plain() for item in self.value]
+        return self.value
+
+    def inline(self) -> str:
+        """On one line, much as it was typed."""
+        if isinstance(self.value, dict):
+            return "{" + ", ".join(f"{key}: {item.inline()}" for key, item in self.value.items()) + "}"
+        if isinstance(self.value, list):
+            return "[" + ", ".join(item.inline() for item in self.value) + "]"
+        return " ".join(self.text.splitlines()) or json.dumps(self.value)
+
+    def describe(self) -> str:
+        """For the end of "must be ..., not "."""
+        if not self.is_scalar:
+            return "a mapping" if isinstance(self.value, dict) else "a list"
+        if self.value is None:
+            return "nothing"
+        return f"'{self.text[:_LONGEST_SHOWN]}{'...' if len(self.text) > _LONGEST_SHOWN else ''}'"
+
+
+class Invalid(Exception):
+    """What is wrong with the item being read; `at` overrides its location."""
+
+    def __init__(self, message: str, at: Location | None = None) -> None:
+        super().__init__(message)
+        self.at = at
+
+
+def expected(item: Item, what: str, advice: str = "") -> Invalid:
+    subject = f"'{item.key.text}' must be" if item.key else "expected"
+    return Invalid(f"{subject} {what}, not {item.describe()}" + (f". {advice}" if advice else ""))

@@ -1,0 +1,84 @@
+"""The one declaration from which a value is read, converted and described in a schema."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from treeai._core.context import Context
+from treeai._language.items import Invalid, Item
+from treeai._language.values import Computed
+
+if TYPE_CHECKING:
+    from treeai._language.catalog import Catalog
+    from treeai._language.reader import Reader
+
+Schema = dict[str, Any]
+EXPRESSION_SCHEMA: Schema = {"type": "string", "pattern": "^="}
+
+
+class SchemaWriter:
+    """Collects the named parts of one JSON Schema."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.definitions: dict[str, Schema] = {}
+
+    def define(self, name: str, build: Callable[[], Schema]) -> Schema:
+        if name not in self.definitions:
+            self.definitions[name] = {}  # so that a part may refer to itself
+            self.definitions[name] = build()
+        return {"$ref": f"#/definitions/{name}"}
+
+
+class Kind(ABC):
+    """A type of value in an asset."""
+
+    label = "value"
+    computable = True  # whether `=expression` may stand for it, where parameters may be expressions
+    closed = False  # whether only known words are valid, so that a valid word is no forgotten `=`
+    declares = False  # whether it adds names to the scope, and so must be read before its siblings
+
+    @abstractmethod
+    def read(self, item: Item, reader: Reader) -> Any:
+        """The constant or `Dynamic` that the item stands for. Raises `Invalid`."""
+
+    @abstractmethod
+    def schema(self, writer: SchemaWriter) -> Schema: ...
+
+    def convert(self, value: Any, ctx: Context) -> Any:
+        """An expression's result, as this kind. Raises `ValueError`."""
+        return value
+
+    def refuse(self, value: Any) -> ValueError:
+        return ValueError(f"expected {self.label}, not {'null' if value is None else repr(value)[:60]}")
+
+
+class Computable(Kind):
+    """A literal of some kind, or `=expression`."""
+
+    def __init__(self, kind: Kind) -> None:
+        self.kind = kind
+        self.label, self.closed = kind.label, kind.closed
+
+    def read(self, item: Item, reader: Reader) -> Any:
+        if item.is_expression:
+            return Computed(reader.expression(item), self.kind)
+        if not (isinstance(item.value, str) and reader.is_readable(item.text)):
+            return self.kind.read(item, reader)
+        advice = f"To read its value, write ={item.text}"
+        try:
+            value = self.kind.read(item, reader)
+        except Invalid as problem:
+            raise Invalid(f"{problem}{'' if str(problem).endswith('?') else '.'} {advice}", problem.at) from None
+        if not self.kind.closed:
+            reader.warn(item.at, f"'{item.text}' is plain text here, not the blackboard key. {advice}")
+        return value
+
+    def convert(self, value: Any, ctx: Context) -> Any:
+        return self.kind.convert(value, ctx)
+
+    def schema(self, writer: SchemaWriter) -> Schema:
+        literal = self.kind.schema(writer)
+        return {"anyOf": [literal, EXPRESSION_SCHEMA]} if literal else {}

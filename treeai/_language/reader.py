@@ -1,0 +1,102 @@
+"""The state of reading one asset: its scope, its references and its problems."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar
+
+from treeai._core.errors import Diagnostic, Location
+from treeai._language.expression import Expression
+from treeai._language.items import Invalid, Item
+from treeai._language.parsing import parse
+from treeai._language.scope import Scope
+
+if TYPE_CHECKING:
+    from treeai._behavior.nodes import Node
+    from treeai._language.catalog import Catalog
+    from treeai._language.kind import Kind
+
+A = TypeVar("A")
+
+BROKEN: Final[Any] = object()  # stands for a value whose problem has been reported
+
+
+class TooLarge(Exception):
+    """A limit was passed, and reading this asset further would only take time."""
+
+    def __init__(self, message: str, at: Location) -> None:
+        super().__init__(message)
+        self.at = at
+
+
+@dataclass(eq=False)
+class Ref(Generic[A]):
+    """An asset by name. The loader fills in `asset` once all have been read, so assets may refer to each other."""
+
+    family: str
+    name: str
+    at: Location
+    asset: A = None  # type: ignore[assignment]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Reader:
+    def __init__(
+        self, catalog: Catalog, asset: str, document: Item, scope: Scope, find: Callable[[str, str], Any]
+    ) -> None:
+        self.catalog = catalog
+        self.asset = asset
+        self.document = document
+        self.notes: dict[str, Any] = {}  # what a kind has worked out about the whole document
+        self.scope = scope
+        self.find = find  # an asset that has been read already, by family and name, or None
+        self.diagnostics: list[Diagnostic] = []
+        self.errors = 0
+        self.references: list[Ref[Any]] = []
+        self.nodes: list[Node] = []
+        self.depth = 0
+        self.later: list[Callable[[], None]] = []  # checks that need the references filled in
+
+    def read(self, kind: Kind, item: Item) -> Any:
+        """The item's value, or `BROKEN` once its problem has been reported."""
+        try:
+            return kind.read(item, self)
+        except Invalid as problem:
+            self.error(problem.at or (item.key_at if item.value is None else item.at), str(problem))
+            return BROKEN
+
+    def error(self, at: Location, message: str) -> None:
+        self.errors += 1
+        self.diagnostics.append(Diagnostic("error", message, at))
+
+    def warn(self, at: Location, message: str) -> None:
+        self.diagnostics.append(Diagnostic("warning", message, at))
+
+    def expression(self, item: Item, sees: tuple[str, ...] = ()) -> Expression:
+        expression, problems = parse(item, self.scope, sees, self.catalog.functions)
+        for problem in problems:
+            self.error(problem.at or item.at, str(problem))
+        return expression
+
+    def refer(self, family: str, name: str, at: Location) -> Ref[Any]:
+        self.references.append(Ref(family, name, at))
+        return self.references[-1]
+
+    def is_readable(self, text: str) -> bool:
+        """Whether the text would read a value if it had an `=` in front."""
+        owner, dot, rest = text.partition(".")
+        if dot and rest.replace(".", "_").isidentifier():
+            return owner in self.scope.keys or owner in self.scope.names or owner == "shared"
+        return text in self.scope.keys
+
+    @contextmanager
+    def within(self, scope: Scope) -> Iterator[None]:
+        outer, self.scope = self.scope, scope
+        try:
+            yield
+        finally:
+            self.scope = outer

@@ -1,0 +1,36 @@
+"""Which names an asset's expressions can see, and which of them they turn out to use."""
+
+from __future__ import annotations
+
+import keyword
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from treeai._language.items import Invalid, Item
+
+CONSTANTS = {"true": True, "false": False, "null": None, "none": None}
+RESERVED = frozenset({"self", "shared", "time", "dt", "event", "unit", "variant", "context", "candidate"})
+
+
+@dataclass
+class Scope:
+    keys: dict[str, Item | None] = field(default_factory=dict)  # blackboard keys, with their declarations
+    read_only: frozenset[str] = frozenset()
+    shared: dict[str, Item] | None = None  # None allows any shared key
+    names: frozenset[str] = frozenset()  # those of `self`, `event` and `context` that mean something here
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    used: set[str] = field(default_factory=set)
+    tested: set[str] = field(default_factory=set)  # keys whose truth is asked
+
+
+def check_key_name(name: str, scope: Scope) -> None:
+    if name in RESERVED or name in scope.read_only or name.lower() in CONSTANTS:
+        raise Invalid(f"'{name}' is a reserved name, so it cannot be a blackboard key")
+    check_identifier(name)
+
+
+def check_identifier(name: str) -> None:
+    if keyword.iskeyword(name):
+        raise Invalid(f"'{name}' is a reserved word in expressions, so it cannot be a key")
+    if not name.isidentifier() or name.startswith("_"):
+        raise Invalid(f"'{name}' cannot be a key: use letters, digits and '_', and start with a letter")
