@@ -1,0 +1,1 @@
+"""Behavior trees: their nodes, and the two engines that run them."""

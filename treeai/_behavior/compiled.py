@@ -1,0 +1,65 @@
+"""The compiled engine: each tree becomes Python once, and an actor keeps only its slots."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar
+
+from treeai._behavior.codegen import generate
+from treeai._behavior.ops import Branch, Host, Invoke, Op, Program, Runner
+from treeai._core.context import Context
+from treeai._core.status import Status
+
+
+class Compiler:
+    """One world's compiled trees: a runner class for each, whose `tick` is the generated code itself."""
+
+    def __init__(self) -> None:
+        self._classes: dict[Program, type[_CompiledRunner]] = {}
+        self._traced = False
+
+    def runner(self, program: Program, ctx: Context) -> Runner:
+        if program not in self._classes:
+            members = {"__slots__": (), "program": program, "compiler": self, "code": {}, "tick": None}
+            self._classes[program] = type("CompiledRunner", (_CompiledRunner,), members)
+            self._generate(self._classes[program])
+        return self._classes[program](ctx, [None] * program.size)
+
+    def trace(self, traced: bool) -> None:
+        """Swap the code under the running actors: their slots mean the same to both versions."""
+        self._traced = traced
+        for cls in self._classes.values():
+            self._generate(cls)
+
+    def forget(self, program: Program) -> None:
+        self._classes.pop(program, None)
+
+    def _generate(self, cls: Any) -> None:
+        cls.code.update(generate(cls.program, self._traced))
+        cls.tick = cls.code[cls.program.root]
+
+
+class _CompiledRunner(Runner):
+    __slots__ = ()
+    compiler: ClassVar[Compiler]
+    code: ClassVar[dict[Op, Callable[[Runner], Status]]]
+
+    def halt(self, op: Op) -> None:
+        op.halt(self)
+
+    def branches(self, op: Host) -> Sequence[Branch]:
+        if self.slots[op.slot + 2] is None:
+            runner = self.compiler.runner(op.callee, op.context(self)) if isinstance(op, Invoke) else self
+            children = [op.callee.root] if isinstance(op, Invoke) else op.children
+            self.slots[op.slot + 2] = tuple([_CompiledBranch(runner, child) for child in children])
+        branches: Sequence[Branch] = self.slots[op.slot + 2]
+        return branches
+
+
+class _CompiledBranch(Branch):
+    __slots__ = ()
+    runner: _CompiledRunner
+
+    def tick(self) -> Status:
+        runner = self.runner
+        return runner.code[self.op](runner)

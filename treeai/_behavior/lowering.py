@@ -1,0 +1,123 @@
+"""From nodes to ops: each modifier becomes a wrapper, and each running op gets its slots."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from treeai._behavior import modifiers
+from treeai._behavior.kinds import CHAINS
+from treeai._behavior.nodes import Node, Tree
+from treeai._behavior.ops import (
+    Assign,
+    Chain,
+    Check,
+    Guard,
+    Host,
+    Instant,
+    Invoke,
+    Lineage,
+    Long,
+    Op,
+    Program,
+    Rewrite,
+)
+from treeai._behavior.subtree import callee
+from treeai._core.errors import asset_error
+from treeai._core.stack import reserve_stack
+from treeai._core.status import FAILURE, SUCCESS
+from treeai._language.catalog import Extension
+from treeai._language.values import NO_ARGUMENTS, Arguments
+
+_REWRITES = {"success": (SUCCESS, SUCCESS), "failure": (FAILURE, FAILURE), "invert": (FAILURE, SUCCESS)}
+_GATES = ("cooldown", "chance", "max_runs")
+
+
+def lower(root: Node, mocks: Mapping[str, Extension], program_of: Callable[[Tree], Program]) -> Program:
+    lowering = _Lowering(mocks, program_of)
+    op, depth = lowering.node(root, None)
+    reserve_stack(depth)
+    return Program(op, lowering.size, depth)
+
+
+@cache
+def _wrapper(name: str, control: type) -> Extension:
+    return Extension("node", name, control, has_children=True)
+
+
+class _Lowering:
+    def __init__(self, mocks: Mapping[str, Extension], program_of: Callable[[Tree], Program]) -> None:
+        self.mocks, self.program_of = mocks, program_of
+        self.size = 1
+
+    def slots(self, count: int) -> int:
+        self.size += count
+        return self.size - count
+
+    def node(self, node: Node, lineage: Lineage) -> tuple[Op, int]:
+        """The node's outermost op, and how many levels of ops it has."""
+        op, depth = self.core(node, lineage)
+        op.innermost = True
+        if node.modifiers or node.services:
+            services, service_depth = self.nodes(node.services, lambda _: lineage)
+            op, depth = self.wrap(op, services), max(depth, service_depth) + len(node.modifiers) + 1
+        op.outermost = True
+        return op, depth + 1
+
+    def nodes(self, nodes: Sequence[Node], lineage_of: Callable[[int], Lineage]) -> tuple[list[Op], int]:
+        lowered = [self.node(node, lineage_of(index)) for index, node in enumerate(nodes)]
+        return [op for op, _ in lowered], max((depth for _, depth in lowered), default=0)
+
+    def core(self, node: Node, lineage: Lineage) -> tuple[Op, int]:
+        if node.kind in CHAINS:
+            chain = Chain(node, *CHAINS[node.kind], slot=self.slots(1))
+            chain.children, depth = self.nodes(
+                node.children, lambda i: (chain, i, lineage) if chain.reactive else lineage
+            )
+            return chain, depth
+        if node.kind == "condition":
+            return Check(node, node.arguments.given["condition"]), 0
+        if node.kind == "set":
+            return Assign(node, node.arguments.given["set"]), 0
+        mock = self.mocks.get(node.kind)
+        extension, arguments = (mock, NO_ARGUMENTS) if mock else (node.extension, node.arguments)
+        if extension is None or extension.code is None:
+            message = f"the task '{node.kind}' has no code yet. Register it, or mock it in a scenario"
+            raise asset_error(message, node.at)
+        if tree := callee(node):
+            program = self.program_of(tree)
+            return Invoke(node, extension, arguments, lineage, program, slot=self.slots(3)), program.depth
+        if extension.has_children:
+            children, depth = self.nodes(node.children, lambda _: lineage)
+            return Host(node, extension, arguments, lineage, slot=self.slots(3), children=children), depth
+        if isinstance(extension.code, type):
+            return Long(node, extension, arguments, lineage, slot=self.slots(1 + extension.code.remembers)), 0  # type: ignore[attr-defined]
+        return Instant(node, extension, arguments), 0
+
+    def wrap(self, op: Op, services: list[Op]) -> Op:
+        """From the innermost modifier outward."""
+        node, given = op.node, op.node.modifiers
+        if "timeout" in given:
+            op = self.host("timeout", modifiers.Timeout, [op], timeout=given["timeout"])
+        for key, after in (("attempts", FAILURE), ("repeat", SUCCESS)):
+            if key in given:
+                op = self.host(key, modifiers.Again, [op], after=after, times=given[key])
+        if services:
+            op = self.host("services", modifiers.Services, [*services, op], periods=periods(node.services))
+        if gates := {key: given[key] for key in _GATES if key in given}:
+            op = self.host(", ".join(gates), modifiers.Gate, [op], **gates)
+        for key in ("while", "if"):
+            if key in given:
+                op = Guard(node, given[key], key == "while", slot=op.slot, children=[op])
+        if "result" in given:
+            op = Rewrite(node, *_REWRITES[given["result"]], slot=op.slot, children=[op])
+        return op
+
+    def host(self, name: str, control: type, children: list[Op], **values: Any) -> Host:
+        extension = _wrapper(name, control)
+        return Host(children[-1].node, extension, Arguments(values), None, slot=self.slots(3), children=children)
+
+
+def periods(services: Sequence[Node]) -> tuple[Any, ...]:
+    return tuple(service.modifiers.get("every", 0.0) for service in services)

@@ -1,0 +1,114 @@
+"""The definition of a tree and its nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from treeai._core.errors import Location
+from treeai._core.status import Status
+from treeai._language.catalog import Extension
+from treeai._language.game_kinds import Blackboard, SharedKeys
+from treeai._language.items import Item
+from treeai._language.references import Asset
+from treeai._language.scope import Scope
+from treeai._language.values import NO_ARGUMENTS, Arguments
+
+
+@dataclass(eq=False)
+class Node:
+    """A node as it was written. `extension` is None for a task that only a scenario's mock can supply."""
+
+    kind: str
+    extension: Extension | None
+    arguments: Arguments
+    modifiers: Mapping[str, Any]
+    children: tuple[Node, ...]
+    services: tuple[Node, ...]
+    written: Item
+    asset: str
+
+    @property
+    def at(self) -> Location:
+        return (entry.key_at if (entry := self.written.get(self.kind)) else None) or self.written.at
+
+    @property
+    def name(self) -> str:
+        name: str = self.modifiers.get("name", self.kind)
+        return name
+
+    @property
+    def parameters(self) -> Item | None:
+        """What follows its kind, as written and without its children; None if that is nothing."""
+        entry = self.written.get(self.kind)
+        if entry is None or not self.children:
+            return None if entry is None or entry.value in (None, {}) else entry
+        if isinstance(entry.value, list):
+            return None
+        own = {key: value for key, value in entry.value.items() if key not in ("children", "do")}
+        return Item(own, entry.at) if own else None
+
+    @property
+    def label(self) -> str:
+        """Its kind and parameters, on one line."""
+        parameters = self.parameters
+        if parameters is None:
+            return self.kind
+        text = parameters.inline()
+        return f"{self.kind}({text[1:-1]})" if isinstance(parameters.value, dict) else f"{self.kind}: {text}"
+
+    @cached_property
+    def visits(self) -> dict[str, Visit]:
+        """By the status's value, or "started"."""
+        return {"started": Visit(self, None), **{status.value: Visit(self, status) for status in Status}}
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all below it, parents first. Subtrees are not entered."""
+        waiting = [self]
+        while waiting:
+            node = waiting.pop()
+            yield node
+            waiting.extend(reversed((*node.services, *node.children)))
+
+    def __repr__(self) -> str:
+        return f"<Node {self.kind} at {self.at}>"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Visit:
+    """A node's result in a trace, after its modifiers. A status of None says that its modifiers let it tick."""
+
+    node: Node
+    status: Status | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Tree(Asset):
+    """Anything that an engine can run.
+
+    Attributes:
+        blackboard: This tree's own keys, each with its default.
+        shared: The keys of the world's shared blackboard that it uses, each with its default.
+    """
+
+    family: ClassVar[str] = "tree"
+
+    blackboard: Blackboard = NO_ARGUMENTS
+    shared: SharedKeys = NO_ARGUMENTS
+
+    if TYPE_CHECKING:
+
+        @property
+        def root(self) -> Node: ...
+
+    @property
+    def declared(self) -> dict[str, Item]:
+        """Its blackboard as written, which has even the keys whose defaults could not be read."""
+        entries = self.written.get("blackboard")
+        return entries.value if entries and isinstance(entries.value, dict) else {}
+
+    @classmethod
+    def scope(cls) -> Scope:
+        return Scope(shared={}, names=frozenset({"self"}))

@@ -1,0 +1,241 @@
+"""Reading a node from YAML, and its schema."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, ClassVar, Literal
+
+from treeai._behavior.nodes import Node, Tree
+from treeai._core.names import closest, unknown
+from treeai._language.catalog import Extension
+from treeai._language.containers import Either, ListOf
+from treeai._language.fields import Field, described
+from treeai._language.game_kinds import Sees
+from treeai._language.hints import kind_of
+from treeai._language.items import Invalid, Item, expected
+from treeai._language.kind import Computable, Kind, Schema, SchemaWriter
+from treeai._language.reader import BROKEN, Reader, TooLarge
+from treeai._language.scalars import Boolean, Choice, Number, Seconds, Text
+from treeai._language.values import NO_ARGUMENTS, Arguments
+from treeai._language.vocabulary import key_advice, node_advice
+
+DEEPEST = 200
+MOST_NODES = 200_000
+FOREVER = float("inf")
+
+_TIMES = Computable(Either(Number(1, whole=True), Choice({"forever": FOREVER})))
+_DURATION = Computable(Seconds())
+
+
+class NodeKind(Kind):
+    """A node. `extras` are the keys that its place allows, beside the modifiers."""
+
+    label = "a node"
+    computable = False
+
+    def __init__(self, *extras: str) -> None:
+        self.extras = extras
+
+    def read(self, item: Item, reader: Reader) -> Node:
+        if reader.depth >= DEEPEST:
+            raise TooLarge(f"this tree is too deep: the limit is {DEEPEST} levels of nodes", item.at)
+        if len(reader.nodes) >= MOST_NODES:
+            raise TooLarge(f"this tree is too large: the limit is {MOST_NODES:,} nodes", item.at)
+        # A node that cannot be read keeps its place, so that no later check blames its parent.
+        node = Node("", None, NO_ARGUMENTS, {}, (), (), item, reader.asset)
+        reader.nodes.append(node)
+        reader.depth += 1
+        try:
+            self.fill(node, reader)
+        except Invalid as problem:
+            reader.error(problem.at or (item.key_at if item.value is None else item.at), str(problem))
+        reader.depth -= 1
+        return node
+
+    def fill(self, node: Node, reader: Reader) -> None:
+        item = node.written
+        if isinstance(item.value, str):
+            entries = {item.text: Item(None, item.at).under(item)}
+        elif isinstance(item.value, dict):
+            entries = item.value
+        else:
+            advice = "To run several, put them under 'sequence:'" if isinstance(item.value, list) else ""
+            raise expected(item, "a node, such as a task's name", advice)
+        modifiers = {}
+        for key, entry in entries.items():
+            if key in _PLACES and key not in self.extras:
+                reader.error(entry.key_at, f"'{key}' has no effect here. It belongs on {_PLACES[key]}")
+            elif key in MODIFIERS and (value := reader.read(MODIFIERS[key].kind, entry)) is not BROKEN:
+                modifiers[key] = value
+        node.services = modifiers.pop("services", ())
+        node.modifiers = modifiers
+        kind = _pick_kind(entries, reader, isinstance(item.value, dict))
+        node.kind, node.extension = kind, reader.catalog.extensions["node"].get(kind)
+        errors = reader.errors
+        try:
+            _read_body(node, entries[kind], reader)
+        except Invalid as problem:
+            raise Invalid(str(problem), problem.at or _blame(entries[kind])) from None
+        check = getattr(node.extension and node.extension.code, "_check", None)
+        if check and reader.errors == errors:
+            check(node, reader)
+
+    def schema(self, writer: SchemaWriter) -> Schema:
+        return writer.define("node", lambda: _node_schema(writer))
+
+
+def _modifier(key: str, kind: Kind, description: str) -> tuple[str, Field]:
+    return key, Field(key, key, kind, None, description)
+
+
+_SERVICES = ListOf(NodeKind("every"))
+MODIFIERS = dict(
+    [
+        _modifier("name", Text(), "A label, for graphs and errors."),
+        _modifier("description", Text(), "What the node is for."),
+        _modifier("result", kind_of(Literal["success", "failure", "invert"], False), "Rewrites the finished result."),
+        _modifier("if", Sees(), "Checked on entry only. False fails the node."),
+        _modifier("while", Sees(), "Checked on entry and before every tick. False interrupts and fails the node."),
+        _modifier("cooldown", _DURATION, "Fails until this long after the node last finished or was interrupted."),
+        _modifier("chance", Computable(Number(0, 1)), "The probability that the node is entered; otherwise it fails."),
+        _modifier("max_runs", Computable(Number(0, whole=True)), "Fails once the node has been entered this often."),
+        _modifier("services", _SERVICES, "Instant nodes that run on entry and when due, before the node's tick."),
+        _modifier("repeat", _TIMES, "Runs the node this often, one run a tick. A failure ends it."),
+        _modifier("attempts", _TIMES, "Tries the node this often, one run a tick. A success ends it."),
+        _modifier("timeout", _DURATION, "Interrupts and fails the node if it is still running after this long."),
+        _modifier("weight", Computable(Number(0)), "How likely this child is to come first. 0 leaves it out."),
+        _modifier("score", Sees(), "This child's utility. The highest is tried first."),
+        _modifier("every", _DURATION, "How often this service or evaluator runs. By default, every tick."),
+        _modifier("background", Boolean(), "Whether this task is left out of its state's completion."),
+    ]
+)
+_PLACES = {
+    "weight": "a child of 'random_selector' or 'random_sequence'",
+    "score": "a child of 'utility_selector'",
+    "every": "a service or an evaluator",
+    "background": "a task of a state",
+}
+_CHILDREN = {
+    extras: ListOf(NodeKind(*extras), fewest=1) for extras in ((), ("weight",), ("score",), ("weight", "score"))
+}
+_CHILD_KEYS = {"random_selector": ("weight",), "random_sequence": ("weight",), "utility_selector": ("score",)}
+
+AnyNode = Annotated[Node, NodeKind()]
+InstantNodes = Annotated[tuple[Node, ...], _SERVICES]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class BehaviorTree(Tree):
+    """A behavior tree: nodes that succeed, fail or keep running.
+
+    Attributes:
+        root: The top node.
+    """
+
+    kind: ClassVar[str] = "behavior_tree"
+
+    root: AnyNode
+
+
+def _blame(item: Item) -> Any:
+    return item.key_at if item.value is None else item.at
+
+
+def _pick_kind(entries: dict[str, Item], reader: Reader, is_mapping: bool) -> str:
+    """The key that gives the node's kind. Any other that is no modifier is reported."""
+    keys = [key for key in entries if key not in MODIFIERS]
+    if len(keys) == 1 and keys[0] != "children":
+        return keys[0]
+    if not keys and not is_mapping:
+        raise Invalid(f"'{next(iter(entries))}' is a modifier, not a node. Write it as a key beside the node's kind")
+    if not keys or keys == ["children"]:
+        raise Invalid("this node has no kind, such as 'sequence' or a task's name. Is there a '-' too many?")
+    known = reader.catalog.extensions["node"]
+    kind = min(keys, key=lambda key: (key not in known, not key[:1].isupper(), key == "children"))
+    for key in keys:
+        if key != kind:
+            reader.error(entries[key].key_at, _stray_key(key, kind, known))
+    return kind
+
+
+def _stray_key(key: str, kind: str, known: dict[str, Extension]) -> str:
+    extension = known.get(kind)
+    if key == "children" and extension and not extension.has_children:
+        return f"'{kind}' is a leaf, so it takes no 'children'. Put it in a 'sequence' with them"
+    if key in ("children", "do") or (extension and key in extension.parameters.by_key):
+        return f"'{key}' belongs inside '{kind}'. Indent it further"
+    if key in known or (key[:1].isupper() and not closest(key, MODIFIERS)):
+        return f"a node has one kind, but this has both '{kind}' and '{key}'. Is a '-' missing?"
+    return unknown("key", key, MODIFIERS, key_advice(key, MODIFIERS) or node_advice(key))
+
+
+def _read_body(node: Node, body: Item, reader: Reader) -> None:
+    extension = node.extension
+    if extension is None:
+        # Whether a scenario mocks it is known only later. Until then, give its words the benefit of the doubt.
+        children = body if isinstance(body.value, list) else body.get("children")
+        if children and isinstance(children.value, list) and not node.kind[:1].isupper():
+            node.children = _CHILDREN["weight", "score"].read(children, reader)
+        else:
+            reader.scope.used.update(re.findall(r"(?:shared\.)?\w+", body.inline()))
+        return
+    if not extension.has_children:
+        if "children" not in extension.parameters.by_key and body.get("children") and node.kind != "set":
+            raise Invalid(_stray_key("children", node.kind, {node.kind: extension}), body.value["children"].key_at)
+        node.arguments = extension.read_arguments(body, reader)
+        return
+    key = "do" if node.kind == "for_each" else "children"
+    children = body.get(key) if isinstance(body.value, dict) or key == "do" else body
+    options = {name: entry for name, entry in body.value.items() if name != key} if isinstance(body.value, dict) else {}
+    if (
+        children is None
+        and key == "children"
+        and (nodes := [k for k in options if k in reader.catalog.extensions["node"]])
+    ):
+        raise Invalid(f"'{node.kind}' takes a list. Is a '-' missing before '{nodes[0]}'?", options[nodes[0]].key_at)
+    node.arguments = extension.read_arguments(Item(options, body.at).under(body.key), reader)
+    if children is None or (children.value in (None, []) and key == "children"):
+        what = (
+            "a node under 'do'" if key == "do" else "at least one child. Indent its children under it, each after '- '"
+        )
+        raise Invalid(f"'{node.kind}' needs {what}", body.key_at)
+    if key == "do":
+        node.children = (_read_loop_body(node.arguments, children, reader),)
+    else:
+        extras = _CHILD_KEYS.get(node.kind, () if node.kind.islower() else ("weight", "score"))
+        node.children = _CHILDREN[extras].read(children, reader)
+
+
+def _read_loop_body(arguments: Arguments, body: Item, reader: Reader) -> Node:
+    keys = {**reader.scope.keys, arguments.given.get("as_", "item"): None}
+    with reader.within(replace(reader.scope, keys=keys)):
+        return NodeKind().read(body, reader)
+
+
+def _node_schema(writer: SchemaWriter) -> Schema:
+    """No `oneOf` over the kinds: that takes exponential time in a tree, and blames its root."""
+    known = writer.catalog.extensions["node"].values()
+    properties = {extension.name: _body_schema(extension, writer) for extension in known}
+    properties |= {key: described(field.kind.schema(writer), field.description) for key, field in MODIFIERS.items()}
+    bare = [described({"const": extension.name}, extension.description) for extension in known if extension.can_be_bare]
+    return {
+        "type": ["object", "string"],
+        "properties": properties,
+        "additionalProperties": False,
+        "minProperties": 1,
+        "if": {"type": "string"},
+        "then": {"anyOf": bare},
+    }
+
+
+def _body_schema(extension: Extension, writer: SchemaWriter) -> Schema:
+    if not extension.has_children:
+        return extension.arguments_schema(writer)
+    options, children = extension.parameters.schema(writer), _CHILDREN[()].schema(writer)
+    key, child = ("do", children["items"]) if extension.name == "for_each" else ("children", children)
+    options["properties"][key] = child
+    options["required"] = [*options.get("required", ()), key]
+    if not extension.parameters.required:
+        options |= {**children, "type": ["array", "object"]}
+    return described(options, extension.description)

@@ -1,0 +1,71 @@
+"""Turning a programmer's function, class, generator or py_trees behaviour into a node."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Callable, Generator
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from treeai._core.context import Context
+from treeai._core.status import RUNNING, SUCCESS, Status
+from treeai._core.task import Control, Task
+from treeai._language.catalog import Extension
+from treeai._language.hints import class_fields, function_fields, summary
+
+
+def node_extension(code: Any, name: str, instant: bool = False, **options: Any) -> Extension:
+    extension = Extension("node", name, code, summary(code.__doc__))
+    py_trees = sys.modules.get("py_trees")  # whoever has a behaviour has imported it
+    if isinstance(code, type) and py_trees and issubclass(code, py_trees.behaviour.Behaviour):
+        from treeai._behavior.foreign import adopt
+
+        extension = adopt(extension, instant)
+    elif isinstance(code, type) and issubclass(code, Task):
+        is_control = issubclass(code, Control)
+        parameters = class_fields(code, ignore=("children",) if is_control else ())
+        if clash := parameters.by_key.keys() & {"enter", "tick", "exit", "remembers"}:
+            raise TypeError(f"{name} cannot have a parameter named '{min(clash)}'")
+        extension = replace(extension, parameters=parameters, has_children=is_control, instant=instant)
+    elif isinstance(code, type) or not callable(code) or inspect.iscoroutinefunction(code):
+        raise TypeError(f"{name} must be a function, a generator, a treeai.Task or a py_trees behaviour class")
+    elif inspect.isgeneratorfunction(code):
+        task = type(name, (GeneratorTask,), {"_function": staticmethod(code)})
+        extension = replace(extension, code=task, parameters=function_fields(code, 1), instant=instant)
+    else:
+        returns_nothing = inspect.signature(code).return_annotation in (None, "None")
+        extension = replace(
+            extension, parameters=function_fields(code, 1), instant=True, returns_nothing=returns_nothing
+        )
+    return replace(extension, **options)
+
+
+class WrappedTask(Task):
+    """Runs code that is no `Task`. The parameters are that code's, so they are kept apart from the wrapper's own."""
+
+    _parameters: dict[str, Any]
+
+
+class GeneratorTask(WrappedTask):
+    """`yield` is running, `return` finishes, and `finally` is the exit."""
+
+    _function: ClassVar[Callable[..., Generator[Any, None, Any]]]
+    _steps: Generator[Any, None, Any] | None = None
+
+    def enter(self, ctx: Context) -> None:
+        self._steps = type(self)._function(ctx, **self._parameters)
+
+    def tick(self, ctx: Context) -> Any:
+        assert self._steps is not None
+        try:
+            status = next(self._steps)
+        except StopIteration as end:
+            if end.value is RUNNING:
+                raise TypeError("a generator that returns has finished, so it cannot return RUNNING") from None
+            return SUCCESS if end.value is None else end.value
+        return RUNNING if status is None else status
+
+    def exit(self, ctx: Context, outcome: Status) -> None:
+        if self._steps is not None:
+            self._steps.close()

@@ -1,0 +1,166 @@
+"""State trees as they are written."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, Literal
+
+from treeai._behavior.analysis import check_instant
+from treeai._behavior.nodes import Node, Tree
+from treeai._behavior.reading import DEEPEST, InstantNodes, NodeKind
+from treeai._language.catalog import Extension
+from treeai._language.containers import ListOf
+from treeai._language.expression import Expression
+from treeai._language.hints import record_of
+from treeai._language.items import Invalid, Item
+from treeai._language.kind import Computable, Kind, Schema, SchemaWriter
+from treeai._language.reader import Reader, TooLarge
+from treeai._language.scalars import Name, Number, Seconds, Tag
+from treeai._language.scope import Scope
+from treeai._language.values import Arguments
+from treeai._states.chart import Chart
+from treeai._states.checks import check_chart
+from treeai._states.machine import Machine
+
+_Time = Annotated[Any, Computable(Seconds())]
+_MACHINE = Extension("node", "state_tree", Machine, has_children=True)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Transition:
+    """A way out of a state.
+
+    Attributes:
+        outcome: Makes this a completion transition, for a state that ended so.
+        event: Needs a queued event whose tag matches.
+        if_: Needs this to hold.
+        after: Needs its state to have been active for this long.
+        delay: With an event, fires this long after it. Otherwise, fires once its conditions have held this long.
+        priority: The highest is tried first.
+        to: A state's name or path, or `next` for the next sibling.
+        finish: Ends the tree with this result.
+        reenter: Lets a bare condition restart a target that is active already.
+        description: What it is for.
+    """
+
+    _one_of = ("to", "finish")
+    _keeps_dynamic = True
+
+    outcome: Literal["success", "failure", "any"] | None = None
+    event: Tag | None = None
+    if_: Expression | None = None
+    after: _Time = None
+    delay: _Time = None
+    priority: int = 0
+    to: Annotated[str | None, Name()] = None
+    finish: Literal["success", "failure"] | None = None
+    reenter: bool = False
+    description: str = ""
+    written: Item
+
+    @property
+    def trigger(self) -> str:
+        """What makes it fire, in words."""
+        words = {"outcome": "on", "event": "on", "if": "if", "after": "after", "delay": "delay"}
+        given = [f"{word} {entry.inline()}" for key, word in words.items() if (entry := self.written.get(key))]
+        return ", ".join(given) or "always"
+
+
+class _StateName(Name):
+    def read(self, item: Item, reader: Reader) -> str:
+        if "/" in item.text:
+            raise Invalid("a state's name cannot contain '/', which separates the parts of a path")
+        return super().read(item, reader)
+
+
+class _Substate(Kind):
+    label = "a state"
+
+    def read(self, item: Item, reader: Reader) -> Any:
+        if isinstance(item.value, str):
+            raise Invalid(f"a state is a mapping. Write 'name: {item.text}'")
+        if reader.depth >= DEEPEST:
+            raise TooLarge(f"this tree is too deep: the limit is {DEEPEST} levels of states and nodes", item.at)
+        reader.depth += 1
+        state = reader.read(record_of(State), item)
+        reader.depth -= 1
+        return state
+
+    def schema(self, writer: SchemaWriter) -> Schema:
+        return record_of(State).schema(writer)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StateBody:
+    """What the root has in common with the other states.
+
+    Attributes:
+        if_: Must hold for the state to be selected. Not checked afterwards.
+        select: How a child is chosen. `self` stops here.
+        tasks: Nodes that run side by side while the state is active.
+        complete: Whether all its foreground tasks must succeed, or the first to finish decides.
+        transitions: The ways out of this state and those below it.
+        states: Its children.
+    """
+
+    if_: Expression | None = None
+    select: Literal["in_order", "random", "utility", "self"] = "in_order"
+    tasks: Annotated[tuple[Node, ...], ListOf(NodeKind("background"))] = ()
+    complete: Literal["all", "any"] = "all"
+    transitions: tuple[Transition, ...] = ()
+    states: Annotated[tuple[Any, ...], ListOf(_Substate())] = ()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class State(StateBody):
+    """A state.
+
+    Attributes:
+        name: Unique among its siblings.
+        description: What it is for.
+        weight: Under `select: random`, how likely it is to be tried first. 0 leaves it out.
+        score: Under `select: utility`, its utility. The highest is tried first.
+    """
+
+    _keeps_dynamic = True
+
+    name: Annotated[str, _StateName("next")]
+    description: str = ""
+    weight: Annotated[Any, Computable(Number(0))] = 1.0
+    score: Expression | None = None
+    written: Item
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class StateTree(StateBody, Tree):
+    """A state tree. The asset is itself the root state.
+
+    Attributes:
+        evaluators: Instant nodes that run first in each tick, or as often as their `every` says.
+    """
+
+    kind: ClassVar[str] = "state_tree"
+    _checks_when_broken = True
+
+    evaluators: InstantNodes = ()
+
+    @classmethod
+    def scope(cls) -> Scope:
+        return replace(super().scope(), names=frozenset({"self", "event"}))
+
+    @cached_property
+    def chart(self) -> Chart:
+        return Chart(self)
+
+    @cached_property
+    def root(self) -> Node:
+        """To an engine, a state tree is one control node whose children are all its evaluators and tasks."""
+        modifiers, place = {"name": self.name}, Item(self.name, self.at)
+        return Node(
+            self.kind, _MACHINE, Arguments({"chart": self.chart}), modifiers, self.chart.nodes, (), place, self.name
+        )
+
+    def _check(self, reader: Reader) -> None:
+        check_chart(self.chart, reader)
+        reader.later.append(lambda: check_instant(self.evaluators, "an evaluator", reader))
