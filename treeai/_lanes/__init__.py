@@ -1,0 +1,1 @@
+"""Lanes: who is winning in each strip of the field, and where to spawn because of it."""

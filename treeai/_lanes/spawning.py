@@ -1,0 +1,84 @@
+"""Choosing where to spawn."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+from treeai._core.context import Context
+from treeai._core.errors import Error
+from treeai._core.geometry import Position
+from treeai._core.stage import EPSILON
+from treeai._lanes.lanes import Lane, Lanes
+from treeai._language.catalog import Extension
+from treeai._language.references import RegisteredName
+from treeai._language.scalars import Number
+from treeai._language.values import Output
+
+_STRATEGY = RegisteredName("spawn_strategy")
+
+
+def lane(ctx: Context, index: float) -> Lane:
+    """That lane, with `left_count`, `right_count`, `left_power`, `right_power`, `count_balance` and `power_balance`."""
+    lanes = ctx.world.lanes
+    if index not in range(len(lanes)):
+        raise Error(f"there is no lane {index}: they are numbered from 0 to {len(lanes) - 1}")
+    return lanes[int(index)]
+
+
+def choose_spawn_location(
+    ctx: Context,
+    into: Output[Position],
+    strategy: Annotated[Extension | str, _STRATEGY] = "power_balance",
+    side: Literal["left", "right"] | None = None,
+    threshold: Annotated[float, Number(0, 1)] = 0.35,
+    lane_into: Output[int] | None = None,
+) -> None:
+    """Picks a place on a side's edge of the field: in a lane where that side is losing, if the strategy finds one.
+
+    Args:
+        into: Gets the location.
+        strategy: random, unit_count, power_balance, or a registered one.
+        side: Whose edge. By default the actor's side, or else right.
+        threshold: A lane needs help if this side's share of it is at or below this.
+        lane_into: Gets the location's lane.
+    """
+    lanes, whose = ctx.world.lanes, side or ctx.actor.side or "right"
+    chosen = _STRATEGY.convert(strategy, ctx) if isinstance(strategy, str) else strategy
+    index = chosen.code(ctx, lanes, whose, threshold)
+    if index is None:
+        along = ctx.random.uniform(lanes[0].low, lanes[-1].high)
+    elif isinstance(index, numbers.Integral) and 0 <= int(index) < len(lanes):
+        along = (lanes[int(index)].low + lanes[int(index)].high) / 2
+    else:
+        raise Error(f"the strategy '{chosen.name}' must give a lane's number or None, not {index!r}")
+    location = lanes.edge(whose, along)
+    into.set(location)
+    if lane_into is not None:
+        lane_into.set(lanes.index_at(location))
+
+
+def random(ctx: Context, lanes: Lanes, side: str, threshold: float) -> None:
+    """Anywhere along the edge, uniformly."""
+
+
+def unit_count(ctx: Context, lanes: Lanes, side: str, threshold: float) -> int | None:
+    """The lane where this side's share of the units is lowest, if that is at or below the threshold."""
+    return _weakest(((lane.left_count, lane.right_count) for lane in lanes), side, threshold)
+
+
+def power_balance(ctx: Context, lanes: Lanes, side: str, threshold: float) -> int | None:
+    """The lane where this side's share of the power is lowest, if that is at or below the threshold."""
+    return _weakest(((lane.left_power, lane.right_power) for lane in lanes), side, threshold)
+
+
+def _weakest(strengths: Iterable[tuple[float, float]], side: str, threshold: float) -> int | None:
+    """The lowest share, then the largest deficit, then the lowest number."""
+    losing = []
+    for index, (left, right) in enumerate(strengths):
+        ours, theirs = (right, left) if side == "right" else (left, right)
+        share = ours / (ours + theirs) if ours + theirs else 0.5
+        if share <= threshold + EPSILON:
+            losing.append((round(share, 9), round(ours - theirs, 9), index))
+    return min(losing)[2] if losing else None

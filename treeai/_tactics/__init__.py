@@ -1,0 +1,1 @@
+"""Tactical assignment: commands and orders, plans, and the sessions that share units out among targets."""

@@ -1,0 +1,85 @@
+"""Warnings about plans that are valid, but cannot do what they seem to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from treeai._behavior.nodes import Node
+from treeai._core.errors import Diagnostic
+from treeai._core.names import closest
+from treeai._core.tags import matches
+from treeai._language.catalog import Use
+from treeai._language.items import Item
+from treeai._language.reader import Ref
+from treeai._tactics.plans import InlinePlan
+from treeai._tactics.units import UnitType
+
+_UNTAGGED_SOURCES = ("SquadMembers", "Actors", "Context", "Grid", "Ring")
+
+
+def plan_of(node: Node) -> InlinePlan | None:
+    """The plan that a node runs, if that is known before it runs."""
+    if node.kind != "RunTacticalAssignmentPlan":
+        return None
+    named, inline = node.arguments.given.get("plan"), node.arguments.given.get("inline_plan")
+    return named.asset if isinstance(named, Ref) else inline if isinstance(inline, InlinePlan) else None
+
+
+def plan_warnings(
+    plans: Sequence[InlinePlan], units: Sequence[UnitType], nodes: Sequence[Node]
+) -> Iterator[Diagnostic]:
+    sources: dict[InlinePlan, list[Use]] = {}
+    for node in nodes:
+        if plan := plan_of(node):
+            sources.setdefault(plan, []).extend(node.arguments.given.get("target_sources", ()))
+    for plan in dict.fromkeys([*plans, *sources]):
+        if units and not any(unit.resolvers for unit in units):
+            yield from _unmapped_intents(plan, units)
+        if plan in sources:
+            yield from _tags_never_emitted(plan, sources[plan])
+
+
+def _unmapped_intents(plan: InlinePlan, units: Sequence[UnitType]) -> Iterator[Diagnostic]:
+    for batch in plan.batches:
+        if not any(unit.mappings(batch.intent) for unit in units):
+            message = f"no unit maps the intent '{batch.intent}'"
+            advice = _guess(batch.intent, [intent for unit in units for intent in unit.intents])
+            yield Diagnostic("warning", message + advice, batch.written.where("intent"))
+
+
+def _tags_never_emitted(plan: InlinePlan, sources: list[Use]) -> Iterator[Diagnostic]:
+    emitted = [tag for source in sources for tag in _emitted(source)]
+    if None in emitted:
+        return
+    filters = (use for batch in plan.batches for use in batch.target_filters if use.extension.name == "SourceTag")
+    for allowed in (use.written.get("SourceTag") for use in filters):
+        for entry in _entries(allowed and allowed.get("allowed")):
+            if not entry.is_expression and not any(matches(tag, entry.text) for tag in emitted):
+                message = f"this filter allows the source tag '{entry.text}', which no target source emits"
+                yield Diagnostic("warning", message + _guess(entry.text, emitted), entry.at)
+
+
+def _emitted(source: Use) -> Iterator[Any]:
+    """The tags that a source can emit; None if there is no telling."""
+    name = source.extension.name
+    if "source_tag" in source.extras:
+        yield source.extras["source_tag"]
+    if name == "Query":
+        yield from _emitted(source.arguments.given["generate"])
+    elif name == "Targets":
+        listed = source.written.value[name]
+        for entry in _entries(listed):
+            if tag := entry.get("source_tag"):
+                yield None if tag.is_expression else tag.text
+    elif name not in (*_UNTAGGED_SOURCES, "From"):
+        yield None
+
+
+def _entries(item: Item | None) -> list[Item]:
+    return item.value if item and isinstance(item.value, list) else []
+
+
+def _guess(word: str, options: Sequence[Any]) -> str:
+    match = closest(word, options)
+    return f". Did you mean '{match}'?" if match else ""

@@ -1,0 +1,14 @@
+"""What went wrong in an evaluation without stopping it."""
+
+from treeai._core.errors import Diagnostic, Location, describe
+
+
+class Faults:
+    """Keeps the first fault of each rule: one bad property can fail a million pairs."""
+
+    def __init__(self) -> None:
+        self.by_location: dict[Location, Diagnostic] = {}
+
+    def note(self, at: Location, consequence: str, error: Exception) -> None:
+        if at not in self.by_location:
+            self.by_location[at] = Diagnostic("warning", f"{consequence}: {describe(error)}", at)

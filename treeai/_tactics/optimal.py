@@ -1,0 +1,103 @@
+"""The optimal allocation, on SciPy."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy
+from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import maximum_flow
+
+from treeai._tactics.problem import AllocationProblem
+
+_FIRST_COPIES = 4
+
+
+def solve(problem: AllocationProblem) -> list[tuple[int, int]]:
+    """The rows and columns to pick, from the highest score down."""
+    if not problem.units:
+        return []
+    scores, spot_of = numpy.asarray(problem._scores, dtype=float), numpy.array(problem._spot_of)
+    costs = _costs_by_spot(scores, spot_of, len(problem._room))
+    room = numpy.minimum(problem._room, numpy.isfinite(costs).sum(axis=0)).astype(int)
+    costs[:, room == 0] = numpy.inf
+    rows = numpy.flatnonzero(numpy.isfinite(costs).any(axis=1))
+    if not len(rows) or not problem.limit:
+        return []
+    chosen, spots = _assign(costs[rows], room, problem.limit)
+    cells = [
+        _best_cell(problem, scores, spot_of, row, spot) for row, spot in zip(rows[chosen].tolist(), spots, strict=True)
+    ]
+    return sorted(_keep_current(cells, problem, scores), key=lambda cell: (-scores[cell], cell))
+
+
+def _costs_by_spot(scores: Any, spot_of: Any, spots: int) -> Any:
+    """What each unit's best candidate at each physical target costs; infinite where it has none."""
+    if spots < len(spot_of):
+        order = numpy.argsort(spot_of, kind="stable")
+        scores = numpy.fmax.reduceat(scores[:, order], numpy.searchsorted(spot_of[order], range(spots)), axis=1)
+    costs = -scores
+    if numpy.isinf(costs).any():
+        beyond = (numpy.abs(costs[numpy.isfinite(costs)]).max(initial=0) + 1) * 2 * len(costs)
+        costs = costs.clip(-beyond, beyond)
+    costs[numpy.isnan(costs)] = numpy.inf
+    return costs
+
+
+def _assign(costs: Any, room: Any, limit: float) -> tuple[Any, Any]:
+    """A target is one column for each unit that it takes. Few are made at first, and more only where all were used."""
+    copies = numpy.minimum(room, max(_FIRST_COPIES, 2 * len(costs) // int(numpy.count_nonzero(room))))
+    while True:
+        rows, spots = _assign_copies(costs, copies, limit)
+        cramped = (numpy.bincount(spots, minlength=len(room)) == copies) & (copies < room)
+        if not cramped.any():
+            return rows, spots
+        copies[cramped] = numpy.minimum(room[cramped], copies[cramped] * 4)
+
+
+def _assign_copies(costs: Any, copies: Any, limit: float) -> tuple[Any, Any]:
+    spots = numpy.repeat(numpy.arange(len(copies)), copies)
+    matrix = costs.take(spots, axis=1)
+    if limit >= min(matrix.shape):
+        try:
+            rows, columns = linear_sum_assignment(matrix)
+            return rows, spots[columns]
+        except ValueError:
+            pass  # some units must stay idle although there is room
+    # Exactly as many idle places as there must be, each cheaper than any real one, so that all are used.
+    idle = len(costs) - int(min(limit, _most_assignable(costs, copies)))
+    cheapest = costs.min()
+    idling = numpy.full((len(costs), idle), cheapest - abs(cheapest) - 1)
+    rows, columns = linear_sum_assignment(numpy.hstack([matrix, idling]))
+    is_real = columns < len(spots)
+    return rows[is_real], spots[columns[is_real]]
+
+
+def _most_assignable(costs: Any, copies: Any) -> int:
+    (units, spots), (rows, columns) = costs.shape, numpy.nonzero(numpy.isfinite(costs))
+    source, sink = units + spots, units + spots + 1
+    tails = numpy.concatenate([numpy.full(units, source), rows, units + numpy.arange(spots)])
+    heads = numpy.concatenate([numpy.arange(units), units + columns, numpy.full(spots, sink)])
+    sizes = numpy.concatenate([numpy.ones(units + len(rows)), copies])
+    network = csr_array(
+        (sizes.astype(numpy.int32), (tails.astype(numpy.int32), heads.astype(numpy.int32))), shape=(sink + 1, sink + 1)
+    )
+    return int(maximum_flow(network, source, sink).flow_value)
+
+
+def _best_cell(problem: AllocationProblem, scores: Any, spot_of: Any, row: int, spot: int) -> tuple[int, int]:
+    if len(problem._room) == len(spot_of):
+        return row, int(spot)
+    columns = [column for column in numpy.flatnonzero(spot_of == spot).tolist() if not numpy.isnan(scores[row, column])]
+    return row, max(columns, key=lambda column: (scores[row, column], column in problem._current.get(row, ())))
+
+
+def _keep_current(cells: list[tuple[int, int]], problem: AllocationProblem, scores: Any) -> list[tuple[int, int]]:
+    """The current pairings instead, if they are just as good: equal solutions must not make units swap for nothing."""
+    current = [(row, max(columns, key=lambda c: scores[row, c])) for row, columns in problem._current.items()]
+    if len(current) != len(cells):
+        return cells
+    load = numpy.bincount([problem._spot_of[column] for _, column in current], minlength=len(problem._room))
+    is_as_good = sum(scores[cell] for cell in sorted(current)) >= sum(scores[cell] for cell in sorted(cells))
+    return current if is_as_good and (load <= problem._room).all() else cells

@@ -1,0 +1,109 @@
+"""A world's tactical system."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from treeai._core.actor import Actor
+from treeai._core.context import Context
+from treeai._core.errors import Error, Location
+from treeai._core.geometry import Position
+from treeai._core.stage import Stage
+from treeai._core.target import Target, as_target
+from treeai._language.catalog import Use
+from treeai._language.hints import record_of
+from treeai._tactics.capacity import CapacityPolicy, Ledger, physical
+from treeai._tactics.gathering import logger
+from treeai._tactics.orders import Orders
+from treeai._tactics.plans import InlinePlan
+from treeai._tactics.session import Session
+from treeai._tactics.tasks import ASSIGNEE_SOURCES, TARGET_SOURCES
+
+_FROM_PYTHON = Location("<tactics.open>")
+
+
+class Tactics:
+    """`world.tactics`: the sessions of a world, and its ledger of claims."""
+
+    def __init__(self, stage: Stage, orders: Orders, policy: CapacityPolicy | None) -> None:
+        self._stage, self._orders, self._policy = stage, orders, policy
+        self._ledger = Ledger()
+        self._sessions: dict[Actor, Session] = {}
+        self._free: dict[Session, Mapping[str, Any]] = {}  # those that no tree ticks, with what they were opened from
+        self._evaluating: Session | None = None
+
+    @property
+    def sessions(self) -> list[Session]:
+        """The open sessions, oldest first."""
+        return list(self._sessions.values())
+
+    def session(self, context: Actor | str) -> Session | None:
+        """That actor's session, or None."""
+        return self._sessions.get(self._stage.roster.find(context))
+
+    def claims(self, target: Actor | Target | Position | Sequence[float] | str) -> int:
+        """How many units, over all sessions, are assigned to an actor or to a location's grid cell."""
+        aim = as_target(self._stage.roster.find(target) if isinstance(target, str) else target)
+        return sum(self._ledger.claims.get(physical(aim, self._policy), {}).values())
+
+    def open(
+        self,
+        context: Actor | str,
+        plan: str | Mapping[str, Any],
+        *,
+        assignee_sources: Sequence[Any],
+        target_sources: Sequence[Any] = (),
+    ) -> Session:
+        """Start a session without a tree, and evaluate it. From then on the world ticks it, after the brains.
+
+        `plan` is a plan's name or its keys, and the sources are written as in YAML, as plain data.
+        """
+        with self._stage.settled():
+            session = self._open_free(self._stage.roster.find(context), plan, assignee_sources, target_sources)
+            session._tick()
+        return session
+
+    def _open_free(self, context: Actor, plan: Any, assignees: Sequence[Any], targets: Sequence[Any]) -> Session:
+        assets = self._stage.world.assets
+        session = self._open(
+            Context(self._stage, context, {}),
+            assets._find("plan", plan)
+            if isinstance(plan, str)
+            else assets._read(record_of(InlinePlan), plan, _FROM_PYTHON),
+            assets._read(ASSIGNEE_SOURCES, assignees, _FROM_PYTHON),
+            assets._read(TARGET_SOURCES, targets, _FROM_PYTHON),
+            _FROM_PYTHON,
+        )
+        self._free[session] = {"plan": plan, "assignees": assignees, "targets": targets}
+        return session
+
+    def _open(
+        self, ctx: Context, plan: InlinePlan, assignees: Sequence[Use], targets: Sequence[Use], at: Location
+    ) -> Session:
+        session, first = Session(self, ctx, plan, assignees, targets, at), self._sessions.get(ctx.actor)
+        if ctx.actor.removed:
+            raise Error(f"'{ctx.actor}' has been removed")
+        if first is not None:
+            both = f"'{session._name}' ({at}) while '{first._name}' ({first._at}) is running"
+            raise Error(f"'{ctx.actor}' can have one tactical session at a time, and cannot start {both}")
+        for source in session._sources:
+            try:
+                source.validate(ctx)
+            except ValueError as error:
+                raise Error(f"the source {source.use.extension.name} ({source.use.at}) is invalid: {error}") from error
+        self._sessions[ctx.actor] = session
+        logger.info("%s: opened a session of %s", ctx.actor, session._name)
+        return session
+
+    def _tick(self) -> None:
+        for session in tuple(self._free):
+            if session.closed:
+                del self._free[session]
+            else:
+                session._tick()
+
+    def _forget(self, actor: Actor) -> None:
+        if actor in self._sessions:
+            self._sessions[actor].close()
+        self._ledger.release(actor)

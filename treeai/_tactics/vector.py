@@ -1,0 +1,76 @@
+"""Judging and scoring many pairs at once, with exactly the results of `scoring.py`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy
+
+from treeai._core.actor import Actor
+from treeai._language.expression import Expression
+from treeai._tactics.arrays import Grid, Unsupported
+from treeai._tactics.commands import Rule, bound
+from treeai._tactics.scoring import Judge, Rejection
+
+_PAIRS_AT_ONCE = 32_000  # so that the intermediate arrays stay in the processor's cache
+
+
+def score_all(judge: Judge, units: Sequence[Actor], rows: list[int], scores: Any) -> dict[int, Rejection] | None:
+    """Write the rows' scores, and say why any has no candidate. None if a rule cannot be evaluated this way."""
+    members, targets = [units[row] for row in rows], [judge.targets[column] for column in judge.columns]
+    rules = [*judge.checks, *judge.terms]
+    if not all(isinstance(rule, Expression) for _, rule in rules):
+        return None
+    try:
+        grids: list[Any] = [Grid(rule, judge.ctx, members, targets, judge.variant) for _, rule in rules]  # type: ignore[arg-type]
+        arrays = [grid.truth() if index < len(judge.checks) else grid.number() for index, grid in enumerate(grids)]
+    except Unsupported:
+        return None
+    rejections: dict[int, Rejection] = {}
+    first_faults: dict[int, tuple[int, int]] = {}
+    step, where = max(1, _PAIRS_AT_ONCE // len(targets)), _as_slice(judge.columns)
+    with numpy.errstate(all="ignore"):
+        for start in range(0, len(rows), step):
+            span, some = slice(start, start + step), rows[start : start + step]
+            legal, total = numpy.ones((len(some), len(targets)), dtype=bool), 0.0
+            for index, ((key, rule), array) in enumerate(zip(rules, arrays, strict=True)):
+                values, errors = array(span)
+                if index >= len(judge.checks):
+                    total = total + values
+                    values = total == total
+                still_legal = legal & values
+                if errors is not None:
+                    still_legal &= ~errors
+                    if index not in first_faults and (faulty := legal & errors).any():
+                        line, column = divmod(int(faulty.argmax()), len(targets))
+                        first_faults[index] = (start + line, column)
+                for line in numpy.flatnonzero(~still_legal.any(axis=1)).tolist():
+                    if some[line] not in rejections:
+                        rejections[some[line]] = Rejection(key, rule, judge.columns[legal[line].argmax()])
+                legal = still_legal
+            _store(scores, some, where, total + _BLANKS.take(legal.view(numpy.uint8)))
+    for index, (line, column) in first_faults.items():
+        _note_fault(judge, *rules[index], members[line], targets[column])
+    return rejections
+
+
+_BLANKS = numpy.array([numpy.nan, 0.0])  # adding these beats numpy.where, whose branches a random mask defeats
+
+
+def _as_slice(indices: list[int]) -> Any:
+    is_run = indices[-1] - indices[0] == len(indices) - 1
+    return slice(indices[0], indices[-1] + 1) if is_run else numpy.array(indices)
+
+
+def _store(scores: Any, rows: list[int], columns: Any, values: Any) -> None:
+    lines = _as_slice(rows)
+    scores[lines if isinstance(lines, slice) or isinstance(columns, slice) else lines[:, None], columns] = values
+
+
+def _note_fault(judge: Judge, key: str, rule: Rule, unit: Actor, target: Any) -> None:
+    """The arrays know only that this pair fails. Evaluating it alone tells why."""
+    try:
+        _ = 0.0 + bound(rule, judge.ctx)(unit, target, judge.variant)
+    except Exception as error:
+        judge.note(key, rule, unit, target, error)
