@@ -1,0 +1,75 @@
+"""Game AI in YAML: behavior trees, state trees, tactical assignment and lane spawning.
+
+The names below, and the plugin `treeai.sandbox`, are the whole public API. Whatever starts with `_` is private.
+"""
+
+from treeai._assets.assets import Assets
+from treeai._assets.loader import load
+from treeai._assets.project import load_project
+from treeai._assets.registry import Registry
+from treeai._core.actor import Actor
+from treeai._core.context import Context
+from treeai._core.errors import AssetError, Diagnostic, Error, Location, OrderError, RunError
+from treeai._core.events import Event
+from treeai._core.geometry import Position, distance
+from treeai._core.status import Status
+from treeai._core.tags import Tags
+from treeai._core.target import Target
+from treeai._core.task import Child, Control, Task
+from treeai._lanes.lanes import Lane, Lanes
+from treeai._language.expression import Expression
+from treeai._language.game_kinds import Sees
+from treeai._language.scalars import Duration, Tag
+from treeai._language.values import Output
+from treeai._tactics.commands import Command
+from treeai._tactics.evaluation import Evaluation, Record, Stop
+from treeai._tactics.orders import Order
+from treeai._tactics.problem import AllocationProblem, Candidate
+from treeai._tactics.session import Session
+from treeai._tactics.sources import Source
+from treeai._tactics.tactics import Tactics
+from treeai._world.brain import Brain
+from treeai._world.world import World
+
+__all__ = [
+    "Actor",
+    "AllocationProblem",
+    "AssetError",
+    "Assets",
+    "Brain",
+    "Candidate",
+    "Child",
+    "Command",
+    "Context",
+    "Control",
+    "Diagnostic",
+    "Duration",
+    "Error",
+    "Evaluation",
+    "Event",
+    "Expression",
+    "Lane",
+    "Lanes",
+    "Location",
+    "Order",
+    "OrderError",
+    "Output",
+    "Position",
+    "Record",
+    "Registry",
+    "RunError",
+    "Sees",
+    "Session",
+    "Source",
+    "Status",
+    "Stop",
+    "Tactics",
+    "Tag",
+    "Tags",
+    "Target",
+    "Task",
+    "World",
+    "distance",
+    "load",
+    "load_project",
+]

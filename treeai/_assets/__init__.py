@@ -1,0 +1,1 @@
+"""From files to checked definitions: reading YAML, resolving names, and reporting every problem."""

@@ -1,0 +1,199 @@
+"""The checks that need all the assets at once."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import CodeType
+from typing import Any
+
+from treeai._assets.scenario import Scenario
+from treeai._behavior.analysis import check_instant, warn_of_dead_branches
+from treeai._behavior.nodes import Node, Tree
+from treeai._behavior.reading import DEEPEST, MODIFIERS, MOST_NODES
+from treeai._behavior.subtree import callee
+from treeai._core.errors import Diagnostic
+from treeai._core.names import closest, unknown
+from treeai._language.catalog import Catalog
+from treeai._language.reader import Reader
+from treeai._language.references import Asset
+from treeai._language.vocabulary import key_advice, node_advice, our_word
+from treeai._tactics.checks import plan_warnings
+from treeai._tactics.plans import Plan
+from treeai._tactics.units import UnitType
+
+_MOST_CYCLES = 10
+
+
+@dataclass(eq=False)
+class Entry:
+    """An asset, or None if it could not be read, with what reading it found."""
+
+    asset: Asset | None
+    reader: Reader
+
+    @property
+    def uses(self) -> list[Asset]:
+        return list(dict.fromkeys(ref.asset for ref in self.reader.references if ref.asset))
+
+
+def check_together(entries: list[Entry], catalog: Catalog, is_complete: bool) -> list[Diagnostic]:
+    """Most problems go to their asset's reader. `is_complete` says that no document was lost to bad syntax."""
+    _check_calls(entries)
+    _check_unknown_tasks(entries, catalog)
+    for entry in entries:
+        for check in entry.reader.later:
+            check()
+        for node in entry.reader.nodes:
+            check_instant(node.services, "a service", entry.reader)
+    if not is_complete or any(entry.reader.errors for entry in entries):
+        sound = [entry for entry in entries if not entry.reader.errors]
+    else:
+        sound = entries
+    lent = _keys_lent_to_subtrees(entries)
+    for entry in sound:
+        warn_of_dead_branches(entry.reader)
+        _warn_of_idle_keys(entry, lent.get(entry.asset, set()))
+    if sound is not entries:
+        return []  # a broken asset may be the one that maps an intent or emits a tag
+    plans, units = ([entry.asset for entry in entries if isinstance(entry.asset, cls)] for cls in (Plan, UnitType))
+    return list(plan_warnings(plans, units, [node for entry in entries for node in entry.reader.nodes]))  # type: ignore[arg-type]
+
+
+def _check_calls(entries: list[Entry]) -> None:
+    """Subtrees must not form a cycle, nor pass the limits once they are expanded."""
+    calls = [(entry, node, tree) for entry in entries for node in entry.reader.nodes if (tree := callee(node))]
+    if not calls:
+        return
+    import networkx
+
+    graph: networkx.DiGraph[Any] = networkx.DiGraph()
+    graph.add_edges_from((entry.asset, tree, {"node": node}) for entry, node, tree in reversed(calls) if entry.asset)
+    readers = {entry.asset: entry.reader for entry in entries}
+    order = {entry.asset: index for index, entry in enumerate(entries)}
+    for _ in range(_MOST_CYCLES):
+        if networkx.is_directed_acyclic_graph(graph):
+            _check_expanded_sizes(list(networkx.topological_sort(graph))[::-1], readers)
+            return
+        cycle = networkx.find_cycle(graph, sorted(graph, key=order.__getitem__))
+        names = " -> ".join(tree.name for tree in (cycle[0][0], *(edge[1] for edge in cycle)))
+        caller, called = cycle[-1][:2]
+        readers[caller].error(graph.edges[caller, called]["node"].at, f"these subtrees form a cycle: {names}")
+        graph.remove_edge(caller, called)
+
+
+def _check_expanded_sizes(callees_first: list[Any], readers: dict[Asset | None, Reader]) -> None:
+    sizes: dict[Node, tuple[int, int]] = {}  # how many nodes, and how many levels
+    for asset in callees_first:
+        root = asset.root if isinstance(asset, Tree) else asset.run
+        for node in reversed(list(root.walk()) if root else []):
+            tree = callee(node)
+            below = [
+                sizes.get(part, (0, 0)) for part in (*node.children, *node.services, *([tree.root] if tree else []))
+            ]
+            sizes[node] = (1 + sum(count for count, _ in below), 1 + max((depth for _, depth in below), default=0))
+        count, depth = sizes.get(root, (0, 0))
+        if count > MOST_NODES or depth > DEEPEST:
+            limit = (
+                f"large: the limit is {MOST_NODES:,} nodes"
+                if depth <= DEEPEST
+                else f"deep: the limit is {DEEPEST} levels"
+            )
+            readers[asset].error(asset.at, f"once its subtrees are expanded, '{asset.name}' is too {limit}")
+            return
+
+
+def _check_unknown_tasks(entries: list[Entry], catalog: Catalog) -> None:
+    """A task that is not registered is valid only if each scenario that reaches it mocks it, and one does."""
+    unknowns = [(entry, node) for entry in entries for node in entry.reader.nodes if node.kind and not node.extension]
+    if not unknowns:
+        return
+    reached_by = _scenarios_reaching(entries)
+    messages: dict[tuple[str, Asset | None], str] = {}
+    for entry, node in unknowns:
+        scenarios = reached_by.get(entry, [])
+        mocked = [_mock_names(scenario) for scenario in scenarios]
+        if mocked and all(node.kind in names for names in mocked):
+            continue
+        if (node.kind, entry.asset) not in messages:
+            lacking = [s.reader.asset for s, names in zip(scenarios, mocked, strict=True) if node.kind not in names]
+            advice = f"The scenario '{lacking[0]}' runs it without a mock" if 0 < len(lacking) < len(mocked) else ""
+            options = [*catalog.extensions["node"], *(name for names in mocked for name in names)]
+            messages[node.kind, entry.asset] = _unknown_task(node.kind, options, advice)
+        entry.reader.error(node.at, messages[node.kind, entry.asset])
+
+
+def _scenarios_reaching(entries: list[Entry]) -> dict[Entry, list[Entry]]:
+    scenarios = [entry for entry in entries if entry.reader.document.get(Scenario.kind) and _mock_names(entry)]
+    if not scenarios:
+        return {}
+    import networkx
+
+    by_asset = {entry.asset: entry for entry in entries}
+    graph: networkx.DiGraph[Entry] = networkx.DiGraph()
+    graph.add_nodes_from(entries)
+    graph.add_edges_from((entry, by_asset[used]) for entry in entries for used in entry.uses if used in by_asset)
+    reached_by: dict[Entry, list[Entry]] = {}
+    for scenario in (entry for entry in entries if entry.reader.document.get(Scenario.kind)):
+        for entry in networkx.descendants(graph, scenario):
+            reached_by.setdefault(entry, []).append(scenario)
+    return reached_by
+
+
+def _mock_names(scenario: Entry) -> dict[str, Any]:
+    mocks = scenario.reader.document.get("mocks")
+    return mocks.value if mocks and isinstance(mocks.value, dict) else {}
+
+
+def _unknown_task(name: str, options: list[str], advice: str) -> str:
+    first, *rest = name.split() or [""]
+    if rest and first in options:
+        advice = advice or f"Is a '-' or a ':' missing after '{first}'?"
+    if modifier := our_word(name, MODIFIERS):
+        advice = advice or key_advice(name, options) or f"Write '{modifier}' as a key of the node itself"
+    advice = advice or key_advice(name, options) or node_advice(name)
+    if not advice and not closest(name, options):
+        advice = "Register it in a plugin, declare it in a 'task' asset, or mock it in a scenario"
+    return unknown("task" if name[:1].isupper() or not name.isascii() else "node", name, options, advice)
+
+
+def _keys_lent_to_subtrees(entries: list[Entry]) -> dict[Asset | None, set[str]]:
+    """For each tree, the keys that its callers link to or that a scenario looks at."""
+    lent: dict[Asset | None, set[str]] = {}
+    for entry in entries:
+        for node in entry.reader.nodes:
+            if tree := callee(node):
+                lent.setdefault(tree, set()).update(node.arguments.given.get("link") or ())
+        for asset in entry.uses if isinstance(entry.asset, Scenario) else ():
+            lent.setdefault(asset, set()).update(entry.reader.scope.used)
+    return lent
+
+
+def _warn_of_idle_keys(entry: Entry, lent: set[str]) -> None:
+    scope, reader = entry.reader.scope, entry.reader
+    declared = {**scope.keys, **{f"shared.{key}": item for key, item in (scope.shared or {}).items()}}
+    idle = {key: item for key, item in declared.items() if item and key not in scope.used and key not in lent}
+    # A Python task reads keys by name, so a name that stands in its code counts as a use.
+    codes = {node.extension.code for node in reader.nodes if node.extension} if idle else set()
+    mentioned = {text for code in codes for text in _texts_in(code)}
+    for key, item in idle.items():
+        if key.removeprefix("shared.") not in mentioned:
+            reader.warn(item.key_at, f"the blackboard key '{key}' is never used")
+    for key, default in scope.keys.items():
+        if default and key in scope.tested and isinstance(default.value, str) and default.text.lower() in ("no", "off"):
+            message = f"'{default.text}' is text, so '{key}' counts as true where it is a condition. Write false"
+            reader.warn(default.at, message)
+
+
+def _texts_in(code: Any) -> Iterator[str]:
+    if isinstance(code, str):
+        yield code
+    elif isinstance(code, CodeType | tuple | frozenset):
+        for constant in code.co_consts if isinstance(code, CodeType) else code:
+            yield from _texts_in(constant)
+    elif isinstance(code, type):
+        members = (member for base in code.__mro__[:-1] for member in vars(base).values())
+        yield from (text for member in members if not isinstance(member, type) for text in _texts_in(member))
+    elif inspect.isfunction(function := getattr(code, "__func__", code)):
+        yield from _texts_in(inspect.unwrap(function).__code__)

@@ -1,0 +1,113 @@
+"""`task` assets: tasks and control nodes that have no code yet."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any, ClassVar
+
+from treeai._behavior.reading import MODIFIERS
+from treeai._core.actor import Actor
+from treeai._core.geometry import Position
+from treeai._core.target import Target
+from treeai._language.catalog import Extension
+from treeai._language.containers import MapOf, Maybe
+from treeai._language.expression import Expression
+from treeai._language.fields import REQUIRED, Field, Fields
+from treeai._language.hints import kind_of, record_of
+from treeai._language.items import Item
+from treeai._language.kind import Computable, Kind, Schema, SchemaWriter
+from treeai._language.reader import Reader
+from treeai._language.references import Asset
+from treeai._language.scalars import Choice, Duration, Tag
+from treeai._language.values import Output
+
+_TYPES = Choice(
+    {
+        "number": float,
+        "integer": int,
+        "text": str,
+        "boolean": bool,
+        "duration": Duration,
+        "tag": Tag,
+        "position": Position,
+        "actor": Actor,
+        "target": Target,
+        "list": list,
+        "expression": Expression,
+        "output": Output,
+        "any": Any,
+    }
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameter:
+    """A parameter of a task that has no code yet.
+
+    Attributes:
+        type: What it takes.
+        default: Its value when it is not given.
+        optional: Whether it may be left out although it has no default.
+        description: What it is for.
+    """
+
+    type: Annotated[Any, _TYPES] = Any
+    default: Any = None
+    optional: bool = False
+    description: str = ""
+    written: Item
+
+    def _check(self, reader: Reader) -> None:
+        if self.default is not None:
+            reader.read(kind_of(self.type, computed=False), self.written.value["default"])
+
+    def field(self, name: str) -> Field:
+        kind = kind_of(self.type, computed=True)
+        if not self.optional and self.written.get("default") is None:
+            return Field(name, name, kind, REQUIRED, self.description)
+        nullable = Computable(Maybe(kind.kind)) if isinstance(kind, Computable) else Maybe(kind)
+        return Field(name, name, nullable, self.default, self.description)
+
+
+class _TypeOrParameter(Kind):
+    label = "a type or a parameter"
+
+    def read(self, item: Item, reader: Reader) -> Any:
+        if item.is_scalar:
+            return Parameter(type=_TYPES.read(item, reader), written=item)
+        return record_of(Parameter).read(item, reader)
+
+    def schema(self, writer: SchemaWriter) -> Schema:
+        return {"anyOf": [_TYPES.schema(writer), record_of(Parameter).schema(writer)]}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class DeclaredTask(Asset):
+    """A task or control node that has no code yet. Code that is registered under its name takes its place.
+
+    Attributes:
+        parameters: Each parameter's type, or its type, default and description.
+        instant: Whether it finishes within its tick.
+        control: Whether it takes children.
+    """
+
+    kind: ClassVar[str] = "task"
+    family: ClassVar[str] = "task"
+    _noun = "a task"
+
+    parameters: Annotated[Mapping[str, Parameter], MapOf(_TypeOrParameter())] = field(default_factory=dict)
+    instant: bool = False
+    control: bool = False
+
+    def _check(self, reader: Reader) -> None:
+        if self.name in MODIFIERS or (self.name.islower() and self.name in reader.catalog.extensions["node"]):
+            reader.error(self.at, f"'{self.name}' is a word of the tree language, so it cannot name a task")
+        if self.control and "children" in self.parameters:
+            reader.error(self.written.where("parameters"), "a control node cannot have a parameter named 'children'")
+
+    def extension(self) -> Extension:
+        fields = Fields(parameter.field(name) for name, parameter in self.parameters.items())
+        return Extension(
+            "node", self.name, None, self.description, fields, instant=self.instant, has_children=self.control
+        )

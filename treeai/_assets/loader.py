@@ -1,0 +1,203 @@
+"""Loading: read every document, then resolve their names, then check them against each other."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from treeai._assets import documents
+from treeai._assets.assets import Assets
+from treeai._assets.checks import Entry, check_together
+from treeai._assets.declared_tasks import DeclaredTask
+from treeai._assets.registry import Registry
+from treeai._assets.scenario import Scenario
+from treeai._assets.text import files_in, read_text, shown
+from treeai._behavior.reading import BehaviorTree
+from treeai._core.errors import AssetError, Diagnostic, Location
+from treeai._core.names import closest, listed, unknown
+from treeai._language.hints import record_of
+from treeai._language.items import Item
+from treeai._language.reader import BROKEN, Reader, Ref, TooLarge
+from treeai._language.references import FORMAT
+from treeai._language.vocabulary import our_word
+from treeai._states.definitions import StateTree
+from treeai._tactics.capacity import CapacityPolicy
+from treeai._tactics.commands import CommandDefinition
+from treeai._tactics.plans import Plan
+from treeai._tactics.units import UnitType
+
+# In reading order: trees need the declared tasks, and scenarios the trees and units.
+_CLASSES = (DeclaredTask, CommandDefinition, UnitType, CapacityPolicy, Plan, BehaviorTree, StateTree, Scenario)
+KINDS: dict[str, Any] = {cls.kind: cls for cls in _CLASSES}
+_MOST_SUGGESTIONS = 200  # finding the closest name is slow, and nobody reads further
+
+
+@dataclass(frozen=True)
+class Sources:
+    """What to load.
+
+    Attributes:
+        paths: Files and folders whose assets share one set of names.
+        local: A file apart from those. Its own assets come first for it, and are hidden from the others.
+        policy: The capacity policy of worlds that name none.
+        edit: May change the parsed documents before they are read.
+    """
+
+    paths: tuple[Path, ...]
+    registry: Registry
+    local: Path | None = None
+    policy: Item | None = None
+    edit: Callable[[list[Item]], None] | None = None
+
+    def files(self) -> list[Path]:
+        found = [file for path in self.paths for file in files_in(path)]
+        unique = {file.resolve(): file for file in reversed([*found, *([self.local] if self.local else [])])}
+        return list(reversed(unique.values()))
+
+
+def load(*paths: str | PathLike[str], registry: Registry | None = None) -> Assets:
+    """Read and check the assets in some files and folders. Raises `AssetError`, with every problem that it found."""
+    return load_sources(Sources(tuple(map(Path, paths)), registry or Registry()))
+
+
+def load_sources(sources: Sources) -> Assets:
+    with _collector_paused():
+        return _Load(sources).run()
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A load makes many objects and frees few, so collecting would make its time grow faster than its size."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@dataclass
+class _Load:
+    sources: Sources
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    texts: dict[str, str] = field(default_factory=dict)
+    unreadable: set[tuple[str, str]] = field(default_factory=set)
+    shared: dict[tuple[str, str], Any] = field(default_factory=dict)  # assets by family and name; None if broken
+    local: dict[tuple[str, str], Any] = field(default_factory=dict)
+    places: dict[tuple[bool, str, str], Location] = field(default_factory=dict)
+
+    def run(self) -> Assets:
+        self.catalog = self.sources.registry._catalog.copy()
+        self.local_file = self.sources.local and shown(self.sources.local)
+        for family in ("command", "capacity_policy"):
+            for name, extension in self.catalog.extensions[family].items():
+                self.shared[family, name], self.places[False, family, name] = extension.code, extension.code.at
+        parsed = [document for path in self.sources.files() for document in self.parse(path)]
+        if self.sources.edit:
+            self.sources.edit(parsed)
+        classified = [(cls, document) for document in parsed if (cls := self.classify(document))]
+        entries = [self.read(*pair) for pair in sorted(classified, key=lambda pair: _CLASSES.index(pair[0]))]
+        for entry in entries:
+            for reference in entry.reader.references:
+                self.resolve(reference)
+        if policy := self.sources.policy:
+            self.resolve(Ref("capacity_policy", policy.text, policy.at))
+        self.diagnostics += check_together(entries, self.catalog, is_complete=not self.unreadable)
+        return self.finish(entries)
+
+    def error(self, at: Location, message: str) -> None:
+        self.diagnostics.append(Diagnostic("error", message, at))
+
+    def parse(self, path: Path) -> list[Item]:
+        try:
+            text = self.texts[shown(path)] = read_text(path)
+        except AssetError as error:
+            self.diagnostics += error.diagnostics
+            return []
+        parsed = documents.parse(text, shown(path))
+        self.diagnostics += parsed.diagnostics
+        self.unreadable |= {(KINDS[kind].family, name) for kind, name in parsed.unreadable if kind in KINDS}
+        return parsed.documents
+
+    def classify(self, document: Item) -> Any:
+        entries = document.value if isinstance(document.value, dict) else {}
+        version, kinds = entries.get("format"), [key for key in entries if key in KINDS]
+        if version and (number := version.text.split(".")[0][:9]).isdecimal() and int(number) > FORMAT:
+            self.error(
+                version.at,
+                f"this asset was made by a newer treeai: its format is {version.text}, and this one reads {FORMAT}",
+            )
+        elif len(kinds) == 1:
+            return KINDS[kinds[0]]
+        elif kinds:
+            message = f"one document has both '{kinds[0]}' and '{kinds[1]}'. Separate assets with a line of '---'"
+            self.error(entries[kinds[1]].key_at, message)
+        else:
+            self.error(*_why_no_kind(document, entries))
+        self.unreadable |= {(KINDS[kind].family, entries[kind].text) for kind in kinds}
+        return None
+
+    def read(self, cls: Any, document: Item) -> Entry:
+        name, is_local = document.value[cls.kind].text.strip(), document.at.file == self.local_file
+        reader = Reader(self.catalog, name, document, cls.scope(), partial(self.find, is_local))
+        try:
+            asset = reader.read(record_of(cls), document)
+        except TooLarge as limit:
+            asset = BROKEN
+            reader.error(limit.at, str(limit))
+            reader.nodes.clear()
+        asset, at = None if asset is BROKEN else asset, document.where(cls.kind)
+        first = self.places.setdefault((is_local, cls.family, name), at)
+        if first is not at:
+            self.error(at, f"duplicate {cls.family.replace('_', ' ')} '{name}': there is also one at {first}")
+        else:
+            (self.local if is_local else self.shared)[cls.family, name] = asset
+        if isinstance(asset, DeclaredTask):
+            self.catalog.extensions["node"].setdefault(name, asset.extension())
+        return Entry(asset, reader)
+
+    def find(self, is_local: bool, family: str, name: str) -> Any:
+        return (self.local if is_local and (family, name) in self.local else self.shared).get((family, name))
+
+    def resolve(self, reference: Ref[Any]) -> None:
+        key, is_local = (reference.family, reference.name), reference.at.file == self.local_file
+        # What an edit brings in belongs to no file, and sees what a world would.
+        is_local |= reference.at.file not in self.texts and reference.at.line == 0
+        reference.asset = self.find(is_local, *key)
+        visible = (self.shared, self.local) if is_local else (self.shared,)
+        if key not in self.unreadable and not any(key in table for table in visible):
+            names = [name for table in visible for family, name in table if family == reference.family]
+            options = names if len(self.diagnostics) < _MOST_SUGGESTIONS else ()
+            self.error(reference.at, unknown(reference.family.replace("_", " "), reference.name, options))
+
+    def finish(self, entries: list[Entry]) -> Assets:
+        found = dict.fromkeys([*self.diagnostics, *(d for entry in entries for d in entry.reader.diagnostics)])
+        diagnostics = with_source_lines(sorted(found, key=lambda d: d.location or Location("")), self.texts)
+        if any(diagnostic.severity == "error" for diagnostic in diagnostics):
+            raise AssetError(diagnostics)
+        uses = {entry.asset: entry.uses for entry in entries if entry.asset}
+        return Assets(self.sources, self.catalog, self.shared | self.local, uses, diagnostics)
+
+
+def with_source_lines(diagnostics: list[Diagnostic], texts: dict[str, str]) -> tuple[Diagnostic, ...]:
+    files = {d.location.file for d in diagnostics if d.location} & texts.keys()
+    lines = {file: texts[file].split("\n") for file in files}
+
+    def source_line(at: Location | None) -> str:
+        return "".join(lines[at.file][at.line - 1 : at.line]) if at and at.line and at.file in lines else ""
+
+    return tuple(replace(diagnostic, source_line=source_line(diagnostic.location)) for diagnostic in diagnostics)
+
+
+def _why_no_kind(document: Item, entries: dict[str, Item]) -> tuple[Location, str]:
+    for key, entry in entries.items():
+        if match := our_word(key, KINDS) or (key not in ("tasks", "commands", "states") and closest(key, KINDS)):
+            return entry.key_at, f"unknown kind of asset '{key}'. Did you mean '{match}'?"
+    return document.at, f"this is not an asset. An asset is a mapping that is named under {listed(KINDS)}"

@@ -1,0 +1,126 @@
+"""Projects: `treeai.yaml`, with its folders and its plugins."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib.machinery import PathFinder
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any
+
+from treeai._assets import documents
+from treeai._assets.assets import Assets
+from treeai._assets.loader import Sources, load_sources, with_source_lines
+from treeai._assets.registry import Registry
+from treeai._assets.text import PROJECT_FILE, read_text, shown
+from treeai._core.errors import AssetError, Location, asset_error, describe
+from treeai._language.catalog import Catalog
+from treeai._language.hints import record_of
+from treeai._language.items import Item
+from treeai._language.reader import Reader
+from treeai._language.references import FORMAT
+from treeai._language.scalars import Count, Name
+from treeai._language.scope import Scope
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    """A treeai project.
+
+    Attributes:
+        assets: Folders, searched recursively for .yaml and .yml files. By default, the project's own.
+        plugins: Modules, importable from this folder, that register extensions.
+        policy: The capacity policy of worlds that name none.
+        format: The version of the asset format that it is written in.
+    """
+
+    assets: tuple[str, ...] = (".",)
+    plugins: tuple[Annotated[str, Name()], ...] = ()
+    policy: Annotated[str | None, Name()] = None
+    format: Count = FORMAT
+    written: Item
+
+    def _check(self, reader: Reader) -> None:
+        if self.format > FORMAT:
+            reader.error(
+                self.written.where("format"), f"this project was made by a newer treeai: its format is {self.format}"
+            )
+
+
+def load_project(path: str | PathLike[str] = ".", *, registry: Registry | None = None) -> Assets:
+    """Load the project at or above `path`, after adding its plugins and the installed ones to the registry."""
+    file = find_project(Path(path))
+    if file is None:
+        raise asset_error(f"there is no {PROJECT_FILE} here or in any folder above", Location(shown(Path(path))))
+    return load_sources(project_sources(file, registry=registry))
+
+
+def find_project(path: Path) -> Path | None:
+    """The nearest project file at or above a file or a folder."""
+    start = path.resolve()
+    return next((file for folder in (start, *start.parents) if (file := folder / PROJECT_FILE).is_file()), None)
+
+
+def project_sources(
+    file: Path | None, assets: Sequence[Path] = (), plugins: Sequence[str] = (), registry: Registry | None = None
+) -> Sources:
+    """What a project file names, if there is one, and more besides. This imports the plugins."""
+    registry = registry or Registry()
+    _guarded("an installed plugin", None, registry.add_installed_plugins)
+    paths, policy = list(assets), None
+    if file is not None:
+        project = _read_project(file)
+        paths[:0] = [file.parent / folder.replace("\\", "/") for folder in project.assets]
+        policy = project.written.get("policy") if project.policy else None
+        for name, entry in zip(
+            project.plugins, project.written.value["plugins"].value if project.plugins else (), strict=True
+        ):
+            _add_plugin(registry, name, file.parent, entry.at)
+    for name in plugins:
+        _add_plugin(registry, name, file.parent if file else Path.cwd(), None)
+    return Sources(tuple(paths), registry, policy=policy)
+
+
+def _read_project(file: Path) -> Project:
+    text = read_text(file)
+    parsed = documents.parse(text, shown(file))
+    document = parsed.documents[0] if parsed.documents else Item({}, Location(shown(file), 1, 1))
+    reader = Reader(Catalog(), PROJECT_FILE, document, Scope(), lambda *_: None)
+    project: Project = reader.read(record_of(Project), document)
+    for extra in parsed.documents[1:]:
+        reader.error(extra.at, "a project file is one document. Put assets in files of their own")
+    if not reader.errors and (folders := document.get("assets")):
+        for entry in folders.value:
+            if not (file.parent / entry.text.replace("\\", "/")).exists():
+                reader.error(entry.at, f"there is no folder '{entry.text}' beside this file")
+    if parsed.diagnostics or reader.errors:
+        raise AssetError(with_source_lines([*parsed.diagnostics, *reader.diagnostics], {shown(file): text}))
+    return project
+
+
+def _add_plugin(registry: Registry, name: str, folder: Path, at: Location | None) -> None:
+    top = name.partition(".")[0]
+    importlib.invalidate_caches()
+    own = PathFinder.find_spec(top, [str(folder.resolve())]) if top.isidentifier() and top != "treeai" else None
+    if own is not None:
+        # The folder stays on the path, for the imports that a plugin makes later.
+        sys.path[:] = [str(folder.resolve()), *(entry for entry in sys.path if entry != str(folder.resolve()))]
+        if own.origin and getattr(sys.modules.get(top), "__file__", own.origin) != own.origin:
+            for stale in [module for module in sys.modules if module.partition(".")[0] == top]:
+                del sys.modules[stale]  # another project's plugin of the same name
+    _guarded(f"the plugin '{name}'", at, lambda: registry.add_plugin(name))
+
+
+def _guarded(what: str, at: Location | None, action: Callable[[], Any]) -> None:
+    try:
+        action()
+    except Exception as error:
+        package = str(Path(__file__).parents[1])
+        frames = traceback.extract_tb(error.__traceback__)
+        theirs = [f for f in frames if not f.filename.startswith((package, "<")) and "importlib" not in f.filename]
+        where = f" ({shown(Path(theirs[-1].filename))}:{theirs[-1].lineno})" if theirs else ""
+        raise asset_error(f"cannot load {what}: {describe(error)}{where}", at) from error

@@ -1,0 +1,167 @@
+"""The registry: the one door through which code becomes usable from YAML."""
+
+from __future__ import annotations
+
+import importlib
+import inspect
+import math
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, TypeVar, overload
+
+from treeai._assets.built_ins import register_built_ins
+from treeai._behavior.reading import MODIFIERS
+from treeai._behavior.registration import node_extension
+from treeai._core.context import Context
+from treeai._core.names import normal
+from treeai._core.task import Control
+from treeai._language.catalog import Catalog, Extension
+from treeai._language.expression import Function
+from treeai._language.hints import class_fields, function_fields, pascal_case, snake_case, summary
+from treeai._tactics.capacity import policy_from_function
+from treeai._tactics.commands import command_from_class
+from treeai._tactics.sources import Source
+
+T = TypeVar("T", bound=Callable[..., Any])
+
+ENTRY_POINTS = "treeai.plugins"
+
+
+class _Decorator:
+    """`@registry.task`, `@registry.task(name="Other")`, or `registry.task(code)`. It returns the code unchanged."""
+
+    def __init__(self, catalog: Catalog, naming: Callable[[str], str], describe: Callable[..., Extension]) -> None:
+        self._catalog, self._naming, self._describe = catalog, naming, describe
+
+    @overload
+    def __call__(self, code: T, /, *, name: str | None = None, replace: bool = False, **options: Any) -> T: ...
+    @overload
+    def __call__(self, /, *, name: str | None = None, replace: bool = False, **options: Any) -> Callable[[T], T]: ...
+    def __call__(self, code: Any = None, /, *, name: str | None = None, replace: bool = False, **options: Any) -> Any:
+        if code is None:
+            return lambda code: self(code, name=name, replace=replace, **options)
+        if not callable(code):
+            raise TypeError(f"only a function or a class can be registered, not {code!r}. Give a name as name=...")
+        name = normal(name or self._naming(getattr(code, "__name__", "")))
+        if not name.isidentifier() or name.startswith("_"):
+            raise ValueError(f"'{name}' cannot be a name in YAML. Give one as name=...")
+        if unknown := options.keys() - inspect.signature(self._describe).parameters.keys():
+            raise TypeError(f"registering {name}: there is no option '{min(unknown)}'")
+        extension = self._describe(code, name, **options)
+        if extension.role == "node" and (
+            name in MODIFIERS or (name.islower() and name in self._catalog.extensions["node"])
+        ):
+            raise ValueError(f"'{name}' is a word of the tree language, and cannot be registered")
+        self._catalog.add(extension, replace)
+        return code
+
+
+class Registry:
+    """What assets can use. It starts with the built-ins, and shares nothing with any other registry.
+
+    Each attribute is a decorator that takes `name=` and `replace=`. By default a name is the code's own: in
+    PascalCase for tasks, controls, sources, filters, resolvers and allocators, and in snake_case for the rest.
+
+    Attributes:
+        task: A function `(ctx, ...)`, a generator, a `Task`, or a py_trees behaviour. Option: `instant`.
+        control: A `Control`.
+        function: A function for expressions, given the context if its first parameter is `ctx`. Option: `pure`.
+        source: A function `(ctx, ...)` that gives actors, positions or targets, or a `Source`.
+        filter: A function `(ctx, candidate, ...)` that says whether a unit or a target passes.
+        resolver: A function `(unit, intent, source_tag, ...)` that gives a command's name, `(name, variant)` or None.
+        allocator: A function `(problem, ...)` that gives the candidates that it picks.
+        command: A `Command`.
+        capacity_policy: A function `(ctx, target)` that gives a capacity. Option: `location_grid`.
+        spawn_strategy: A function `(ctx, lanes, side, threshold)` that gives a lane's number, or None for anywhere.
+    """
+
+    def __init__(self) -> None:
+        self._catalog = catalog = Catalog()
+        self._plugins: list[str] = []
+        self.task = _Decorator(catalog, pascal_case, _task)
+        self.control = _Decorator(catalog, pascal_case, _control)
+        self.function = _Decorator(catalog, str, _function)
+        self.source = _Decorator(catalog, pascal_case, _source)
+        self.filter = _Decorator(catalog, pascal_case, _with_parameters("filter", 2))
+        self.resolver = _Decorator(catalog, pascal_case, _with_parameters("resolver", 3))
+        self.allocator = _Decorator(catalog, pascal_case, _with_parameters("allocator", 1))
+        self.command = _Decorator(catalog, snake_case, _command)
+        self.capacity_policy = _Decorator(catalog, snake_case, _policy)
+        self.spawn_strategy = _Decorator(catalog, snake_case, _strategy)
+        register_built_ins(self)
+
+    def add_plugin(self, plugin: str | ModuleType) -> None:
+        """Import a module, if it is given by name, and call its `register(registry)`. A second time does nothing."""
+        module = importlib.import_module(plugin) if isinstance(plugin, str) else plugin
+        if not callable(getattr(module, "register", None)):
+            raise TypeError(f"the plugin '{module.__name__}' has no function register(registry)")
+        self._install(module.__name__, module.register)
+
+    def add_installed_plugins(self) -> None:
+        """Add the plugins that installed packages name in the `treeai.plugins` entry-point group."""
+        from importlib.metadata import entry_points
+
+        for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name):
+            plugin = entry.load()
+            if isinstance(plugin, ModuleType):
+                self.add_plugin(plugin)
+            else:
+                self._install(entry.module if entry.attr == "register" else entry.value, plugin)
+
+    def _install(self, name: str, register: Callable[[Registry], None]) -> None:
+        if name not in self._plugins:
+            self._plugins.append(name)
+            register(self)
+
+
+def _task(code: Any, name: str, instant: bool = False) -> Extension:
+    if isinstance(code, type) and issubclass(code, Control):
+        raise TypeError(f"{name} is a control node: register it with registry.control")
+    return node_extension(code, name, instant)
+
+
+def _control(code: Any, name: str) -> Extension:
+    if not (isinstance(code, type) and issubclass(code, Control)):
+        raise TypeError(f"the control node {name} must be a subclass of treeai.Control")
+    return node_extension(code, name)
+
+
+def _function(code: Any, name: str, pure: bool = False) -> Extension:
+    try:
+        parameters = list(inspect.signature(code).parameters.values())
+    except ValueError:  # some of Python's own functions do not tell
+        parameters = [inspect.Parameter("values", inspect.Parameter.VAR_POSITIONAL)]
+    takes_context = bool(parameters) and (parameters[0].name == "ctx" or parameters[0].annotation is Context)
+    given = [p for p in parameters[takes_context:] if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+    most = math.inf if any(p.kind is p.VAR_POSITIONAL for p in parameters) else len(given)
+    function = Function(code, sum(p.default is p.empty for p in given), most, takes_context, pure)
+    return Extension("function", name, function, summary(code.__doc__))
+
+
+def _source(code: Any, name: str, shorthand: str | None = None) -> Extension:
+    if not isinstance(code, type):
+        return _with_parameters("source", 1)(code, name, shorthand)
+    if not issubclass(code, Source):
+        raise TypeError(f"the source {name} must be a function or a subclass of treeai.Source")
+    return Extension("source", name, code, summary(code.__doc__), class_fields(code), shorthand)
+
+
+def _with_parameters(role: str, leading: int) -> Callable[..., Extension]:
+    def describe(code: Any, name: str, shorthand: str | None = None) -> Extension:
+        if isinstance(code, type):
+            raise TypeError(f"the {role} {name} must be a function")
+        return Extension(role, name, code, summary(code.__doc__), function_fields(code, leading), shorthand)
+
+    return describe
+
+
+def _command(code: Any, name: str) -> Extension:
+    return Extension("command", name, command_from_class(code, name), summary(code.__doc__))
+
+
+def _policy(code: Any, name: str, location_grid: float = 1.0) -> Extension:
+    return Extension("capacity_policy", name, policy_from_function(code, name, location_grid), summary(code.__doc__))
+
+
+def _strategy(code: Any, name: str) -> Extension:
+    return Extension("spawn_strategy", name, code, summary(code.__doc__))

@@ -1,0 +1,81 @@
+"""From the paths and names on a command line to what must be loaded."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from treeai._assets.assets import Assets
+from treeai._assets.loader import Sources, load_sources
+from treeai._assets.project import find_project, project_sources
+from treeai._assets.text import PROJECT_FILE, files_in, shown
+from treeai._core.errors import Location, asset_error
+from treeai._core.names import listed, normal, unknown
+
+
+class Workspace:
+    """A file belongs to the nearest project above it. One that the project does not list sees it, but stands apart."""
+
+    def __init__(self, assets: Sequence[Path] = (), plugins: Sequence[str] = ()) -> None:
+        self._assets, self._plugins = assets, plugins
+        self._projects: dict[Path | None, tuple[Sources, dict[Path, Path]]] = {}
+
+    def sources(self, path: Path | None = None) -> Sources:
+        """What to load for a file, or for the project of a folder: by default the current one."""
+        base, members = self._project(path or Path())
+        is_apart = path is not None and path.is_file() and path.name != PROJECT_FILE and path.resolve() not in members
+        return replace(base, local=path) if is_apart else base
+
+    def _project(self, path: Path) -> tuple[Sources, dict[Path, Path]]:
+        file = find_project(path)
+        if file not in self._projects:
+            sources = project_sources(file, self._assets, self._plugins)
+            self._projects[file] = (sources, {member.resolve(): member for member in sources.files()})
+        return self._projects[file]
+
+    def loads(self, paths: Sequence[Path]) -> list[tuple[Sources, set[str]]]:
+        """The loads that cover some files and folders, each with the files in it that were asked for."""
+        loads: dict[Sources, set[str]] = {}
+        for path in paths or [find_project(Path()) or Path()]:
+            if not path.exists():
+                raise asset_error("there is no such file or folder", Location(shown(path)))
+            is_project = path.name == PROJECT_FILE or (path / PROJECT_FILE).is_file()
+            files = self.sources(path).files() if is_project else files_in(path)
+            if not files:
+                raise asset_error("there are no .yaml or .yml files here", Location(shown(path)))
+            for file in files:
+                sources = self.sources(path if is_project else file)
+                loads.setdefault(sources, set()).add(self._shown(path if is_project else file, file))
+        return list(loads.items())
+
+    def _shown(self, within: Path, file: Path) -> str:
+        return shown(self._project(within)[1].get(file.resolve(), file))
+
+    def find(self, given: str, kinds: Collection[str]) -> tuple[Assets, Any]:
+        """The asset of one of those kinds that `given` stands for: NAME, KIND:NAME, FILE or FILE:NAME."""
+        where, _, name = (given, "", "") if Path(given).is_file() else given.rpartition(":")
+        file = Path(where) if where and where not in kinds else None
+        if (file is not None and not file.is_file()) or (file is None and name.lower().endswith((".yaml", ".yml"))):
+            raise asset_error("there is no such file", Location(given))
+        assets = load_sources(self.sources(file))
+        found = [asset for asset in assets._table.values() if asset.kind in ([where] if where in kinds else kinds)]
+        if file is not None:
+            found = [asset for asset in found if asset.at.file == self._shown(file, file)]
+        return assets, _only(found, normal(name), kinds, file, is_empty=not assets._table)
+
+
+def _only(found: list[Any], name: str, kinds: Collection[str], file: Path | None, is_empty: bool) -> Any:
+    noun, at = next(iter(kinds)) if len(kinds) == 1 else "asset", Location(shown(file)) if file else None
+    named = [asset for asset in found if asset.name == name] if name else found
+    if len(named) == 1:
+        return named[0]
+    if named and name:
+        raise asset_error(f"'{name}' is ambiguous. Write {listed(f'{asset.kind}:{name}' for asset in named)}", at)
+    if named:
+        raise asset_error(f"this file has several. Write {listed(f'{at}:{asset.name}' for asset in named)}", at)
+    if not name:
+        raise asset_error(f"this file has no {listed(kinds)}", at)
+    advice = f"There is no {PROJECT_FILE} here: give a file's path, or start with 'treeai init'" if is_empty else ""
+    raise asset_error(unknown(noun, name, (asset.name for asset in found), advice), at)

@@ -1,0 +1,1 @@
+"""The world: its clock, its actors and its tick."""

@@ -1,0 +1,321 @@
+"""The world: what a game creates, fills and ticks."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from random import Random
+from typing import Any, Literal, Self
+
+from treeai._assets.assets import Assets
+from treeai._behavior.engine import Engine, EngineName
+from treeai._behavior.nodes import Tree, Visit
+from treeai._behavior.run import Run, tick_runs
+from treeai._core.actor import Actor, EmbodiedActor, check_property_name
+from treeai._core.context import Context
+from treeai._core.errors import Diagnostic, Error, Location
+from treeai._core.happenings import Happening, Removed, Spawned, Ticked
+from treeai._core.names import normal, unknown
+from treeai._core.stage import Stage
+from treeai._core.target import Target, as_target
+from treeai._lanes.lanes import DEFAULT_BOUNDS, Corners, Lanes, LaneSettings, power_of
+from treeai._language.hints import record_of
+from treeai._language.values import copied
+from treeai._states.definitions import StateTree
+from treeai._tactics.orders import Order, Orders
+from treeai._tactics.tactics import Tactics
+from treeai._world.brain import Brain, Pace
+
+_GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly over an interval, however many there are
+_FROM_PYTHON = Location("<World>")
+
+
+class World:
+    """Actors, and the systems that drive them. Two worlds share nothing but their assets.
+
+    Args:
+        assets: From `load` or `load_project`.
+        seed: The seed of its random generator.
+        engine: "compiled", or "py_trees" for the reference.
+        policy: The name of its capacity policy. By default, the project's.
+        bounds: The field's lower and upper corners, for the lanes.
+        lanes: A scenario's `lanes` keys: count, report_interval and axis.
+        on_error: With "raise", a node's exception interrupts its brain and is raised once the tick is over.
+            With "fail", the node fails, and the error goes to `diagnostics` and the log.
+
+    Attributes:
+        assets: What it runs.
+        lanes: Its lanes.
+        tactics: Its tactical sessions.
+    """
+
+    def __init__(
+        self,
+        assets: Assets,
+        *,
+        seed: int = 0,
+        engine: EngineName = "compiled",
+        policy: str | None = None,
+        bounds: Sequence[Sequence[float]] | None = None,
+        lanes: Mapping[str, Any] | None = None,
+        on_error: Literal["raise", "fail"] = "raise",
+    ) -> None:
+        if on_error not in ("raise", "fail"):
+            raise ValueError(f"on_error is 'raise' or 'fail', not {on_error!r}")
+        if policy is None and assets._sources.policy:
+            policy = assets._sources.policy.text
+        self.assets = assets
+        self._stage = stage = Stage(self, seed, raises=on_error == "raise")
+        self._engine = Engine(stage, engine)
+        self._orders = Orders(stage, self._engine)
+        self.tactics = Tactics(stage, self._orders, assets._find("capacity_policy", policy) if policy else None)
+        corners = DEFAULT_BOUNDS if bounds is None else assets._read(Corners(), [list(c) for c in bounds], _FROM_PYTHON)
+        self.lanes = Lanes(stage, corners, assets._read(record_of(LaneSettings), lanes or {}, _FROM_PYTHON))
+        self._brains: dict[Actor, Run] = {}
+        self._paced = 0
+        self._tracers = 0
+        self._closed = False
+
+    @property
+    def time(self) -> float:
+        """Game time, in seconds."""
+        return self._stage.time
+
+    @property
+    def shared(self) -> dict[str, Any]:
+        """The shared blackboard."""
+        return self._stage.shared
+
+    @property
+    def random(self) -> Random:
+        """Its seeded generator."""
+        return self._stage.random
+
+    @property
+    def actors(self) -> list[Actor]:
+        """Its actors, in spawn order."""
+        return list(self._stage.roster.by_id.values())
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """The latest thousand errors and warnings from running."""
+        return list(self._stage.diagnostics)
+
+    def actor(self, id: str) -> Actor | None:
+        """The actor with that id, or None."""
+        return self._stage.roster.by_id.get(normal(id))
+
+    def spawn(
+        self,
+        id: str | None = None,
+        *,
+        position: Iterable[float] | None = None,
+        brain: str | None = None,
+        blackboard: Mapping[str, Any] | None = None,
+        tick_interval: float = 0.0,
+        unit: str | None = None,
+        tags: Iterable[str] = (),
+        team: str | None = None,
+        squad: str | None = None,
+        side: str | None = None,
+        properties: Mapping[str, Any] | None = None,
+        body: Any = None,
+        components: Iterable[object] = (),
+    ) -> Actor:
+        """Add an actor, with a scenario's keys. Its brain first ticks in the next tick that begins.
+
+        With a `body`, its position and properties are that object's attributes. Its unit type's properties then
+        fill in only those that the body lacks.
+        """
+        if self._closed:
+            raise Error("this world is closed")
+        if not 0 <= tick_interval < math.inf:
+            raise ValueError(f"tick_interval must be at least 0, not {tick_interval!r}")
+        unit_type = None if unit is None else self.assets._find("unit", unit)
+        tree = None if brain is None else self.assets._find("tree", brain)
+        _check_keys(blackboard or {}, tree)
+        actor = (Actor if body is None else EmbodiedActor)(self._free_id(id, unit or brain), body)
+        actor.team, actor.squad, actor.side = (name and normal(name) for name in (team, squad, side))
+        actor.tags = (unit_type.tag_set if unit_type else actor.tags) | tags
+        actor.components = tuple(components)
+        actor._commands = unit_type and self._orders.system_for(unit_type)
+        _furnish(actor, position, unit_type.properties if unit_type else {}, properties or {})
+        if tree is not None:
+            self._give_brain(actor, tree, blackboard or {}, tick_interval)
+        self._stage.roster.add(actor)
+        if side is not None:
+            self.lanes._track(actor)
+        self._stage.emit(Spawned(actor))
+        return actor
+
+    def _free_id(self, id: str | None, stem: str | None) -> str:
+        roster = self._stage.roster
+        if id is None:
+            numbered = (f"{stem or 'actor'}_{roster.spawned + n}" for n in range(1, len(roster.by_id) + 2))
+            return next(id for id in numbered if id not in roster.by_id)
+        if not isinstance(id, str):
+            raise TypeError(f"an actor's id is text, not {id!r}")
+        if normal(id) in roster.by_id:
+            raise ValueError(f"there is an actor '{id}' already")
+        return normal(id)
+
+    def _give_brain(self, actor: Actor, tree: Tree, values: Mapping[str, Any], tick_interval: float) -> None:
+        program, ctx = self._engine.program_of(tree), Context(self._stage, actor, {})
+        ctx.blackboard = tree.blackboard.evaluate(ctx)
+        ctx.blackboard.update({normal(key): copied(value) for key, value in values.items()})
+        run = self._brains[actor] = self._engine.start(program, ctx)
+        if tick_interval:
+            run.ticker = Pace(run, self._stage, tick_interval, self._paced * _GOLDEN % 1)
+            self._paced += 1
+        if isinstance(tree, StateTree):
+            ctx._open_inbox().permanent = True
+        actor.brain = Brain(tree, run)
+
+    def remove(self, actor: Actor | str) -> None:
+        """Take an actor out. Its tasks exit, its orders end, and those aimed at it fail. Twice does no harm."""
+        actor = self._own(actor)
+        if actor.removed:
+            return
+        with self._stage.settled():
+            actor.removed = True
+            if actor in self._brains:
+                self._brains.pop(actor).close()
+            self.tactics._forget(actor)
+            self._orders.forget(actor)
+            self.lanes._forget(actor)
+            self._stage.roster.remove(actor)
+            actor._inboxes = ()
+            self._stage.emit(Removed(actor))
+        if not self._brains:
+            self._brains.clear()  # a dictionary keeps its size until it is cleared
+
+    def _own(self, actor: Actor | str) -> Actor:
+        found = self._stage.roster.find(actor)
+        if not found.removed and found._roster is not self._stage.roster:
+            raise ValueError(f"'{found}' is in another world")
+        return found
+
+    def tick(self, dt: float) -> None:
+        """Advance the clock by `dt` seconds, then run the lane reports, the brains and the orders."""
+        self._advance(dt)
+        self._run_systems()
+
+    def _advance(self, dt: float) -> None:
+        if self._closed or self._stage.busy:
+            raise Error("this world is closed" if self._closed else "a world cannot be ticked from inside a task")
+        if not 0 <= dt < math.inf:
+            raise ValueError(f"dt must be at least 0, not {dt!r}")
+        self._stage.advance(dt)
+
+    def _run_systems(self) -> None:
+        with self._stage.settled():
+            self.lanes._tick()
+            brains = tuple(self._brains.values())
+            tick_runs(brains)
+            self.tactics._tick()
+            orders = self._orders.tick()
+            if self._stage.observers:
+                self._stage.emit(Ticked(_take_traces(brains), _take_traces(orders)))
+
+    def send(self, actor: Actor | str, event: str, payload: Mapping[str, Any] | None = None) -> None:
+        """Queue an event for an actor's state trees."""
+        self._stage.send(self._own(actor), event, payload)
+
+    def give_order(
+        self,
+        unit: Actor | str,
+        command: str,
+        target: Actor | Target | Sequence[float] | str | None = None,
+        *,
+        variant: int = 0,
+        locked: bool = False,
+        queue: bool = False,
+    ) -> Order:
+        """Give a unit an order directly, in place of its current one or behind its others. Raises `OrderError`."""
+        unit = self._own(unit)
+        known = unit._commands.unit_type.capabilities if unit._commands else {}
+        aim = None if target is None else as_target(self._own(target) if isinstance(target, str | Actor) else target)
+        order = Order(unit, known.get(command) or self.assets._find("command", command), variant, aim, locked=locked)
+        with self._stage.settled():
+            self._orders.give(order, queue)
+        return order
+
+    def cancel_order(self, unit: Actor | str, *, clear_queue: bool = False) -> None:
+        """End a unit's current order, even a locked one. The next in its queue starts, unless that is cleared."""
+        with self._stage.settled():
+            self._orders.cancel(self._own(unit), "it was cancelled", clear_queue)
+
+    def queued_orders(self, unit: Actor | str) -> list[Order]:
+        """The orders that wait behind a unit's current one."""
+        system = self._own(unit)._commands
+        return list(system.queue) if system else []
+
+    def close(self) -> None:
+        """Remove every actor, so that every task exits. A second time does nothing."""
+        self._closed = True
+        with self._stage.settled():
+            # All exits come first, while the actors that they may look at are still there.
+            for run in tuple(self._brains.values()):
+                run.close()
+            for actor in self.actors:
+                self._orders.cancel(actor, "the world closed", clear_queue=True)
+            for actor in self.actors:
+                self.remove(actor)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _observe(self, observer: Callable[[Happening], None], nodes: bool = False) -> Callable[[], None]:
+        """Tell `observer` of every happening, with node results if `nodes`. Returns what undoes that."""
+
+        def detach() -> None:
+            self._stage.observers.remove(observer)
+            self._trace(-nodes)
+
+        self._trace(+nodes)
+        self._stage.observers.append(observer)
+        return detach
+
+    def _trace(self, change: int) -> None:
+        if change and self._stage.busy:
+            raise Error("tracing cannot be switched during a tick")
+        self._tracers += change
+        if bool(self._tracers) != self._engine.traced:
+            self._engine.trace(bool(self._tracers))
+            for run in (*self._brains.values(), *(run for actor in self.actors for run in self._orders.runs_of(actor))):
+                run.trace = [] if self._tracers else None
+
+
+def _take_traces(runs: Iterable[Run]) -> dict[Actor, list[Visit]]:
+    traces = {}
+    for run in runs:
+        if run.trace:
+            traces[run.runner.ctx.actor], run.trace = run.trace, []
+    return traces
+
+
+def _check_keys(values: Mapping[str, Any], tree: Tree | None) -> None:
+    for key in values:
+        if tree is None:
+            raise ValueError("an actor without a brain has no blackboard")
+        if normal(key) not in tree.blackboard.given:
+            raise LookupError(unknown("blackboard key", key, tree.blackboard.given))
+
+
+def _furnish(
+    actor: Actor, position: Iterable[float] | None, defaults: Mapping[str, Any], own: Mapping[str, Any]
+) -> None:
+    for name in own:
+        check_property_name(name)
+    if position is not None:
+        actor.position = position
+    elif actor.body is not None and not hasattr(actor.body, "position"):
+        raise TypeError(f"the body of '{actor}' has no `position`. Give it one, or pass position=")
+    lacking = {name: value for name, value in defaults.items() if not hasattr(actor, name)}
+    for name, value in (*lacking.items(), *own.items()):
+        setattr(actor, normal(name), copied(value))
+    if actor.side is not None:
+        power_of(actor)
