@@ -1,0 +1,52 @@
+import os
+import textwrap
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+import treeai
+from treeai._cli.main import cli
+
+# Seeded, and never timed. HYPOTHESIS_PROFILE=thorough searches further.
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=2000)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+@pytest.fixture(params=["compiled", "py_trees"])
+def engine(request):
+    return request.param
+
+
+@pytest.fixture
+def registry():
+    return treeai.Registry()
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Writes a file in an empty current folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(text, name="assets.yaml"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def load(write, registry):
+    """Loads YAML text, with the `registry` fixture."""
+    return lambda text: treeai.load(write(text), registry=registry)
+
+
+@pytest.fixture
+def treeai_cli():
+    """Runs the command in this process. An exception, which a user would see as a traceback, fails the test."""
+    return lambda *arguments: CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)

@@ -1,0 +1,1 @@
+"""The `treeai` command, with one module for each of its commands."""

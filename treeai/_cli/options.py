@@ -1,0 +1,38 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+import functools
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from treeai._assets.workspace import Workspace
+from treeai._behavior.engine import ENGINES
+
+paths_argument = click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for tools.")
+engine_option = click.option(
+    "--engine", type=click.Choice(ENGINES), default=ENGINES[0], show_default=True, help="What runs the trees."
+)
+
+
+def workspace_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds `--assets` and `--plugin`, and passes the command a `workspace` instead."""
+
+    @click.option(
+        "--assets", multiple=True, type=click.Path(exists=True, path_type=Path), help="Load this file or folder too."
+    )
+    @click.option("--plugin", "plugins", multiple=True, metavar="MODULE", help="Load this plugin too.")
+    @functools.wraps(command)
+    def with_workspace(assets: tuple[Path, ...], plugins: tuple[str, ...], **options: Any) -> None:
+        command(workspace=Workspace(assets, plugins), **options)
+
+    return with_workspace
+
+
+def print_json(data: Any) -> None:
+    click.echo(json.dumps(data, indent=2, ensure_ascii=False))

@@ -1,0 +1,50 @@
+"""`treeai validate`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from treeai._assets.loader import load_sources
+from treeai._assets.workspace import Workspace
+from treeai._cli.main import INVALID
+from treeai._cli.options import json_option, paths_argument, print_json, workspace_options
+from treeai._core.errors import AssetError, Diagnostic
+
+
+@click.command("validate")
+@paths_argument
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@json_option
+@workspace_options
+def command(paths: tuple[Path, ...], strict: bool, as_json: bool, workspace: Workspace) -> None:
+    """Check assets without running them: those in PATHS, or the whole project."""
+    files: set[Path] = set()
+    found: dict[Diagnostic, None] = {}
+    try:
+        for sources, _ in workspace.loads(paths):
+            files.update(sources.files())
+            try:
+                found |= dict.fromkeys(load_sources(sources).warnings)
+            except AssetError as error:
+                found |= dict.fromkeys(error.diagnostics)
+    except AssetError as error:
+        found |= dict.fromkeys(error.diagnostics)
+    errors = sum(diagnostic.severity == "error" for diagnostic in found)
+    warnings = len(found) - errors
+    is_valid = not errors and not (strict and warnings)
+    if as_json:
+        print_json(
+            {"valid": is_valid, "errors": errors, "warnings": warnings, "diagnostics": [d.to_dict() for d in found]}
+        )
+    else:
+        for diagnostic in found:
+            click.echo(diagnostic)
+        click.echo(f"{_count(len(files), 'file')} checked: {_count(errors, 'error')}, {_count(warnings, 'warning')}")
+    if not is_valid:
+        raise SystemExit(INVALID)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,43 @@
+"""Stand-ins for tasks, which log their calls."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+
+from treeai._assets.scenario import Mock
+from treeai._core.context import Context
+from treeai._core.status import INTERRUPTED, Status
+from treeai._core.task import Task
+from treeai._language.catalog import Extension
+
+
+class Mocks:
+    def __init__(self, mocks: Mapping[str, Mock]) -> None:
+        self.calls: list[tuple[str, str]] = []  # the actor's id and the call, in this tick
+        self._mocks = mocks
+        self._ticks: Counter[tuple[str, int]] = Counter()
+        self.extensions = {name: self._extension(name) for name in mocks}
+
+    def _result(self, name: str, ctx: Context) -> Status:
+        results, key = self._mocks[name].results, (name, ctx.actor._serial)
+        self.calls.append((ctx.actor.id, f"tick {name}"))
+        self._ticks[key] += 1
+        return results[min(self._ticks[key], len(results)) - 1]
+
+    def _extension(self, name: str) -> Extension:
+        if self._mocks[name].instant:
+            return Extension("node", name, lambda ctx: self._result(name, ctx), instant=True)
+        mocks = self
+
+        class LongMock(Task):
+            def enter(self, ctx: Context) -> None:
+                mocks.calls.append((ctx.actor.id, f"enter {name}"))
+
+            def tick(self, ctx: Context) -> Status:
+                return mocks._result(name, ctx)
+
+            def exit(self, ctx: Context, outcome: Status) -> None:
+                mocks.calls.append((ctx.actor.id, f"{'interrupt' if outcome is INTERRUPTED else 'exit'} {name}"))
+
+        return Extension("node", name, LongMock)

@@ -1,0 +1,113 @@
+"""Playing a scenario, a tick at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+
+from treeai._assets.assets import Assets
+from treeai._assets.scenario import ActorSpec, Scenario, TimelineEntry
+from treeai._behavior.engine import EngineName
+from treeai._core.actor import Actor
+from treeai._core.context import Context
+from treeai._core.errors import AssetError, Location, OrderError, RunError, describe
+from treeai._core.stage import EPSILON
+from treeai._language.values import copied, resolve
+from treeai._scenarios.mocks import Mocks
+from treeai._world.world import World
+
+
+class Play:
+    """A scenario's world. It is empty until `ticks` begins, so that observers can attach first."""
+
+    def __init__(
+        self, scenario: Scenario, assets: Assets, seed: int | None = None, engine: EngineName = "compiled"
+    ) -> None:
+        self.scenario = scenario
+        self.seed = scenario.seed if seed is None else seed
+        self.mocks = Mocks(scenario.mocks)
+        policy = scenario.policy.name if scenario.policy else None
+        self.world = World(
+            assets, seed=self.seed, engine=engine, policy=policy, bounds=scenario.bounds, lanes=asdict(scenario.lanes)
+        )
+        self.world._engine.mocks = self.mocks.extensions
+        self.world.shared.update(copied(dict(scenario.shared)))
+
+    def ticks(self) -> Iterator[float]:
+        """Run it, pausing after each tick. Raises `RunError`, or `AssetError` for a task that has no code."""
+        scenario, world = self.scenario, self.world
+        for spec in scenario.actors:
+            with self.blaming(spec.written.at, "an actor", spec.id):
+                self._spawn(spec)
+        waiting = sorted(enumerate(scenario.timeline), key=lambda numbered: -numbered[1].at)
+        for tick in range(int((scenario.duration + EPSILON) / scenario.step) + 1):
+            self.mocks.calls.clear()
+            world._advance(scenario.step if tick else 0.0)
+            due = []
+            while waiting and waiting[-1][1].at <= world.time + EPSILON:
+                due.append(waiting.pop())
+            for _, entry in sorted(due, key=lambda numbered: numbered[0]):
+                with self.blaming(entry.written.at, "the timeline", entry.spawn.id if entry.spawn else entry.actor):
+                    self._apply(entry)
+            world._run_systems()
+            yield world.time
+            if scenario.until is not None:
+                with self.blaming(scenario.until.location, "until", None):
+                    if scenario.until(self.context(None)):
+                        return
+
+    def context(self, actor: Actor | None) -> Context:
+        """What a scenario's expression about that actor sees."""
+        if actor is None:
+            return self.world._stage.nobody
+        return Context(self.world._stage, actor, actor.brain.blackboard if actor.brain else {})
+
+    @contextmanager
+    def blaming(self, at: Location, part: str, actor: str | None) -> Iterator[None]:
+        try:
+            yield
+        except (RunError, AssetError):
+            raise
+        except Exception as error:
+            reason = str(error) if type(error) in (LookupError, ValueError) else describe(error)
+            raise RunError(reason, at, self.scenario.name, part, actor) from error
+
+    def _spawn(self, spec: ActorSpec) -> None:
+        self.world.spawn(
+            spec.id,
+            position=spec.position,
+            brain=spec.brain.name if spec.brain else None,
+            blackboard=spec.blackboard,
+            tick_interval=spec.tick_interval,
+            unit=spec.unit.name if spec.unit else None,
+            tags=spec.tags,
+            team=spec.team,
+            squad=spec.squad,
+            side=spec.side,
+            properties=spec.properties,
+        )
+
+    def _apply(self, entry: TimelineEntry) -> None:
+        world = self.world
+        if entry.spawn is not None:
+            self._spawn(entry.spawn)
+            return
+        actor = None if entry.actor is None else world._stage.roster.find(entry.actor)
+        ctx = self.context(actor)
+        for place, value in entry.set:
+            place.write(ctx, resolve(value, ctx))
+        if entry.move is not None:
+            ctx.actor.position = entry.move
+        elif entry.remove:
+            world.remove(ctx.actor)
+        elif entry.send is not None:
+            world.send(ctx.actor, entry.send, copied(dict(entry.payload)))
+        elif (order := entry.order) is not None:
+            target = resolve(order.target, ctx)
+            try:
+                world.give_order(
+                    ctx.actor, order.command.name, target, variant=order.variant, locked=order.locked, queue=order.queue
+                )
+            except OrderError as refusal:
+                world._stage.warn(str(refusal), actor, entry.written.at)  # a scenario may well be testing the refusal
