@@ -14,7 +14,7 @@ from treeai._core.status import Status
 from treeai._lanes.lanes import DEFAULT_BOUNDS, Bounds, Corners, LaneSettings
 from treeai._language.containers import Anything, Either, ListOf, MapOf, Maybe
 from treeai._language.expression import Expression
-from treeai._language.game_kinds import Aim, Assignments, Point
+from treeai._language.game_kinds import Aim, Assignments, Point, Sees
 from treeai._language.hints import kind_of, record_of
 from treeai._language.items import Invalid, Item, expected
 from treeai._language.kind import Kind, Schema, SchemaWriter
@@ -307,6 +307,12 @@ class _MockForms(Kind):
         }
 
 
+def _check_metric_name(name: str) -> None:
+    if name in ("seed", "error"):
+        raise Invalid(f"'{name}' is a column of every sweep, so it cannot name a metric")
+    check_identifier(name)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Scenario(Asset):
     """A small world to run. With `expect`, it is a test.
@@ -324,6 +330,8 @@ class Scenario(Asset):
         actors: Those that it starts with.
         timeline: What happens when.
         expect: What must hold.
+        metrics: What `treeai sweep` measures: names, each with an expression that is evaluated after the last tick.
+            A number is averaged, and true or false gives a rate.
     """
 
     kind: ClassVar[str] = "scenario"
@@ -341,6 +349,7 @@ class Scenario(Asset):
     actors: tuple[ActorSpec, ...] = ()
     timeline: Annotated[tuple[TimelineEntry, ...], ListOf(_AboutAnActor(TimelineEntry))] = ()
     expect: Annotated[tuple[Expectation, ...], ListOf(_AboutAnActor(Expectation))] = ()
+    metrics: Annotated[Mapping[str, Expression], MapOf(Sees(), _check_metric_name)] = field(default_factory=dict)
 
     def _check(self, reader: Reader) -> None:
         seen: dict[str, ActorSpec] = {}

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
+import numbers
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from typing import Any
 
 from treeai._assets.assets import Assets
 from treeai._assets.scenario import ActorSpec, Scenario, TimelineEntry
@@ -16,6 +19,8 @@ from treeai._core.stage import EPSILON
 from treeai._language.values import copied, resolve
 from treeai._scenarios.mocks import Mocks
 from treeai._world.world import World
+
+Metric = bool | int | float | None  # None where a run has nothing to measure, such as a time that never came
 
 
 class Play:
@@ -56,6 +61,14 @@ class Play:
                 with self.blaming(scenario.until.location, "until", None):
                     if scenario.until(self.context(None)):
                         return
+
+    def metrics(self) -> dict[str, Metric]:
+        """The scenario's metrics, as the world is now. Raises `RunError`."""
+        found = {}
+        for name, expression in self.scenario.metrics.items():
+            with self.blaming(expression.location, f"the metric {name}", None):
+                found[name] = _as_metric(expression(self.context(None)))
+        return found
 
     def context(self, actor: Actor | None) -> Context:
         """What a scenario's expression about that actor sees."""
@@ -111,3 +124,12 @@ class Play:
                 )
             except OrderError as refusal:
                 world._stage.warn(str(refusal), actor, entry.written.at)  # a scenario may well be testing the refusal
+
+
+def _as_metric(value: Any) -> Metric:
+    value = value.item() if getattr(value, "shape", None) == () else value  # one of NumPy's scalars
+    if value is None or isinstance(value, int):
+        return value
+    if not (isinstance(value, numbers.Real) and math.isfinite(value)):
+        raise ValueError(f"a metric must be a finite number, true, false or null, not {str(value)[:60]!r}")
+    return float(value)

@@ -1,0 +1,146 @@
+"""`KEY=VALUE` on the command line: what a key stands for in a scenario and the assets that it uses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+
+from treeai._assets.assets import Assets
+from treeai._assets.loader import KINDS, load_sources
+from treeai._assets.scenario import ActorSpec, Scenario
+from treeai._behavior.nodes import Tree
+from treeai._core.errors import Location, asset_error
+from treeai._core.names import closest, listed, normal, unknown
+from treeai._language.items import Item
+from treeai._language.references import Asset
+from treeai._scenarios.patches import Patch, Patching, entries_named, read_value
+
+_FIXED = ("name", "id", "format", "written")
+_SCENARIO_KEYS = [field.name for field in fields(Scenario) if field.name not in _FIXED]
+_ACTOR_KEYS = [field.name for field in fields(ActorSpec) if field.name not in _FIXED]
+_OPEN_MAPPINGS = ("blackboard", "shared", "properties")  # the loader takes any key in these, even a misspelled one
+_FORMS = "A key is a blackboard, shared or scenario key, ACTOR.key, or a path such as plan.NAME.batches.0.allocator"
+
+_Place = tuple[Asset, tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class _Meaning:
+    """`spelling` is a key that has only this meaning. One that `is_open` may be followed by a path."""
+
+    key: str
+    spelling: str
+    places: list[_Place]
+    is_open: bool = False
+
+
+def with_overrides(assets: Assets, scenario: Scenario, settings: Sequence[str]) -> tuple[Assets, Scenario]:
+    """Both, loaded anew with each `KEY=VALUE` in force, as it stays in later loads. Raises `AssetError`."""
+    for setting in settings:  # one at a time, as a new brain or policy changes what later keys mean
+        patching = Patching(tuple(_patches(setting, assets, scenario)), assets._sources.edit)
+        assets = load_sources(replace(assets._sources, edit=patching))
+        scenario = assets._find("scenario", scenario.name)
+    return assets, scenario
+
+
+def _patches(setting: str, assets: Assets, scenario: Scenario) -> Iterator[Patch]:
+    key, equals, text = (part.strip() for part in normal(setting).partition("="))
+    at = Location(f"'{setting}'")
+    if not (key and equals):
+        raise asset_error("a setting is written KEY=VALUE, as in duration=30", at)
+    meaning, value = _meaning(key, list(_meanings(assets, scenario)), at), read_value(text, at)
+    rest = key.removeprefix(meaning.key).split(".")[1:]
+    for asset, path in meaning.places:
+        if meaning.is_open:
+            _check_path(asset, [*path, *rest], at)
+        yield Patch.of(asset, [*path, *rest], value)
+
+
+def _meaning(key: str, known: list[_Meaning], at: Location) -> _Meaning:
+    found = [meaning for meaning in known if key in (meaning.key, meaning.spelling) and meaning.places[0][1]]
+    if not found:
+        found = [meaning for meaning in known if meaning.is_open and key.startswith(f"{meaning.key}.")]
+        found = [meaning for meaning in found if len(meaning.key) == max(len(other.key) for other in found)]
+    if len(found) > 1:
+        spellings = (meaning.spelling + key.removeprefix(meaning.key) for meaning in found)
+        raise asset_error(f"the key '{key}' is ambiguous. Write {listed(spellings)}", at)
+    if not found:
+        raise asset_error(f"unknown key '{key}'. {_advice(key, known)}", at)
+    return replace(found[0], key=key) if key == found[0].spelling else found[0]
+
+
+def _advice(key: str, known: list[_Meaning]) -> str:
+    steps = key.split(".")
+    if match := closest(key, (meaning.key for meaning in known if meaning.places[0][1])):
+        return f"Did you mean '{match}'?"
+    if len(steps) > 2 and (match := closest(".".join(steps[:2]), (m.key for m in known if not m.places[0][1]))):
+        return f"Did you mean '{'.'.join([match, *steps[2:]])}'?"
+    return _FORMS
+
+
+def _meanings(assets: Assets, scenario: Scenario) -> Iterator[_Meaning]:
+    trees = [asset for asset in _used(assets, scenario) if isinstance(asset, Tree)]
+    for key in _SCENARIO_KEYS:
+        yield _Meaning(key, f"scenario.{scenario.name}.{key}", [(scenario, (key,))], is_open=True)
+    for key in dict.fromkeys([*scenario.shared, *(key for tree in trees for key in tree.shared.given)]):
+        yield _Meaning(key, f"shared.{key}", [(scenario, ("shared", key))])
+    yield from _blackboard_meanings(scenario, trees)
+    yield from _actor_meanings(scenario)
+    for asset in assets._table.values():
+        if asset.kind in KINDS and asset.written.get(asset.kind):  # one that is written in Python has no keys
+            yield _Meaning(f"{asset.kind}.{asset.name}", "", [(asset, ())], is_open=True)
+
+
+def _blackboard_meanings(scenario: Scenario, trees: list[Tree]) -> Iterator[_Meaning]:
+    """The brains that declare a key; or if none of the scenario's own does, the trees that they call or spawn."""
+    brains = [(path, spec, spec.brain.asset) for path, spec in _actors(scenario) if spec.brain]
+    for key in dict.fromkeys(key for tree in trees for key in tree.declared):
+        own = [(path, spec, tree) for path, spec, tree in brains if key in tree.declared]
+        declaring = dict.fromkeys(tree for _, _, tree in own) or [tree for tree in trees if key in tree.declared]
+        defaults: list[_Place] = [(tree, ("blackboard", key)) for tree in declaring]
+        starts = [(scenario, (*path, "blackboard", key)) for path, spec, _ in own if key in spec.blackboard]
+        yield _Meaning(key, f"{defaults[0][0].kind}.{defaults[0][0].name}.blackboard.{key}", [*defaults, *starts])
+
+
+def _actor_meanings(scenario: Scenario) -> Iterator[_Meaning]:
+    places: dict[tuple[str, tuple[str, ...]], list[_Place]] = {}
+    for path, spec in _actors(scenario):
+        properties = {**spec.properties, **(spec.unit.asset.properties if spec.unit else {})}
+        for within in (
+            *(("blackboard", key) for key in (spec.brain.asset.declared if spec.brain else ())),
+            *(("properties", key) for key in properties),
+            *((key,) for key in _ACTOR_KEYS),
+        ):
+            places.setdefault((spec.id, within), []).append((scenario, (*path, *within)))
+    for (id, within), found in places.items():
+        spelling = (id, *within) if within[1:] else ("scenario", scenario.name, *found[0][1])
+        yield _Meaning(f"{id}.{within[-1]}", ".".join(spelling), found, is_open=not within[1:])
+
+
+def _actors(scenario: Scenario) -> Iterator[tuple[tuple[str, ...], ActorSpec]]:
+    yield from ((("actors", spec.id), spec) for spec in scenario.actors)
+    yield from ((("timeline", entry.spawn.id, "spawn"), entry.spawn) for entry in scenario.timeline if entry.spawn)
+
+
+def _used(assets: Assets, scenario: Scenario) -> list[Asset]:
+    found: list[Asset] = [scenario]
+    for asset in found:
+        found += [other for other in dict.fromkeys(assets._uses.get(asset, ())) if other not in found]
+    return found
+
+
+def _check_path(asset: Asset, path: list[str], at: Location) -> None:
+    if path[0] == asset.kind:
+        raise asset_error("a setting cannot rename an asset", at)
+    item: Item | None = asset.written
+    for parent, step in zip(["", *path], path, strict=False):
+        if parent in _OPEN_MAPPINGS and not (item and item.get(step)):
+            keys = item.value if item and isinstance(item.value, dict) else ()
+            raise asset_error(unknown(f"key of '{parent}':", step, keys), at)
+        item = item and _below(item, step)
+
+
+def _below(item: Item, step: str) -> Item | None:
+    if isinstance(item.value, list):
+        return next((item.value[index] for index in entries_named(item.value, step)), None)
+    return item.get(step)

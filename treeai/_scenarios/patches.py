@@ -1,0 +1,103 @@
+"""Changing a value in a parsed document, so that it gets the checks that it would get in a file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from treeai._assets import documents
+from treeai._core.errors import Location, asset_error
+from treeai._core.names import unknown
+from treeai._language.items import Item, resolve_scalar
+from treeai._language.references import Asset
+
+EVERY = "*"
+
+
+@dataclass(frozen=True)
+class Patch:
+    """A step of `path` is a mapping's key; or in a list, an entry's name or id, its number from 0, or `*`."""
+
+    kind: str
+    name: str
+    file: str
+    path: tuple[str, ...]
+    value: Item
+
+    @classmethod
+    def of(cls, asset: Asset, path: Sequence[str], value: Item) -> Patch:
+        return cls(asset.kind, asset.name, asset.at.file, tuple(path), value)
+
+    def apply(self, parsed: list[Item]) -> None:
+        """An asset that has gone or broken since is left for the loader to report."""
+        named = [i for i, doc in enumerate(parsed) if (name := doc.get(self.kind)) and name.text.strip() == self.name]
+        for index in [i for i in named if parsed[i].at.file == self.file] or named:
+            parsed[index] = self._within(parsed[index], 0)
+
+    def _within(self, item: Item, depth: int) -> Item:
+        """Copies along the path, as an alias shares its anchor's entries."""
+        if depth == len(self.path):
+            return self.value.under(item.key)
+        step, twin, at = self.path[depth], item.under(item.key), self.value.at
+        if isinstance(item.value, list):
+            chosen = self._entries(item.value, depth)
+            twin.value = [
+                self._within(entry, depth + 1) if i in chosen else entry for i, entry in enumerate(item.value)
+            ]
+        elif isinstance(item.value, dict) or item.value is None:
+            old = item.get(step) or Item(None, at).under(Item.of(step, at))
+            twin.value, twin.text = {**(item.value or {}), step: self._within(old, depth + 1)}, ""
+        else:
+            raise asset_error(f"'{self.path[depth - 1]}' is {item.describe()}, so it has no '{step}'", at)
+        return twin
+
+    def _entries(self, entries: list[Item], depth: int) -> list[int]:
+        step = self.path[depth]
+        if chosen := entries_named(entries, step):
+            return chosen
+        options = [*filter(None, map(_label, entries)), *map(str, range(len(entries)))]
+        raise asset_error(unknown(f"entry of '{self.path[depth - 1]}':", step, options), self.value.at)
+
+
+def entries_named(entries: list[Item], step: str) -> list[int]:
+    named = [index for index, entry in enumerate(entries) if step in (_label(entry), EVERY)]
+    return named or [index for index in range(len(entries)) if step == str(index)]
+
+
+def _label(entry: Item) -> str | None:
+    named = entry.get("name") or (entry.get("spawn") or entry).get("id")
+    return named.text if named else None
+
+
+@dataclass(frozen=True)
+class Patching:
+    """An edit for `Sources`, which follows the one that they had."""
+
+    patches: tuple[Patch, ...]
+    earlier: Callable[[list[Item]], None] | None
+
+    def __call__(self, parsed: list[Item]) -> None:
+        if self.earlier is not None:
+            self.earlier(parsed)
+        for patch in self.patches:
+            patch.apply(parsed)
+
+
+def read_value(text: str, at: Location) -> Item:
+    """As YAML, except that plain text needs no quotes, whatever is in it."""
+    if not text.startswith(("[", "{", '"', "'")):
+        return Item(resolve_scalar(text), at, text)
+    parsed = documents.parse(f"value: {text}", at.file)
+    if parsed.diagnostics:
+        raise asset_error(parsed.diagnostics[0].message, at)
+    return _moved(parsed.documents[0].value["value"], at)
+
+
+def _moved(item: Item, at: Location) -> Item:
+    twin = Item(item.value, at, item.text, item.quoted)
+    twin.key = item.key and _moved(item.key, at)
+    if isinstance(item.value, dict):
+        twin.value = {key: _moved(entry, at) for key, entry in item.value.items()}
+    elif isinstance(item.value, list):
+        twin.value = [_moved(entry, at) for entry in item.value]
+    return twin
