@@ -21,6 +21,7 @@ from treeai._assets.text import files_in, read_text, shown
 from treeai._behavior.reading import BehaviorTree
 from treeai._core.errors import AssetError, Diagnostic, Location
 from treeai._core.names import closest, listed, unknown
+from treeai._language.catalog import Catalog
 from treeai._language.hints import record_of
 from treeai._language.items import Item
 from treeai._language.reader import BROKEN, Reader, Ref, TooLarge
@@ -71,6 +72,18 @@ def load_sources(sources: Sources) -> Assets:
         return _Load(sources).run()
 
 
+def vocabulary_of(sources: Sources) -> tuple[Catalog, list[str]]:
+    """What is registered or declared, and the names of all mocks. Mistakes in the assets do not stop it."""
+    load = _Load(sources)
+    mocked: list[str] = []
+    for cls, document in load.documents():
+        if cls is DeclaredTask:
+            load.read(cls, document)
+        elif cls is Scenario and (mocks := document.get("mocks")) and isinstance(mocks.value, dict):
+            mocked += mocks.value
+    return load.catalog, mocked
+
+
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """A load makes many objects and frees few, so collecting would make its time grow faster than its size."""
@@ -93,17 +106,23 @@ class _Load:
     local: dict[tuple[str, str], Any] = field(default_factory=dict)
     places: dict[tuple[bool, str, str], Location] = field(default_factory=dict)
 
-    def run(self) -> Assets:
+    def __post_init__(self) -> None:
         self.catalog = self.sources.registry._catalog.copy()
         self.local_file = self.sources.local and shown(self.sources.local)
         for family in ("command", "capacity_policy"):
             for name, extension in self.catalog.extensions[family].items():
                 self.shared[family, name], self.places[False, family, name] = extension.code, extension.code.at
+
+    def documents(self) -> list[tuple[Any, Item]]:
+        """Each with its class, in reading order."""
         parsed = [document for path in self.sources.files() for document in self.parse(path)]
         if self.sources.edit:
             self.sources.edit(parsed)
         classified = [(cls, document) for document in parsed if (cls := self.classify(document))]
-        entries = [self.read(*pair) for pair in sorted(classified, key=lambda pair: _CLASSES.index(pair[0]))]
+        return sorted(classified, key=lambda pair: _CLASSES.index(pair[0]))
+
+    def run(self) -> Assets:
+        entries = [self.read(*pair) for pair in self.documents()]
         for entry in entries:
             for reference in entry.reader.references:
                 self.resolve(reference)

@@ -2,23 +2,57 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
+from pathlib import Path
 
 from treeai._assets.loader import KINDS
 from treeai._assets.project import Project
+from treeai._assets.text import PROJECT_FILE
+from treeai._behavior.reading import MODIFIERS
 from treeai._language.catalog import Catalog, Extension
 from treeai._language.hints import record_of, summary
 from treeai._language.kind import Schema, SchemaWriter
 
 _DRAFT = "http://json-schema.org/draft-07/schema#"
+FOLDER = "schemas"
+_ASSET, _PROJECT = "asset.schema.json", "project.schema.json"
+
+
+class _Mock(Extension):
+    def arguments_schema(self, writer: SchemaWriter) -> Schema:
+        return {"description": self.description}  # it takes any parameters
+
+
+def write_schemas(catalog: Catalog, folder: Path, mocked: Iterable[str] = ()) -> list[Path]:
+    """The files that it wrote."""
+    folder.mkdir(parents=True, exist_ok=True)
+    files = {folder / name: schema for name, schema in schemas(catalog, mocked).items()}
+    for file, schema in files.items():
+        file.write_text(_as_json(schema), encoding="utf-8", newline="\n")
+    return list(files)
+
+
+def editor_settings() -> dict[str, str]:
+    """The files that hand a starter project's schemas to the YAML language server, by their paths in it."""
+    assets = [f"{folder}/**/*.{suffix}" for folder in ("trees", "plans", "scenarios") for suffix in ("yaml", "yml")]
+    wiring = {f"./{FOLDER}/{_ASSET}": assets, f"./{FOLDER}/{_PROJECT}": [PROJECT_FILE]}
+    return {
+        ".vscode/settings.json": _as_json({"yaml.schemas": wiring}),
+        ".vscode/extensions.json": _as_json({"recommendations": ["redhat.vscode-yaml"]}),
+    }
+
+
+def _as_json(data: object) -> str:
+    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 
 def schemas(catalog: Catalog, mocked: Iterable[str] = ()) -> dict[str, Schema]:
     """By file name. `mocked` names tasks that exist only as a scenario's mocks."""
     catalog = catalog.copy()
-    for name in mocked:
-        catalog.extensions["node"].setdefault(name, Extension("node", name, None, "A mock."))
-    return {"asset.schema.json": _asset_schema(catalog), "project.schema.json": _project_schema(catalog)}
+    for name in sorted(set(mocked) - MODIFIERS.keys()):
+        catalog.extensions["node"].setdefault(name, _Mock("node", name, None, "A task that a scenario mocks."))
+    return {_ASSET: _asset_schema(catalog), _PROJECT: _project_schema(catalog)}
 
 
 def _asset_schema(catalog: Catalog) -> Schema:

@@ -17,6 +17,7 @@ from treeai._language.fields import Field, Fields, described
 from treeai._language.items import Invalid, Item, expected
 from treeai._language.kind import Kind, Schema, SchemaWriter
 from treeai._language.reader import BROKEN, Reader
+from treeai._language.scalars import any_case_schema
 from treeai._language.values import NO_ARGUMENTS, Arguments
 from treeai._language.vocabulary import key_advice
 
@@ -188,4 +189,5 @@ class Uses(Kind):
         properties |= {key: described(f.kind.schema(writer), f.description) for key, f in self.extras.items()}
         mapping = {"type": "object", "properties": properties, "additionalProperties": False, "minProperties": 1}
         bare = [described({"const": e.name}, e.description) for e in known if e.can_be_bare]
-        return {"anyOf": [*bare, mapping]}
+        respelled = [any_case_schema(e.name for e in known if e.can_be_bare)] if bare else []
+        return {"anyOf": [*bare, *respelled, mapping]}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -39,10 +39,13 @@ def _any_case(word: str) -> str:
     return "[-_ ]?".join(parts)
 
 
+def any_case_schema(words: Iterable[Any]) -> Schema:
+    return {"type": "string", "pattern": f"^({'|'.join(_any_case(str(word)) for word in words)})$"}
+
+
 def words_schema(words: list[Any]) -> Schema:
     """The words themselves, for completion, and their other spellings."""
-    pattern = "|".join(_any_case(str(word)) for word in words)
-    return {"anyOf": [{"enum": words}, {"type": "string", "pattern": f"^({pattern})$"}]}
+    return {"anyOf": [{"enum": words}, any_case_schema(words)]}
 
 
 class Boolean(Kind):
@@ -62,8 +65,7 @@ class Boolean(Kind):
         return _BOOLEANS[value.lower()]
 
     def schema(self, writer: SchemaWriter) -> Schema:
-        spelled = {"type": "string", "pattern": f"^({'|'.join(map(_any_case, _BOOLEANS))})$"}
-        return writer.define("boolean", lambda: {"anyOf": [{"type": "boolean"}, spelled]})
+        return writer.define("boolean", lambda: {"anyOf": [{"type": "boolean"}, any_case_schema(_BOOLEANS)]})
 
 
 class Number(Kind):

@@ -1,0 +1,79 @@
+"""What is registered, as plain data."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+import math
+from collections.abc import Iterator, Mapping
+from enum import Enum
+from typing import Any
+
+from treeai._core.geometry import Position
+from treeai._language.catalog import Catalog, Extension
+from treeai._language.expression import Function
+from treeai._language.fields import REQUIRED, Field
+from treeai._language.hints import FreshDefault
+
+
+def listing(catalog: Catalog) -> list[dict[str, Any]]:
+    """An entry for each extension, by role and then by name."""
+    entries = [_entry(extension) for known in catalog.extensions.values() for extension in known.values()]
+    roles = ["node", "task", "control", *catalog.extensions]
+    return sorted(entries, key=lambda entry: (roles.index(entry["role"]), entry["name"]))
+
+
+def _entry(extension: Extension) -> dict[str, Any]:
+    entry: dict[str, Any] = {"name": extension.name, "role": _role(extension), "description": extension.description}
+    if entry["role"] in ("task", "control"):
+        entry |= {"instant": extension.instant, "has_code": extension.code is not None}
+    if extension.role == "function":
+        return entry | {"parameters": list(_arguments(extension.code))}
+    return entry | {"parameters": [_parameter(field) for field in extension.parameters.by_key.values()]}
+
+
+def _role(extension: Extension) -> str:
+    """The registry's word for it. The tree language's own kinds stay `node`."""
+    if extension.role != "node" or extension.name.islower():
+        return extension.role
+    return "control" if extension.has_children else "task"
+
+
+def _parameter(field: Field) -> dict[str, Any]:
+    return _described(field.key, field.kind.label, field.default, field.description)
+
+
+def _arguments(function: Function) -> Iterator[dict[str, Any]]:
+    try:
+        parameters = list(inspect.signature(function.call).parameters.values())[function.takes_context :]
+    except ValueError:  # some of Python's own functions do not tell
+        parameters = [inspect.Parameter("values", inspect.Parameter.VAR_POSITIONAL)]
+    for parameter in parameters:
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            yield _described(parameter.name, "any number of values", ())
+        elif parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD):
+            default = REQUIRED if parameter.default is parameter.empty else parameter.default
+            yield _described(parameter.name, "any value", default)
+
+
+def _described(name: str, label: str, default: Any, description: str = "") -> dict[str, Any]:
+    is_required = default is REQUIRED
+    default = None if is_required else _plain(default)
+    return {"name": name, "type": label, "required": is_required, "default": default, "description": description}
+
+
+def _plain(value: Any) -> Any:
+    """A default, as a designer would write it."""
+    if isinstance(value, FreshDefault):
+        return _plain(value.make())
+    if isinstance(value, Enum):
+        return value.name.lower()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(part) for key, part in value.items()}
+    if isinstance(value, list | tuple | Position):
+        return [_plain(part) for part in value]
+    if dataclasses.is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name, None)) for field in dataclasses.fields(value)}
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value).replace("inf", ".inf").replace("nan", ".nan")  # JSON has neither
+    return value if isinstance(value, str | int | float | None) else str(value)

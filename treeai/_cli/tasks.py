@@ -1,0 +1,87 @@
+"""`treeai tasks`."""
+
+from __future__ import annotations
+
+import json
+import textwrap
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import click
+
+from treeai._assets.listing import listing
+from treeai._assets.loader import vocabulary_of
+from treeai._assets.workspace import Workspace
+from treeai._cli.options import json_option, print_json, workspace_options
+from treeai._core.errors import asset_error
+from treeai._core.names import loose, normal, unknown
+
+_WIDTH = 110
+_HEADINGS = {
+    "node": "Built-in nodes",
+    "control": "Control nodes",
+    "capacity_policy": "Capacity policies",
+    "spawn_strategy": "Spawn strategies",
+}
+
+
+@click.command("tasks")
+@click.argument("names", nargs=-1)
+@json_option
+@workspace_options
+def command(names: tuple[str, ...], as_json: bool, workspace: Workspace) -> None:
+    """List the tasks, and all else that assets can use, with their parameters: those in NAMES, or all."""
+    catalog, _ = vocabulary_of(workspace.sources())
+    entries = listing(catalog)
+    if names:
+        entries = _named(entries, names)
+    if as_json:
+        print_json(entries)
+        return
+    sections = (
+        "\n".join([click.style(_HEADINGS.get(role, f"{role.title()}s"), bold=True), *map(_as_text, group)])
+        for role, group in groupby(entries, key=lambda entry: entry["role"])
+    )
+    click.echo("\n\n".join(sections))
+
+
+def _named(entries: list[dict[str, Any]], names: tuple[str, ...]) -> list[dict[str, Any]]:
+    known = {loose(entry["name"]): entry["name"] for entry in entries}
+    wanted = {loose(normal(name)): name for name in names}
+    for spelling, name in wanted.items():
+        if spelling not in known:
+            raise asset_error(unknown("name", name, known.values()))
+    return [entry for entry in entries if loose(entry["name"]) in wanted]
+
+
+def _as_text(entry: dict[str, Any]) -> str:
+    lines = [f"  {click.style(entry['name'], fg='cyan')}{_after_name(entry)}", *_wrapped(entry["description"], 6, 6)]
+    for parameter in entry["parameters"] if entry["role"] != "function" else ():
+        text = f"{parameter['name']}: {parameter['type']} ({_need(parameter)}). {parameter['description']}"
+        lines += _wrapped(text, 8, 12)
+    return "\n".join(lines)
+
+
+def _after_name(entry: dict[str, Any]) -> str:
+    if entry["role"] == "function":
+        return f"({', '.join(p['name'] if p['required'] else '[' + p['name'] + ']' for p in entry['parameters'])})"
+    notes = list(_notes(entry))
+    return f" ({', '.join(notes)})" if notes else ""
+
+
+def _notes(entry: dict[str, Any]) -> Iterator[str]:
+    if entry["role"] == "task":
+        yield "instant" if entry["instant"] else "long"
+    if not entry.get("has_code", True):
+        yield "no code yet"
+
+
+def _need(parameter: dict[str, Any]) -> str:
+    if parameter["default"] is None:
+        return "required" if parameter["required"] else "optional"
+    return f"default {json.dumps(parameter['default'], ensure_ascii=False)}"
+
+
+def _wrapped(text: str, first: int, rest: int) -> list[str]:
+    return textwrap.wrap(text, _WIDTH, initial_indent=" " * first, subsequent_indent=" " * rest)
