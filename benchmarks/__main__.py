@@ -1,0 +1,14 @@
+import importlib
+import os
+import platform
+import sys
+
+NAMES = ("crowd", "assignment", "shipped", "loading", "recording", "sweep")
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(NAMES):
+        sys.exit(f"There is no benchmark {min(unknown)}. There are: {', '.join(NAMES)}")
+    print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores")
+    for name in sys.argv[1:] or NAMES:
+        print(f"\n== {name}", flush=True)
+        importlib.import_module(f"benchmarks.{name}").main()
