@@ -9,7 +9,7 @@ from treeai._assets.project import load_project
 from treeai._assets.registry import Registry
 from treeai._core.actor import Actor
 from treeai._core.context import Context
-from treeai._core.errors import AssetError, Diagnostic, Error, Location, OrderError, RunError
+from treeai._core.errors import AssetError, Diagnostic, Error, Location, OrderError, RunError, SaveError
 from treeai._core.events import Event
 from treeai._core.geometry import Position, distance
 from treeai._core.status import Status
@@ -29,6 +29,7 @@ from treeai._tactics.session import Session
 from treeai._tactics.sources import Source
 from treeai._tactics.tactics import Tactics
 from treeai._world.brain import Brain
+from treeai._world.watching import Watcher
 from treeai._world.world import World
 
 __all__ = [
@@ -58,6 +59,7 @@ __all__ = [
     "Record",
     "Registry",
     "RunError",
+    "SaveError",
     "Sees",
     "Session",
     "Source",
@@ -68,6 +70,7 @@ __all__ = [
     "Tags",
     "Target",
     "Task",
+    "Watcher",
     "World",
     "distance",
     "load",

@@ -92,6 +92,10 @@ class RunError(Error):
         return f"{self.location}: {self.message}" if self.location else self.message
 
 
+class SaveError(Error):
+    """A world could not be saved, or a save could not be restored. Nothing was changed."""
+
+
 class OrderError(Error):
     """A unit refused an order. The message says why."""
 

@@ -15,6 +15,12 @@ class Parameterized:
     def __init__(self, **parameters: Any) -> None:
         vars(self).update(parameters)
 
+    def save_state(self) -> Any:
+        """Override this and `restore_state` if an attribute is not plain data. Return what stands for them all."""
+
+    def restore_state(self, ctx: Context, state: Any) -> None:
+        """Given what `save_state` returned, on a new instance that has its parameters. `enter` is not called again."""
+
 
 class Task(Parameterized):
     """A long task: it enters, ticks and exits. Each entry gets a new instance, so nothing is left over.

@@ -150,6 +150,8 @@ class Orders:
         order.unit._commands.current, order.status = order, RUNNING  # type: ignore[union-attr]
         if order.command.run is not None:
             self._working[order.unit] = None
+        elif self._working:
+            self._working.pop(order.unit, None)
         if order.target is not None and order.target.actor is not None:
             self._aimed_at.setdefault(order.target.actor, {})[order] = None
 
@@ -193,7 +195,7 @@ class Orders:
         self.cancel(actor, "its unit was removed", clear_queue=True)
         for run in tuple(self.runs_of(actor)):
             run.close()
-        for order in tuple(self._aimed_at.get(actor, ())):
+        for order in sorted(self._aimed_at.get(actor, ()), key=lambda order: order.unit._serial):
             self.end(order, FAILURE, "its target was removed")
 
     def runs_of(self, actor: Actor) -> Iterator[Run]:

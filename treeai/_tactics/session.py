@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from treeai._core.actor import Actor
 from treeai._core.context import Context
@@ -57,6 +57,7 @@ class Session:
         self._ticking_sources = [source for source in self._sources if source.ticks]
         self._assignments: dict[Actor, Assignment] = {}  # kept by the ledger, which drops removed and poached units
         self._orders: dict[Actor, Order] = {}  # as the last evaluation left them
+        self._opened_with: dict[str, Any] | None = None  # if it was opened from Python, and no tree ticks it
         self._count = 0
         self._due = ctx.time
         self._available: bool | None = None

@@ -11,8 +11,8 @@ from treeai._core.errors import Error, Location
 from treeai._core.geometry import Position
 from treeai._core.stage import Stage
 from treeai._core.target import Target, as_target
-from treeai._language.catalog import Use
 from treeai._language.hints import record_of
+from treeai._language.values import copied
 from treeai._tactics.capacity import CapacityPolicy, Ledger, physical
 from treeai._tactics.gathering import logger
 from treeai._tactics.orders import Orders
@@ -30,7 +30,6 @@ class Tactics:
         self._stage, self._orders, self._policy = stage, orders, policy
         self._ledger = Ledger()
         self._sessions: dict[Actor, Session] = {}
-        self._free: dict[Session, Mapping[str, Any]] = {}  # those that no tree ticks, with what they were opened from
         self._evaluating: Session | None = None
 
     @property
@@ -60,32 +59,30 @@ class Tactics:
         `plan` is a plan's name or its keys, and the sources are written as in YAML, as plain data.
         """
         with self._stage.settled():
-            session = self._open_free(self._stage.roster.find(context), plan, assignee_sources, target_sources)
+            session = self._free_session(self._stage.roster.find(context), plan, assignee_sources, target_sources)
+            self._admit(session)
             session._tick()
         return session
 
-    def _open_free(self, context: Actor, plan: Any, assignees: Sequence[Any], targets: Sequence[Any]) -> Session:
-        assets = self._stage.world.assets
-        session = self._open(
+    def _free_session(self, context: Actor, plan: Any, assignees: Sequence[Any], targets: Sequence[Any]) -> Session:
+        assets, at = self._stage.world.assets, _FROM_PYTHON
+        session = Session(
+            self,
             Context(self._stage, context, {}),
-            assets._find("plan", plan)
-            if isinstance(plan, str)
-            else assets._read(record_of(InlinePlan), plan, _FROM_PYTHON),
-            assets._read(ASSIGNEE_SOURCES, assignees, _FROM_PYTHON),
-            assets._read(TARGET_SOURCES, targets, _FROM_PYTHON),
-            _FROM_PYTHON,
+            assets._find("plan", plan) if isinstance(plan, str) else assets._read(record_of(InlinePlan), plan, at),
+            assets._read(ASSIGNEE_SOURCES, assignees, at),
+            assets._read(TARGET_SOURCES, targets, at),
+            at,
         )
-        self._free[session] = {"plan": plan, "assignees": assignees, "targets": targets}
+        session._opened_with = copied({"plan": plan, "assignees": assignees, "targets": targets})
         return session
 
-    def _open(
-        self, ctx: Context, plan: InlinePlan, assignees: Sequence[Use], targets: Sequence[Use], at: Location
-    ) -> Session:
-        session, first = Session(self, ctx, plan, assignees, targets, at), self._sessions.get(ctx.actor)
+    def _admit(self, session: Session) -> None:
+        ctx, first = session._ctx, self._sessions.get(session.context)
         if ctx.actor.removed:
             raise Error(f"'{ctx.actor}' has been removed")
         if first is not None:
-            both = f"'{session._name}' ({at}) while '{first._name}' ({first._at}) is running"
+            both = f"'{session._name}' ({session._at}) while '{first._name}' ({first._at}) is running"
             raise Error(f"'{ctx.actor}' can have one tactical session at a time, and cannot start {both}")
         for source in session._sources:
             try:
@@ -94,13 +91,10 @@ class Tactics:
                 raise Error(f"the source {source.use.extension.name} ({source.use.at}) is invalid: {error}") from error
         self._sessions[ctx.actor] = session
         logger.info("%s: opened a session of %s", ctx.actor, session._name)
-        return session
 
     def _tick(self) -> None:
-        for session in tuple(self._free):
-            if session.closed:
-                del self._free[session]
-            else:
+        for session in self.sessions:
+            if session._opened_with and not session.closed:
                 session._tick()
 
     def _forget(self, actor: Actor) -> None:

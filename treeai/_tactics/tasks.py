@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from treeai._core.actor import Actor
 from treeai._core.context import Context
@@ -22,9 +22,7 @@ from treeai._language.values import Output
 from treeai._tactics.commands import CommandDefinition
 from treeai._tactics.gathering import logger
 from treeai._tactics.plans import InlinePlan, Plan
-
-if TYPE_CHECKING:
-    from treeai._tactics.session import Result, Session
+from treeai._tactics.session import Result, Session
 
 _SOURCE_TAG = Field(
     "source_tag", "source_tag", TagText(), None, "The source tag of those of its targets that have none."
@@ -59,19 +57,23 @@ class RunTacticalAssignmentPlan(Task):
     _session: Session | None = None
 
     def enter(self, ctx: Context) -> None:
+        session = self._new_session(ctx)
+        ctx.world.tactics._admit(session)
+        self._session = session
+
+    def _new_session(self, ctx: Context) -> Session:
         plan = self.plan.asset if self.plan else self.inline_plan
         if plan is None:
             raise ValueError("the plan is null")
-        self._session = ctx.world.tactics._open(
-            ctx, plan, self.assignee_sources, self.target_sources, self.written.key_at
-        )
-        self._session._on_result = self._write_outputs
+        session = Session(ctx.world.tactics, ctx, plan, self.assignee_sources, self.target_sources, self.written.key_at)
+        session._on_result = self._write_outputs
+        return session
 
     def tick(self, ctx: Context) -> Status:
-        assert self._session is not None
-        if not self._session.closed:
-            self._session._tick()
-        return SUCCESS if self._session.closed else RUNNING  # only game code closes it from outside
+        session = self._session
+        if session is not None and not session.closed:
+            session._tick()
+        return SUCCESS if session is None or session.closed else RUNNING  # only game code closes it from outside
 
     def exit(self, ctx: Context, outcome: Status) -> None:
         if self._session is not None:

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import MutableMapping
+from collections.abc import Container, MutableMapping
 from typing import TYPE_CHECKING, Any
 
 from treeai._behavior.nodes import Tree
 from treeai._behavior.run import Run, Ticker
+from treeai._core.context import Context
 from treeai._core.errors import Error
 from treeai._core.stage import EPSILON, Stage
 from treeai._core.status import Status
+from treeai._language.values import resolve
 
 if TYPE_CHECKING:
     from py_trees.trees import BehaviourTree
+
+
+def starting_values(tree: Tree, ctx: Context, without: Container[str]) -> dict[str, Any]:
+    return {key: resolve(default, ctx) for key, default in tree.blackboard.given.items() if key not in without}
 
 
 class Pace:

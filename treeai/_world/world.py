@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
+from os import PathLike
 from random import Random
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TextIO
 
 from treeai._assets.assets import Assets
+from treeai._assets.loader import load_sources
 from treeai._behavior.engine import Engine, EngineName
 from treeai._behavior.nodes import Tree, Visit
 from treeai._behavior.run import Run, tick_runs
 from treeai._core.actor import Actor, EmbodiedActor, check_property_name
 from treeai._core.context import Context
-from treeai._core.errors import Diagnostic, Error, Location
+from treeai._core.errors import Diagnostic, Error, Location, asset_error
 from treeai._core.happenings import Happening, Removed, Spawned, Ticked
 from treeai._core.names import normal, unknown
 from treeai._core.stage import Stage
@@ -22,9 +24,11 @@ from treeai._lanes.lanes import DEFAULT_BOUNDS, Corners, Lanes, LaneSettings, po
 from treeai._language.hints import record_of
 from treeai._language.values import copied
 from treeai._states.definitions import StateTree
+from treeai._tactics.capacity import CapacityPolicy
 from treeai._tactics.orders import Order, Orders
 from treeai._tactics.tactics import Tactics
-from treeai._world.brain import Brain, Pace
+from treeai._world.brain import Brain, Pace, starting_values
+from treeai._world.reloading import reload
 
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly over an interval, however many there are
 _FROM_PYTHON = Location("<World>")
@@ -62,19 +66,26 @@ class World:
     ) -> None:
         if on_error not in ("raise", "fail"):
             raise ValueError(f"on_error is 'raise' or 'fail', not {on_error!r}")
-        if policy is None and assets._sources.policy:
-            policy = assets._sources.policy.text
         self.assets = assets
+        self._policy_name = policy
         self._stage = stage = Stage(self, seed, raises=on_error == "raise")
         self._engine = Engine(stage, engine)
         self._orders = Orders(stage, self._engine)
-        self.tactics = Tactics(stage, self._orders, assets._find("capacity_policy", policy) if policy else None)
+        self.tactics = Tactics(stage, self._orders, self._find_policy(assets))
         corners = DEFAULT_BOUNDS if bounds is None else assets._read(Corners(), [list(c) for c in bounds], _FROM_PYTHON)
         self.lanes = Lanes(stage, corners, assets._read(record_of(LaneSettings), lanes or {}, _FROM_PYTHON))
         self._brains: dict[Actor, Run] = {}
         self._paced = 0
         self._tracers = 0
         self._closed = False
+
+    def _find_policy(self, assets: Assets) -> CapacityPolicy | None:
+        default = assets._sources.policy
+        name = self._policy_name or (default.text if default else None)
+        try:
+            return assets._find("capacity_policy", name) if name else None
+        except LookupError as error:
+            raise asset_error(str(error)) from None
 
     @property
     def time(self) -> float:
@@ -160,16 +171,21 @@ class World:
         return normal(id)
 
     def _give_brain(self, actor: Actor, tree: Tree, values: Mapping[str, Any], tick_interval: float) -> None:
-        program, ctx = self._engine.program_of(tree), Context(self._stage, actor, {})
-        ctx.blackboard = tree.blackboard.evaluate(ctx)
-        ctx.blackboard.update({normal(key): copied(value) for key, value in values.items()})
-        run = self._brains[actor] = self._engine.start(program, ctx)
+        self._engine.program_of(tree)  # first, because the defaults may read its shared keys
+        given = {normal(key): copied(value) for key, value in values.items()}
+        defaults = starting_values(tree, Context(self._stage, actor, {}), without=given)
+        run = self._start_brain(actor, tree, {**tree.blackboard.given, **defaults, **given})
         if tick_interval:
             run.ticker = Pace(run, self._stage, tick_interval, self._paced * _GOLDEN % 1)
             self._paced += 1
+        actor.brain = Brain(tree, run)
+
+    def _start_brain(self, actor: Actor, tree: Tree, blackboard: MutableMapping[str, Any]) -> Run:
+        ctx = Context(self._stage, actor, blackboard)
+        run = self._brains[actor] = self._engine.start(self._engine.program_of(tree), ctx)
         if isinstance(tree, StateTree):
             ctx._open_inbox().permanent = True
-        actor.brain = Brain(tree, run)
+        return run
 
     def remove(self, actor: Actor | str) -> None:
         """Take an actor out. Its tasks exit, its orders end, and those aimed at it fail. Twice does no harm."""
@@ -201,11 +217,14 @@ class World:
         self._run_systems()
 
     def _advance(self, dt: float) -> None:
-        if self._closed or self._stage.busy:
-            raise Error("this world is closed" if self._closed else "a world cannot be ticked from inside a task")
+        self._check_idle("ticked")
         if not 0 <= dt < math.inf:
             raise ValueError(f"dt must be at least 0, not {dt!r}")
         self._stage.advance(dt)
+
+    def _check_idle(self, action: str) -> None:
+        if self._closed or self._stage.busy:
+            raise Error("this world is closed" if self._closed else f"a world cannot be {action} from inside a task")
 
     def _run_systems(self) -> None:
         with self._stage.settled():
@@ -249,6 +268,50 @@ class World:
         """The orders that wait behind a unit's current one."""
         system = self._own(unit)._commands
         return list(system.queue) if system else []
+
+    def reload(self, assets: Assets | None = None) -> list[Actor]:
+        """Switch to other assets: by default, what the same files hold now. An `AssetError` changes nothing.
+
+        Brains that use a changed asset exit, and restart with their blackboards. Returns their actors.
+        """
+        self._check_idle("reloaded")
+        with self._stage.settled():
+            return reload(self, assets or load_sources(self.assets._sources))
+
+    def save(self, file: str | PathLike[str] | TextIO) -> None:
+        """Write the whole world as JSON, between ticks. A file is replaced atomically. Raises `SaveError`."""
+        from treeai._world.saves.files import write_save
+        from treeai._world.saves.saving import describe_world
+
+        self._check_idle("saved")
+        write_save(describe_world(self), file)
+
+    @classmethod
+    def restore(
+        cls,
+        file: str | PathLike[str] | TextIO,
+        assets: Assets,
+        *,
+        engine: EngineName = "compiled",
+        bodies: Mapping[str, Any] | None = None,
+        components: Mapping[str, Iterable[object]] | None = None,
+        types: Iterable[type] = (),
+    ) -> Self:
+        """A new world that goes on from where a saved one was. Raises `SaveError`.
+
+        Args:
+            file: What `save` wrote.
+            assets: Assets whose running trees have the shape that they had. Their values may differ.
+            engine: Either, whichever the saved world had.
+            bodies: By id, the body of each actor that had one. The game saves and restores these itself.
+            components: By id, the components of each actor that had any.
+            types: The enums and dataclasses that values in the save may be, beside those of tasks' parameters.
+        """
+        from treeai._world.saves.files import read_save
+        from treeai._world.saves.restoring import Supplies, restore_world
+
+        supplies = Supplies(assets, engine, bodies or {}, components or {}, list(types))
+        return restore_world(cls, *read_save(file), supplies)
 
     def close(self) -> None:
         """Remove every actor, so that every task exits. A second time does nothing."""

@@ -1,0 +1,160 @@
+import pytest
+
+import treeai
+
+ASSETS = """
+behavior_tree: walk
+root: {Work: {label: walk}}
+---
+behavior_tree: walker
+blackboard: {steps: 0}
+root: {sequence: [{set: {steps: =steps + 1}}, {subtree: walk}]}
+---
+state_tree: sitter
+states:
+  - {name: Sit, tasks: [{Work: {label: sit}}], transitions: [{event: Go, to: Stand}]}
+  - {name: Stand}
+---
+command: attack
+target: actor
+run: {Work: {label: attack}}
+---
+unit: soldier
+tags: [Role.Melee]
+properties: {speed: 1, health: 9}
+intents: {Engage: attack}
+---
+plan: fight
+reevaluation_interval: 100
+batches: [{intent: Engage}]
+---
+capacity_policy: limit
+max_assignees_per_target: 2
+---
+behavior_tree: leader
+blackboard: {chosen: fight}
+root:
+  RunTacticalAssignmentPlan: {plan: =chosen, assignee_sources: [SquadMembers], target_sources: [Context]}
+"""
+
+
+@pytest.fixture
+def calls(registry):
+    log = []
+
+    @registry.task
+    class Work(treeai.Task):
+        label: str
+
+        def enter(self, ctx):
+            log.append(f"{ctx.actor} enters {self.label}")
+
+        def exit(self, ctx, outcome):
+            log.append(f"{ctx.actor} exits {self.label}")
+
+    return log
+
+
+@pytest.fixture
+def world(calls, load, engine):
+    world = treeai.World(load(ASSETS), engine=engine, policy="limit")
+    for name in ("walker", "sitter", "leader"):
+        world.spawn(name, brain=name, squad="a")
+    world.spawn("s1", unit="soldier", squad="a", tags=["Veteran"], properties={"health": 5})
+    world.spawn("s2", unit="soldier", squad="a")
+    world.tick(1)
+    calls.clear()
+    return world
+
+
+@pytest.fixture
+def edit(world, write):
+    def edit(old, new):
+        write(ASSETS.replace(old, new))
+        restarted = [actor.id for actor in world.reload()]
+        world.tick(1)
+        return restarted
+
+    return edit
+
+
+def test_only_the_brains_that_use_a_changed_asset_restart(world, edit, calls):
+    brain = world.actor("walker").brain
+    blackboard = brain.blackboard
+    assert edit("label: walk", "label: run") == ["walker"]
+    assert calls == ["walker exits walk", "walker enters run"]
+    assert brain is world.actor("walker").brain
+    assert brain.blackboard is blackboard
+    assert blackboard == {"steps": 2}
+
+
+def test_moving_lines_restarts_nothing(edit, calls):
+    assert edit("behavior_tree: walk\n", "# A comment.\n\nbehavior_tree: walk\n") == []
+    assert calls == []
+
+
+def test_a_new_key_gets_its_default_and_an_old_one_keeps_its_value(world, edit):
+    edit("{steps: 0}", "{steps: 50, home: =self.position}")
+    assert world.actor("walker").brain.blackboard == {"steps": 2, "home": (0, 0)}
+
+
+def test_queued_events_survive_a_restart(world, edit):
+    world.send("sitter", "Go")
+    edit("label: sit", "label: rest")
+    world.tick(1)
+    assert world.actor("sitter").brain.state == "Stand"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("{subtree: walk}", "{subtree: wlak}", "unknown tree 'wlak'"),
+        ("state_tree: sitter", "state_tree: other", "'sitter' is gone, but 'sitter' is using it"),
+        ("unit: soldier", "unit: other", "'soldier' is gone"),
+        ("capacity_policy: limit", "capacity_policy: other", "unknown capacity policy 'limit'"),
+        ("{Work: {label: walk}}", "Later\n---\ntask: Later", "'Later' has no code yet"),
+        ("{steps: 0}", "{steps: 0, bad: =self.missing}", "no property 'missing'"),
+    ],
+)
+def test_a_broken_edit_leaves_the_old_version_running(world, write, calls, old, new, message):
+    assets = world.assets
+    write(ASSETS.replace(old, new).replace("label: attack", "label: charge"))
+    with pytest.raises(treeai.AssetError, match=message):
+        world.reload()
+    world.tick(1)
+    assert (calls, world.assets) == ([], assets)
+
+
+def test_a_changed_command_restarts_under_the_same_order(world, edit, calls):
+    order = world.actor("s1").order
+    assert edit("label: attack", "label: charge") == []
+    assert calls == ["s1 exits attack", "s2 exits attack", "s1 enters charge", "s2 enters charge"]
+    session = world.tactics.session("leader")
+    session.evaluate()
+    assert world.actor("s1").order is order
+    assert [record.kind for record in session.evaluation.records] == ["kept", "kept"]
+
+
+def test_a_unit_takes_new_defaults_but_keeps_what_the_game_changed(world, edit, calls):
+    edit(
+        "[Role.Melee]\nproperties: {speed: 1, health: 9}", "[Role.Ranged]\nproperties: {speed: 2, health: 20, ammo: 3}"
+    )
+    unit = world.actor("s1")
+    assert (unit.properties, list(unit.tags)) == ({"speed": 2, "health": 5, "ammo": 3}, ["Role.Ranged", "Veteran"])
+    assert calls == []
+
+
+def test_an_order_that_the_unit_no_longer_knows_is_cancelled(world, edit, calls):
+    edit("intents: {Engage: attack}", "intents: {}")
+    assert world.actor("s1").order is None
+    assert calls == ["s1 exits attack", "s2 exits attack"]
+
+
+def test_a_plan_chosen_by_an_expression_restarts_its_brain(world, edit):
+    assert edit("{intent: Engage}", "{intent: Engage, max_assignments: 1}") == ["leader"]
+    assert world.tactics.claims("leader") == 1
+
+
+def test_a_changed_policy_applies_at_once(world, edit):
+    assert edit("max_assignees_per_target: 2", "max_assignees_per_target: 1") == []
+    assert world.tactics.claims("leader") == 1
