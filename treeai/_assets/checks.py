@@ -38,16 +38,16 @@ class Entry:
         return list(dict.fromkeys(ref.asset for ref in self.reader.references if ref.asset))
 
 
-def check_together(entries: list[Entry], catalog: Catalog, is_complete: bool) -> list[Diagnostic]:
-    """Most problems go to their asset's reader. `is_complete` says that no document was lost to bad syntax."""
+def check_together(entries: list[Entry], catalog: Catalog, lost: set[tuple[str, str]]) -> list[Diagnostic]:
+    """Most problems go to their asset's reader. `lost` has the families and names of assets with bad syntax."""
     _check_calls(entries)
-    _check_unknown_tasks(entries, catalog)
+    _check_unknown_tasks(entries, catalog, lost)
     for entry in entries:
         for check in entry.reader.later:
             check()
         for node in entry.reader.nodes:
             check_instant(node.services, "a service", entry.reader)
-    if not is_complete or any(entry.reader.errors for entry in entries):
+    if lost or any(entry.reader.errors for entry in entries):
         sound = [entry for entry in entries if not entry.reader.errors]
     else:
         sound = entries
@@ -55,6 +55,7 @@ def check_together(entries: list[Entry], catalog: Catalog, is_complete: bool) ->
     for entry in sound:
         warn_of_dead_branches(entry.reader)
         _warn_of_idle_keys(entry, lent.get(entry.asset, set()))
+        _warn_of_false_text(entry)
     if sound is not entries:
         return []  # a broken asset may be the one that maps an intent or emits a tag
     plans, units = ([entry.asset for entry in entries if isinstance(entry.asset, cls)] for cls in (Plan, UnitType))
@@ -104,23 +105,29 @@ def _check_expanded_sizes(callees_first: list[Any], readers: dict[Asset | None, 
             return
 
 
-def _check_unknown_tasks(entries: list[Entry], catalog: Catalog) -> None:
+def _check_unknown_tasks(entries: list[Entry], catalog: Catalog, lost: set[tuple[str, str]]) -> None:
     """A task that is not registered is valid only if each scenario that reaches it mocks it, and one does."""
     unknowns = [(entry, node) for entry in entries for node in entry.reader.nodes if node.kind and not node.extension]
     if not unknowns:
         return
     reached_by = _scenarios_reaching(entries)
+    trees = {entry.asset.name for entry in entries if isinstance(entry.asset, Tree)}
     messages: dict[tuple[str, Asset | None], str] = {}
     for entry, node in unknowns:
         scenarios = reached_by.get(entry, [])
         mocked = [_mock_names(scenario) for scenario in scenarios]
-        if mocked and all(node.kind in names for names in mocked):
+        if (mocked and all(node.kind in names for names in mocked)) or not lost.isdisjoint(
+            [("task", node.kind), ("mock", node.kind)]
+        ):
             continue
         if (node.kind, entry.asset) not in messages:
             lacking = [s.reader.asset for s, names in zip(scenarios, mocked, strict=True) if node.kind not in names]
             advice = f"The scenario '{lacking[0]}' runs it without a mock" if 0 < len(lacking) < len(mocked) else ""
             options = [*catalog.extensions["node"], *(name for names in mocked for name in names)]
-            messages[node.kind, entry.asset] = _unknown_task(node.kind, options, advice)
+            if node.kind in trees:
+                advice = advice or f"To run that tree, write 'subtree: {node.kind}'"
+            known = list(entry.reader.scope.patience.among(options))
+            messages[node.kind, entry.asset] = _unknown_task(node.kind, known, advice)
         entry.reader.error(node.at, messages[node.kind, entry.asset])
 
 
@@ -148,11 +155,15 @@ def _mock_names(scenario: Entry) -> dict[str, Any]:
 
 def _unknown_task(name: str, options: list[str], advice: str) -> str:
     first, *rest = name.split() or [""]
+    if rest[:1] == ["-"]:
+        advice = advice or f"The '-' after '{first}' has the wrong indentation: line it up with the one above"
     if rest and first in options:
-        advice = advice or f"Is a '-' or a ':' missing after '{first}'?"
+        advice = advice or key_advice(name, options) or f"Is a '-' or a ':' missing after '{first}'?"
     if modifier := our_word(name, MODIFIERS):
         advice = advice or key_advice(name, options) or f"Write '{modifier}' as a key of the node itself"
     advice = advice or key_advice(name, options) or node_advice(name)
+    if name in ("child", "node"):
+        advice = advice or "A modifier wraps no child. Write the node's kind beside it"
     if not advice and not closest(name, options):
         advice = "Register it in a plugin, declare it in a 'task' asset, or mock it in a scenario"
     return unknown("task" if name[:1].isupper() or not name.isascii() else "node", name, options, advice)
@@ -180,10 +191,15 @@ def _warn_of_idle_keys(entry: Entry, lent: set[str]) -> None:
     for key, item in idle.items():
         if key.removeprefix("shared.") not in mentioned:
             reader.warn(item.key_at, f"the blackboard key '{key}' is never used")
-    for key, default in scope.keys.items():
-        if default and key in scope.tested and isinstance(default.value, str) and default.text.lower() in ("no", "off"):
-            message = f"'{default.text}' is text, so '{key}' counts as true where it is a condition. Write false"
-            reader.warn(default.at, message)
+
+
+def _warn_of_false_text(entry: Entry) -> None:
+    scope = entry.reader.scope
+    shared = ((f"shared.{key}", item) for key, item in (scope.shared or {}).items())
+    for key, item in (*scope.keys.items(), *shared, *scope.written):
+        if item and key in scope.tested and isinstance(item.value, str) and item.text.lower() in ("no", "off", "false"):
+            message = f"'{item.text}' is text, so '{key}' counts as true where it is a condition. Write false"
+            entry.reader.warn(item.at, f"{message}, without quotes" if item.quoted else message)
 
 
 def _texts_in(code: Any) -> Iterator[str]:

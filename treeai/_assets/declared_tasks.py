@@ -17,7 +17,7 @@ from treeai._language.fields import REQUIRED, Field, Fields
 from treeai._language.hints import kind_of, record_of
 from treeai._language.items import Item
 from treeai._language.kind import Computable, Kind, Schema, SchemaWriter
-from treeai._language.reader import Reader
+from treeai._language.reader import BROKEN, Reader
 from treeai._language.references import Asset
 from treeai._language.scalars import Choice, Duration, Tag
 from treeai._language.values import Output
@@ -74,9 +74,12 @@ class _TypeOrParameter(Kind):
     label = "a type or a parameter"
 
     def read(self, item: Item, reader: Reader) -> Any:
+        # One that cannot be read takes anything, so that the trees that use it are not blamed.
         if item.is_scalar:
-            return Parameter(type=_TYPES.read(item, reader), written=item)
-        return record_of(Parameter).read(item, reader)
+            hint = reader.read(_TYPES, item)
+            return Parameter(optional=True, written=item) if hint is BROKEN else Parameter(type=hint, written=item)
+        parameter = reader.read(record_of(Parameter), item)
+        return Parameter(optional=True, written=item) if parameter is BROKEN else parameter
 
     def schema(self, writer: SchemaWriter) -> Schema:
         return {"anyOf": [_TYPES.schema(writer), record_of(Parameter).schema(writer)]}
@@ -101,13 +104,18 @@ class DeclaredTask(Asset):
     control: bool = False
 
     def _check(self, reader: Reader) -> None:
+        if not self.name.isidentifier() or self.name.startswith("_"):
+            reader.error(self.at, f"'{self.name}' cannot name a task. Use letters and digits, as in OpenDoor")
         if self.name in MODIFIERS or (self.name.islower() and self.name in reader.catalog.extensions["node"]):
             reader.error(self.at, f"'{self.name}' is a word of the tree language, so it cannot name a task")
         if self.control and "children" in self.parameters:
             reader.error(self.written.where("parameters"), "a control node cannot have a parameter named 'children'")
 
     def extension(self) -> Extension:
-        fields = Fields(parameter.field(name) for name, parameter in self.parameters.items())
+        parameters = self.parameters
+        if not parameters and (unread := self.written.get("parameters")) and unread.value:
+            parameters = dict.fromkeys(unread.words(), Parameter(optional=True, written=unread))
+        fields = Fields(parameter.field(name) for name, parameter in parameters.items())
         return Extension(
             "node", self.name, None, self.description, fields, instant=self.instant, has_children=self.control
         )

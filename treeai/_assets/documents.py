@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Any
 
 import yaml
 
-from treeai._assets.slips import Slip, explain_syntax_error, unquoted_in_braces
+from treeai._assets.slips import Slip, bad_start, cut_short, explain_syntax_error
 from treeai._behavior.reading import DEEPEST, MOST_NODES
 from treeai._core.errors import Diagnostic, Location
 from treeai._core.names import normal
@@ -20,17 +22,21 @@ from treeai._language.items import Item, resolve_scalar
 
 _DEEPEST = 3 * DEEPEST + 30  # a level of nodes is up to three of YAML
 _MOST_ALIASED = 2 * MOST_NODES  # a node is usually two values or more
-_MOST_REPAIRS = 20
+_MOST_REPAIRS = 50
+_MOST_REREAD = 2**21  # characters: each repair reads its document again
+_LONGEST_MATCHED = 400
 _PARSER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _SEPARATOR = re.compile(r"---(\s|$)")
 _HEADER = re.compile(r"""^(\w+) *: *["']?([^\n#"']+)""", re.MULTILINE)
+_MOCKS = re.compile(r"^mocks *:.*(?:\n[ \t].*)*", re.MULTILINE)
 _CORE_TAGS = frozenset(f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "seq", "map"))
+_ODD_STARTS = frozenset("-–—−•/\u00a0\u3000")
 _TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
 
 
 @dataclass
 class ParsedFile:
-    """`unreadable` has the top-level keys and values of documents with bad syntax, so that their names are known."""
+    """`unreadable` has the top-level keys and values, and the mocks, of documents with bad syntax."""
 
     documents: list[Item] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
@@ -40,8 +46,10 @@ class ParsedFile:
 def parse(text: str, file: str) -> ParsedFile:
     """After a slip with an obvious repair it reads on as if repaired, and after any other, from the next `---`."""
     parsed, lines, start, repairs = ParsedFile(), text.split("\n"), 0, 0
+    originals: dict[int, str] = {}  # the lines that have been repaired
+    rereads = max(2, min(_MOST_REPAIRS, _MOST_REREAD // (len(text) + 1)))
     while start < len(lines):
-        builder = _Builder(file, lines, start, parsed)
+        builder = _Builder(file, lines, originals, start, parsed)
         try:
             builder.build()
             break
@@ -49,14 +57,17 @@ def parse(text: str, file: str) -> ParsedFile:
             slip = found
         except yaml.YAMLError as error:
             slip = explain_syntax_error(error, lines, start)
-        parsed.diagnostics.append(Diagnostic("error", str(slip), Location(file, slip.line + 1, slip.column + 1)))
+        parsed.diagnostics.append(Diagnostic("error", str(slip), builder.place(slip.line, slip.column)))
         start, repairs = builder.document_start, repairs + 1
-        if slip.repaired is not None and repairs <= _MOST_REPAIRS:
+        if slip.repaired is not None and repairs <= rereads:
+            originals.setdefault(slip.line, lines[slip.line])
             lines[slip.line] = slip.repaired
             continue
         later = range(max(slip.line, start + 1), len(lines) if repairs <= 2 * _MOST_REPAIRS else 0)
         end = next((line for line in later if _SEPARATOR.match(lines[line])), len(lines))
-        parsed.unreadable += [(key, name.strip()) for key, name in _HEADER.findall("\n".join(lines[start:end]))]
+        skipped = "\n".join(lines[start:end])
+        parsed.unreadable += [(key, name.strip()) for key, name in _HEADER.findall(skipped)]
+        parsed.unreadable += [("mock", name) for mocks in _MOCKS.findall(skipped) for name in re.findall(r"\w+", mocks)]
         start = end
     return parsed
 
@@ -75,8 +86,9 @@ class _Open:
 
 
 class _Builder:
-    def __init__(self, file: str, lines: list[str], start: int, parsed: ParsedFile) -> None:
-        self.file, self.lines, self.start, self.parsed = file, lines, start, parsed
+    def __init__(self, file: str, lines: list[str], originals: dict[int, str], start: int, parsed: ParsedFile) -> None:
+        self.file, self.lines, self.originals, self.start, self.parsed = file, lines, originals, start, parsed
+        self.roots: list[Item] = []  # more than one where a '---' is missing
         self.document_start = start
         self.stack: list[_Open] = []
         self.anchors: dict[str, tuple[Item, int, int] | None] = {}  # None while the anchor's own value is being read
@@ -101,7 +113,13 @@ class _Builder:
 
     def location(self, event: Any) -> Location:
         mark = event.start_mark
-        return Location(self.file, mark.line + self.start + 1, mark.column + 1)
+        return self.place(mark.line + self.start, mark.column)
+
+    def place(self, line: int, column: int) -> Location:
+        """Where something is in the file, which has none of the repairs."""
+        if line in self.originals:
+            column = _column_before(self.originals[line], self.lines[line], column)
+        return Location(self.file, line + 1, column + 1)
 
     def slip(self, message: str, at: Location) -> Slip:
         return Slip(message, at.line - 1, at.column - 1)
@@ -117,12 +135,17 @@ class _Builder:
         self.parsed.diagnostics += self.problems
         self.problems = []
         self.document_start = max(event.start_mark.line + self.start, self.document_start + 1)
-        if self.root.value is not None:
-            self.parsed.documents.append(self.root)
+        self.parsed.documents += [root for root in self.roots if root.value is not None]
+        self.roots = []
 
     def check_tag(self, event: Any, at: Location) -> None:
         if event.tag not in _CORE_TAGS and event.tag not in _TEXT_TAGS:
-            raise self.slip(f"YAML reads '{event.tag}' as a tag, and assets have none. To negate, write 'not'", at)
+            if event.tag.startswith("!"):
+                message = (
+                    f"YAML reads '{event.tag}' as a tag, and assets have none. To negate, write 'not {event.tag[1:]}'"
+                )
+                raise self.slip(message, at)
+            raise self.slip(f"the YAML tag '{event.tag}' is not allowed: assets are plain data", at)
 
     def scalar(self, event: Any) -> None:
         text, at = normal(event.value), self.location(event)
@@ -133,23 +156,25 @@ class _Builder:
                 raise self.slip("YAML reads '!' as a tag, and assets have none. To negate, write 'not'", at)
             is_text = event.tag in _TEXT_TAGS
         item = Item(text if is_text else resolve_scalar(text), at, text, is_text)
-        if not is_text and self.stack and self.stack[-1].is_flow and self.stack[-1].key is not None:
-            self.check_cut_short(item)
+        if is_text:
+            if at.line - 1 in self.originals:  # the quotes may be a repair's
+                item.quoted = self.originals[at.line - 1][at.column - 1 :].startswith(("'", '"'))
+        elif self.stack and (text[:1] in _ODD_STARTS or (self.stack[-1].is_flow and self.stack[-1].key)):
+            self.check_plain(text, event.start_mark.line + self.start, event.start_mark.column)
         if event.anchor:
             self.anchors[event.anchor] = (item, 1, 0)
         self.add(item, 1, 0)
 
-    def check_cut_short(self, item: Item) -> None:
-        """In braces a comma ends a value, even in the middle of a call or a number."""
-        line, column = item.at.line - 1, item.at.column - 1
-        text, end = self.lines[line], column + len(item.text)
-        if text[end : end + 1] != ",":
-            return
-        if type(item.value) is int and (decimals := re.match(r",(\d+\w*)\s*[,}]", text[end : end + 40])):
-            message = f"'{item.text},{decimals[1]}' has a decimal comma. Write {item.text}.{decimals[1]}"
-            raise Slip(message, line, column, f"{text[:end]}.{text[end + 1 :]}")
-        is_open = item.text.count("(") > item.text.count(")") or item.text.count("'") % 2
-        if is_open and (slip := unquoted_in_braces(text, line, column)):
+    def check_plain(self, value: str, line: int, column: int) -> None:
+        """Some slips are valid YAML, but not what was meant."""
+        parent, text, slip = self.stack[-1], self.lines[line], None
+        if parent.is_flow:
+            slip = cut_short(value, text, line, column) if parent.key else None
+        elif not text[:column].strip(" "):
+            # As a value, -distance(a, b) is an expression, and a description may start with anything.
+            is_value = parent.key is not None and (value[0] == "-" or parent.key.text == "description")
+            slip = None if is_value else bad_start(text, line)
+        if slip:
             raise slip
 
     def open(self, event: Any) -> None:
@@ -195,13 +220,14 @@ class _Builder:
 
     def add(self, item: Item, size: int, height: int) -> None:
         if not self.stack:
-            self.root = item
+            self.roots.append(item)
             return
         parent = self.stack[-1]
         entries, key = parent.item.value, parent.key
         if key is None and type(entries) is dict:
             if not item.is_scalar:
-                raise self.slip("a key must be a single word. Is there a brace too many, or a missing key?", item.at)
+                message = "a key must be a single word. Is there a brace too many? To read a value, write =name"
+                raise self.slip(message, item.at)
             parent.key = item
             return
         parent.size += size
@@ -212,9 +238,31 @@ class _Builder:
         elif key.text == "<<" and not key.quoted:
             parent.merges = (parent.merges or []) + (item.value if isinstance(item.value, list) else [item])
         elif key.text in entries:
-            advice = ". Separate assets with a line of '---'" if len(self.stack) == 1 else ""
-            self.problem(
-                f"duplicate key '{key.text}': it is also on line {entries[key.text].key_at.line}{advice}", key.at
-            )
+            self.duplicate(key, item, parent)
         else:
             entries[key.text] = item
+
+    def duplicate(self, key: Item, item: Item, parent: _Open) -> None:
+        entries = parent.item.value
+        message = f"duplicate key '{key.text}': it is also on line {entries[key.text].key_at.line}"
+        is_first = key.text == next(iter(entries))
+        if is_first and len(self.stack) == 1 and item.text != entries[key.text].text:
+            self.problem(f"{message}. Separate assets with a line of '---'", key.at)
+            self.roots.append(parent.item)
+            parent.item = Item({key.text: item}, key.at)
+        elif is_first and len(self.stack) > 1 and not parent.is_flow:
+            self.problem(f"{message}. If it starts another item, a '-' is missing", key.at)
+        else:
+            self.problem(f"{message}. Keep one of them", key.at)
+
+
+@lru_cache(maxsize=8)
+def _changes(original: str, repaired: str) -> list[tuple[str, int, int, int, int]]:
+    return list(SequenceMatcher(None, original[:_LONGEST_MATCHED], repaired[:_LONGEST_MATCHED], False).get_opcodes())
+
+
+def _column_before(original: str, repaired: str, column: int) -> int:
+    for change, old, _, new, end in _changes(original, repaired):
+        if new <= column < end:
+            return old + (column - new if change == "equal" else 0)
+    return max(0, column + len(original) - len(repaired))

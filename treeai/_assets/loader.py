@@ -20,13 +20,14 @@ from treeai._assets.scenario import Scenario
 from treeai._assets.text import files_in, read_text, shown
 from treeai._behavior.reading import BehaviorTree
 from treeai._core.errors import AssetError, Diagnostic, Location
-from treeai._core.names import closest, listed, unknown
+from treeai._core.names import listed, unknown
 from treeai._language.catalog import Catalog
 from treeai._language.hints import record_of
 from treeai._language.items import Item
 from treeai._language.reader import BROKEN, Reader, Ref, TooLarge
 from treeai._language.references import FORMAT
-from treeai._language.vocabulary import our_word
+from treeai._language.scope import Patience
+from treeai._language.vocabulary import meant
 from treeai._states.definitions import StateTree
 from treeai._tactics.capacity import CapacityPolicy
 from treeai._tactics.commands import CommandDefinition
@@ -36,7 +37,7 @@ from treeai._tactics.units import UnitType
 # In reading order: trees need the declared tasks, and scenarios the trees and units.
 _CLASSES = (DeclaredTask, CommandDefinition, UnitType, CapacityPolicy, Plan, BehaviorTree, StateTree, Scenario)
 KINDS: dict[str, Any] = {cls.kind: cls for cls in _CLASSES}
-_MOST_SUGGESTIONS = 200  # finding the closest name is slow, and nobody reads further
+_TELLING_KEYS = {"root": "behavior_tree", "states": "state_tree", "batches": "plan", "actors": "scenario"}
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,7 @@ class _Load:
     unreadable: set[tuple[str, str]] = field(default_factory=set)
     shared: dict[tuple[str, str], Any] = field(default_factory=dict)  # assets by family and name; None if broken
     local: dict[tuple[str, str], Any] = field(default_factory=dict)
+    patience: Patience = field(default_factory=Patience)
     places: dict[tuple[bool, str, str], Location] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -128,7 +130,7 @@ class _Load:
                 self.resolve(reference)
         if policy := self.sources.policy:
             self.resolve(Ref("capacity_policy", policy.text, policy.at))
-        self.diagnostics += check_together(entries, self.catalog, is_complete=not self.unreadable)
+        self.diagnostics += check_together(entries, self.catalog, self.unreadable)
         return self.finish(entries)
 
     def error(self, at: Location, message: str) -> None:
@@ -143,6 +145,7 @@ class _Load:
         parsed = documents.parse(text, shown(path))
         self.diagnostics += parsed.diagnostics
         self.unreadable |= {(KINDS[kind].family, name) for kind, name in parsed.unreadable if kind in KINDS}
+        self.unreadable |= {(kind, name) for kind, name in parsed.unreadable if kind == "mock"}
         return parsed.documents
 
     def classify(self, document: Item) -> Any:
@@ -160,12 +163,19 @@ class _Load:
             self.error(entries[kinds[1]].key_at, message)
         else:
             self.error(*_why_no_kind(document, entries))
-        self.unreadable |= {(KINDS[kind].family, entries[kind].text) for kind in kinds}
+        named = {kind: entry.text for key, entry in entries.items() if (kind := _kind_meant(key))}
+        self.unreadable |= {(KINDS[kind].family, name) for kind, name in named.items()}
         return None
 
     def read(self, cls: Any, document: Item) -> Entry:
         name, is_local = document.value[cls.kind].text.strip(), document.at.file == self.local_file
-        reader = Reader(self.catalog, name, document, cls.scope(), partial(self.find, is_local))
+        scope = replace(cls.scope(), patience=self.patience)
+        reader = Reader(self.catalog, name, document, scope, partial(self.find, is_local))
+        if isinstance(document.value[cls.kind].value, dict):
+            message = f"write the asset's name after '{cls.kind}:', and its other keys below that without indenting"
+            reader.error(document.value[cls.kind].key_at, message)
+            self.unreadable |= {(cls.family, word) for word in document.value[cls.kind].words()}
+            return Entry(None, reader)
         try:
             asset = reader.read(record_of(cls), document)
         except TooLarge as limit:
@@ -192,9 +202,11 @@ class _Load:
         reference.asset = self.find(is_local, *key)
         visible = (self.shared, self.local) if is_local else (self.shared,)
         if key not in self.unreadable and not any(key in table for table in visible):
-            names = [name for table in visible for family, name in table if family == reference.family]
-            options = names if len(self.diagnostics) < _MOST_SUGGESTIONS else ()
-            self.error(reference.at, unknown(reference.family.replace("_", " "), reference.name, options))
+            keys = [key for table in visible for key in self.patience.among(table)]
+            options = [name for family, name in keys if family == reference.family]
+            others = [family.replace("_", " ") for family, name in keys if name == reference.name]
+            advice = f"That is the name of a {others[0]}" if others else ""
+            self.error(reference.at, unknown(reference.family.replace("_", " "), reference.name, options, advice))
 
     def finish(self, entries: list[Entry]) -> Assets:
         found = dict.fromkeys([*self.diagnostics, *(d for entry in entries for d in entry.reader.diagnostics)])
@@ -216,7 +228,16 @@ def with_source_lines(diagnostics: list[Diagnostic], texts: dict[str, str]) -> t
 
 
 def _why_no_kind(document: Item, entries: dict[str, Item]) -> tuple[Location, str]:
+    if document.text.startswith("<"):
+        return document.at, "this is XML, not YAML. 'treeai import' converts BehaviorTree.CPP files"
     for key, entry in entries.items():
-        if match := our_word(key, KINDS) or (key not in ("tasks", "commands", "states") and closest(key, KINDS)):
+        if match := _kind_meant(key):
             return entry.key_at, f"unknown kind of asset '{key}'. Did you mean '{match}'?"
+    if kind := next((kind for key, kind in _TELLING_KEYS.items() if key in entries), None):
+        name = entries["name"].text if "name" in entries else "NAME"
+        return document.at, f"this asset has no kind and name. Start it with '{kind}: {name}'"
     return document.at, f"this is not an asset. An asset is a mapping that is named under {listed(KINDS)}"
+
+
+def _kind_meant(key: str) -> str | None:
+    return None if key in ("tasks", "commands", "states", "name", "type") else meant(key, KINDS)

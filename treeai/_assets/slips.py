@@ -4,13 +4,29 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
+from treeai._behavior.reading import MODIFIERS
+from treeai._language.vocabulary import decimal_comma
+
 _IN_BRACES = re.compile(r"[{,]\s*[\w.]+:\s+(?=[^\s{])")
-_BLOCK_ENTRY = re.compile(r"""\s*(?:-\s+)*[\w.]+:\s+(?P<value>[^\s{].*?)\s*(?:\s#.*)?""")
+_BLOCK_ENTRY = re.compile(r"\s*(?:-\s+)*(?P<key>[\w.]+):\s+(?P<value>[^\s{].*)")
 _QUOTED = re.compile(r"""'(?:[^']|'')*'|"(?:[^"\\]|\\.)*\"""")
 _KEY = re.compile(r"[\w.]+:(\s|$)")
-_LONGEST_LINE = 10_000
+_OPEN_QUOTE = re.compile(r"""[:-]\s+(?P<quote>'[^']*|"[^"]*)$""")
+_NEXT_KEY = re.compile(r",\s*[\w.]+\s*:")
+_PROSE = ("description", "name", "log")
+_LONGEST_LINE = 2_000
+_FURTHEST_BACK = 50
+# How a line starts, what to say, and what was meant instead.
+_BAD_STARTS = (
+    (r"<{7}|={7}|>{7}", "this is left from a merge conflict. Keep one side, and delete the markers", None),
+    (r"[–—−•*]\s", "a list item starts with a plain '-', not '{0}'", "- "),
+    (r"-(?=[^\W\d])", "a space is missing after the '-'", "- "),
+    (r"//|;|/\*|--(?= +\w)", "a comment starts with '#', not '{0}'", "#"),
+    (r"(--|-{4,}|[–—]-?)\s*$", "assets are separated by a line of exactly three dashes, '---'", "---"),
+)
 
 
 class Slip(Exception):
@@ -25,41 +41,76 @@ def explain_syntax_error(error: Any, lines: list[str], start: int) -> Slip:
     mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or str(error)
     line, column = (min(mark.line + start, len(lines) - 1), mark.column) if mark else (start, 0)
     context, opened = getattr(error, "context", None) or "", getattr(error, "context_mark", None)
+    if opened and "simple key" in context:  # the parser notices on a later line
+        line, column = opened.line + start, opened.column
     text = lines[line][:_LONGEST_LINE]
-    margin = text[: len(text) - len(text.lstrip())]
-    if "\t" in margin:
-        return Slip("a tab is used as indentation. YAML needs spaces", line, margin.index("\t"))
-    if margin.strip(" "):
-        return Slip("a non-breaking space is used as indentation. YAML needs plain spaces", line, 0)
+    if slip := bad_start(lines[line], line):
+        return slip
+    if "escape" in problem or "hexdecimal" in problem:
+        return Slip("a backslash in double quotes starts an escape. Use single quotes instead", line, column)
+    if opened and "quoted scalar" in context:
+        return Slip("this quote is never closed", opened.line + start, opened.column)
+    if opened and (runaway := _runaway_quote(lines, opened.line + start, line, column)):
+        return runaway
     if slip := _unquoted(text, line, column) if len(lines[line]) <= _LONGEST_LINE else None:
         return slip
-    if opened and "quoted scalar" in context and "escape" not in problem:
-        return Slip("this quote is never closed", opened.line + start, opened.column)
-    if "escape" in problem:
-        return Slip("a backslash in double quotes starts an escape. Use single quotes instead", line, column)
     if opened and "flow" in context:
-        bracket = "{" if "mapping" in context else "["
-        message = (
-            f"this '{bracket}' is not closed, or a ',' is missing inside it (the parser stopped on line {line + 1})"
-        )
-        return Slip(message, opened.line + start, opened.column)
-    if opened and "simple key" in context:
-        return Slip("this line has no ':' and no '-'. Is one of them missing?", opened.line + start, opened.column)
+        return _unclosed(lines, opened.line + start, opened.column, line)
+    if "simple key" in context:
+        return _missing_dash(lines, line) or Slip("this line has no ':' and no '-'. Is one missing?", line, column)
     return _misplaced(problem, lines, line, column)
 
 
+def bad_start(text: str, line: int) -> Slip | None:
+    """The slip, if the line starts as no line of an asset does."""
+    column = _indent(text)
+    margin, rest = text[:column], text[column:]
+    if "\t" in margin:
+        return Slip("a tab is used as indentation. YAML needs spaces", line, margin.index("\t"))
+    if margin.strip(" "):
+        message = "a non-breaking space is used as indentation. YAML needs plain spaces"
+        return Slip(message, line, 0, " " * column + rest)
+    for pattern, message, repair in _BAD_STARTS:
+        if found := re.match(pattern, rest):
+            repaired = None if repair is None else margin + repair + rest[found.end() :]
+            return Slip(message.format(found[0].strip()), line, column, repaired)
+    return None
+
+
+def _runaway_quote(lines: list[str], first: int, line: int, column: int) -> Slip | None:
+    """A quote that is left open ends at the next one, lines later, and the parser stumbles there."""
+    closer = re.fullmatch(r"""[^'"]*(['"]) *""", lines[line][: min(column, _LONGEST_LINE)])
+    before = range(line - 1, max(first, line - _FURTHEST_BACK) - 1, -1)
+    above = next((number for number in before if closer and closer[1] in lines[number]), None)
+    if above is not None and (found := _OPEN_QUOTE.search(lines[above][:_LONGEST_LINE])):
+        return Slip("this quote is not closed on its line", above, found.start("quote"))
+    return None
+
+
+def _unclosed(lines: list[str], line: int, column: int, stopped: int) -> Slip:
+    bracket, closer = ("{", "}") if lines[line][column : column + 1] == "{" else ("[", "]")
+    rest = _masked(lines[line][column : column + _LONGEST_LINE])
+    if rest.count(bracket) <= rest.count(closer):
+        return Slip(f"a ',' is missing inside this '{bracket}', or a value in it needs quotes", line, column)
+    message = f"this '{bracket}' is not closed with '{closer}', or a ',' is missing inside it"
+    return Slip(f"{message} (the parser stopped on line {stopped + 1})", line, column)
+
+
 def _misplaced(problem: str, lines: list[str], line: int, column: int) -> Slip:
-    text = lines[line].strip()
+    if lines[line][column : column + 1] in ("}", "]"):
+        closer = lines[line][column]
+        return Slip(f"this '{closer}' closes nothing", line, column, lines[line][:column] + lines[line][column + 1 :])
     if "'-' indicator" in problem or "<block end>" in problem or "expected key" in problem:
-        if not text.startswith("-") and _follows_a_list_item(lines, line):
-            return Slip("a '-' is missing before this list item, or its indentation is wrong", line, column)
-        return Slip("wrong indentation: this line does not line up with those above it", line, column)
+        if column > _indent(lines[line]):
+            return Slip("nothing can follow a value that has ended. Put the whole value in quotes", line, column)
+        wrong = Slip("wrong indentation: this line does not line up with those above it", line, column)
+        return _missing_dash(lines, line) or wrong
     if "mapping values are not allowed" in problem:
-        above = next((other.strip() for other in reversed(lines[:line]) if other.strip()), "")
-        if not _KEY.search(above):
-            message = f"'{above[:40]}' needs a ':' after its name before it can have keys, or a '-' is missing here"
-            return Slip(message, line, column)
-        return Slip("wrong indentation: this key is indented further than the one above it", line, column)
+        return _missing_colon(lines, line) or Slip(
+            "wrong indentation: this key is indented further than the one above it", line, _indent(lines[line])
+        )
+    if "sequence entries are not allowed" in problem:
+        return Slip("a list starts on the line below its key, or is written [a, b]", line, column)
     if "cannot start any token" in problem:
         return Slip("a value that starts with this character must be in quotes", line, column)
     return Slip(f"this is not valid YAML: {problem}", line, column)
@@ -69,26 +120,80 @@ def _indent(text: str) -> int:
     return len(text) - len(text.lstrip())
 
 
-def _follows_a_list_item(lines: list[str], line: int) -> bool:
-    above = (text for text in reversed(lines[:line]) if text.strip() and not text.lstrip().startswith("#"))
-    sibling = next((text for text in above if _indent(text) <= _indent(lines[line])), "")
-    return _indent(sibling) == _indent(lines[line]) and sibling.lstrip().startswith("-")
+def _filled(lines: list[str], numbers: range) -> Iterator[int]:
+    """Those of the lines that are neither blank nor a comment."""
+    return (number for number in numbers if lines[number].lstrip()[:1] not in ("", "#"))
+
+
+def _missing_dash(lines: list[str], line: int) -> Slip | None:
+    column = _indent(lines[line])
+    above = (lines[number] for number in _filled(lines, range(line - 1, -1, -1)))
+    sibling = next((text for text in above if _indent(text) <= column), "")
+    if not sibling.startswith(" " * column + "- ") or lines[line][column:].startswith("-"):
+        return None
+    word = lines[line][column:].partition(":")[0][:40]
+    if word in MODIFIERS:
+        message = f"wrong indentation: '{word}' must line up with the keys of its list item, not with the '-'"
+        return Slip(message, line, column, f"  {lines[line]}")
+    return Slip(f"a '-' is missing before '{word}', or its indentation is wrong", line, column)
+
+
+def _missing_colon(lines: list[str], line: int) -> Slip | None:
+    above = next(_filled(lines, range(line - 1, -1, -1)), None)
+    if above is None or _KEY.search(text := lines[above][:_LONGEST_LINE].partition(" #")[0].rstrip()):
+        return None
+    if slip := bad_start(lines[above], above):
+        return slip
+    words = text.lstrip(" -")
+    column = len(text) - len(words)
+    if words.isidentifier():
+        return Slip(f"a ':' is missing after '{words}'", above, column, f"{text}:")
+    if entry := re.fullmatch(r"(\w+)\s*[:=：\s]\s*(.+)", words):
+        meant = f"{entry[1]}: {entry[2]}"
+        return Slip(f"a key needs a ':' and a space after it. Write {meant[:60]}", above, column, text[:column] + meant)
+    return Slip(f"'{words[:40]}' needs a ':' after it before it can have keys", above, column)
 
 
 def _unquoted(text: str, line: int, column: int) -> Slip | None:
-    in_braces = (unquoted_in_braces(text, line, key.end()) for key in _IN_BRACES.finditer(text) if key.end() <= column)
-    if "{" in text and (slip := next(filter(None, in_braces), None)):
+    starts = [key.end() for key in _IN_BRACES.finditer(text) if key.end() <= column] if "{" in text else []
+    if slip := next(filter(None, (unquoted_in_braces(text, line, start) for start in starts[-_FURTHEST_BACK:])), None):
         return slip
-    entry = _BLOCK_ENTRY.fullmatch(text)
-    if entry is None or column < entry.start("value") or not _is_balanced(entry["value"]):
+    entry = _BLOCK_ENTRY.fullmatch(_masked(text).partition(" #")[0].rstrip())
+    if entry is None or column < entry.start("value"):
         return None
-    value = entry["value"]
-    if _KEY.match(value):
-        return Slip("one line cannot hold a key inside a key. Start a new line, or use braces", line, column)
-    if value[0] == "[" and value[-1] == "]":
+    start, end = entry.span("value")
+    value = text[start:end]
+    if _KEY.match(value) and entry["key"] not in _PROSE:
+        return Slip("one line cannot hold a key inside a key. Start a new line, use braces, or quote it", line, start)
+    if (value[0] == "[" and value[-1] == "]") or value.startswith("- ") or _QUOTED.fullmatch(value):
         return None
-    cause = f"starts with {value[0]}" if value[0] in "'\"[*&%@`|>" else "has a colon in it"
-    return _quote(f"YAML misreads a value that {cause}", text, line, *entry.span("value"))
+    if value[0] not in "'\"[*&%@`|>":
+        return _quote("YAML misreads a value that has a colon in it", text, line, start, end) if ":" in value else None
+    return (
+        _quote(f"YAML misreads a value that starts with {value[0]}", text, line, start, end)
+        if _is_balanced(value)
+        else None
+    )
+
+
+def cut_short(value: str, text: str, line: int, column: int) -> Slip | None:
+    """In braces a comma ends a value, even in the middle of a call, a number or a sentence."""
+    end = column + len(value)
+    rest = text[end : end + 80]
+    if not rest.startswith(","):
+        return None
+    if value.count("(") > value.count(")") or (value.count("'") % 2 and not re.search(r"\w'\w", value)):
+        return unquoted_in_braces(text, line, column)
+    if _NEXT_KEY.match(rest):
+        return None
+    whole, decimals = re.search(r"(?<![\w.])-?\d+$", value[-40:]), re.match(r",(\d+\w*)", rest)
+    if whole and decimals:
+        repaired = f"{text[:end]}.{text[end + 1 :]}"
+        return Slip(decimal_comma(whole[0], decimals[1]), line, end - len(whole[0]), repaired)
+    if (loose := re.match(r",\s*([^\s,:=#'\"{}\[\]][^,:=#{}\[\]]*?)\s*[,}]", rest)) and value[-1:].isalpha():
+        message = f"inside braces a comma ends a value, so '{loose[1]}' is a key without one"
+        return Slip(f'{message}. Give it a value, or put "{value[-40:]}, {loose[1]}" in quotes', line, end)
+    return None
 
 
 def unquoted_in_braces(text: str, line: int, start: int) -> Slip | None:
@@ -97,8 +202,14 @@ def unquoted_in_braces(text: str, line: int, start: int) -> Slip | None:
     value = text[start:end].rstrip() if end else ""
     if not value or _QUOTED.fullmatch(value) or (value[0] == "[" and value[-1] == "]"):
         return None
-    if re.search(r"\s[\w.]+:\s", _QUOTED.sub("", value)):
-        return Slip("a ',' is missing between two keys", line, start)
+    if (key := re.search(r"\s([\w.]+):\s", _masked(value))) and "?" not in value:
+        at = start + key.start()
+        return Slip(f"a ',' is missing before '{key[1]}'", line, at + 1, f"{text[:at]},{text[at:]}")
+    if re.fullmatch(r"\([-\d.,\s]+\)", value):
+        meant = f"[{value[1:-1]}]"
+        return Slip(
+            f"a list takes square brackets: {meant}", line, start, text[:start] + meant + text[start + len(value) :]
+        )
     marks = (("[", "bracket"), ("]", "bracket"), (",", "comma"), (":", "colon"), ("?", "question mark"))
     name = "quote" if value[0] in "'\"" else next((name for mark, name in marks if mark in value), None)
     if name is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -56,6 +57,8 @@ class Extension:
         if item.value is not None and not isinstance(item.value, dict):
             first = next(iter(self.parameters.by_key), None)
             advice = f"Write {{{first}: ...}}" if first else f"{self.name} takes none"
+            if self.role == "node" and isinstance(item.value, list) and not self.has_children:
+                advice = f"It is a leaf, so it has no children. {advice}" if _looks_like_nodes(item) else advice
             raise expected(item, "a mapping of parameters", advice)
         values = self.parameters.read(item, reader, self.name, "parameter")
         return Arguments(values) if values else NO_ARGUMENTS
@@ -91,6 +94,10 @@ class Extension:
             return instance
 
         return make
+
+
+def _looks_like_nodes(item: Item) -> bool:
+    return any(isinstance(entry.value, dict) or entry.text[:1].isupper() for entry in item.value)
 
 
 class Catalog:
@@ -166,7 +173,8 @@ class Uses(Kind):
                 reader.error(entries[key].key_at, unknown("key", key, self.extras, advice))
         extension = known.get(name) or self.respelled(item, known)
         if extension is None:
-            raise Invalid(unknown(self.role, name, known, key_advice(name, known)), entries[name].key_at)
+            advice = f"Write 'where: {name}'" if "where" in known and re.search("[<>=(]", name) else ""
+            raise Invalid(unknown(self.role, name, known, key_advice(name, known) or advice), entries[name].key_at)
         errors = reader.errors
         extras = {key: reader.read(field.kind, entries[key]) for key, field in self.extras.items() if key in entries}
         try:

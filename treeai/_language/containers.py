@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -82,6 +83,10 @@ class ListOf(Kind):
     def advice(item: Item) -> str:
         if item.value is None:
             return "Indent its items under it, each after '- '"
+        if re.match(r"-[^\W\d]", item.text):
+            return "Put a space after each '-'"
+        if item.is_scalar and " " in item.text and "," not in item.text:
+            return "Is a '-' missing? Start each item with '- '"
         if item.is_scalar:
             return f"Write [{item.text[:40]}], or start each item with '- '"
         return "Is a '-' missing? Start each item with '- '"
@@ -111,7 +116,8 @@ class MapOf(Kind):
         if item.value is None:
             return {}
         if not isinstance(item.value, dict):
-            advice = "Remove the '-' before its keys" if isinstance(item.value, list) else "Write 'key: value'"
+            is_dashed = isinstance(item.value, list) and any(isinstance(entry.value, dict) for entry in item.value)
+            advice = "Remove the '-' before its keys" if is_dashed else "Write 'key: value'"
             raise expected(item, "a mapping", advice)
         values = {}
         for key, entry in item.value.items():
@@ -172,7 +178,7 @@ class Either(Kind):
             refuse_decimal_comma(item)
         # A kind that got past the item's shape knows best what is wrong.
         telling = [problem for problem in problems if f", not {item.describe()}" not in str(problem)]
-        guesses = [str(problem).rpartition(". ")[2] for problem in problems if str(problem).endswith("?")]
+        guesses = [p.advice for p in problems if p.advice and "'- '" not in p.advice]
         raise telling[0] if telling else expected(item, self.label, "".join(guesses[:1]))
 
     def convert(self, value: Any, ctx: Context) -> Any:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Final
 
-from treeai._core.names import closest, listed, unknown
+from treeai._core.names import listed, loose
 from treeai._language.items import Item, expected
 from treeai._language.kind import Kind, Schema, SchemaWriter
 from treeai._language.reader import BROKEN, Reader
 from treeai._language.values import Arguments, Built, Dynamic
-from treeai._language.vocabulary import key_advice, our_word
+from treeai._language.vocabulary import key_advice, meant, node_advice
 
 if TYPE_CHECKING:
     from jsonschema import Draft7Validator
@@ -46,9 +46,9 @@ class Fields:
 
     def read(self, item: Item, reader: Reader, owner: str, noun: str = "key") -> dict[str, Any]:
         """The values that could be read, by Python name. The problems of the rest are reported."""
+        if broken := self._broken_rules(tuple(item.value or ())):
+            item = self._report(broken, item, reader, owner, noun)
         entries: Mapping[str, Item] = item.value or {}
-        if broken := self._broken_rules(tuple(entries)):
-            self._report(broken, item, reader, owner, noun)
         values: dict[str, Any] = dict(self.fresh_defaults)
         keys = sorted(entries, key=lambda key: key not in self._declaring) if self._declaring else entries
         for key in keys:
@@ -95,24 +95,58 @@ class Fields:
             self._verdicts[keys] = frozenset(str(error.validator) for error in errors)
         return self._verdicts[keys]
 
-    def _report(self, broken: frozenset[str], item: Item, reader: Reader, owner: str, noun: str) -> None:
+    def _mend(self, item: Item, reader: Reader, owner: str, noun: str) -> tuple[Item, set[str]]:
+        """Reports unknown keys. Gives the mapping as it was surely meant, so that no errors follow, and guesses."""
+        entries: dict[str, Item] = {}
+        guesses, empty = set(), None
+        for key, entry in item.value.items():
+            if key in self.by_key:
+                entries[key] = entry
+                empty = key if entry.value is None and not entry.text else None
+                continue
+            guess = meant(key, reader.scope.patience.among(self.by_key))
+            if empty and guess is None:
+                if entries[empty].value is None:
+                    reader.error(entry.key_at, f"'{empty}' is empty. If '{key}' belongs under it, indent it further")
+                    entries[empty] = Item({}, entry.key_at).under(entries[empty].key)
+                entries[empty].value[key] = entry
+                continue
+            reader.error(entry.key_at, f"unknown {noun} '{key}' for {owner}. {self._advice(key, guess, noun)}")
+            guesses.add(guess or key)
+            if guess and guess not in item.value and self._is_needed(self.by_key[guess], entry):
+                entries[guess] = entry
+        return Item(entries, item.at).under(item.key), guesses
+
+    @staticmethod
+    def _is_needed(field: Field, entry: Item) -> bool:
+        """Whether other parts of the asset rely on it."""
+        return (
+            isinstance(entry.value, dict) if field.kind.declares else field.key in ("name", "id") and bool(entry.text)
+        )
+
+    def _advice(self, key: str, guess: str | None, noun: str) -> str:
+        if advice := key_advice(key, self.by_key) or (f"Did you mean '{guess}'?" if guess else ""):
+            return advice
+        if loose(key) == "memory":
+            return node_advice(key)
+        return f"Expected {listed(sorted(self.by_key))}" if self.by_key else f"It takes no {noun}s"
+
+    def _report(self, broken: frozenset[str], item: Item, reader: Reader, owner: str, noun: str) -> Item:
+        guesses: set[str] = set()
+        if "additionalProperties" in broken:
+            item, guesses = self._mend(item, reader, owner, noun)
         entries: Mapping[str, Item] = item.value or {}
-        meant = set(entries)
-        for key in entries if "additionalProperties" in broken else ():
-            if key not in self.by_key:
-                meant.add(our_word(key, self.by_key) or closest(key, self.by_key) or key)
-                advice = key_advice(key, self.by_key) if self.by_key else f"It takes no {noun}s"
-                message = unknown(noun, key, self.by_key, advice).replace(f"'{key}'", f"'{key}' for {owner}", 1)
-                reader.error(entries[key].key_at, message)
+        guesses.update(entries)
         for field in self.required if "required" in broken else ():
-            if field.key not in meant:
+            if field.key not in guesses:
                 reader.error(item.key_at, f"{owner} is missing the {noun} '{field.key}': {field.kind.label}")
         if "oneOf" in broken:
             given = [key for key in entries if key in self.one_of]
             if given:
                 reader.error(entries[given[1]].key_at, f"{owner} takes only one of {listed(given, 'and')}")
-            elif meant.isdisjoint(self.one_of):
+            elif guesses.isdisjoint(self.one_of):
                 reader.error(item.key_at, f"{owner} needs one of {listed(self.one_of)}")
+        return item
 
 
 def described(schema: Schema, description: str) -> Schema:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from treeai._core.actor import BUILT_IN_ATTRIBUTES, WRITABLE_ATTRIBUTES, Actor
 from treeai._core.context import Context
 from treeai._core.geometry import Position, position_of
-from treeai._core.names import closest, unknown
+from treeai._core.names import unknown
 from treeai._core.target import Target, as_target
 from treeai._language.containers import Anything, MapOf
 from treeai._language.expression import Expression
@@ -17,7 +18,7 @@ from treeai._language.kind import Computable, Kind, Schema, SchemaWriter
 from treeai._language.parsing import tested_names
 from treeai._language.reader import BROKEN
 from treeai._language.scalars import Name, Number
-from treeai._language.scope import check_identifier, check_key_name
+from treeai._language.scope import check_identifier, check_key_name, undeclared
 from treeai._language.values import Arguments, Built, Converted, Place
 
 if TYPE_CHECKING:
@@ -40,9 +41,10 @@ class Point(Kind):
 
     def read(self, item: Item, reader: Reader) -> Any:
         if not isinstance(item.value, list):
-            raise expected(item, self.label)
+            numbers = re.findall(r"-?\d+(?:\.\d+)?", item.inline())
+            raise expected(item, self.label, f"Write [{', '.join(numbers)}]" if 2 <= len(numbers) <= 3 else "")
         if not 2 <= len(item.value) <= 3:
-            advice = ". Decimals take a point, not a comma" if len(item.value) > 3 else ""
+            advice = ". Decimals take a point, not a comma" if len(item.value) > 3 else ". Separate them with commas"
             raise Invalid(f"a position has two or three numbers, not {len(item.value)}{advice}")
         parts = Arguments(dict(enumerate(reader.read(self.coordinate, entry) for entry in item.value)))
         if BROKEN in parts.given.values():
@@ -111,15 +113,18 @@ def read_place(item: Item, reader: Reader) -> Place:
     if owner == "shared" and key:
         check_identifier(key)
         if scope.shared is not None and key not in scope.shared:
-            advice = "" if closest(key, scope.shared) else "Declare it under 'shared:'"
-            raise Invalid(unknown("shared key", key, scope.shared, advice), item.at)
+            raise Invalid(undeclared(key, scope.patience.among(scope.shared), "shared"), item.at)
         scope.used.add(name)
         return Place("shared", key)
     if name in scope.read_only:
         raise Invalid(f"'{name}' can be read but not set", item.at)
     if name not in scope.keys:
-        advice = "" if closest(name, scope.keys) else "Declare it under 'blackboard:'"
-        raise Invalid(unknown("blackboard key", name, scope.keys, advice), item.at)
+        if change := re.fullmatch(r"([\w.]+)\s*([-+*/]?)=\s*(.+)", name):
+            value = f"={change[1]} {change[2]} {change[3]}" if change[2] else change[3]
+            raise Invalid(f"'{name}' is not a key. Write {change[1]}: {value}", item.at)
+        if scope.shared and name in scope.shared:
+            raise Invalid(unknown("blackboard key", name, (), f"Did you mean 'shared.{name}'?"), item.at)
+        raise Invalid(undeclared(name, scope.patience.among(scope.keys), "blackboard"), item.at)
     scope.used.add(name)
     return Place("blackboard", name)
 
@@ -145,6 +150,7 @@ class Assignments(Kind):
         if not isinstance(item.value, dict) or not item.value:
             raise expected(item, self.label, "Write {key: value}")
         entries = item.value.values()
+        reader.scope.written += item.value.items()
         return tuple((reader.read(OutputKey(), entry.key), reader.read(VALUE, entry)) for entry in entries)
 
     def schema(self, writer: SchemaWriter) -> Schema:
@@ -163,14 +169,17 @@ class Declarations(MapOf):
     def read(self, item: Item, reader: Reader) -> Arguments:
         scope = reader.scope
         check = check_identifier if self.shared else lambda key: check_key_name(key, scope)
-        # Defaults are worked out before any key exists.
-        with reader.within(replace(scope, keys={}, names=frozenset() if self.shared else scope.names & {"self"})):
-            defaults = self.entries(item, reader, check)
+        # If it is no mapping, that is reported once, and its words get the benefit of the doubt.
+        declared = item.value if isinstance(item.value, dict) else dict.fromkeys(item.words(), item)
         if self.shared:
-            scope.shared = dict(item.value or {})
-        else:
-            scope.keys.update(item.value or {})
-        return Arguments(defaults)
+            scope.shared = dict(declared if item.value else {})
+        elif item.value:
+            scope.keys.update(declared)
+        # Defaults are worked out before any key exists.
+        names = frozenset() if self.shared else scope.names & {"self"}
+        shared = {} if self.shared else scope.shared
+        with reader.within(replace(scope, keys={}, not_yet=scope.keys, names=names, shared=shared)):
+            return Arguments(self.entries(item, reader, check))
 
 
 class Sees(Kind):
@@ -184,6 +193,7 @@ class Sees(Kind):
 
     def read(self, item: Item, reader: Reader) -> Expression:
         if isinstance(item.value, dict) and item.value:
+            reader.scope.used.update(item.words())
             raise expected(item, self.label, "YAML reads '{' and ': ' as a mapping, so put the expression in quotes")
         if not item.is_scalar or not item.text:
             raise expected(item, self.label, "If it starts with '[', put it in quotes" if item.value else "")

@@ -107,6 +107,10 @@ class Item:
             return "[" + ", ".join(item.inline() for item in self.value) + "]"
         return " ".join(self.text.splitlines()) or json.dumps(self.value)
 
+    def words(self) -> list[str]:
+        """All that could be a name in it."""
+        return re.findall(r"\w+", self.inline())
+
     def describe(self) -> str:
         """For the end of "must be ..., not "."""
         if not self.is_scalar:
@@ -117,13 +121,13 @@ class Item:
 
 
 class Invalid(Exception):
-    """What is wrong with the item being read; `at` overrides its location."""
+    """What is wrong with the item being read, and what to do about it. `at` overrides its location."""
 
-    def __init__(self, message: str, at: Location | None = None) -> None:
-        super().__init__(message)
-        self.at = at
+    def __init__(self, message: str, at: Location | None = None, advice: str = "") -> None:
+        super().__init__(f"{message}. {advice}" if advice else message)
+        self.message, self.at, self.advice = message, at, advice
 
 
 def expected(item: Item, what: str, advice: str = "") -> Invalid:
     subject = f"'{item.key.text}' must be" if item.key else "expected"
-    return Invalid(f"{subject} {what}, not {item.describe()}" + (f". {advice}" if advice else ""))
+    return Invalid(f"{subject} {what}, not {item.describe()}", advice=advice)

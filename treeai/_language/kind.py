@@ -65,15 +65,18 @@ class Computable(Kind):
     def read(self, item: Item, reader: Reader) -> Any:
         if item.is_expression:
             return Computed(reader.expression(item), self.kind)
-        if not (isinstance(item.value, str) and reader.is_readable(item.text)):
+        text = reader.forgotten_expression(item)
+        if text is None:
             return self.kind.read(item, reader)
-        advice = f"To read its value, write ={item.text}"
+        is_name = text.replace(".", "_").isidentifier()
+        advice = f"To {'read its value' if is_name else 'work it out'}, write ={text}"
         try:
             value = self.kind.read(item, reader)
         except Invalid as problem:
-            raise Invalid(f"{problem}{'' if str(problem).endswith('?') else '.'} {advice}", problem.at) from None
-        if not self.kind.closed:
-            reader.warn(item.at, f"'{item.text}' is plain text here, not the blackboard key. {advice}")
+            raise Invalid(problem.message, problem.at, advice) from None
+        if not self.kind.closed and item.is_scalar:
+            what = "the blackboard key" if text in reader.scope.keys else "an expression"
+            reader.warn(item.at, f"'{item.text}' is plain text here, not {what}. {advice}")
         return value
 
     def convert(self, value: Any, ctx: Context) -> Any:

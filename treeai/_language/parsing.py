@@ -12,8 +12,10 @@ from treeai._core.actor import HIDDEN_ATTRIBUTES
 from treeai._core.errors import Location, describe
 from treeai._core.names import closest, unknown
 from treeai._language.expression import ACTOR_NAMES, Expression, Function, compile_part
+from treeai._language.expression_slips import SLIPS, why_unknown
 from treeai._language.items import Invalid, Item
-from treeai._language.scope import CONSTANTS, Scope
+from treeai._language.scope import CONSTANTS, Scope, undeclared
+from treeai._language.vocabulary import decimal_comma
 
 LONGEST = 4096
 DEEPEST = 100
@@ -21,28 +23,6 @@ DEEPEST = 100
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 _WORD = re.compile(r"[^\s!-/:-@\[-^`{-~]+")
 _DECIMAL_COMMA = re.compile(r"(?<![\w.])(\d+),(\d+)")
-_SLIPS = (
-    (r"[‘’“”„‚«»]", "{0} is a typographic quote. Use a plain one: ' or \""),
-    (r"[−–—]", "{0} is a typographic dash. Use a plain '-'"),
-    (r"[\u00a0\u2000-\u200f\u202f\u3000\ufeff]", "there is an invisible or non-breaking space here. Retype it"),
-    (r"&&", "write 'and', not '&&'"),
-    (r"\|\|", "write 'or', not '||'"),
-    (r"={3}|!==|<>|=>|=<", "'{0}' is not a comparison. There are ==, !=, <, <=, > and >="),
-    (r"!(?!=)", "write 'not', not '!'"),
-    (r"(?<![=!<>])=(?!=)", "'=' does not compare. Did you mean '=='?"),
-    (r"\b(AND|OR|NOT|And|Or|Not)\b", "write '{0}' in lower case"),
-    (r"\?", "write 'a if condition else b', not 'condition ? a : b'"),
-    (r"\b\d+(ms|s|min)\b", "an expression counts time in plain seconds, so '{0}' cannot have a unit"),
-)
-_WHERE_NAMES_WORK = {
-    "event": "in a state tree",
-    "unit": "in commands, unit types and plans",
-    "target": "in commands, plans and capacity rules, or as a declared blackboard key",
-    "variant": "in commands and score adjustments",
-    "context": "in plans and sources",
-    "candidate": "in filters and sources",
-    "self": "where an actor runs the expression",
-}
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
 
 
@@ -51,6 +31,8 @@ def parse(
 ) -> tuple[Expression, list[Invalid]]:
     """The expression in `item`, and all that is wrong with its names. Bad syntax raises `Invalid`."""
     text = " ".join(item.text.removeprefix("=").splitlines()).strip()
+    if type(item.value) is int:
+        text = str(item.value)  # YAML's 010 is no number in Python
     if len(text) > LONGEST:
         raise Invalid(f"this expression has {len(text):,} characters, and the limit is {LONGEST:,}")
     # Columns are exact only where the text stands in the file as it is here.
@@ -68,7 +50,9 @@ def tested_names(node: ast.expr) -> list[str]:
     match node:
         case ast.Name(name):
             return [name]
-        case ast.UnaryOp(ast.Not(), operand):
+        case ast.Attribute(ast.Name("shared"), key):
+            return [f"shared.{key}"]
+        case ast.UnaryOp(ast.Not(), operand) | ast.Compare(operand, [_], [ast.Constant(bool())]):
             return tested_names(operand)
         case ast.BoolOp(_, values):
             return [name for value in values for name in tested_names(value)]
@@ -101,6 +85,8 @@ class _Checker:
     def syntax_tree(self) -> ast.expr:
         if not self.text:
             raise Invalid("this expression is empty")
+        if "#" in self.text and (comment := _STRING.sub(lambda string: " " * len(string[0]), self.text).find("#")) >= 0:
+            raise Invalid("an expression cannot have a '#'. A comment needs a space before it", self.column(comment))
         try:
             with warnings.catch_warnings(action="ignore"):
                 return ast.parse(self.text, mode="eval").body
@@ -115,7 +101,7 @@ class _Checker:
 
     def slip(self) -> Invalid | None:
         bare = _STRING.sub(lambda string: " " * len(string[0]), self.text)
-        for pattern, message in _SLIPS:
+        for pattern, message in SLIPS:
             if found := re.search(pattern, bare):
                 return Invalid(message.format(found[0]), self.column(found.start()))
         return self.decimal_comma() if "(" not in bare and "[" not in bare else None
@@ -124,7 +110,7 @@ class _Checker:
         found = _DECIMAL_COMMA.search(self.text)
         if found is None:
             return None
-        return Invalid(f"'{found[0]}' has a decimal comma. Write {found[1]}.{found[2]}", self.column(found.start()))
+        return Invalid(decimal_comma(found[1], found[2]), self.column(found.start()))
 
     def column(self, offset: int) -> Location:
         return self.at._replace(column=self.at.column + min(offset, len(self.text))) if self.at.column else self.at
@@ -167,6 +153,8 @@ class _Checker:
                 if isinstance(node, ast.BinOp) and _is_constant(node):
                     self.constants.append(node)
                 return node
+            case ast.Set([ast.Name(name)]):
+                return self.refuse(node, f"an expression reads a key by its bare name: {name}, not {{{name}}}")
         shown = ast.get_source_segment(self.text, node) or self.text
         return self.refuse(node, f"'{shown[:60]}' is not allowed in an expression")
 
@@ -188,24 +176,7 @@ class _Checker:
             return node
         if name.lower() in CONSTANTS:
             return ast.Constant(CONSTANTS[name.lower()])
-        return self.refuse(node, self.why_unknown(name))
-
-    def why_unknown(self, name: str) -> str:
-        visible = [*self.scope.keys, *self.sees, *self.scope.names, *self.scope.aliases]
-        if name.startswith("_"):
-            return f"'{name}' is private: no name in an expression can start with '_'"
-        if name == "shared":
-            return "'shared' needs a key, as in shared.alarm"
-        if name in _WHERE_NAMES_WORK:
-            return f"'{name}' cannot be used here, only {_WHERE_NAMES_WORK[name]}"
-        if name in self.functions:
-            return f"'{name}' is a function. Call it: {name}(...)"
-        if name.lower() in ("yes", "no", "on", "off"):
-            return f"unknown name '{name}'. In an expression, write true or false"
-        if self.scope.shared and name in self.scope.shared:
-            return unknown("blackboard key", name, (), f"Did you mean 'shared.{name}'?")
-        advice = "" if closest(name, visible) else "Declare it under 'blackboard:', or put text in quotes"
-        return unknown("blackboard key", name, visible, advice)
+        return self.refuse(node, why_unknown(name, self.scope, self.sees, self.functions))
 
     def attribute(self, node: ast.Attribute, depth: int) -> ast.expr:
         private = node.attr.startswith("_")
@@ -215,8 +186,7 @@ class _Checker:
         if isinstance(node.value, ast.Name) and node.value.id == "shared":
             declared = self.scope.shared
             if declared is not None and key not in declared:
-                advice = "" if closest(key, declared) else "Declare it under 'shared:'"
-                return self.refuse(node, unknown("shared key", key, declared, advice))
+                return self.refuse(node, undeclared(key, self.scope.patience.among(declared), "shared"))
             self.scope.used.add(f"shared.{key}")
             return node
         node.value = self.check(node.value, depth + 1)
@@ -227,12 +197,21 @@ class _Checker:
     def call(self, node: ast.Call, depth: int) -> ast.expr:
         node.args = [self.check(argument, depth + 1) for argument in node.args]
         if not isinstance(node.func, ast.Name):
+            method = getattr(node.func, "attr", "")
             self.check(node.func, depth + 1)
-            return self.refuse(node, "a method cannot be called in an expression, only a registered function")
+            if method.startswith("_"):
+                return ast.Constant(None)  # refused already, as private
+            advice = f". Write {method}(..., ...)" if method in self.functions else ""
+            what = f"the method '{method}'" if method else "this"
+            return self.refuse(node, f"{what} cannot be called in an expression, only a registered function{advice}")
         node.func.id = name = self.as_typed.get(node.func.id, node.func.id)
         function = self.functions.get(name)
         if function is None:
-            return self.refuse(node, unknown("function", name, self.functions))
+            is_value = name in ("time", "dt") or name in self.scope.keys
+            known = self.scope.patience.among(self.functions)
+            advice = "It is a value: write it without brackets" if is_value else ""
+            advice = advice or ("" if closest(name, known) else "'treeai tasks' lists the functions")
+            return self.refuse(node, unknown("function", name, known, advice))
         if node.keywords:
             return self.refuse(node, f"give {name}() its arguments in order, without names. To compare, write '=='")
         if not function.fewest <= len(node.args) <= function.most:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Final, Generic, TypeVar
 
 from treeai._core.errors import Diagnostic, Location
 from treeai._language.expression import Expression
 from treeai._language.items import Invalid, Item
 from treeai._language.parsing import parse
-from treeai._language.scope import Scope
+from treeai._language.scope import Patience, Scope
 
 if TYPE_CHECKING:
     from treeai._behavior.nodes import Node
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 A = TypeVar("A")
 
 BROKEN: Final[Any] = object()  # stands for a value whose problem has been reported
+_FIRST_NAME = re.compile(r"(?:not |[-+*/(\d.\s])*(?P<name>[^\W\d]\w*)(?P<call>\()?")
+_ALWAYS_SEEN = ("time", "dt", "shared")
 
 
 class TooLarge(Exception):
@@ -86,12 +89,32 @@ class Reader:
         self.references.append(Ref(family, name, at))
         return self.references[-1]
 
-    def is_readable(self, text: str) -> bool:
-        """Whether the text would read a value if it had an `=` in front."""
-        owner, dot, rest = text.partition(".")
-        if dot and rest.replace(".", "_").isidentifier():
-            return owner in self.scope.keys or owner in self.scope.names or owner == "shared"
-        return text in self.scope.keys
+    def forgotten_expression(self, item: Item) -> str | None:
+        """The expression that a literal would be with an `=` in front, if it looks like one and would be valid."""
+        if isinstance(item.value, dict) and len(item.value) == 1:
+            [(key, entry)] = item.value.items()
+            return key if key in self.scope.keys and entry.value is None and not entry.text else None
+        if not isinstance(item.value, str):
+            return None
+        text = item.text.strip("${}")  # as other tools mark a variable
+        if text in self.scope.keys:
+            self.scope.used.add(text)
+            return text
+        first = _FIRST_NAME.match(text)
+        if first is None or (item.quoted and not text.replace(".", "_").isidentifier()):
+            return None
+        scope, name = self.scope, first["name"]
+        if not (name in scope.keys or name in scope.names or name in _ALWAYS_SEEN or first["call"]):
+            return None
+        trial = replace(scope, used=set(), patience=Patience(0))
+        try:
+            _, problems = parse(Item(text, item.at, text), trial, (), self.catalog.functions)
+        except Invalid:
+            return None
+        if problems or text in ("event", "context"):
+            return None
+        scope.used |= trial.used
+        return text
 
     @contextmanager
     def within(self, scope: Scope) -> Iterator[None]:

@@ -10,15 +10,16 @@ from enum import Enum
 from typing import TYPE_CHECKING, Annotated, Any
 
 from treeai._core.context import Context
-from treeai._core.names import closest, listed, loose
+from treeai._core.names import listed, loose
 from treeai._core.tags import check_tag
 from treeai._language.items import Invalid, Item, expected, resolve_scalar
 from treeai._language.kind import Kind, Schema, SchemaWriter
+from treeai._language.vocabulary import decimal_comma, duration_advice, meant, number_advice
 
 if TYPE_CHECKING:
     from treeai._language.reader import Reader
 
-_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+\s*(ms|s|min)?")
+_DECIMAL_COMMA = re.compile(r"([-+]?\d+),(\d+\s*(?:ms|s|min)?)")
 _NUMBER_PATTERN = r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"
 _TIME_UNITS = {"ms": (1, 1000), "s": (1, 1), "min": (60, 1)}
 _DURATION = re.compile(rf"(?P<amount>{_NUMBER_PATTERN})\s*(?P<unit>ms|s|min)", re.IGNORECASE)
@@ -26,8 +27,8 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 
 
 def refuse_decimal_comma(item: Item) -> None:
-    if _DECIMAL_COMMA.fullmatch(item.text):
-        raise Invalid(f"'{item.text}' has a decimal comma. Write {item.text.replace(',', '.')}")
+    if "," in item.text and (number := _DECIMAL_COMMA.fullmatch(item.text)):
+        raise Invalid(decimal_comma(number[1], number[2]))
 
 
 def literal_text(item: Item) -> str:
@@ -83,8 +84,11 @@ class Number(Kind):
         refuse_decimal_comma(item)
         number = self.accept(item.value)
         if number is None:
-            raise expected(item, self.label)
+            raise expected(item, self.label, self.advice(item.text))
         return number
+
+    def advice(self, text: str) -> str:
+        return number_advice(text)
 
     def convert(self, value: Any, ctx: Context) -> float:
         number = self.accept(value)
@@ -126,6 +130,9 @@ class Seconds(Number):
         seconds = super().accept(value)
         return None if seconds == math.inf else seconds
 
+    def advice(self, text: str) -> str:
+        return duration_advice(text)
+
     def pattern(self) -> str:
         return f"^{_NUMBER_PATTERN} *([mM][sS]|[sS]|[mM][iI][nN])?$"
 
@@ -135,7 +142,8 @@ class Text(Kind):
 
     def read(self, item: Item, reader: Reader) -> str:
         if not item.is_scalar or item.value is None:
-            raise expected(item, self.label, "Put it in quotes" if item.value else "")
+            is_inline = item.value and item.at.line == item.key_at.line
+            raise expected(item, self.label, "Put it in quotes" if is_inline else "")
         return literal_text(item)
 
     def convert(self, value: Any, ctx: Context) -> str:
@@ -190,7 +198,7 @@ class Choice(Kind):
         if item.text in self.options:
             return self.options[item.text]
         if not item.is_scalar or loose(item.text) not in self.spellings:
-            match = closest(item.text, map(str, self.options))
+            match = meant(item.text, list(map(str, self.options)))
             raise expected(item, self.label, f"Did you mean '{match}'?" if match else "")
         return self.spellings[loose(item.text)]
 
