@@ -1,0 +1,1 @@
+"""Recording a world, and the page that plays a recording back."""

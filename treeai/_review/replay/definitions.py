@@ -1,0 +1,84 @@
+"""The trees and traces of a recording, each written once and then referred to by its number."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from treeai._behavior.nodes import Node, Visit
+from treeai._behavior.subtree import callee
+from treeai._states.chart import Chart, Vertex
+
+_TRACES_REMEMBERED = 50_000  # so that a long game's memory stays flat
+
+
+class Definitions:
+    """`trees` and `traces` are those that have not been written yet."""
+
+    def __init__(self) -> None:
+        self.trees: list[dict[str, Any]] = []
+        self.traces: list[dict[str, Any]] = []
+        self._roots: dict[Node, int] = {}
+        self._places: dict[Node, tuple[int, int]] = {}
+        self._known_traces: dict[tuple[Visit, ...], int] = {}
+        self._trace_count = 0
+
+    def tree(self, root: Node) -> int:
+        if root not in self._roots:
+            number = self._roots[root] = len(self._roots)
+            nodes = {node: index for index, node in enumerate(root.walk())}
+            self._places.update({node: (number, index) for node, index in nodes.items()})
+            tree = {"number": number, "name": root.asset, "nodes": [self._node(node, nodes) for node in nodes]}
+            if chart := chart_of(root):
+                tree["evaluators"] = [nodes[node] for node in chart.tree.evaluators]
+                tree["states"] = [_state(vertex, chart, nodes) for vertex in chart.vertices]
+            self.trees.append(tree)
+        return self._roots[root]
+
+    def trace(self, visits: Sequence[Visit]) -> int:
+        key = tuple(visits)
+        number = self._known_traces.get(key)
+        if number is None:
+            if len(self._known_traces) >= _TRACES_REMEMBERED:
+                self._known_traces.clear()
+            number = self._known_traces[key] = self._trace_count
+            self._trace_count += 1
+            self.traces.append({"number": number, "visits": self._visits(visits)})
+        return number
+
+    def _visits(self, visits: Sequence[Visit]) -> list[list[Any]]:
+        # A root comes last, so this meets a command's tree, or a reloaded one, from its top.
+        for visit in reversed(visits):
+            if visit.node not in self._places:
+                self.tree(visit.node)
+        return [[*self._places[visit.node], visit.status.value if visit.status else "started"] for visit in visits]
+
+    def _node(self, node: Node, nodes: dict[Node, int]) -> dict[str, Any]:
+        written = {key: entry for key in node.modifiers if (entry := node.written.get(key))}
+        called = callee(node)
+        return {
+            "kind": node.kind,
+            "name": node.modifiers.get("name"),
+            "parameters": node.parameters.inline() if node.parameters else None,
+            "modifiers": {key: entry.inline() for key, entry in written.items() if key not in ("name", "services")},
+            "location": str(node.at),
+            "services": [nodes[service] for service in node.services],
+            "children": [nodes[child] for child in node.children],
+            "calls": self.tree(called.root) if called else None,
+        }
+
+
+def chart_of(node: Node) -> Chart | None:
+    """The states of a state tree's root node."""
+    return node.arguments.given["chart"] if node.kind == "state_tree" else None
+
+
+def _state(vertex: Vertex, chart: Chart, nodes: dict[Node, int]) -> dict[str, Any]:
+    return {
+        "name": vertex.state.name,
+        "path": vertex.path,
+        "if": vertex.state.if_.text if vertex.state.if_ else None,
+        "location": str(vertex.at),
+        "tasks": [nodes[chart.nodes[index]] for index in vertex.tasks],
+        "children": [child.index for child in vertex.children],
+    }

@@ -1,0 +1,116 @@
+"""Writing a recording. docs/replay.md gives the format."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from treeai._core.errors import Error, describe
+from treeai._core.happenings import Diagnosed, Happening, Ticked
+from treeai._core.stage import logger
+from treeai._review.replay.entries import entry, so_far
+from treeai._review.replay.recording import FORMAT, GZIP, VERSION
+from treeai._review.replay.sampling import Sampler
+from treeai._review.replay.values import text_of
+
+if TYPE_CHECKING:
+    from treeai._world.world import World
+
+_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False, allow_nan=False, default=text_of)
+
+
+class Recorder:
+    """Records a world to a file, from now until it is closed, for `treeai view` and `treeai explain`.
+
+    Each tick is written as it ends, so the file is readable even if the game crashes. A recording that fails, as on
+    a full disk, never stops the game: the failure is logged, and `close` raises it.
+
+    Args:
+        world: What to record. It may have been running for a while.
+        path: The file to write, which is replaced.
+        title: The heading of the replay page. By default, the file's name.
+    """
+
+    def __init__(self, world: World, path: str | PathLike[str], *, title: str | None = None) -> None:
+        _check_between_ticks(world)
+        self._world, self._path = world, Path(path)
+        self._sampler = Sampler(world)
+        self._entries: list[dict[str, Any]] = []
+        self._failure: Exception | None = None
+        self._compressor = zlib.compressobj(1, wbits=GZIP)
+        self._file = self._path.open("wb")
+        self._detach = world._observe(self._hear, nodes=True)
+        lanes = world.lanes
+        field = {"bounds": lanes.bounds, "axis": lanes.axis, "lane_count": len(lanes)}
+        try:
+            self._write({"format": FORMAT, "version": VERSION, "title": title, "time": world.time, **field})
+            for happening in so_far(world):
+                self._note(happening)
+            if world.actors:
+                self._write_frame(None)
+        except BaseException:
+            self._detach()
+            self._file.close()
+            raise
+
+    def close(self) -> None:
+        """Finish the file. The world goes on, unrecorded. A second time does nothing."""
+        if self._file.closed:
+            return
+        _check_between_ticks(self._world)
+        self._detach()
+        try:
+            with self._file:
+                if self._failure is None:
+                    if self._entries:
+                        self._write_frame(None)
+                    self._file.write(self._compressor.flush())
+        except Exception as error:
+            self._failure = self._failure or error
+        if self._failure is not None:
+            raise Error(self._apology(self._failure)) from self._failure
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _hear(self, happening: Happening) -> None:
+        # A world that closes removes everyone, and a replay should end on the battle rather than on an empty field.
+        if self._failure is not None or (self._world._closed and not isinstance(happening, Diagnosed | Ticked)):
+            return
+        try:
+            if isinstance(happening, Ticked):
+                self._write_frame(happening)
+            else:
+                self._note(happening)
+        except Exception as error:
+            self._failure = error
+            logger.error("%s", self._apology(error), exc_info=error)
+
+    def _note(self, happening: Happening) -> None:
+        self._sampler.notice(happening)
+        if (noted := entry(happening)) is not None:
+            self._entries.append({"time": self._world.time, **noted})
+
+    def _write_frame(self, tick: Ticked | None) -> None:
+        entries, self._entries = self._entries, []
+        happened = {"happenings": entries} if entries else {}
+        self._write({"time": self._world.time, **happened, **self._sampler.sample(tick)})
+
+    def _write(self, line: dict[str, Any]) -> None:
+        text = f"{_JSON.encode(line)}\n".encode("ascii")
+        self._file.write(self._compressor.compress(text) + self._compressor.flush(zlib.Z_SYNC_FLUSH))
+        self._file.flush()
+
+    def _apology(self, error: Exception) -> str:
+        return f"the recording {self._path} stopped early: {describe(error)}"
+
+
+def _check_between_ticks(world: World) -> None:
+    if world._stage.busy:
+        raise Error("a recording cannot start or stop inside a task. Do it between ticks")

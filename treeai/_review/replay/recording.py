@@ -1,0 +1,126 @@
+"""Reading a recording. docs/replay.md gives the format."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from treeai._core.errors import AssetError, Location, asset_error
+
+FORMAT, VERSION = "treeai-recording", 1
+GZIP = 16 + zlib.MAX_WBITS
+_BLOCK = 1 << 14
+
+
+class Tape:
+    """A recording's header, and its frames one at a time. Raises `AssetError` for a file that it cannot read.
+
+    Attributes:
+        complete: Whether the recorder was closed. It is known once the frames have been read.
+    """
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path)
+        self.complete = False
+        self.header = self._header()
+        version = self.header.get("version")
+        if type(version) is not int or version < 1:
+            raise self._refusal("this recording is damaged: it has no format version")
+        if version > VERSION:
+            raise self._refusal(f"this recording has format {version}, and this treeai reads {VERSION}. Upgrade treeai")
+
+    def frames(self) -> Iterator[dict[str, Any]]:
+        with closing(self._lines()) as lines, self.suspecting():
+            next(lines)
+            for line in lines:
+                frame = json.loads(line)
+                frame["time"] = float(frame["time"])
+                yield frame
+
+    @contextmanager
+    def suspecting(self) -> Iterator[None]:
+        """Blame the file for data that is not as the format says."""
+        try:
+            yield
+        except (zlib.error, ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
+            detail = f"{error} is missing" if isinstance(error, KeyError) else error
+            raise self._refusal(f"this recording is damaged ({detail})") from error
+
+    def _header(self) -> dict[str, Any]:
+        try:
+            with closing(self._lines()) as lines:
+                header = json.loads(next(lines, b""))
+        except (zlib.error, ValueError, RecursionError):
+            header = None
+        if not isinstance(header, dict) or header.get("format") != FORMAT:
+            raise self._refusal("this is not a treeai recording, or its start is damaged")
+        return header
+
+    def _lines(self) -> Generator[bytes, None, None]:
+        """The whole lines. A crash may have left part of one more."""
+        stream, rest, size = zlib.decompressobj(GZIP), b"", 64
+        try:
+            with self.path.open("rb") as file:
+                while not stream.eof and (block := file.read(size)):
+                    *lines, rest = (rest + stream.decompress(block)).split(b"\n")
+                    yield from lines
+                    size = _BLOCK if lines else size  # small at first, so that later damage spares the header
+                if stream.eof and (stream.unused_data or file.read(1)):
+                    raise ValueError("there is more after its end")
+        except OSError as error:
+            raise self._refusal(f"this recording cannot be read: {error.strerror or error}") from error
+        self.complete = stream.eof
+
+    def _refusal(self, message: str) -> AssetError:
+        return asset_error(message, Location(str(self.path)))
+
+
+@dataclass(frozen=True)
+class Recording:
+    """The tactical decisions in a recording.
+
+    Attributes:
+        evaluations: Each as `Evaluation.to_dict` gave it, in order.
+        closings: The time and the context's id, for each session that closed.
+        actors: The ids of all who were in it.
+        complete: False if it was cut short, as by a crash.
+    """
+
+    evaluations: list[dict[str, Any]]
+    closings: list[tuple[float, str]]
+    actors: list[str]
+    end_time: float
+    complete: bool
+
+
+def read_recording(path: str | PathLike[str]) -> Recording:
+    """Raises `AssetError` for a file that is no recording, is damaged, or has a newer format."""
+    tape = Tape(path)
+    evaluations, closings, actors = [], [], []
+    with tape.suspecting():
+        time = float(tape.header["time"])
+        for frame in tape.frames():
+            time = frame["time"]
+            for entry in frame.get("happenings", ()):
+                if entry["kind"] == "evaluation":
+                    evaluations.append(entry["evaluation"])
+                elif entry["kind"] == "session_closed":
+                    closings.append((entry["time"], entry["actor"]))
+                elif entry["kind"] == "spawned":
+                    actors.append(entry["actor"])
+        return Recording(evaluations, closings, list(dict.fromkeys(actors)), time, tape.complete)
+
+
+def is_recording(path: str | PathLike[str]) -> bool:
+    """Whether the file is meant as one: it is gzip, as no asset is. Reading it says what may be wrong with it."""
+    try:
+        with Path(path).open("rb") as file:
+            return file.read(2) == b"\x1f\x8b"
+    except (OSError, ValueError):
+        return False

@@ -1,0 +1,164 @@
+"""What a world looks like at the end of a tick, as far as that differs from the tick before."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
+
+from treeai._behavior.nodes import Tree, Visit
+from treeai._core import happenings
+from treeai._core.actor import Actor
+from treeai._core.geometry import Position
+from treeai._core.happenings import Happening, Ticked
+from treeai._lanes.lanes import Lane
+from treeai._review.replay.definitions import Definitions
+from treeai._review.replay.values import changes, coordinates
+from treeai._tactics.capacity import Physical, Spot
+
+if TYPE_CHECKING:
+    from treeai._world.world import World
+
+Sections = defaultdict[str, Any]
+
+_LABELS = attrgetter("team", "squad", "side", "tags")
+_DRAWN = ("health", "max_health", "power")
+
+
+class _Seen:
+    """One actor, as it was last written."""
+
+    __slots__ = ("blackboard", "labels", "position", "properties", "tree", "visits")
+
+    def __init__(self) -> None:
+        self.position: Position | None = None
+        self.labels: tuple[Any, ...] = ()
+        self.tree: Tree | None = None
+        self.visits: list[Visit] = []
+        self.properties: dict[str, Any] = {}
+        self.blackboard: dict[str, Any] = {}
+
+
+class Sampler:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._definitions = Definitions()
+        self._actors: dict[Actor, _Seen] = {}
+        self._order_visits: dict[Actor, list[Visit]] = {}
+        self._shared: dict[str, Any] = {}
+        self._lanes: list[Lane | None] = [None] * len(world.lanes)
+        self._claims = _Claims(world)
+
+    def notice(self, happening: Happening) -> None:
+        match happening:
+            case happenings.Spawned(actor):
+                self._actors[actor] = _Seen()
+            case happenings.Removed(actor):
+                self._actors.pop(actor, None)
+        self._claims.notice(happening)
+
+    def sample(self, tick: Ticked | None) -> dict[str, Any]:
+        """A frame's sections. Those in which nothing has changed are left out."""
+        sections: Sections = defaultdict(dict)
+        self._sample_actors(tick.brains if tick else {}, sections)
+        if tick is not None:
+            self._sample_orders(tick.orders, sections)
+        self._sample_lanes(sections)
+        self._claims.sample(sections)
+        if shared := changes(self._world.shared, self._shared):
+            sections["shared"] = shared
+        for name in ("trees", "traces"):
+            if new := getattr(self._definitions, name):
+                sections[name] = new.copy()
+                new.clear()
+        return sections
+
+    def _sample_actors(self, traces: dict[Actor, list[Visit]], sections: Sections) -> None:
+        for actor, seen in self._actors.items():
+            position, properties = (actor.position, vars(actor)) if actor.body is None else _read_body(actor, seen)
+            if position is not seen.position:
+                if position != seen.position:
+                    sections["positions"][actor.id] = coordinates(position)
+                seen.position = position
+            if (properties or seen.properties) and (changed := changes(properties, seen.properties)):
+                sections["properties"][actor.id] = changed
+            if (labels := _LABELS(actor)) != seen.labels:
+                seen.labels = team, squad, side, tags = labels
+                named = {"team": team and str(team), "squad": squad and str(squad), "side": side, "tags": list(tags)}
+                sections["labels"][actor.id] = named
+            if (brain := actor.brain) is None:
+                continue
+            if brain._tree is not seen.tree:
+                seen.tree = brain._tree
+                sections["brains"][actor.id] = self._definitions.tree(seen.tree.root)
+            if changed := changes(brain.blackboard, seen.blackboard):
+                sections["blackboards"][actor.id] = changed
+            if (visits := traces.get(actor)) and visits != seen.visits:
+                seen.visits = visits
+                sections["brain_traces"][actor.id] = self._definitions.trace(visits)
+
+    def _sample_orders(self, traces: dict[Actor, list[Visit]], sections: Sections) -> None:
+        before, self._order_visits = self._order_visits, traces
+        for actor in before | traces:
+            visits = traces.get(actor)
+            if visits != before.get(actor) and not actor.removed:
+                sections["order_traces"][actor.id] = self._definitions.trace(visits) if visits else None
+
+    def _sample_lanes(self, sections: Sections) -> None:
+        for index, lane in enumerate(self._world.lanes):
+            if lane != self._lanes[index]:
+                self._lanes[index] = lane
+                sections["lanes"][index] = [lane.left_count, lane.right_count, lane.left_power, lane.right_power]
+
+
+def _read_body(actor: Actor, seen: _Seen) -> tuple[Any, dict[str, Any]]:
+    """The game's own object may have lost an attribute, or be nowhere, and that is no reason to stop the game."""
+    position, properties = seen.position, {}
+    with suppress(Exception):
+        position = actor.position
+    declared = actor._commands.unit_type.properties if actor._commands else ()
+    for name in dict.fromkeys((*declared, *vars(actor), *_DRAWN)):
+        with suppress(Exception):
+            properties[name] = getattr(actor, name)
+    return position, properties
+
+
+class _Claims:
+    """The used and total capacity of each target in an open session's latest evaluation."""
+
+    def __init__(self, world: World) -> None:
+        self._tactics = world.tactics
+        self._spots: dict[Actor, Sequence[Spot]] = {}
+        self._stale = False
+        self._on_actors: dict[Actor, list[int | None]] = {}
+        self._on_places: list[dict[str, Any]] = []
+
+    def notice(self, happening: Happening) -> None:
+        self._stale = True
+        match happening:
+            case happenings.Evaluated(evaluation):
+                self._spots.pop(evaluation.context, None)  # the latest word on a capacity holds
+                self._spots[evaluation.context] = evaluation._spots
+            case happenings.SessionClosed(context):
+                self._spots.pop(context, None)
+
+    def sample(self, sections: Sections) -> None:
+        if not self._stale:
+            return
+        spots: dict[Physical, Spot] = {spot.physical: spot for spots in self._spots.values() for spot in spots}
+        on_actors, on_places = {}, []
+        for physical, spot in spots.items():
+            use = [self._tactics.claims(spot.target), None if math.isinf(spot.capacity) else int(spot.capacity)]
+            if isinstance(physical, Actor):
+                on_actors[physical] = use
+            else:
+                on_places.append({"position": coordinates(spot.target.position), "claims": use})
+        for actor in self._on_actors | on_actors:
+            if on_actors.get(actor) != self._on_actors.get(actor) and not actor.removed:
+                sections["claims"][actor.id] = on_actors.get(actor)
+        if on_places != self._on_places:
+            sections["places"] = on_places
+        self._on_actors, self._on_places, self._stale = on_actors, on_places, False

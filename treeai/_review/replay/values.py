@@ -1,0 +1,120 @@
+"""A game's values as JSON, and what has changed among them."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections import deque
+from collections.abc import Iterable, Mapping
+from enum import Enum
+from itertools import islice
+from typing import Any
+
+from treeai._core.actor import Actor
+from treeai._core.geometry import Position
+from treeai._core.tags import Tags
+from treeai._core.target import Target
+
+ABSENT = {"absent": True}
+_EXACT = 2**53  # the readers of JSON keep whole numbers exact below this
+_DEEPEST, _MOST_ITEMS, _LONGEST_TEXT = 6, 200, 1000
+_UNSEEN = object()
+
+
+def encode(value: Any) -> Any:
+    """A snapshot of any value, of bounded size. A scalar that JSON can hold is returned itself."""
+    kind = type(value)
+    if value is None or kind is bool or (kind is float and math.isfinite(value)):
+        return value
+    return _Encoder().value(value, _DEEPEST)
+
+
+def coordinates(position: Iterable[float]) -> list[float]:
+    return [round(coordinate, 4) for coordinate in position]
+
+
+def text_of(value: Any) -> str:
+    """Its `repr`, unless that fails or is the default, whose address would differ from run to run."""
+    try:
+        if type(value).__repr__ is not object.__repr__ and " at 0x" not in (text := repr(value)):
+            return _shortened(text)
+    except Exception:
+        pass
+    return f"<{type(value).__name__}>"
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}…"
+
+
+class _Encoder:
+    """It walks only the standard containers, since iterating over anything else might use it up."""
+
+    def __init__(self) -> None:
+        self.room = _MOST_ITEMS
+
+    def value(self, value: Any, depth: int) -> Any:
+        try:
+            return self._encode(value, depth)
+        except Exception:
+            return {"text": f"<{type(value).__name__}>"}
+
+    def _encode(self, value: Any, depth: int) -> Any:
+        match value:
+            case None | bool():
+                return value
+            case Enum():
+                return {"text": f"{type(value).__name__}.{value.name}"}
+            case str():
+                return _shortened(str.__str__(value))
+            case Actor() | Target(actor=Actor()):
+                return {"actor": value.id}
+            case Position() | Target():
+                return {"position": coordinates(value.position if isinstance(value, Target) else value)}
+            case int() | numbers.Integral():
+                return int(value) if -_EXACT < int(value) < _EXACT else {"text": _shortened(str(value))}
+            case float() | numbers.Real():
+                return float(value) if math.isfinite(value) else {"text": str(float(value))}
+            case dict():
+                return {"mapping": self._items(value.items(), len(value), depth + 1)}
+            case set() | frozenset():
+                return sorted(self._items(value, len(value), depth), key=str)
+            case list() | tuple() | deque() | Tags():
+                return self._items(value, len(value), depth)
+        return {"text": text_of(value)}
+
+    def _items(self, items: Iterable[Any], count: int, depth: int) -> list[Any]:
+        kept = []
+        for item in islice(items, _MOST_ITEMS if depth > 0 else 0):
+            if self.room <= 0:
+                break
+            self.room -= 1
+            kept.append(self.value(item, depth - 1))
+        return kept if len(kept) == count else [*kept, {"more": count - len(kept)}]
+
+
+def changes(values: Mapping[Any, Any], seen: dict[Any, Any]) -> dict[str, Any]:
+    """What differs from `seen`, which is brought up to date. This is the hot loop of a recording.
+
+    `seen` has the encoded values. An unchanged scalar is therefore the very same object, while anything that can
+    change in place never is, and is encoded again.
+    """
+    changed = {}
+    for key, value in values.items():
+        try:
+            old = seen[key]
+        except KeyError:
+            old = _UNSEEN
+        if old is not value:
+            new = seen[key] = value if type(value) is int and -_EXACT < value < _EXACT else encode(value)
+            if new != old or type(new) is not type(old):
+                changed[key if type(key) is str else _name(key)] = new
+    if len(seen) != len(values):
+        for key in [key for key in seen if key not in values]:
+            del seen[key]
+            changed[_name(key)] = ABSENT
+    return changed
+
+
+def _name(key: Any) -> str:
+    return str.__str__(key) if isinstance(key, str) else text_of(key)
