@@ -1,0 +1,21 @@
+"""A small headless 2D game for scenarios to play in. It is an ordinary plugin, built on the public API alone."""
+
+import treeai
+from treeai.sandbox import _bases, _combat, _movement, _perception, _spawning
+
+__all__ = ["register"]
+
+
+def register(registry: treeai.Registry) -> None:
+    """Add the sandbox's tasks and expression functions."""
+    registry.task(_movement.MoveTo)
+    registry.task(_movement.March)
+    registry.task(_combat.Attack)
+    registry.task(_combat.Heal)
+    registry.task(_combat.TakeCover)
+    registry.task(_perception.count_actors)
+    registry.task(_perception.find_nearest)
+    registry.task(_spawning.spawn)
+    registry.task(_bases.strike_base)
+    for function in (_perception.alive, _perception.ordered_at, _bases.base, _bases.winner):
+        registry.function(function, pure=True)
