@@ -1,0 +1,65 @@
+"""`treeai diff`."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+import click
+
+from treeai._assets.workspace import Workspace
+from treeai._cli.graph import deliver, format_of, output_option
+from treeai._cli.options import json_option, workspace_options
+from treeai._review.graphs.changes import compare
+from treeai._review.graphs.formats import EXTENSIONS, FORMATS, draw
+from treeai._review.graphs.reports import as_data, as_markdown, as_text, diff_graph
+from treeai._review.graphs.versions import versions
+
+_EXTENSIONS = {**EXTENSIONS, ".md": "markdown", ".json": "json"}
+_COLOURS = {"+ ": "green", "- ": "red", "> ": "blue", "! ": "yellow"}
+
+
+@click.command("diff")
+@click.argument("old")
+@click.argument("new", required=False)
+@output_option
+@click.option(
+    "--format",
+    type=click.Choice([*FORMATS, "markdown", "json"], case_sensitive=False),
+    help="Whatever the extension is.",
+)
+@json_option
+@workspace_options
+def command(
+    old: str, new: str | None, output: Path | None, format: str | None, as_json: bool, workspace: Workspace
+) -> None:
+    """Show what was added, removed, moved and changed from OLD to NEW. Reformatting is no change.
+
+    Each is a file, a folder, an asset's name, a git REVISION or REVISION:FILE.
+
+    \b
+      treeai diff old.yaml new.yaml
+      treeai diff HEAD trees/guard.yaml -o change.svg
+      treeai diff main --format markdown
+    """
+    if as_json and format and output is None and format != "json":
+        raise click.UsageError(f"--json and --format {format} would both be printed. Give -o FILE for the second")
+    format = format or ("json" if as_json and output is None else format_of(output, _EXTENSIONS))
+    before, after = versions(old, new, workspace)
+    diffs = compare(before.chosen, after.chosen)
+
+    def report(format: str) -> bytes:
+        if format == "json":
+            data = as_data(diffs, lambda file: after.renamed(before.renamed(file)))
+            return f"{json.dumps(data, indent=2, ensure_ascii=False)}\n".encode()
+        writer = {"text": as_text, "markdown": as_markdown}.get(format)
+        return writer(diffs).encode() if writer else draw(diff_graph(diffs), format)
+
+    if output is not None:
+        deliver(report(format), output, format)
+        format = "json" if as_json else "text"
+    if format == "text":
+        for line in as_text(diffs).splitlines():
+            click.secho(line, fg=_COLOURS.get(line[:2]))
+    else:
+        deliver(report(format), None, format)

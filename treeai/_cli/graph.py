@@ -1,0 +1,69 @@
+"""`treeai graph`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+import click
+
+from treeai._assets.workspace import Workspace
+from treeai._cli.options import workspace_options
+from treeai._core.errors import asset_error
+from treeai._core.names import listed
+from treeai._review.graphs.formats import EXTENSIONS, FORMATS, draw
+from treeai._review.graphs.selection import Selection
+from treeai._review.graphs.subjects import dependencies, foremost, graph_of_several, named
+
+output_option = click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write this file; its extension picks the format.",
+)
+
+
+@click.command("graph")
+@click.argument("asset", required=False)
+@output_option
+@click.option("--format", type=click.Choice(list(FORMATS), case_sensitive=False), help="Whatever the extension is.")
+@click.option("--expand", is_flag=True, help="Draw the subtrees, plans and commands that it names, too.")
+@workspace_options
+def command(asset: str | None, output: Path | None, format: str | None, expand: bool, workspace: Workspace) -> None:
+    """Draw ASSET: a NAME, KIND:NAME, FILE or FILE:NAME. With a folder or with nothing, draw which assets use which."""
+    format = format or format_of(output, EXTENSIONS)
+    selection = Selection.parse(asset or "")
+    assets, chosen = selection.load(workspace)
+    if selection.name:
+        try:
+            graph = graph_of_several(assets, [named(chosen, selection.name)], expand)
+        except LookupError as error:
+            raise asset_error(str(error)) from None
+    elif selection.path and selection.path.is_file() and not selection.is_project:
+        graph = graph_of_several(assets, foremost(chosen), expand)
+    else:
+        graph = dependencies(assets, assets._table.values() if selection.is_project else chosen)
+    deliver(draw(graph, format), output, format)
+
+
+def format_of(output: Path | None, extensions: Mapping[str, str]) -> str:
+    if output is None:
+        return "text"
+    if output.suffix.lower() not in extensions:
+        raise click.UsageError(
+            f"cannot tell the format of '{output}'. End it in {listed(extensions)}, or give --format"
+        )
+    return extensions[output.suffix.lower()]
+
+
+def deliver(content: bytes, output: Path | None, format: str) -> None:
+    if output is not None:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(content)
+    elif format != "png":
+        click.echo(content.decode(), nl=False)
+    elif sys.stdout.isatty():
+        raise click.UsageError("a PNG cannot be shown in a terminal. Give -o FILE")
+    else:
+        click.echo(content, nl=False)

@@ -1,0 +1,83 @@
+"""Graphviz's HTML-like labels. A user's text reaches them only through `_escaped`."""
+
+from __future__ import annotations
+
+import html
+import textwrap
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from treeai._review.graphs.styles import FAINT, GUARD, INK, MARKS, Colours
+from treeai._review.graphs.text import title
+
+_WIDEST_TITLE, _WIDEST_LINE, _MOST_LINES = 80, 46, 12
+_TABLE = '<table border="0" cellborder="0" cellspacing="0" cellpadding="0">'
+_INDENT = 14
+
+
+def node_label(data: Mapping[str, Any], ordinal: int | None) -> str:
+    name = _font(data["label"], 12, INK, _WIDEST_TITLE, bold=True)
+    rows = [_row(_mark(data)), _row(name), _row(_subtitle(data, ordinal)), _row(_details(data), "left")]
+    return f"<{_TABLE}{''.join(rows)}</table>>"
+
+
+def state_label(data: Mapping[str, Any], ordinal: int | None, colours: Colours, rows: Iterable[str]) -> str:
+    """A state is one box: its name and guards, then a row for each node of its tasks."""
+    heading = node_label(data, ordinal)[1:-1]
+    return (
+        f'<<table style="rounded" border="{2 if data["mark"] else 1}" color="{colours.line}" bgcolor="{colours.fill}" '
+        f'cellborder="0" cellspacing="4" cellpadding="2"><tr><td>{heading}</td></tr>{"".join(rows)}</table>>'
+    )
+
+
+def task_row(data: Mapping[str, Any], role: str, depth: int, colours: Colours) -> str:
+    name = _font(title(data), 11, INK, _WIDEST_TITLE, bold=True)
+    lines = [_mark(data), _font(role, 9, FAINT) if role in ("service", "evaluator") else "", name, _details(data)]
+    indent = f'<td width="{depth * _INDENT}" fixedsize="true" height="1"></td>' if depth else ""
+    body = f"{_TABLE}{''.join(_row(line, 'left') for line in lines)}</table>"
+    cell = f'<td border="1" color="{colours.line}" bgcolor="{colours.fill}" cellpadding="4" width="150">{body}</td>'
+    return f'<tr><td cellpadding="0">{_TABLE}<tr>{indent}{cell}</tr></table></td></tr>'
+
+
+def edge_label(text: str, mark: str) -> str:
+    colour = MARKS[mark].line if mark else GUARD
+    lines = [_mark({"mark": mark}), _font(text, 10, colour, width=30)]
+    table = '<table border="0" cellborder="0" cellspacing="0" cellpadding="4">'
+    return f"<{table}<tr><td>{_TABLE}{''.join(_row(line, 'left') for line in lines)}</table></td></tr></table>>"
+
+
+def _subtitle(data: Mapping[str, Any], ordinal: int | None) -> str:
+    if data["kind"] == "state" or data["label"] == data["type"]:
+        return _font(f"{data['type']} {ordinal}", 9, FAINT) if ordinal else ""
+    return _font(f"{data['type']} {ordinal or ''}".strip(), 10, FAINT, _WIDEST_TITLE)
+
+
+def _details(data: Mapping[str, Any]) -> str:
+    lines = [_font(line, 10, INK) for line in data["parameters"]] + [_font(m, 10, GUARD) for m in data["modifiers"]]
+    return "".join(f'{line}<br align="left"/>' for line in lines if line)
+
+
+def _mark(data: Mapping[str, Any]) -> str:
+    return _font(data["mark"].upper(), 8, MARKS[data["mark"]].line, bold=True) if data["mark"] else ""
+
+
+def _row(content: str, align: str = "center") -> str:
+    return f'<tr><td align="{align}" balign="{align}">{content}</td></tr>' if content else ""
+
+
+def _font(text: str, size: int, colour: str, width: int = _WIDEST_LINE, *, bold: bool = False) -> str:
+    if not text.strip():
+        return ""  # Graphviz refuses a font with nothing in it
+    lines = [text]
+    if len(text) > width:
+        room = text[: width * (_MOST_LINES + 1)]
+        lines = textwrap.wrap(
+            room, width, subsequent_indent="   ", break_on_hyphens=False, max_lines=_MOST_LINES, placeholder=" …"
+        )
+    body = "<br/>".join(map(_escaped, lines)) or "…"
+    return f'<font point-size="{size}" color="{colour}">{f"<b>{body}</b>" if bold else body}</font>'
+
+
+def _escaped(text: str) -> str:
+    """Even in these labels, Graphviz reads `\\N` as the node's id."""
+    return html.escape(text, quote=False).replace("\\", "\\\\").replace("]", "&#93;")

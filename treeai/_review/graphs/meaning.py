@@ -1,0 +1,91 @@
+"""One spelling for each value that was read, so that reformatting a file changes nothing."""
+
+from __future__ import annotations
+
+import ast
+import dataclasses
+import re
+from collections.abc import Mapping
+from enum import Enum
+from typing import Any
+
+from treeai._language.catalog import Extension, Use
+from treeai._language.expression import Expression
+from treeai._language.fields import REQUIRED, Fields, Record
+from treeai._language.hints import FreshDefault
+from treeai._language.items import Item
+from treeai._language.reader import Ref
+from treeai._language.values import Arguments, Built, Computed, Converted, Place
+
+
+def meaning(value: Any) -> str:
+    match value:
+        case Enum():
+            return value.name
+        case float() if value.is_integer():
+            return str(int(value))
+        case Expression():
+            return f"={ast.unparse(value._tree)}"
+        case Computed(expression):
+            return meaning(expression)
+        case Converted(literal):
+            return meaning(literal)
+        case FreshDefault(make):
+            return meaning(make())
+        case Built():
+            return _built(value)
+        case Arguments():
+            return meaning(value.given)
+        case Ref() | Extension():
+            return repr(value.name)
+        case Place():
+            return repr(str(value))
+        case Use(extension, arguments, extras):
+            return f"{extension.name}{_given(extension.parameters, arguments.given)}{meaning(extras)}"
+        case Item():
+            return _unread(value)
+        case Mapping():
+            return "{" + ", ".join(sorted(f"{key!r}: {meaning(entry)}" for key, entry in value.items())) + "}"
+        case tuple(((Place(), _), *_)):
+            return _assignments(value)
+        case list() | tuple():
+            return "[" + ", ".join(map(meaning, value)) + "]"
+        case _ if dataclasses.is_dataclass(value):
+            return meaning({f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.name != "written"})
+    return repr(value)
+
+
+def unless_default(value: Any, default: Any) -> str | None:
+    meant = meaning(value)
+    return None if default is not REQUIRED and meant == meaning(default) else meant
+
+
+def _given(fields: Fields, values: Mapping[str, Any]) -> str:
+    given = (field for field in fields.by_key.values() if field.name in values)
+    pairs = ((field.key, unless_default(values[field.name], field.default)) for field in given)
+    return "(" + ", ".join(f"{key}: {meant}" for key, meant in pairs if meant is not None) + ")"
+
+
+def _built(value: Built) -> str:
+    record, parts = getattr(value.build, "__self__", None), value.parts.given
+    if isinstance(record, Record):
+        return _given(record.fields, parts)
+    return meaning(parts if value.build is dict else list(parts.values()))
+
+
+def _assignments(pairs: tuple[tuple[Place, Any], ...]) -> str:
+    """The keys of `set` are written in order, which shows only if one's value reads another."""
+    values = {str(place): meaning(value) for place, value in pairs}
+    reads = {key: set(re.findall(r"\w+", meant)) for key, meant in values.items() if "=" in meant}
+    is_ordered = any(place.key in words for key, words in reads.items() for place, _ in pairs if str(place) != key)
+    return repr(list(values.items()) if is_ordered else sorted(values.items()))
+
+
+def _unread(item: Item) -> str:
+    """The parameters of a task that only a mock supplies have no declared types, so they were never read."""
+    if item.is_expression:
+        try:
+            return f"={ast.unparse(ast.parse(item.text[1:].strip(), mode='eval'))}"
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return item.text
+    return meaning(item.value)

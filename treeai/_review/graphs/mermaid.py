@@ -1,0 +1,85 @@
+"""A graph as a Mermaid flowchart."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from treeai._review.graphs.model import STATES, edges_from
+from treeai._review.graphs.styles import GONE, INK, MARKS, STYLES, colours, direction, ordinals
+
+if TYPE_CHECKING:
+    from treeai._review.graphs.model import Graph
+
+# Mermaid reads a label as HTML and as Markdown, and looks in it for directives, formulas, icons and links.
+_MARKUP = re.compile(
+    r"""["#$%&*;<>@\[\\\]`{|}~]"""
+    r"|:(?! )|(?<![^\W_])_|_(?![^\W_])|^[-+= ]|(?<=\d)[.)](?= |$)|(?<= ) |(?<=www)\.|(?<=direction) "
+)
+_LINKS = {
+    "transition": "==>",
+    "child": "---",
+    "service": "-.-o",
+    "evaluator": "-.-o",
+    "calls": "-.->",
+    "targets": "-.->",
+}
+
+
+def to_mermaid(graph: Graph) -> str:
+    return "".join(f"{line}\n" for line in _Writer(graph).lines())
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(lambda found: f"#{ord(found[0])};", text)
+
+
+def _quoted(lines: list[str]) -> str:
+    return '"' + ("<br>".join(filter(None, lines)) or " ") + '"'
+
+
+class _Writer:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.ordinals = ordinals(graph)
+        self.members: dict[str | None, list[str]] = {}
+        for node, state in graph.nodes(data="state"):
+            self.members.setdefault(state, []).append(node)
+
+    def lines(self) -> Iterator[str]:
+        yield f"flowchart {direction(self.graph)}"
+        yield from self.boxes(None)
+        edges = [(node, end, data) for node in self.graph for end, data in edges_from(self.graph, node)]
+        for index, (node, end, data) in enumerate(edges):
+            label = f"|{_quoted([data['mark'].upper(), _escaped(data['label'])])}|" if data["label"] else ""
+            link = "~~~" if data["relation"] == "state" else _LINKS.get(data["relation"], "-->")
+            yield f"  {node} {link}{label} {end}"
+            if data["mark"]:
+                yield f"  linkStyle {index} stroke:{MARKS[data['mark']].line}"
+        yield from self.classes()
+
+    def boxes(self, state: str | None) -> Iterator[str]:
+        for node in self.members.get(state, ()):
+            data = self.graph.nodes[node]
+            box = f"  {node}{STYLES[data['kind']].outline.format(self.label(node, data))}"
+            if data["kind"] in STATES and node in self.members:
+                yield from (f'  subgraph {node}_state [" "]', box)
+                yield from self.boxes(node)
+                yield from ("  end", f"  style {node}_state fill:#94a3b81a,stroke:{colours(self.graph, data).line}")
+            else:
+                yield box
+
+    def label(self, node: str, data: Mapping[str, Any]) -> str:
+        subtitle = f"{data['type']} {self.ordinals.get(node, '')}".strip()
+        details = [subtitle if subtitle != data["label"] else "", *data["parameters"], *data["modifiers"]]
+        return _quoted([data["mark"].upper(), f"<b>{_escaped(data['label'])}</b>", *map(_escaped, details)])
+
+    def classes(self) -> Iterator[str]:
+        nodes_by_look: dict[str, list[str]] = {}
+        for node, data in self.graph.nodes.items():
+            paint = colours(self.graph, data)
+            look = f"fill:{paint.fill},stroke:{paint.line},color:{INK}" + ",stroke-dasharray:4" * (data["mark"] in GONE)
+            nodes_by_look.setdefault(look, []).append(node)
+        for index, (look, nodes) in enumerate(nodes_by_look.items()):
+            yield from (f"  classDef look{index} {look}", f"  class {','.join(nodes)} look{index}")

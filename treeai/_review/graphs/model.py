@@ -1,0 +1,109 @@
+"""The networkx graph of an outline. docs/graphs.md lists its attributes."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from treeai._core.errors import Location
+from treeai._review.graphs.parts import Part
+
+if TYPE_CHECKING:
+    import networkx
+
+    Graph: TypeAlias = networkx.MultiDiGraph[str]
+
+STATES = ("state", "state_tree")
+ARROWS = ("transition", "assignees", "targets", "uses")  # every other relation leads from a whole to its part
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_TRIGGER_WORDS = {"outcome": "on", "event": "on"}
+
+
+def model(outlines: Iterable[Part], name: str) -> Graph:
+    import networkx
+
+    builder = _Builder(networkx.MultiDiGraph(name=printable(name)))
+    for part in outlines:
+        builder.add(part, None)
+    for source, part in builder.arrows:
+        builder.connect(source, part)
+    return builder.graph
+
+
+def shade(graph: Graph, unreached: Collection[Location]) -> Graph:
+    """Marks the nodes, states, transitions and batches at those places as unreached, in the graph itself."""
+    for *_, data in (*graph.nodes(data=True), *graph.edges(data=True)):
+        if data["at"] in unreached:
+            data["mark"] = "unreached"
+    return graph
+
+
+def edges_from(graph: Graph, node: str) -> list[tuple[str, dict[str, Any]]]:
+    """In the file's order, where networkx would group them by target."""
+    return sorted(((end, data) for _, end, data in graph.out_edges(node, data=True)), key=lambda e: e[1]["order"])
+
+
+def tops(graph: Graph) -> list[str]:
+    """The nodes that are part of no other."""
+    parts = {end for _, end, relation in graph.edges(data="relation") if relation not in ARROWS}
+    return [node for node, kind in graph.nodes(data="kind") if node not in parts and kind != "end"]
+
+
+def printable(text: str) -> str:
+    """Control characters as escapes, since XML cannot hold them and a terminal would obey them."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def trigger(transition: Part) -> list[str]:
+    given = {key: s.text for key, s in transition.settings.items() if key not in ("to", "finish", "description")}
+    return [f"{_TRIGGER_WORDS.get(key, key)} {text}" for key, text in given.items()] or ["always"]
+
+
+def attributes(part: Part) -> dict[str, Any]:
+    description = part.settings.get("description")
+    return {
+        "kind": part.kind,
+        "type": printable(part.type),
+        "label": printable(part.name or part.type),
+        "parameters": tuple(map(printable, part.lines(modifiers=False))),
+        "modifiers": tuple(map(printable, part.lines(modifiers=True))),
+        "description": printable(description.text) if description else "",
+        "mark": part.mark,
+        "at": part.at,
+    }
+
+
+class _Builder:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.ids: dict[Part, str] = {}  # names may repeat, so they cannot be the ids
+        self.arrows: list[tuple[str, Part]] = []
+        self.degrees: Counter[str] = Counter()
+
+    def add(self, part: Part, state: str | None) -> str:
+        if part in self.ids:
+            return self.ids[part]
+        node = self.ids[part] = f"n{len(self.ids)}"
+        self.graph.add_node(node, **attributes(part), state=state)
+        within = node if part.kind in STATES else state
+        for child in part.children:
+            if child.target:
+                self.arrows.append((node, child))
+            else:
+                below = self.add(child, None if child.role == "calls" else within)
+                self.link(node, below, relation=child.role, label="", mark="", at=None)
+        return node
+
+    def connect(self, source: str, part: Part) -> None:
+        assert part.target is not None
+        # An end belongs to its transition alone, and sits beside the state that it leaves.
+        target = self.add(part.target, self.graph.nodes[source]["state"] or source)
+        label = printable(", ".join(trigger(part))) if part.kind == "transition" else ""
+        self.link(source, target, relation=part.role, label=label, mark=part.mark, at=part.at)
+
+    def link(self, source: str, target: str, **data: Any) -> None:
+        self.graph.add_edge(source, target, order=self.degrees[source], **data)
+        self.degrees[source] += 1

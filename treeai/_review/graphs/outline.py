@@ -1,0 +1,143 @@
+"""The outline of each kind of asset."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from treeai._assets.scenario import Scenario
+from treeai._behavior.nodes import Node
+from treeai._behavior.reading import BehaviorTree
+from treeai._behavior.subtree import callee
+from treeai._language.references import Asset
+from treeai._review.graphs.parts import Part, Setting
+from treeai._review.graphs.settings import node_settings, record_settings
+from treeai._states.chart import Route, Vertex
+from treeai._states.definitions import StateTree
+from treeai._tactics.capacity import CapacityPolicy
+from treeai._tactics.checks import plan_of
+from treeai._tactics.commands import CommandDefinition
+from treeai._tactics.plans import Batch, InlinePlan, Plan
+from treeai._tactics.units import IntentMapping, UnitType
+
+_NODE_KINDS = {
+    **dict.fromkeys(("sequence", "reactive_sequence", "random_sequence"), "sequence"),
+    **dict.fromkeys(("selector", "reactive_selector", "random_selector", "utility_selector"), "selector"),
+    **dict.fromkeys(("parallel", "race"), "parallel"),
+    "condition": "condition",
+    "subtree": "subtree",
+}
+_STATE_PARTS = ("evaluators", "tasks", "transitions", "states")
+
+
+def outline(asset: Asset, expand: bool = False) -> Part:
+    """With `expand`, the subtrees and plans that its nodes name are outlined below those nodes."""
+    return _Outliner(expand).asset(asset)
+
+
+def heading(asset: Asset) -> Part:
+    """The asset without its contents."""
+    description = {"description": Setting(asset.description, asset.description)} if asset.description else {}
+    return Part("declared_task" if asset.kind == "task" else asset.kind, asset.kind, asset.name, asset.at, description)
+
+
+def mapping_part(mapping: IntentMapping) -> Part:
+    settings = record_settings(mapping, leave_out=["command"])
+    return Part("command", "command", mapping.command.name, mapping.written.at, settings)
+
+
+@dataclass(frozen=True)
+class _Outliner:
+    expand: bool
+
+    def asset(self, asset: Asset) -> Part:
+        match asset:
+            case StateTree():
+                return self.state_tree(asset)
+            case BehaviorTree():
+                return _with(asset, root=[self.node(asset.root)])
+            case CommandDefinition():
+                return _with(asset, run=[self.node(asset.run)] if asset.run else [])
+            case Plan():
+                return _with(asset, batches=map(_batch, asset.batches))
+            case UnitType():
+                return _with(asset, intents=[_intent(asset, tag) for tag in sorted(asset.intents)])
+            case CapacityPolicy():
+                return _with(asset, rules=_entries("rule", asset.rules))
+            case Scenario():
+                actors = [_entry("actor", actor, actor.id) for actor in asset.actors]
+                timeline, expect = _entries("timeline", asset.timeline), _entries("expect", asset.expect)
+                return _with(asset, actors=actors, timeline=timeline, expect=expect)
+        return _with(asset)
+
+    def node(self, node: Node, role: str = "child") -> Part:
+        plan = plan_of(node)
+        is_inline = plan is not None and not isinstance(plan, Plan)
+        kind = _NODE_KINDS.get(node.kind, "control" if node.children else "task")
+        settings = node_settings(node, leave_out=["inline_plan"] if is_inline else [])
+        part = Part(kind, node.kind, node.modifiers.get("name", ""), node.at, settings, role=role)
+        part.children += [self.node(service, "service") for service in node.services]
+        part.children += [self.node(child) for child in node.children]
+        if plan and is_inline:
+            part.children.append(_inline_plan(plan))
+        elif self.expand and isinstance(named := plan or callee(node), Asset):
+            part.children.append(replace(self.asset(named), role="calls"))
+        return part
+
+    def state_tree(self, tree: StateTree) -> Part:
+        parts = {vertex: self.state(vertex) for vertex in tree.chart.vertices}
+        for vertex, part in parts.items():
+            part.children += [_transition(route, parts) for route in vertex.routes]
+            part.children += [parts[child] for child in vertex.children]
+        root = parts[tree.chart.root]
+        root.kind = root.type = tree.kind
+        root.children[:0] = [self.node(evaluator, "evaluator") for evaluator in tree.evaluators]
+        return root
+
+    def state(self, vertex: Vertex) -> Part:
+        state = vertex.state
+        tasks = [self.node(task, "task") for task in state.tasks]
+        return Part("state", "state", state.name, vertex.at, record_settings(state, _STATE_PARTS), tasks, "state")
+
+
+def _with(asset: Asset, **contents: Iterable[Part]) -> Part:
+    """The asset, with some of its keys as children instead of settings."""
+    part = heading(asset)
+    part.settings |= record_settings(asset, leave_out=contents)
+    part.children = [child for children in contents.values() for child in children]
+    return part
+
+
+def _transition(route: Route, states: dict[Vertex, Part]) -> Part:
+    settings = {key: replace(given, is_modifier=False) for key, given in record_settings(route.transition).items()}
+    if route.target:
+        settings["to"] = Setting(route.target.path, route.target.state.name)
+    target = states[route.target] if route.target else Part("end", "finish", str(route.transition.finish))
+    return Part("transition", "transition", "", route.at, settings, role="transition", target=target)
+
+
+def _inline_plan(plan: InlinePlan) -> Part:
+    settings = record_settings(plan, leave_out=["batches"])
+    return Part("plan", "inline_plan", "", plan.written.at, settings, list(map(_batch, plan.batches)))
+
+
+def _batch(batch: Batch) -> Part:
+    settings = record_settings(batch)
+    if "allocator" in settings and batch.allocator_name == replace(batch, allocator=None).allocator_name:
+        settings["allocator"] = replace(settings["allocator"], meaning=None)
+    return Part("batch", "batch", batch.name, batch.written.at, settings, role="batch")
+
+
+def _intent(unit: UnitType, tag: str) -> Part:
+    at = unit.written.value["intents"].value[tag].key_at
+    return Part("intent", "intent", tag, at, children=list(map(mapping_part, unit.intents[tag])), role="intent")
+
+
+def _entries(word: str, records: Iterable[Any]) -> list[Part]:
+    return [_entry(word, record) for record in records]
+
+
+def _entry(word: str, record: Any, name: str = "") -> Part:
+    settings = record_settings(record, leave_out=["id"])
+    return Part("actor" if word == "actor" else "entry", word, name, record.written.at, settings, role=word)

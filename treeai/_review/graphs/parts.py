@@ -1,0 +1,72 @@
+"""An outline: any asset as a tree of parts, which is what graphs draw and diffs compare."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from treeai._core.errors import Location
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One key of a part.
+
+    Attributes:
+        text: Its value as it was typed.
+        meaning: The same for every spelling of the value. None if it only repeats the default.
+        is_modifier: Whether it says when the part runs, rather than what it does.
+        is_bare: Whether the value speaks for itself, like the 2 of `wait: 2`.
+        entries: The text of each item, if it is a list that reads better an item a line.
+    """
+
+    text: str
+    meaning: str | None
+    is_modifier: bool = False
+    is_bare: bool = False
+    entries: tuple[str, ...] = ()
+
+
+@dataclass(eq=False)
+class Part:
+    """An asset, a node, a state, a batch and so on. One that has a `target` is drawn as an arrow to it.
+
+    Attributes:
+        kind: What gives it its shape and colour.
+        type: The word for it in YAML, such as `reactive_selector`, `MoveTo` or `state`.
+        role: What it is to its parent. Order counts only among the children of one role.
+        mark: What a diff says of it.
+    """
+
+    kind: str
+    type: str
+    name: str = ""
+    at: Location | None = None
+    settings: dict[str, Setting] = field(default_factory=dict)
+    children: list[Part] = field(default_factory=list, repr=False)
+    role: str = "child"
+    target: Part | None = field(default=None, repr=False)
+    mark: str = ""
+
+    def walk(self) -> Iterator[Part]:
+        """This part and all below it, parents first."""
+        waiting = [self]
+        while waiting:
+            part = waiting.pop()
+            yield part
+            waiting.extend(reversed(part.children))
+
+    def lines(self, *, modifiers: bool) -> list[str]:
+        """Its modifiers or its parameters, for a label."""
+        lines = []
+        for key, setting in self.settings.items():
+            if key != "description" and setting.is_modifier == modifiers:
+                if setting.entries:
+                    lines += [f"{key}:", *(f"- {entry}" for entry in setting.entries)]
+                else:
+                    lines.append(setting.text if setting.is_bare else f"{key}: {setting.text}")
+        return lines
+
+
+def arrow(role: str, target: Part) -> Part:
+    return Part("arrow", role, role=role, target=target)

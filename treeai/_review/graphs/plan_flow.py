@@ -1,0 +1,113 @@
+"""A plan among its neighbours: the sources that trees give it, and the commands that its intents become."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from treeai._assets.assets import Assets
+from treeai._behavior.nodes import Node, Tree
+from treeai._core.tags import fold, matches
+from treeai._language.catalog import Use
+from treeai._language.references import Asset
+from treeai._review.graphs.meaning import meaning
+from treeai._review.graphs.outline import mapping_part, outline
+from treeai._review.graphs.parts import Part, Setting, arrow
+from treeai._review.graphs.settings import setting
+from treeai._tactics.checks import _emitted, plan_of
+from treeai._tactics.commands import CommandDefinition
+from treeai._tactics.plans import Batch, Plan
+from treeai._tactics.units import IntentMapping, UnitType
+
+
+def plan_flow(assets: Assets, plan: Plan, expand: bool) -> list[Part]:
+    """The sources, then the plan. With `expand`, each command's own outline follows it."""
+    part = outline(plan)
+    batches = dict(zip(plan.batches, part.children, strict=True))
+    resolver = _Resolver(sorted(assets._all("unit"), key=lambda unit: unit.name), expand)
+    for batch, batch_part in batches.items():
+        batch_part.name = batch.label
+        del batch_part.settings["intent"]
+        batch_part.children.append(resolver.intent(batch.intent))
+    sources = []
+    for role in ("assignee", "target"):
+        for use, callers in _sources(assets, plan, f"{role}_sources"):
+            fed = [part] if role == "assignee" else [p for batch, p in batches.items() if _may_take(batch, use)]
+            sources.append(_source(use, role, callers, [arrow(f"{role}s", target) for target in fed]))
+    return [*sources, part]
+
+
+def nodes_of(asset: Asset) -> Iterator[Node]:
+    root = asset.root if isinstance(asset, Tree) else asset.run if isinstance(asset, CommandDefinition) else None
+    return root.walk() if root else iter(())
+
+
+def _sources(assets: Assets, plan: Plan, key: str) -> list[tuple[Use, list[str]]]:
+    """Each distinct source, and the assets that run the plan with it."""
+    found: dict[str, tuple[Use, list[str]]] = {}
+    for asset in sorted(assets._table.values(), key=lambda asset: (asset.name, asset.kind)):
+        for node in nodes_of(asset):
+            for use in node.arguments.given.get(key, ()) if plan_of(node) is plan else ():
+                found.setdefault(meaning(use), (use, []))[1].append(asset.name)
+    return list(found.values())
+
+
+def _source(use: Use, role: str, callers: list[str], arrows: list[Part]) -> Part:
+    body = use.written.get(use.extension.name)
+    settings = {}
+    if body and isinstance(body.value, dict):
+        settings |= {key: setting(item, None) for key, item in body.value.items()}
+    elif body and body.value is not None:
+        settings["value"] = setting(body, None, is_bare=True)
+    settings |= {key: setting(use.written.value[key], None, is_modifier=True) for key in use.extras}
+    settings["given by"] = Setting(", ".join(dict.fromkeys(callers)), None)
+    return Part("source", f"{role} source", use.extension.name, use.at, settings, arrows)
+
+
+def _may_take(batch: Batch, source: Use) -> bool:
+    """False only if the batch's `SourceTag` filters are sure to stop all that the source gives."""
+    filters = [use for use in batch.target_filters if use.extension.name == "SourceTag" and not use.arguments.dynamic]
+    tags = list(_emitted(source))
+    if None in tags:
+        return True
+    may_be_untagged = "source_tag" not in source.extras
+    return any(all(_passes(use, tag) for use in filters) for tag in [*tags, *[None] * may_be_untagged])
+
+
+def _passes(source_tag_filter: Use, tag: str | None) -> bool:
+    allowed, blocked = (source_tag_filter.arguments.given.get(key, ()) for key in ("allowed", "blocked"))
+    return not any(matches(tag, q) for q in blocked) and (not allowed or any(matches(tag, q) for q in allowed))
+
+
+@dataclass
+class _Resolver:
+    """Batches with one intent share its part, and so do unit types with one expanded command."""
+
+    units: list[UnitType]
+    expand: bool
+    intents: dict[str, Part] = field(default_factory=dict)
+    commands: dict[str, Part] = field(default_factory=dict)
+
+    def intent(self, tag: str) -> Part:
+        if fold(tag) not in self.intents:
+            answers = [answer for unit in self.units for answer in self.answers(unit, tag)]
+            self.intents[fold(tag)] = Part("intent", "intent", tag, children=answers, role="intent")
+        return self.intents[fold(tag)]
+
+    def answers(self, unit: UnitType, tag: str) -> Iterator[Part]:
+        """In the order in which they are asked, up to the first that always applies."""
+        for use in unit.resolvers:
+            yield Part("resolver", use.extension.name, unit.name, use.at, role="unit")
+        for mapping in unit.mappings(tag):
+            yield self.answer(unit, mapping)
+            if mapping.if_ is None and mapping.source_tag is None:
+                return
+
+    def answer(self, unit: UnitType, mapping: IntentMapping) -> Part:
+        command = mapping.command
+        part = replace(mapping_part(mapping), type=command.name, name=unit.name, role="unit")
+        if self.expand:
+            if command.name not in self.commands:
+                self.commands[command.name] = replace(outline(command.asset, expand=True), role="calls")
+            part.children.append(self.commands[command.name])
+        return part

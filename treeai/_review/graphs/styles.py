@@ -1,0 +1,95 @@
+"""How each kind and each mark looks. Colour is never the only sign: kinds have shapes, and marks are spelled out."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from treeai._review.graphs.model import edges_from
+
+if TYPE_CHECKING:
+    from treeai._review.graphs.model import Graph
+
+
+class Colours(NamedTuple):
+    fill: str
+    line: str
+
+
+class Style(NamedTuple):
+    shape: str  # in Graphviz
+    outline: str  # in Mermaid, around a {}
+    colours: Colours
+
+
+INK, FAINT, GUARD = "#1f2937", "#5b6573", "#9a3412"
+
+_BLUE, _AMBER = Colours("#dbeafe", "#3b74c9"), Colours("#fef3c7", "#c2860e")
+_GREEN, _PURPLE = Colours("#dcfce7", "#2f9457"), Colours("#ede9fe", "#7c5cd6")
+_PINK, _TEAL = Colours("#fce7f3", "#c94f8b"), Colours("#ccfbf1", "#1a9187")
+_GREY, _ORANGE = Colours("#f1f5f9", "#64748b"), Colours("#ffedd5", "#d4702a")
+_PLAIN = Colours("#ffffff", "#9ca3af")
+
+STYLES = {
+    "sequence": Style("box", "[{}]", _BLUE),
+    "selector": Style("octagon", "{{{{{}}}}}", _AMBER),
+    "parallel": Style("parallelogram", "[/{}/]", _PURPLE),
+    "control": Style("trapezium", "[/{}\\]", _ORANGE),
+    "condition": Style("ellipse", "([{}])", _PINK),
+    "task": Style("rounded", "({})", _GREEN),
+    "subtree": Style("box3d", "[[{}]]", _TEAL),
+    "state": Style("rounded", "[\\{}/]", _BLUE),
+    "end": Style("doublecircle", "((({})))", _GREY),
+    "source": Style("cylinder", "[({})]", _TEAL),
+    "batch": Style("box", "[{}]", _AMBER),
+    "intent": Style("hexagon", "{{{{{}}}}}", _PINK),
+    "resolver": Style("parallelogram", "[/{}/]", _ORANGE),
+    "actor": Style("rounded", "({})", _TEAL),
+    "entry": Style("box", "[{}]", _GREY),
+    "behavior_tree": Style("tab", ">{}]", _GREY),
+    "state_tree": Style("rounded", "[\\{}\\]", _BLUE),
+    "plan": Style("folder", "[[{}]]", _PURPLE),
+    "command": Style("component", "({})", _GREEN),
+    "unit": Style("ellipse", "([{}])", _ORANGE),
+    "capacity_policy": Style("octagon", "{{{{{}}}}}", _PINK),
+    "scenario": Style("note", "[{}]", _AMBER),
+    "declared_task": Style("parallelogram", "[/{}/]", _TEAL),
+}
+MARKS = {
+    "added": Colours("#c9f2d4", "#15803d"),
+    "removed": Colours("#fedcdc", "#c62828"),
+    "moved": Colours("#d3e5fe", "#1d4ed8"),
+    "changed": Colours("#fdeeb3", "#a86400"),
+    "moved and changed": Colours("#e6dcfd", "#6d28d9"),
+    "unreached": Colours("#d4d7dc", "#4b5563"),
+}
+GONE = ("removed", "unreached")  # drawn with a broken line
+
+_MOST_LEAVES_ACROSS = 8
+
+
+def colours(graph: Graph, data: Mapping[str, Any]) -> Colours:
+    """In a diff, colour is kept for what differs."""
+    return MARKS.get(data["mark"]) or (_PLAIN if graph.graph.get("is_diff") else STYLES[data["kind"]].colours)
+
+
+def direction(graph: Graph) -> str:
+    """Small trees and state charts read downward. All else would be too wide, and reads from left to right."""
+    if any(
+        relation in ("batch", "intent", "uses") and not graph.nodes[node]["state"]
+        for _, node, relation in graph.edges(data="relation")
+    ):
+        return "LR"
+    leaves = sum(not data["state"] and not edges_from(graph, node) for node, data in graph.nodes.items())
+    return "TB" if leaves <= _MOST_LEAVES_ACROSS else "LR"
+
+
+def ordinals(graph: Graph) -> dict[str, int]:
+    """The places of states and batches among their siblings, which a layout does not keep."""
+    places = {}
+    for node in graph:
+        ranked = [end for end, edge in edges_from(graph, node) if edge["relation"] in ("state", "batch")]
+        present = [end for end in ranked if graph.nodes[end]["mark"] != "removed"]
+        if len(present) > 1:
+            places |= {end: place for place, end in enumerate(present, 1)}
+    return places

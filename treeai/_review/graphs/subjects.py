@@ -1,0 +1,81 @@
+"""What can be drawn: an asset, several, or the dependencies of them all."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from treeai._assets.assets import Assets
+from treeai._assets.loader import KINDS
+from treeai._core.names import listed, normal, unknown
+from treeai._language.references import Asset
+from treeai._review.graphs.model import model
+from treeai._review.graphs.outline import heading, outline
+from treeai._review.graphs.parts import arrow
+from treeai._review.graphs.plan_flow import nodes_of, plan_flow
+from treeai._tactics.plans import Plan
+
+if TYPE_CHECKING:
+    from treeai._review.graphs.model import Graph
+
+
+def graph(assets: Assets, name: str | None = None, *, expand: bool = False) -> Graph:
+    """An asset as a `networkx.MultiDiGraph`, for `draw` or for analysis. Raises `LookupError`.
+
+    Args:
+        assets: What `load` gave.
+        name: The asset, as NAME or KIND:NAME. Without it, the graph shows which assets use which.
+        expand: Whether to draw the subtrees and plans that it names too, and the commands of a plan.
+    """
+    if name is None:
+        return dependencies(assets, assets._table.values())
+    return graph_of(assets, named(assets._table.values(), name), expand)
+
+
+def graph_of(assets: Assets, asset: Asset, expand: bool = False) -> Graph:
+    return graph_of_several(assets, [asset], expand)
+
+
+def graph_of_several(assets: Assets, chosen: list[Asset], expand: bool) -> Graph:
+    flows = (plan_flow(assets, a, expand) if isinstance(a, Plan) else [outline(a, expand)] for a in chosen)
+    return model([part for parts in flows for part in parts], ", ".join(asset.name for asset in chosen))
+
+
+def foremost(assets: Iterable[Asset]) -> list[Asset]:
+    """The trees and plans among them, which are what people come to see; failing those, all."""
+    assets = list(assets)
+    return [asset for asset in assets if asset.family in ("tree", "plan")] or assets
+
+
+def all_named(assets: Iterable[Asset], name: str) -> list[Asset]:
+    return [asset for asset in assets if normal(name) in (asset.name, f"{asset.kind}:{asset.name}")]
+
+
+def named(assets: Iterable[Asset], name: str) -> Asset:
+    assets = list(assets)
+    found = foremost(all_named(assets, name))
+    if not found:
+        raise LookupError(unknown("asset", name, {asset.name for asset in assets}))
+    if len(found) > 1:
+        raise LookupError(f"'{name}' is ambiguous. Write {listed(f'{asset.kind}:{asset.name}' for asset in found)}")
+    return found[0]
+
+
+def reading_order(asset: Asset) -> tuple[int, str]:
+    """Those that use others first, whichever files they are in."""
+    return -list(KINDS).index(asset.kind), asset.name
+
+
+def dependencies(assets: Assets, chosen: Iterable[Asset]) -> Graph:
+    """Some assets, all that they use, and an arrow for each use."""
+    uses: dict[Asset, list[Asset]] = {}
+    waiting = list(chosen)
+    while waiting:
+        if (asset := waiting.pop()) not in uses:
+            declared = (assets._table.get(("task", node.kind)) for node in nodes_of(asset))
+            uses[asset] = sorted({*assets._uses.get(asset, ()), *filter(None, declared)}, key=reading_order)
+            waiting += uses[asset]
+    parts = {asset: heading(asset) for asset in sorted(uses, key=reading_order)}
+    for asset, part in parts.items():
+        part.children = [arrow("uses", parts[other]) for other in uses[asset]]
+    return model(parts.values(), "dependencies")

@@ -1,0 +1,81 @@
+"""A graph as an indented outline."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from treeai._review.graphs.model import ARROWS, edges_from, tops
+
+if TYPE_CHECKING:
+    from treeai._review.graphs.model import Graph
+
+_WIDEST = 88
+_NAMED_ROLES = ("service", "evaluator")
+
+
+def to_text(graph: Graph) -> str:
+    writer = _Writer(graph)
+    return "".join(f"{line}\n" for node in tops(graph) for line in writer.lines(node))
+
+
+def title(data: Mapping[str, Any]) -> str:
+    return str(data["type"] if data["label"] == data["type"] else f"{data['label']}: {data['type']}")
+
+
+def one_line(data: Mapping[str, Any], *, with_parameters: bool = True) -> str:
+    """`name: Type(parameters) [modifiers]`."""
+    parameters = f"({', '.join(data['parameters'])})" if data["parameters"] and with_parameters else ""
+    return title(data) + parameters + (f" [{', '.join(data['modifiers'])}]" if data["modifiers"] else "")
+
+
+def _marked(text: str, data: Mapping[str, Any]) -> str:
+    return f"{text}  ({data['mark']})" if data["mark"] else text
+
+
+class _Writer:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.written: set[str] = set()
+        self.state_names = Counter(data["label"] for data in graph.nodes.values() if data["kind"] == "state")
+
+    def lines(self, top: str) -> Iterator[str]:
+        # Each entry: what starts its first line, what starts the others, the node, and the edge that leads to it.
+        waiting: list[tuple[str, str, str, Mapping[str, Any]]] = [("", "", top, {"relation": ""})]
+        while waiting:
+            lead, indent, node, edge = waiting.pop()
+            if edge["relation"] in ARROWS:
+                yield lead + _marked(self.arrow(node, edge), edge)
+            elif node in self.written:
+                yield f"{lead}{title(self.graph.nodes[node])}, as above"
+            else:
+                self.written.add(node)
+                # A state's own transitions are easier to find before its substates than after them.
+                edges = sorted(edges_from(self.graph, node), key=lambda edge: edge[1]["relation"] == "state")
+                first, *rest = self.label(node, edge["relation"])
+                yield lead + first
+                yield from (f"{indent}{'│' if edges else ' '}    {line}" for line in rest)
+                for index, (below, data) in enumerate(reversed(edges)):
+                    branch, trunk = ("├─ ", "│  ") if index else ("└─ ", "   ")
+                    waiting.append((indent + branch, indent + trunk, below, data))
+
+    def label(self, node: str, relation: str) -> list[str]:
+        data = self.graph.nodes[node]
+        fits = len(one_line(data)) <= _WIDEST and not any(line.startswith("- ") for line in data["parameters"])
+        role = f"{relation} " if relation in _NAMED_ROLES else ""
+        return [_marked(role + one_line(data, with_parameters=fits), data), *(() if fits else data["parameters"])]
+
+    def arrow(self, node: str, edge: Mapping[str, Any]) -> str:
+        data = self.graph.nodes[node]
+        if edge["relation"] != "transition":
+            return f"{edge['relation']} → {title(data)}"
+        return f"{edge['label']} → {'finish: ' + data['label'] if data['kind'] == 'end' else self.state_name(node)}"
+
+    def state_name(self, node: str) -> str:
+        """Its path, if its name alone would be ambiguous."""
+        data = self.graph.nodes[node]
+        names = [data["label"]]
+        while self.state_names[names[0]] > 1 and (data := self.graph.nodes[data["state"]])["kind"] == "state":
+            names.append(data["label"])
+        return "/".join(reversed(names))

@@ -1,0 +1,101 @@
+"""The two sides of a diff, from the words on its command line."""
+
+from __future__ import annotations
+
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from treeai._assets.assets import Assets
+from treeai._assets.loader import load_sources
+from treeai._assets.workspace import Workspace
+from treeai._core.errors import AssetError, Diagnostic, Location, asset_error
+from treeai._language.references import Asset
+from treeai._review.graphs.revisions import Snapshot, is_revision, repository
+from treeai._review.graphs.selection import Selection, exists
+
+
+@dataclass(frozen=True)
+class Version:
+    assets: Assets
+    chosen: list[Asset]
+    snapshot: Snapshot | None = None
+
+    def renamed(self, file: str) -> str:
+        return self.snapshot.renamed(file) if self.snapshot else file
+
+
+def versions(old: str, new: str | None, workspace: Workspace) -> tuple[Version, Version]:
+    """A bare revision takes its selection from the other side, and a missing NEW is OLD as it is now."""
+    old_revision, old_selection = _parse(old)
+    if new is None and old_revision is None:
+        raise asset_error(f"'{old}' is not a git revision here. To compare two files, give both")
+    new_revision, new_selection = _parse(new) if new is not None else (None, None)
+    selections = (old_selection or new_selection or Selection(), new_selection or old_selection or Selection())
+    if selections[0] != selections[1] or not (old_revision or new_revision):
+        _refuse_unknown_revision(old, old_revision, selections[0], workspace)
+        return _needed(old_revision, selections[0], workspace), _needed(new_revision, selections[1], workspace)
+    before, after = (_load(revision, selections[0], workspace) for revision in (old_revision, new_revision))
+    # One that has moved to another file is neither added nor removed.
+    keys = {(asset.family, asset.name) for asset in (*before.chosen, *after.chosen)}
+    if not keys:
+        raise selections[0].missing(after.assets)
+    if after.assets._sources.local or before.assets._sources.local:
+        return before, after
+    return _widened(before, keys), _widened(after, keys)
+
+
+def _parse(given: str) -> tuple[str | None, Selection | None]:
+    revision, _, rest = given.partition(":")
+    if exists(given) or exists(revision) or not is_revision(revision):
+        return None, Selection.parse(given)
+    return revision, _past_selection(rest) if rest else None
+
+
+def _past_selection(given: str) -> Selection:
+    """The file need not exist any more. Its path is from the current folder or, as in git, from the repository's."""
+    file, name = (given, "") if given.lower().endswith((".yaml", ".yml")) else given.partition(":")[::2]
+    if not file.lower().endswith((".yaml", ".yml")):
+        return Selection.parse(given)
+    is_from_here = exists(file) or file.startswith(("./", "../")) or not exists(str(repository() / Path(file).parent))
+    return Selection(Path(file) if is_from_here or Path.cwd().resolve() == repository() else repository() / file, name)
+
+
+def _refuse_unknown_revision(given: str, revision: str | None, selection: Selection, workspace: Workspace) -> None:
+    if revision is None and selection.path is None and not _load(None, selection, workspace).chosen:
+        raise asset_error(f"'{given}' is not a file, a git revision or an asset's name here")
+
+
+def _needed(revision: str | None, selection: Selection, workspace: Workspace) -> Version:
+    version = _load(revision, selection, workspace)
+    if not version.chosen and revision:
+        what = ":".join(filter(None, [selection.path and selection.path.as_posix(), selection.name]))
+        raise asset_error(f"there is no asset at '{what}' in the revision '{revision}'")
+    if not version.chosen and (selection.name or selection.path is None):  # an empty file is a version too
+        raise selection.missing(version.assets)
+    return version
+
+
+def _load(revision: str | None, selection: Selection, workspace: Workspace) -> Version:
+    now = selection.sources(workspace)
+    if revision is None:
+        assets = load_sources(now)
+        return Version(assets, selection.pick(assets))
+    with tempfile.TemporaryDirectory() as folder:
+        snapshot = Snapshot.take(revision, Path(folder))
+        try:
+            assets = load_sources(snapshot.sources(now, selection.path))
+        except AssetError as error:
+            raise AssetError(_renamed(diagnostic, snapshot) for diagnostic in error.diagnostics) from None
+        then = replace(selection, path=selection.path and snapshot.copy_of(selection.path))
+        return Version(assets, then.pick(assets), snapshot)
+
+
+def _renamed(diagnostic: Diagnostic, snapshot: Snapshot) -> Diagnostic:
+    at = diagnostic.location and Location(snapshot.renamed(diagnostic.location.file), *diagnostic.location[1:])
+    return replace(diagnostic, message=snapshot.renamed(diagnostic.message), location=at)
+
+
+def _widened(version: Version, keys: set[tuple[str, str]]) -> Version:
+    written = Selection().pick(version.assets)
+    return replace(version, chosen=[asset for asset in written if (asset.family, asset.name) in keys])
