@@ -74,10 +74,11 @@ def position_of(thing: Any) -> Position:
 
 def distance(a: Any, b: Any) -> float:
     """The straight-line distance between two actors, targets or positions."""
-    p, q = position_of(a), position_of(b)
-    dx, dy = p[0] - q[0], p[1] - q[1]
+    try:
+        (px, py), (qx, qy), dz = a.position, b.position, 0.0
+    except (AttributeError, ValueError):  # bare coordinates, or 3D
+        p, q = position_of(a), position_of(b)
+        px, py, qx, qy, dz = p[0], p[1], q[0], q[1], p.z - q.z if len(p) + len(q) > 4 else 0.0
+    dx, dy = px - qx, py - qy
     # Not math.dist: NumPy must be able to give the very same bits, or ties would break differently.
-    if len(p) == 2 == len(q):
-        return sqrt(dx * dx + dy * dy)
-    dz = p.z - q.z
     return sqrt(dx * dx + dy * dy + dz * dz)

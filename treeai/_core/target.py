@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from treeai._core.actor import BUILT_IN_ATTRIBUTES, Actor, EmbodiedActor
@@ -36,6 +37,8 @@ class Target:
         if type(actor) is Actor:
             # Sharing the dictionary keeps properties live at no cost: scoring reads them a million times.
             self.__dict__ = actor.__dict__
+            if position is None:
+                self.__class__ = _ActorTarget
         elif isinstance(actor, EmbodiedActor):
             self.__class__ = _EmbodiedTarget
         elif actor is not None:
@@ -82,6 +85,12 @@ class Target:
     if TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any: ...
+
+
+class _ActorTarget(Target):
+    __slots__ = ()
+
+    position = property(attrgetter("actor._position"))  # the same, without a call into Python
 
 
 class _EmbodiedTarget(Target):

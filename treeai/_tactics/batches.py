@@ -19,7 +19,7 @@ from treeai._tactics.evaluation import BatchReport, Evaluation, Pick, Record, St
 from treeai._tactics.faults import Faults
 from treeai._tactics.pairing import Pairing, Why
 from treeai._tactics.plans import Batch
-from treeai._tactics.problem import AllocationProblem
+from treeai._tactics.problem import AllocationProblem, score_reader
 
 if TYPE_CHECKING:
     from treeai._tactics.session import Session
@@ -95,20 +95,25 @@ class _BatchRun:
         held, scores, bonus = self.session._assignments, pairing.scores, self.batch.keep_bonus
         if not held:
             return {}
+        targets, score = pairing.targets, score_reader(scores)
         columns: dict[object, list[int]] = {}
-        for column, target in enumerate(pairing.targets):
-            columns.setdefault(target and (target.actor, target._given), []).append(column)
+        for column, target in enumerate(targets):
+            columns.setdefault(target and (target._given or target.actor), []).append(column)
         current: dict[int, list[int]] = {}
-        for row, unit in enumerate(pairing.units):
+        for row, (unit, answers) in enumerate(zip(pairing.units, pairing.answers, strict=True)):
             if unit not in held:
                 continue
-            order, answers, line = held[unit].order, pairing.answers[row], scores[row]
-            for column in columns.get(order.target and (order.target.actor, order.target._given), ()):
-                target = pairing.targets[column]
-                if answers[target.source_tag if target else None] == (order.command, order.variant):
+            order = held[unit].order
+            aim = order.target
+            for column in columns.get(aim and (aim._given or aim.actor), ()):
+                target = targets[column]
+                if (target is aim or target == aim) and answers[target.source_tag if target else None] == (
+                    order.command,
+                    order.variant,
+                ):
                     if bonus:
-                        line[column] += bonus
-                    if not math.isnan(line[column]):
+                        scores[row][column] += bonus
+                    if not math.isnan(score(row, column)):
                         current.setdefault(row, []).append(column)
         return current
 
@@ -162,6 +167,8 @@ class _BatchRun:
         self.stops.note(unit, "commit", batch, lambda: (reason, at))
 
     def note_left_over(self, problem: AllocationProblem, picks: list[Pick], spots: list[Spot]) -> None:
+        if len(picks) == len(problem.units):
+            return
         picked = {pick.unit for pick in picks}
         rows = [row for row, unit in enumerate(problem.units) if unit not in picked]
         for row, column in zip(rows, problem._best_columns(rows), strict=True):

@@ -65,7 +65,8 @@ class Record(NamedTuple):
     reason: str
 
 
-class Pick(NamedTuple):
+@dataclass(slots=True)
+class Pick:
     unit: Actor
     answer: Answer
     target: Target | None

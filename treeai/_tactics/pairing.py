@@ -17,6 +17,7 @@ from treeai._tactics.orders import why_busy
 from treeai._tactics.plans import Batch
 from treeai._tactics.resolving import Answer, Resolution
 from treeai._tactics.scoring import Judge, Rejection
+from treeai._tactics.units import UnitType
 
 if TYPE_CHECKING:
     from treeai._tactics.session import Session
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 VECTOR_FROM = 400  # pairs: below this, NumPy's set-up costs more than it saves
 
 Why = tuple[str, Location | None]
+_Block = tuple[Answer, str | None]  # a command, and the source tag of the targets that it is tried on
 
 
 class Pairing:
@@ -48,12 +50,41 @@ class Pairing:
         self.wanting_a_target: list[Actor] = []
         self.resolved = 0
         self.scores = self._blank()
-        blocks: dict[tuple[Answer, str | None], list[int]] = {}
-        for row, unit in enumerate(units):
-            for block in self._blocks_of(unit):
-                blocks.setdefault(block, []).append(row)
+        blocks: dict[_Block, list[int]] = {}
+        self._place_units(blocks)
         for (answer, tag), rows in blocks.items():
             self._score(answer, self._columns[tag] if answer.command.takes_target else [len(targets)], rows)
+
+    def _place_units(self, blocks: dict[_Block, list[int]]) -> None:
+        """Put each unit's row in its blocks. Most units are like one that came before, and simply follow it."""
+        leaders: dict[UnitType, tuple[Mapping[str | None, Answer | None], list[list[int]]]] = {}
+        for row, unit in enumerate(self.units):
+            system = unit._commands
+            is_plain = (
+                system and unit.body is None and not unit.components and not why_busy(system.current, self._session)
+            )
+            if system and is_plain and system.unit_type in leaders:
+                answers, row_lists = leaders[system.unit_type]
+                self.answers.append(answers)
+                self.resolved += 1
+            else:
+                own = self._blocks_of(unit)
+                row_lists = [blocks.setdefault(block, []) for block in own]
+                if system and is_plain and own and self._is_typical(system.unit_type, self.answers[row], own):
+                    leaders[system.unit_type] = (self.answers[row], row_lists)
+            for rows in row_lists:
+                rows.append(row)
+
+    def _is_typical(self, unit_type: UnitType, answers: Mapping[str | None, Answer | None], own: list[_Block]) -> bool:
+        """Whether nothing about the unit itself was asked, and nothing was held against it."""
+        if not self._resolution.is_fixed_for(unit_type):
+            return False
+        return all(
+            answer.command.can_obey is None
+            and ((answer, tag) in own or (answer.command.takes_target and tag not in self._columns))
+            for tag, answer in answers.items()
+            if answer is not None
+        )
 
     def _blank(self) -> Any:
         if len(self.units) * len(self.targets) < VECTOR_FROM:
@@ -62,8 +93,7 @@ class Pairing:
 
         return numpy.full((len(self.units), len(self.targets)), nan)
 
-    def _blocks_of(self, unit: Actor) -> list[tuple[Answer, str | None]]:
-        """The unit's commands, each with the source tag of the targets that it may be tried on."""
+    def _blocks_of(self, unit: Actor) -> list[_Block]:
         resolve = self._resolution.answer
         answers = {tag: resolve(unit, tag) for tag in self._columns}
         if None not in answers:

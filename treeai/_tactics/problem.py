@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -22,6 +22,10 @@ class Candidate(NamedTuple):
     command: str
     variant: int
     current: bool
+
+
+def score_reader(scores: Any) -> Callable[[int, int], float]:
+    return (lambda row, column: scores[row][column]) if isinstance(scores, list) else scores.item
 
 
 class AllocationProblem:
@@ -46,6 +50,7 @@ class AllocationProblem:
         self.limit = limit
         self._targets = targets  # by column; the last is None
         self._scores = scores  # by row and column, as lists or as an array; NaN where there is no candidate
+        self._score = score_reader(scores)
         self._answers = answers
         self._current = current  # by row, the columns of the pairing that the unit has
         numbers: dict[Spot, int] = {}
@@ -83,10 +88,6 @@ class AllocationProblem:
                 if score == score:
                     yield row, column, score
 
-    def _score(self, row: int, column: int) -> float:
-        scores = self._scores
-        return float(scores[row][column] if isinstance(scores, list) else scores.item(row, column))
-
     def _answer(self, row: int, column: int) -> Answer:
         target = self._targets[column]
         return self._answers[row][target.source_tag if target else None]  # type: ignore[return-value]
@@ -104,10 +105,10 @@ class AllocationProblem:
         if row is None:
             return None
         exact = self._column_of.get(id(target))
+        if exact is not None:
+            return None if math.isnan(self._score(row, exact)) else (row, exact)
         equal = (column for column, other in enumerate(self._targets) if other is not None and other == target)
-        return next(
-            ((row, c) for c in (equal if exact is None else [exact]) if not math.isnan(self._score(row, c))), None
-        )
+        return next(((row, column) for column in equal if not math.isnan(self._score(row, column))), None)
 
     def _best_columns(self, rows: list[int]) -> list[int | None]:
         """Each row's highest-scoring column, or None if it has no candidate."""

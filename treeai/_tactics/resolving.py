@@ -51,6 +51,10 @@ class Resolution:
                 self._faults.note(mapping.written.at, f"a mapping of {unit} was skipped", error)
         return None
 
+    def is_fixed_for(self, unit_type: UnitType) -> bool:
+        """Whether all units of the type get the same answers, unless they have a body or components."""
+        return not unit_type.resolvers and all(mapping.if_ is None for mapping in unit_type.mappings(self.intent))
+
     def _resolvers(self, unit: Actor, unit_type: UnitType | None) -> Iterator[tuple[Callable[..., Any], Location]]:
         for part in (unit.body, *unit.components):
             if (method := getattr(part, "resolve_intent", None)) is not None:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from itertools import compress, repeat
+from math import isnan, nan
+from operator import add
+from typing import Any, NamedTuple, TypeVar
 
 from treeai._core.actor import Actor
 from treeai._core.context import Context
@@ -12,6 +15,8 @@ from treeai._core.target import Target
 from treeai._language.expression import Expression
 from treeai._tactics.commands import CommandDefinition, Rule, bound
 from treeai._tactics.faults import Faults
+
+T = TypeVar("T")
 
 
 class Rejection(NamedTuple):
@@ -43,52 +48,42 @@ class Judge:
         terms = {"score": command.score, "score_adjustment": self.adjustment}
         self.checks = [(key, rule) for key, rule in checks.items() if rule is not None]
         self.terms = [(key, rule) for key, rule in terms.items() if rule is not None]
+        self.aims = [self.targets[column] for column in self.columns]
+        self._bound = {key: bound(rule, self.ctx) for key, rule in (*self.checks, *self.terms)}
 
     def score(self, unit: Actor) -> tuple[list[int], list[float]] | Rejection:
         """The unit's legal columns and their scores, or why it has none."""
-        columns = self.columns
+        columns, aims, units, variants = self.columns, self.aims, repeat(unit), repeat(self.variant)
         for key, rule in self.checks:
-            legal = self._legal(key, rule, unit, columns)
-            if not legal:
+            holds = self._all(map(bool, map(self._bound[key], units, aims, variants)), False, key, rule, unit, aims)
+            if not any(holds):
                 return Rejection(key, rule, columns[0])
-            columns = legal
+            columns, aims = list(compress(columns, holds)), list(compress(aims, holds))
         scores = [0.0] * len(columns)
         for key, rule in self.terms:
-            scored, scores = self._added(key, rule, unit, columns, scores)
-            if not scored:
-                return Rejection(key, rule, columns[0])
-            columns = scored
+            totals = map(float, map(add, scores, map(self._bound[key], units, aims, variants)))
+            scores = self._all(totals, nan, key, rule, unit, aims)
+            if isnan(sum(scores)):
+                is_number = [not isnan(score) for score in scores]
+                if not any(is_number):
+                    return Rejection(key, rule, columns[0])
+                columns, aims, scores = (list(compress(some, is_number)) for some in (columns, aims, scores))
         return columns, scores
 
-    def _legal(self, key: str, rule: Rule, unit: Actor, columns: list[int]) -> list[int]:
-        holds, targets, variant, legal = bound(rule, self.ctx), self.targets, self.variant, []
-        for column in columns:
+    def _all(self, results: Iterator[T], blank: T, key: str, rule: Rule, unit: Actor, aims: list[Any]) -> list[T]:
+        """A `map` keeps the loop out of Python and, unlike a comprehension, can go on after an exception."""
+        collected: list[T] = []
+        while len(collected) < len(aims):
             try:
-                if holds(unit, targets[column], variant):
-                    legal.append(column)
+                collected.extend(results)
+                if len(collected) < len(aims):
+                    raise RuntimeError("it raised StopIteration")
             except Exception as error:
-                self.note(key, rule, unit, targets[column], error)
-        return legal
-
-    def _added(
-        self, key: str, rule: Rule, unit: Actor, columns: list[int], scores: list[float]
-    ) -> tuple[list[int], list[float]]:
-        term, targets, variant = bound(rule, self.ctx), self.targets, self.variant
-        scored, totals = [], []
-        for column, score in zip(columns, scores, strict=True):
-            try:
-                score += term(unit, targets[column], variant)
-                if score >= -_INFINITY:  # NaN is not, and what is no number raises
-                    scored.append(column)
-                    totals.append(score)
-            except Exception as error:
-                self.note(key, rule, unit, targets[column], error)
-        return scored, totals
+                self.note(key, rule, unit, aims[len(collected)], error)
+                collected.append(blank)
+        return collected
 
     def note(self, key: str, rule: Rule, unit: Actor, target: Target | None, error: Exception) -> None:
         if rule.location not in self.faults.by_location:
             pairing = f"{unit} and {target}" if target else unit
             self.faults.note(rule.location, f"{key} failed for {pairing}, so '{self.command}' was ruled out", error)
-
-
-_INFINITY = float("inf")

@@ -45,6 +45,7 @@ class OpenSource:
     def __init__(self, use: Use) -> None:
         self.use = use
         self.instance: Source | None = None
+        self.targets: dict[Actor, Target] = {}  # of the actors that it last gave
         code = use.extension.code
         self._is_class = isinstance(code, type)
         self.ticks = self._is_class and code.tick is not Source.tick

@@ -104,10 +104,16 @@ class UnitType(Asset):
         mapped = (mapping.command for mappings in self.intents.values() for mapping in mappings)
         return {command.name: command.asset for command in (mapped if self.commands is None else self.commands)}
 
+    @cached_property
+    def _by_intent(self) -> dict[str, list[IntentMapping]]:
+        return {}
+
     def mappings(self, intent: str) -> list[IntentMapping]:
         """Those for the intent's own tag, then those for its parents."""
-        by_tag = {fold(tag): mappings for tag, mappings in self.intents.items()}
-        return [mapping for tag in lineage(intent) for mapping in by_tag.get(tag, ())]
+        if intent not in self._by_intent:
+            by_tag = {fold(tag): mappings for tag, mappings in self.intents.items()}
+            self._by_intent[intent] = [mapping for tag in lineage(intent) for mapping in by_tag.get(tag, ())]
+        return self._by_intent[intent]
 
     def mappings_for(self, intent: str, source_tag: str | None) -> list[IntentMapping]:
         return [m for m in self.mappings(intent) if m.source_tag is None or matches(source_tag, m.source_tag)]

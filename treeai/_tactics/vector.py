@@ -18,7 +18,7 @@ _PAIRS_AT_ONCE = 32_000  # so that the intermediate arrays stay in the processor
 
 def score_all(judge: Judge, units: Sequence[Actor], rows: list[int], scores: Any) -> dict[int, Rejection] | None:
     """Write the rows' scores, and say why any has no candidate. None if a rule cannot be evaluated this way."""
-    members, targets = [units[row] for row in rows], [judge.targets[column] for column in judge.columns]
+    members, targets = [units[row] for row in rows], judge.aims
     rules = [*judge.checks, *judge.terms]
     if not all(isinstance(rule, Expression) for _, rule in rules):
         return None
@@ -49,13 +49,10 @@ def score_all(judge: Judge, units: Sequence[Actor], rows: list[int], scores: Any
                     if some[line] not in rejections:
                         rejections[some[line]] = Rejection(key, rule, judge.columns[legal[line].argmax()])
                 legal = still_legal
-            _store(scores, some, where, total + _BLANKS.take(legal.view(numpy.uint8)))
+            _store(scores, some, where, total + numpy.divide(0.0, legal))  # 0/0 is NaN: quicker than `where`
     for index, (line, column) in first_faults.items():
         _note_fault(judge, *rules[index], members[line], targets[column])
     return rejections
-
-
-_BLANKS = numpy.array([numpy.nan, 0.0])  # adding these beats numpy.where, whose branches a random mask defeats
 
 
 def _as_slice(indices: list[int]) -> Any:
