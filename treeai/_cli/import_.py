@@ -1,0 +1,59 @@
+"""`treeai import`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from treeai._assets.text import shown
+from treeai._cli.main import INVALID
+from treeai._cli.options import json_option, print_json
+from treeai._core.errors import AssetError, Diagnostic
+
+
+@click.command("import")
+@click.argument("files", nargs=-1, required=True, metavar="FILE.xml...", type=click.Path(path_type=Path))
+@click.option(
+    "-o", "--output", required=True, metavar="DIR", type=click.Path(path_type=Path), help="The folder to write to."
+)
+@click.option("--force", is_flag=True, help="Overwrite files that are there already.")
+@json_option
+def command(files: tuple[Path, ...], output: Path, force: bool, as_json: bool) -> None:
+    """Convert BehaviorTree.CPP version 4 XML. Give any file with a TreeNodesModel beside the trees."""
+    from treeai._interop.importing import import_xml
+
+    try:
+        imported = import_xml(files, output, force)
+    except AssetError as error:
+        if not as_json:
+            raise
+        _print_report(error.diagnostics)
+        raise SystemExit(INVALID) from None
+    if as_json:
+        _print_report(imported.warnings, imported.trees, imported.tasks, imported.files)
+        return
+    for warning in imported.warnings:
+        click.echo(warning)
+    counts = {"tree": imported.trees, "task": imported.tasks, "warning": imported.warnings}
+    trees, tasks, warnings = (f"{len(items)} {noun}{'s' * (len(items) != 1)}" for noun, items in counts.items())
+    names = f" ({', '.join(imported.trees)})" if imported.trees else ""
+    click.echo(f"Imported {trees}{names} and {tasks} into {shown(output)}, with {warnings}")
+
+
+def _print_report(
+    diagnostics: Sequence[Diagnostic], trees: Sequence[str] = (), tasks: Sequence[str] = (), files: Sequence[Path] = ()
+) -> None:
+    errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
+    print_json(
+        {
+            "imported": not errors,
+            "trees": trees,
+            "tasks": tasks,
+            "files": [shown(file) for file in files],
+            "errors": errors,
+            "warnings": len(diagnostics) - errors,
+            "diagnostics": [diagnostic.to_dict() for diagnostic in diagnostics],
+        }
+    )

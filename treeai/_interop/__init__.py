@@ -1,0 +1,1 @@
+"""Importing BehaviorTree.CPP's XML."""

@@ -1,0 +1,114 @@
+"""The nodes that take ports of their author's choosing: custom nodes and subtrees."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from treeai._interop.keys import Board, Entry, key_in
+from treeai._interop.scripts import boolean_in
+from treeai._interop.signatures import Port, Signature
+from treeai._interop.site import Site
+from treeai._interop.steps import Step
+
+_AUTOREMAP = ("_autoremap", "__autoremap", "__shared_blackboard")  # the last two are version 3's
+
+
+def _take_ports(site: Site) -> dict[str, str]:
+    return {name: site.unread.pop(name) for name in list(site.unread) if not name.startswith("_")}
+
+
+def custom(site: Site, signature: Signature) -> Step:
+    values = _take_ports(site)
+    signature.learn(site.element, values)
+    for name, port in signature.ports.items():
+        if port.default and (port.direction == "inout" or key_in(port.default, name) is not None):
+            values.setdefault(name, port.default)
+    arguments = {signature.parameter(name): _argument(site, signature.ports[name], values[name]) for name in values}
+    if "children" in values:
+        site.warn(f"a parameter cannot be named 'children', so it became '{signature.parameter('children')}'")
+    inputs = [key_in(text, name) for name, text in values.items() if signature.ports[name].direction == "in"]
+    outputs = [key_in(text, name) for name, text in values.items() if signature.ports[name].direction != "in"]
+    changing = [key for key in inputs if key and key not in outputs and site.board.may_change(key)]
+    if changing and not signature.is_instant and not site.board.told_of_inputs:
+        site.board.told_of_inputs = True
+        site.warn(
+            f"{site.id} gets '{changing[0]}' once, when it enters, as every task here gets its inputs. "
+            "To follow a key while it runs, as getInput can, make the parameter an 'output'"
+        )
+    children = site.children(True) if site.element.children else []
+    if any(site.skipping):
+        site.skip_differs("counts as a success")
+    given = {name: value for name, value in arguments.items() if value is not None}
+    return Step(signature.name, given, children, runs=not signature.is_instant)
+
+
+def _argument(site: Site, port: Port, text: str) -> Any:
+    """None leaves the parameter out."""
+    key = key_in(text, port.name)
+    if key is None and not text.strip() and (port.direction != "in" or port.value(text) is None):
+        site.warn(f"'{port.name}' is empty, so it is left out")
+        return None
+    if key is None and port.direction == "in":
+        return port.value(text)
+    if key is None and port.direction == "inout":
+        value = port.value(text)
+        default = Port("", "in").value(text) if value is None else value
+        return site.add_key(port.name, f"the value of its port '{port.name}'", default, lasts=True)
+    if key is None:
+        key = text.strip()
+        site.warn(f"the output '{port.name}' needs a key, so '{text}' is taken to mean '{{{key}}}'")
+    if port.type in ("number", "integer", "boolean"):
+        site.board.is_a(key, "number")
+    name = site.board.use(key, site.element, reads=port.direction != "out", writes=port.direction != "in")
+    return f"={name}" if port.direction == "in" else name
+
+
+def subtree(site: Site) -> Step:
+    site.expect_children(0, 0)
+    source = site.conversion.library.callees[site.element]
+    callee = site.conversion.trees[source]
+    del site.unread["ID"]
+    remaps_all = _remaps_all(site)
+    defaults = {} if remaps_all else site.conversion.signatures.subtree_defaults.get(source.id, {})
+    ports = defaults | _take_ports(site)
+    for port in ports:
+        site.board.survey.given.setdefault(source, {}).setdefault(port, site.element)
+        callee.board.use(port, site.element)
+    site.board.globals |= callee.board.globals
+    site.skips = callee.skips
+    if site.skips and not site.skip_as:
+        site.skip_differs("counts as a success")
+    keys: dict[str, dict[str, Any]] = {"with": {}, "link": {}}
+    for entry in list(callee.board.own.values()):
+        is_remapped = remaps_all and entry.key is not None and not entry.key.startswith("_")
+        text = ports.get(entry.key or "", "{=}" if is_remapped else None)
+        if found := _pass_key(site, callee.board, entry, text):
+            keys[found[0]][entry.name] = found[1]
+    body = {"tree": source.name, **{how: values for how, values in keys.items() if values}}
+    return Step("subtree", body if len(body) > 1 else source.name, runs=callee.root.runs)
+
+
+def _remaps_all(site: Site) -> bool:
+    values = [boolean_in(site.unread.pop(name)) for name in _AUTOREMAP if name in site.unread]
+    if None in values:
+        raise site.error("'_autoremap' must be true or false")
+    return any(values)
+
+
+def _pass_key(site: Site, board: Board, entry: Entry, text: str | None) -> tuple[str, Any] | None:
+    """How one of the callee's keys is given: under `with` or `link`, and what."""
+    inner = entry.key or ""
+    outer = None if text is None else inner if text == "{=}" else None if text == "=" else key_in(text, inner)
+    if outer is not None:
+        site.board.is_like(outer, inner, board)
+        if site.board.may_change(outer):
+            site.board.survey.written.add((board.tree, inner))
+        return "link", site.board.use(outer, site.element, entry.is_read, entry.is_written)
+    value = entry.default if text is None else board.value_for(inner, text)
+    if entry.is_read and entry.is_written:
+        # A subtree's own keys are reset on entry, and BehaviorTree.CPP's are not.
+        holds = f"its '{entry.name}', from one call to the next"
+        return "link", site.add_key(f"{board.tree.name}_{entry.name}", holds, value, lasts=True)
+    if text is None and entry.is_read:
+        site.warn(f"'{board.tree.id}' reads '{inner}', which this call does not give it, so it is null")
+    return None if text is None else ("with", value)

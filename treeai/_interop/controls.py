@@ -1,0 +1,208 @@
+"""BehaviorTree.CPP's control nodes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from treeai._interop.keys import key_in
+from treeai._interop.library import SUBTREES
+from treeai._interop.scripts import negated, number_in
+from treeai._interop.site import Site
+from treeai._interop.steps import Step, assign, condition, followed, group, in_order
+
+
+def _counts_as(result: bool) -> str:
+    return f"counts as a {'success' if result else 'failure'}"
+
+
+def _chain_children(site: Site, goes_on: bool) -> list[Step]:
+    if site.expect_children(1) == 1:
+        return [site.only_child(site.skip_as)]
+    children = site.children(goes_on)
+    site.skips = all(site.skipping)
+    if site.skips and site.skip_as != goes_on:
+        site.skip_differs(f"{_counts_as(goes_on)} if it is of all its children")
+    return children
+
+
+def _chain(kind: str, site: Site) -> Step:
+    children = _chain_children(site, kind.endswith("sequence"))
+    if kind.startswith("reactive"):
+        _warn_of_displacing(site, children)
+    return group(kind, *children)
+
+
+def _warn_of_displacing(site: Site, children: list[Step]) -> None:
+    if sum(child.runs for child in children) > 1:
+        site.warn(
+            f"a long task that enters under this {site.id} first interrupts a later child that is running, even if "
+            "it then finishes at once. BehaviorTree.CPP halts that child afterwards, and only if it must. "
+            "Mark the tasks that never keep running 'instant'"
+        )
+
+
+def _yielding(kind: str, site: Site) -> Step:
+    site.warn(f"{site.id} returns RUNNING between its children, and '{kind}' goes on within the tick")
+    return _chain(kind, site)
+
+
+def _sequence_with_memory(site: Site) -> Step:
+    children = _chain_children(site, True)
+    if len(children) == 1:
+        return group("sequence", *children)
+    site.warn(
+        f"{site.id} resumes where it failed or was halted, by a key. It no longer returns RUNNING between children"
+    )
+    done = site.add_key("steps_done", "how many children have succeeded", 0, lasts=True)
+    steps = [
+        group("selector", condition(f"{done} >= {number}"), in_order([child, assign(done, number)]))
+        for number, child in enumerate(children[:-1], 1)
+    ]
+    return group("sequence", *steps, children[-1], assign(done, 0))
+
+
+def _threshold(site: Site, port: str, default: str) -> int:
+    count, older = site.expect_children(1), port.replace("count", "threshold")
+    number = site.whole(port, site.fixed(older if older in site.unread else port, default))
+    if number > count:
+        raise site.error(f"'{port}' is {number}, but this {site.id} has only {count} child{'ren' * (count > 1)}")
+    return number if number >= 0 else max(count + number + 1, 0)
+
+
+def _side_by_side(site: Site) -> list[Step]:
+    children = site.children(True)
+    site.skips = all(site.skipping)
+    if any(site.skipping):
+        site.skip_differs("counts as a success, and is not tried again while the others run")
+    return children
+
+
+def _parallel(site: Site) -> Step:
+    needed, fatal = _threshold(site, "success_count", "-1"), _threshold(site, "failure_count", "1")
+    children = _side_by_side(site)
+    hopeless = len(children) - needed + 1
+    if not needed or not fatal or (fatal < hopeless and (needed, fatal) != (1, 1)):
+        return _counting_parallel(site, children, needed, fatal, hopeless)
+    if len(children) > 1:
+        site.warn("every child is ticked before the result is decided. Parallel stops at the child that decides it")
+    if fatal < hopeless:
+        return group("race", *children)
+    return Step("parallel", {} if hopeless == 1 else {"succeed": "any" if needed == 1 else needed}, children)
+
+
+def _counting_parallel(site: Site, children: list[Step], needed: int, fatal: int, hopeless: int) -> Step:
+    """`parallel` has no limit on failures, so keys count the results."""
+    if not needed or not fatal:
+        site.warn(
+            "a count of 0 makes Parallel decide after its first child. Here it is no limit on failures, or none needed"
+        )
+    won, lost = (
+        site.add_key("successes", "children that succeeded", 0),
+        site.add_key("failures", "those that failed", 0),
+    )
+    is_open = f"{won} < {needed} and {lost} < {min(fatal or hopeless, hopeless)}"
+    counted = [
+        followed(child, [assign(won, f"={won} + 1")], [assign(lost, f"={lost} + 1")])
+        .under("while", is_open)
+        .under("result", "success")
+        for child in children
+    ]
+    race = group("race", group("parallel", *counted), condition(negated(is_open)).under("attempts", "forever"))
+    return in_order([Step("set", {won: 0, lost: 0}), race, condition(f"{won} >= {needed}")])
+
+
+def _parallel_all(site: Site) -> Step:
+    fatal = _threshold(site, "max_failures", "1")
+    children = _side_by_side(site)
+    lost = site.add_key("failures", "children that failed", 0)
+    counted = [group("selector", child, assign(lost, f"={lost} + 1")) for child in children]
+    return in_order([assign(lost, 0), group("parallel", *counted), condition(f"{lost} < {fatal}")])
+
+
+def _branch(prefix: str, modifier: str, site: Site) -> Step:
+    """IfThenElse, or with reactive nodes, WhileDoElse."""
+    count = site.expect_children(2, 3)
+    test, *branches = [site.child(index, site.skip_as if index else False) for index in range(count)]
+    site.skips = any(site.skipping[1:])
+    if site.skipping[0]:
+        site.skip_differs("counts as a failure, if it is of the condition")
+    if prefix and test.runs:
+        site.warn(
+            "a long task in the condition interrupts the running branch, which WhileDoElse leaves alone. "
+            "Mark it 'instant' if it never keeps running"
+        )
+    if prefix and site.element.children[0].attributes.keys() & {"_failureIf", "_successIf"}:
+        site.warn("the condition's pre-conditions are checked in every tick. WhileDoElse checks them only in its first")
+    if count == 2:
+        return group(f"{prefix}sequence", test, *branches)
+    holds = site.add_key("holds", "whether its condition held", False)
+    note = group("selector", in_order([test, assign(holds, True)]), assign(holds, False))
+    choice = group(f"{prefix}selector", branches[0].under(modifier, holds), branches[1].under(modifier, f"not {holds}"))
+    return group(f"{prefix}sequence", assign(holds, f"={test.expression}") if test.expression else note, choice)
+
+
+def _switch(cases: int, site: Site) -> Step:
+    site.expect_children(cases + 1, cases + 1)
+    variable = site.text("variable")
+    values = [site.text(f"case_{number}") for number in range(1, cases + 1)]
+    key, keys = key_in(variable, "variable"), [key_in(value, f"case_{n}") for n, value in enumerate(values, 1)]
+    subject = repr(variable) if key is None else site.read(key)
+    tests = [_case(site, key, subject, value, other) for value, other in zip(values, keys, strict=True)]
+    children = site.children(site.skip_as)
+    site.skips = any(site.skipping)
+    is_distinct = not any(keys) and len({v if number_in(v) is None else number_in(v) for v in values}) == cases
+    if key is not None and is_distinct and not _is_mentioned_below(site, key):
+        guards = [*tests, " and ".join(map(negated, tests))]
+        return group("reactive_selector", *(c.under("while", g) for c, g in zip(children, guards, strict=True)))
+    # Chosen once a tick, so that a case that changes the variable and then fails does not start another.
+    chosen = site.add_key("case", "the case that matched, or 0", 0)
+    choose = "=" + "".join(f"{number} if {test} else " for number, test in enumerate(tests, 1)) + "0"
+    guarded = [child.under("while", f"{chosen} == {n % (cases + 1)}") for n, child in enumerate(children, 1)]
+    return group("reactive_sequence", assign(chosen, choose), group("reactive_selector", *guarded))
+
+
+def _case(site: Site, key: str | None, subject: str, value: str, other: str | None) -> str:
+    if other is not None:
+        if key is not None:
+            site.board.is_like(key, other)
+        return f"{subject} == {site.read(other)}"
+    number, types = number_in(value), site.board.types_of(key) if key else set()
+    if number is None or abs(number) == float("inf"):
+        if "number" in types:
+            site.warn(f"the case '{value}' is text, but '{key}' holds a number. If it is an enum, write its number")
+        return f"{subject} == {value!r}"
+    if number % 1:
+        site.warn(f"the case {value} matches only that number. BehaviorTree.CPP 4.8 ignores the fraction")
+    return f"{subject} == {number}" if types == {"number"} else f"{subject} in [{number}, {value!r}]"
+
+
+def _is_mentioned_below(site: Site, key: str) -> bool:
+    word = re.compile(rf"(?<!\w){re.escape(key.removeprefix('@'))}(?!\w)")
+    modelled = site.conversion.signatures.by_id
+    for element in (element for child in site.element.children for element in child.walk()):
+        signature = modelled.get(element.attributes.get("ID", element.tag))
+        defaults = [f"{port.name} {port.default}" for port in signature.ports.values()] if signature else []
+        if element.tag in SUBTREES or word.search(
+            " ".join([*element.attributes, *element.attributes.values(), *defaults])
+        ):
+            return True
+    return False
+
+
+CONTROLS: dict[str, Callable[[Site], Step]] = {
+    "Sequence": partial(_chain, "sequence"),
+    "Fallback": partial(_chain, "selector"),
+    "ReactiveSequence": partial(_chain, "reactive_sequence"),
+    "ReactiveFallback": partial(_chain, "reactive_selector"),
+    "AsyncSequence": partial(_yielding, "sequence"),
+    "AsyncFallback": partial(_yielding, "selector"),
+    "SequenceWithMemory": _sequence_with_memory,
+    "SequenceStar": _sequence_with_memory,
+    "Parallel": _parallel,
+    "ParallelAll": _parallel_all,
+    "IfThenElse": partial(_branch, "", "if"),
+    "WhileDoElse": partial(_branch, "reactive_", "while"),
+    **{f"Switch{cases}": partial(_switch, cases) for cases in range(2, 7)},
+}

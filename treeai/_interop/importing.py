@@ -1,0 +1,103 @@
+"""An import from start to end: read, convert, check, and only then write."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from treeai._assets.loader import load
+from treeai._assets.text import shown
+from treeai._core.errors import AssetError, Diagnostic, Location
+from treeai._interop.conversion import STANDARD, convert
+from treeai._interop.destination import Destination
+from treeai._interop.elements import Remark
+from treeai._interop.keys import Survey
+from treeai._interop.library import Library, Source
+from treeai._interop.naming import Naming
+from treeai._interop.signatures import Signature, Signatures
+from treeai._interop.site import Converted
+from treeai._interop.yaml_text import Remarked, document, literal
+
+
+@dataclass(frozen=True)
+class Imported:
+    """The names of the assets, the files that were written, and where the meaning differs."""
+
+    trees: list[str]
+    tasks: list[str]
+    files: list[Path]
+    warnings: list[Diagnostic]
+
+
+def import_xml(paths: Sequence[Path], folder: Path, force: bool = False) -> Imported:
+    """Convert BehaviorTree.CPP files into assets in `folder`. Raises `AssetError`, and then has written nothing."""
+    library, destination = Library(paths), Destination(folder)
+    signatures, survey, naming = Signatures(library.models, STANDARD), Survey(), Naming(destination)
+    naming.name_trees(library.as_written)
+    convert(library, signatures, survey)  # a first pass, since a key's or a task's last use can bear on its first
+    survey.conclude()
+    naming.name_tasks(signatures.by_id.values())
+    trees = convert(library, signatures, survey)
+    assets: dict[Source | Signature, Remarked] = {tree: _tree(tree, trees[tree]) for tree in library.as_written}
+    assets |= {signature: _task(signature) for signature in signatures.by_id.values()}
+    texts = {asset: document(content.value, content.remarks) for asset, content in assets.items()}
+    _check(texts)
+    files = destination.write({file: texts[asset] for asset, file in naming.files.items()}, force)
+    # What is said of a model's node that no tree uses stays in its file, unless there are only models.
+    told = [content for asset, content in assets.items() if isinstance(asset, Source) or asset.is_used or not trees]
+    loose = [*signatures.remarks, *(remark for source in library.documents.values() for remark in source.remarks)]
+    warnings = dict.fromkeys(_warnings([*told, Remarked(None, loose)]))
+    return Imported(
+        [tree.name for tree in library.as_written],
+        [signature.name for signature in signatures.by_id.values()],
+        files,
+        sorted(warnings, key=lambda warning: warning.location or Location("")),
+    )
+
+
+def _origin(asset: Source | Signature) -> str:
+    return f"Imported from {Path(asset.element.at.file).name}:{asset.element.at.line}."
+
+
+def _tree(tree: Source, converted: Converted) -> Remarked:
+    description = tree.element.attributes.get("_description")
+    data = {"behavior_tree": tree.name, **({"description": literal(description)} if description else {})}
+    data |= {**converted.board.data(), "root": converted.root.data()}
+    return Remarked(data, [_origin(tree), *tree.document.remarks, *tree.remarks])
+
+
+def _task(signature: Signature) -> Remarked:
+    return Remarked(signature.data(), [_origin(signature), *signature.remarks])
+
+
+def _warnings(waiting: list[Any]) -> Iterator[Diagnostic]:
+    for part in waiting:
+        if isinstance(part, Remarked):
+            remarks: Iterable[Remark] = part.remarks
+            yield from (remark for remark in remarks if isinstance(remark, Diagnostic))
+            waiting.append(part.value)
+        elif isinstance(part, dict | list):
+            waiting.extend(part.values() if isinstance(part, dict) else part)
+
+
+def _check(texts: dict[Source | Signature, str]) -> None:
+    """What does not load, as past one of the limits, is blamed on the XML that it came from."""
+    with TemporaryDirectory() as folder:
+        origins = {}
+        for number, (asset, text) in enumerate(texts.items()):
+            path = Path(folder, f"{number}.yaml")
+            path.write_bytes(text.encode())
+            origins[shown(path)] = asset
+        try:
+            load(*origins)
+        except AssetError as error:
+            blamed = ((d, origins[d.location.file]) for d in error.diagnostics if d.severity == "error" and d.location)
+            raise AssetError(
+                replace(
+                    d, message=f"cannot import '{asset.id}': {d.message}", location=asset.element.at, source_line=""
+                )
+                for d, asset in blamed
+            ) from None

@@ -1,0 +1,161 @@
+"""Blackboard keys: their names, their types, and which tree has which."""
+
+from __future__ import annotations
+
+import keyword
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+from networkx.utils import UnionFind
+
+from treeai._interop.elements import Element, Remark
+from treeai._interop.library import Source
+from treeai._interop.scripts import boolean_in, number_in
+from treeai._interop.yaml_text import Remarked, literal
+from treeai._language.scope import CONSTANTS, RESERVED
+
+Slot = tuple[Source | None, str]  # a tree's key, or a global one
+
+
+def key_in(value: str, port: str) -> str | None:
+    """The key that a port's value points at, if it is no literal."""
+    if value in ("=", "{=}"):
+        return port
+    bare = value.strip(" ")
+    return bare[1:-1] if len(bare) > 2 and bare[0] + bare[-1] == "{}" else None
+
+
+def numbered(stem: str, is_free: Callable[[str], bool]) -> str:
+    return next(name for n in count(1) if is_free(name := stem if n == 1 else f"{stem}_{n}"))
+
+
+def _identifier(key: str) -> str:
+    letters = (char if f"a{char}".isidentifier() else "_" for char in unicodedata.normalize("NFKC", key))
+    name = "".join(letters).lstrip("_")
+    if not name.isidentifier():
+        return f"key_{name}"
+    return f"{name}_" if name in RESERVED or name.lower() in CONSTANTS or keyword.iskeyword(name) else name
+
+
+class Survey:
+    """What a first conversion finds out about the keys of all the trees, for the second to use."""
+
+    def __init__(self) -> None:
+        self.names: dict[str, str] = {}
+        self.given: dict[Source, dict[str, Element]] = {}  # by its callers
+        self.globals: dict[Source, set[str]] = {}  # of the tree and of those that it calls
+        self.written: set[Slot] = set()
+        self.alike: Any = UnionFind()
+        self.evidence: set[tuple[Slot, str]] = set()
+        self.types: dict[Slot, set[str]] = {}
+
+    def conclude(self) -> None:
+        taken = {key for key in self.names if _identifier(key) == key}
+        for key in self.names:
+            self.names[key] = key if _identifier(key) == key else numbered(_identifier(key), lambda n: n not in taken)
+            taken.add(self.names[key])
+        for slot, type in self.evidence:
+            self.types.setdefault(self.alike[slot], set()).add(type)
+
+
+@dataclass
+class Entry:
+    """A key of one tree. `key` is its name in the XML, and None for one that the importer adds."""
+
+    key: str | None
+    name: str
+    first: Element
+    default: Any = None
+    is_read: bool = False
+    is_written: bool = False
+    remarks: list[Remark] = field(default_factory=list)
+
+
+class Board:
+    def __init__(self, tree: Source, survey: Survey) -> None:
+        self.tree, self.survey = tree, survey
+        self.own: dict[str, Entry] = {}
+        self.shared: dict[str, Entry] = {}
+        self.globals = survey.globals.setdefault(tree, set())
+        self._known_globals = frozenset(() if tree.is_called else self.globals)
+        self._taken = set(survey.names.values())
+        self.told_of_inputs = False
+
+    def _slot(self, key: str) -> Slot:
+        is_global = key.startswith("@") or key in self._known_globals
+        return (None, key.removeprefix("@")) if is_global else (self.tree, key)
+
+    def name_of(self, key: str) -> str:
+        tree, bare = self._slot(key)
+        name = self.survey.names.setdefault(bare, _identifier(bare))
+        return name if tree else f"shared.{name}"
+
+    def use(self, key: str, element: Element, reads: bool = False, writes: bool = False) -> str:
+        (tree, bare), name = self._slot(key), self.name_of(key)
+        own_name = name.removeprefix("shared.")
+        entry = (self.own if tree else self.shared).setdefault(own_name, Entry(bare, own_name, element))
+        entry.is_read |= reads
+        entry.is_written |= writes
+        if writes:
+            self.survey.written.add((tree, bare))
+        if tree is None:
+            self.globals.add(bare)
+        return name
+
+    def add(self, stem: str, element: Element, purpose: str, default: Any = None, lasts: bool = False) -> str:
+        """A key of the importer's own. One that `lasts` keeps its value from one entry of its tree to the next."""
+        name = numbered(_identifier(re.sub(r"\W+", "_", stem)), lambda n: n not in self._taken and n not in self.own)
+        self.own[name] = Entry(None, name, element, default, lasts, lasts, [purpose])
+        return name
+
+    def is_a(self, key: str, type: str) -> None:
+        self.survey.evidence.add((self._slot(key), type))
+
+    def is_like(self, key: str, other: str, board: Board | None = None) -> None:
+        self.survey.alike.union(self._slot(key), (board or self)._slot(other))
+
+    def types_of(self, key: str) -> set[str]:
+        return self.survey.types.get(self.survey.alike[self._slot(key)], set())
+
+    def may_change(self, key: str) -> bool:
+        return self._slot(key) in self.survey.written
+
+    def value_for(self, key: str, text: str) -> Any:
+        """BehaviorTree.CPP stores text and converts it at each use, so the key's uses decide what it is."""
+        values = (number_in(text), boolean_in(text)) if "number" in self.types_of(key) else ()
+        return next((value for value in values if value is not None), literal(text))
+
+    def close(self) -> None:
+        for key, element in self.survey.given.get(self.tree, {}).items():
+            self.use(key, element)
+        for key in () if self.tree.is_called else self.globals:
+            self.survey.alike.union((self.tree, key), (None, key))
+        for prefix, entries in (("", self.own), ("@", self.shared)):
+            for entry in entries.values():
+                entry.remarks += map(entry.first.warning, self._differences(entry, prefix))
+
+    def _differences(self, entry: Entry, prefix: str) -> Iterator[str]:
+        if entry.key is None:
+            return
+        key = prefix + entry.key
+        if entry.name != entry.key:
+            yield f"'{entry.key}' cannot name a key here, so it became '{entry.name}'"
+        if prefix:
+            plain = "" if self.tree.is_called else f", and so does '{entry.key}' in this top tree"
+            yield f"'{key}' becomes shared.{entry.name}{plain}. Every actor in a world sees the same value"
+        elif entry.is_read and not entry.is_written and not self.tree.is_called:
+            yield f"nothing here is known to set '{key}', so it is null. If it is an input or enum, give it a value"
+        if len(self.types_of(key)) > 1:
+            yield f"'{key}' is used as text and as a number. Unlike scripts, expressions do not convert them"
+
+    def data(self) -> dict[str, Any]:
+        sections = {"blackboard": self.own, "shared": self.shared}
+        return {
+            section: {name: Remarked(entry.default, entry.remarks) for name, entry in entries.items()}
+            for section, entries in sections.items()
+            if entries
+        }

@@ -1,0 +1,162 @@
+"""The trees and node models in some XML files and in those that they include."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import networkx
+
+from treeai._assets.text import shown
+from treeai._behavior.reading import MOST_NODES
+from treeai._core.errors import asset_error
+from treeai._core.names import listed, unknown
+from treeai._interop.elements import Element, Remark, read_xml
+
+SUBTREES = ("SubTree", "SubTreePlus")
+_LONGEST_CHAIN = 100
+_ROOT_ATTRIBUTES = ("BTCPP_format", "main_tree_to_execute", "project_name")
+
+
+@dataclass(eq=False)
+class Document:
+    path: Path
+    trees: dict[str, Source] = field(default_factory=dict)
+    includes: list[Document] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Source:
+    """A <BehaviorTree>. `name` is its asset's."""
+
+    id: str
+    element: Element
+    document: Document
+    name: str
+    remarks: list[Remark]
+    is_called: bool = False
+
+
+class Library:
+    """`trees` has each tree after those that it calls, and `callees` the tree of each <SubTree>."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self.documents: dict[Path, Document] = {}
+        self.models: list[Element] = []
+        self.callees: dict[Element, Source] = {}
+        for path in paths:
+            self._read(path, ())
+        self.as_written = [tree for document in self.documents.values() for tree in document.trees.values()]
+        if not self.as_written and not self.models:
+            raise asset_error("there is no <BehaviorTree> and no <TreeNodesModel> to import", self._top.at)
+        self.trees = self._callees_first()
+
+    def _read(self, path: Path, chain: tuple[Path, ...]) -> Document:
+        if path.is_file() and path.resolve() in self.documents:
+            return self.documents[path.resolve()]
+        self._top = root = read_xml(path)
+        document = self.documents[path.resolve()] = Document(path, remarks=[*root.comments, *_check_root(root)])
+        for element in root.children:
+            if element.tag == "BehaviorTree":
+                _add_tree(document, element)
+                continue
+            document.remarks += element.comments
+            if element.tag == "TreeNodesModel":
+                self.models += element.children
+            elif element.tag == "include":
+                self._include(document, element, (*chain, path))
+            else:
+                document.remarks.append(element.warning(f"<{element.tag}> means nothing here, and is left out"))
+        main = root.attributes.get("main_tree_to_execute")
+        if main in document.trees and len(document.trees) > 1:
+            document.trees[main].remarks.append("This is its file's main tree.")
+        return document
+
+    def _include(self, document: Document, element: Element, chain: tuple[Path, ...]) -> None:
+        given, package = element.needs("path"), element.attributes.get("ros_pkg")
+        path = document.path.parent / given.replace("\\", "/")
+        if package and not Path(given).is_absolute():
+            message = f"the ROS package '{package}' is not searched. Give its '{given}' on the command line"
+            document.remarks.append(element.warning(message))
+            return
+        if not path.is_file():
+            raise asset_error(f"cannot include '{given}': there is no file {shown(path)}", element.at)
+        resolved = [link.resolve() for link in chain]
+        if path.resolve() in resolved:
+            cycle = " -> ".join(map(shown, (*chain[resolved.index(path.resolve()) :], path)))
+            raise asset_error(f"these includes form a cycle: {cycle}", element.at)
+        if len(chain) >= _LONGEST_CHAIN:
+            raise asset_error(f"includes are nested too deeply: the limit is {_LONGEST_CHAIN}", element.at)
+        document.includes.append(self._read(path, chain))
+
+    def _callees_first(self) -> list[Source]:
+        graph: networkx.DiGraph[Any] = networkx.DiGraph()
+        graph.add_nodes_from(self.as_written)
+        for tree in self.as_written:
+            for call in (element for element in tree.element.walk() if element.tag in SUBTREES):
+                callee = self.callees[call] = self._find(call, tree.document)
+                callee.is_called = True
+                graph.add_edge(tree, callee, at=call.at)
+        if not networkx.is_directed_acyclic_graph(graph):
+            cycle = networkx.find_cycle(graph)
+            names = " -> ".join(tree.id for tree in (cycle[0][0], *(edge[1] for edge in cycle)))
+            raise asset_error(f"these subtrees form a cycle: {names}", graph.edges[cycle[-1][:2]]["at"])
+        sizes: dict[Source | None, int] = {None: 1}
+        for tree in (trees := list(networkx.topological_sort(graph))[::-1]):
+            sizes[tree] = sum(sizes[self.callees.get(element)] for element in tree.element.walk())
+            if sizes[tree] > MOST_NODES:
+                message = f"with its subtrees, '{tree.id}' is too large: the limit is {MOST_NODES:,} nodes"
+                raise asset_error(message, tree.element.at)
+        return trees
+
+    def _find(self, call: Element, document: Document) -> Source:
+        """In its own file, then in those that it includes, then in those that include it, then in any."""
+        id, everything = call.needs("ID"), list(self.documents.values())
+        if id in document.trees:
+            return document.trees[id]
+        around = [other for top in everything if document in (reached := _reached(top)) for other in reached]
+        for documents in (_reached(document), dict.fromkeys(around), everything):
+            found = [other.trees[id] for other in documents if id in other.trees]
+            if len(found) == 1:
+                return found[0]
+            if found:
+                places = listed((str(tree.element.at) for tree in found), "and")
+                raise asset_error(f"the tree '{id}' is ambiguous: there are {places}", call.at)
+        message = unknown("tree", id, {tree.id for tree in self.as_written}).rstrip("?")
+        raise asset_error(f"{message}{'?' if 'Did you' in message else '.'} Give or include its file too", call.at)
+
+
+def _reached(document: Document) -> list[Document]:
+    found = [document]
+    for member in found:
+        found += [included for included in dict.fromkeys(member.includes) if included not in found]
+    return found
+
+
+def _check_root(root: Element) -> list[Remark]:
+    if root.tag != "root":
+        raise asset_error(f"this is not BehaviorTree.CPP's XML: it starts with <{root.tag}>, not <root>", root.at)
+    version = root.attributes.get("BTCPP_format")
+    if version is not None and version.strip().partition(".")[0] != "4":
+        raise asset_error(f"this file's BTCPP_format is '{version}', and only 4 can be imported", root.at)
+    remarks: list[Remark] = [f'{k}="{v}"' for k, v in root.attributes.items() if k not in _ROOT_ATTRIBUTES]
+    if version is None and any(element.tag == "BehaviorTree" for element in root.children):
+        message = "there is no BTCPP_format, so this is read as version 4. In version 3, a SubTree's plain values "
+        remarks.append(root.warning(message + "were keys, and reactive nodes and loops ticked differently"))
+    return remarks
+
+
+def _add_tree(document: Document, element: Element) -> None:
+    id, remarks = element.attributes.get("ID", "").strip(), list[Remark](element.comments)
+    if not id:
+        id = document.path.stem
+        remarks.append(element.warning(f"this tree has no ID, so it is named after its file: '{id}'"))
+    if id in document.trees:
+        raise asset_error(f"duplicate tree '{id}': there is also one at {document.trees[id].element.at}", element.at)
+    if len(element.children) != 1:
+        raise asset_error(f"a <BehaviorTree> has one top node, but '{id}' has {len(element.children)}", element.at)
+    remarks += [f'{k}="{v}"' for k, v in element.attributes.items() if k not in ("ID", "_description") and v]
+    document.trees[id] = Source(id, element, document, id, remarks)

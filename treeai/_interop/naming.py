@@ -1,0 +1,108 @@
+"""Names for the new assets, and for their files, that clash with nothing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+
+from treeai._assets import documents
+from treeai._assets.registry import Registry
+from treeai._behavior.reading import MODIFIERS
+from treeai._interop.destination import Destination
+from treeai._interop.keys import numbered
+from treeai._interop.library import Source
+from treeai._interop.signatures import Signature
+from treeai._interop.yaml_text import document
+
+_SANDBOX = "treeai.sandbox"
+_NO_FILE_NAME = re.compile(r"treeai|con|prn|aux|nul|(com|lpt)\d|", re.IGNORECASE)  # Windows keeps most of these
+
+
+def _usable(id: str) -> str:
+    return re.sub(r"^[=\\]+", "_", "".join(char if char.isprintable() else "_" for char in id))
+
+
+class Naming:
+    """Sets the `name` of trees and signatures. `files` has where each goes, unless the project has it already."""
+
+    def __init__(self, destination: Destination) -> None:
+        self._destination = destination
+        self.files: dict[Source | Signature, str] = {}
+        self._taken: set[str] = set()  # file names, which may ignore case
+
+    def _file(self, folder: str, name: str) -> str:
+        stem = re.sub(r"[^\w-]+", "_", name).encode()[:100].decode(errors="ignore")
+        stem += "_" * bool(_NO_FILE_NAME.fullmatch(stem))
+        return numbered(folder + stem, lambda file: f"{file}.yaml".casefold() not in self._taken) + ".yaml"
+
+    def _place(self, asset: Source | Signature, folder: str) -> None:
+        self.files[asset] = self._file(folder, asset.name)
+        self._taken.add(self.files[asset].casefold())
+
+    def _is_elsewhere(self, family: str, folder: str, name: str) -> bool:
+        """Whether the project has that name in another file than the one that it would be written to."""
+        found = self._destination.assets.get((family, name))
+        return found is not None and found[0] != (self._destination.folder / self._file(folder, name)).resolve()
+
+    def _rename(self, asset: Source | Signature, stem: str, is_free: Callable[[str], bool], why: str) -> None:
+        asset.name = numbered(stem, is_free)
+        asset.remarks.append(asset.element.warning(f"'{asset.id}' became '{asset.name}', because {why}"))
+
+    def name_trees(self, trees: list[Source]) -> None:
+        ids, names = {tree.id for tree in trees}, set[str]()
+
+        def is_free(name: str) -> bool:
+            return name not in ids and name not in names and not self._is_elsewhere("tree", "", name)
+
+        for tree in trees:
+            if tree.id in names or self._is_elsewhere("tree", "", tree.id):
+                self._rename(
+                    tree, _usable(f"{tree.document.path.stem}_{tree.id}"), is_free, "another tree has that name"
+                )
+            elif _usable(tree.id) != tree.id:
+                self._rename(tree, _usable(tree.id), is_free, "it cannot name an asset")
+            names.add(tree.name)
+            self._place(tree, "")
+
+    def name_tasks(self, signatures: Iterable[Signature]) -> None:
+        signatures, registered = list(signatures), self._destination.registry._catalog.extensions["node"]
+        sandbox, names = _sandbox_tasks(), {signature.id for signature in signatures}
+        ours = {*MODIFIERS, "children", *Registry()._catalog.extensions["node"], *(sandbox & registered.keys())}
+
+        def is_free(signature: Signature, name: str) -> bool:
+            return name not in names and name not in registered and self._has_room(signature, name)
+
+        for signature in signatures:
+            id, stem = signature.id, _usable(f"Imported{signature.id[:1].upper()}{signature.id[1:]}")
+            if id in ours or _usable(id) != id:
+                self._rename(signature, stem, partial(is_free, signature), "treeai has another meaning for that name")
+            elif not self._has_room(signature, id):
+                why = "the project declares it differently. Trees that are imported together share their tasks"
+                self._rename(signature, stem, partial(is_free, signature), why)
+            elif id in registered or id in sandbox:
+                whose = "a plugin of this project" if id in registered else f"{_SANDBOX}, where it is loaded,"
+                signature.remarks.append(signature.element.warning(f"{whose} has a task {id}, which takes its place"))
+            names.add(signature.name)
+            if not self._is_declared(signature, signature.name):
+                self._place(signature, "tasks/")
+
+    def _has_room(self, signature: Signature, name: str) -> bool:
+        """A declaration that differs is replaced only in its own file, and only if no other tree relies on it."""
+        is_taken = self._is_elsewhere("task", "tasks/", name) or self._destination.is_needed(name, self.files.values())
+        return ("task", name) not in self._destination.assets or not is_taken or self._is_declared(signature, name)
+
+    def _is_declared(self, signature: Signature, name: str) -> bool:
+        if (found := self._destination.assets.get(("task", name))) is None:
+            return False
+        text = document({**signature.data(), "task": name}, ())
+        return [found[1]] == [parsed.inline() for parsed in documents.parse(text, "").documents]
+
+
+def _sandbox_tasks() -> set[str]:
+    registry = Registry()
+    built_in = set(registry._catalog.extensions["node"])
+    with suppress(ImportError):
+        registry.add_plugin(_SANDBOX)
+    return registry._catalog.extensions["node"].keys() - built_in

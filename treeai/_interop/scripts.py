@@ -1,0 +1,248 @@
+"""BehaviorTree.CPP's scripting language, as treeai expressions."""
+
+from __future__ import annotations
+
+import ast
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from treeai._interop.yaml_text import literal
+from treeai._language.parsing import DEEPEST, LONGEST
+
+_TOKEN = re.compile(
+    r"""0[xX][0-9a-fA-F]+|[0-9]+(?:\.(?!\.)[0-9]*)?(?:[eE][-+]?[0-9]+)?|@?[^\W\d]\w*|'[^']*'|"[^"]*\""""
+    r"|[-+*/:=!<>]=|&&|\|\||\.\.|\S"
+)
+_NAME = re.compile(r"@?[^\W\d]\w*")
+_NUMBER = re.compile(r"(?P<whole>[-+]?[0-9]{1,30})|[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_BOOLEANS = {spell(str(value)): value for value in (True, False) for spell in (str.lower, str.upper, str.title)}
+_ASSIGNMENTS = (":=", "=", "+=", "-=", "*=", "/=")
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_TOLERANCE = "1.19e-07"  # within which BehaviorTree.CPP takes two numbers for equal
+_CHOICE, _OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _SIGN, _ATOM = range(9)  # Python's precedences
+
+
+class Unkept(Exception):
+    """Why something has no counterpart in treeai."""
+
+
+def number_in(text: str) -> int | float | None:
+    found = _NUMBER.fullmatch(text.strip())
+    return None if found is None else int(found[0]) if found["whole"] else float(found[0])
+
+
+def boolean_in(text: str) -> bool | None:
+    return {**_BOOLEANS, "1": True, "0": False}.get(text.strip())
+
+
+def negated(expression: str) -> str:
+    match tree := ast.parse(expression, mode="eval").body:
+        case ast.UnaryOp(ast.Not(), operand):
+            return ast.get_source_segment(expression, operand) or ""
+        case ast.Compare(left, [ast.Eq() | ast.NotEq() | ast.In() as comparison], [right]):
+            word = {ast.Eq: "!=", ast.NotEq: "==", ast.In: "not in"}[type(comparison)]
+            if not any(isinstance(side, ast.BoolOp | ast.IfExp | ast.UnaryOp | ast.Compare) for side in (left, right)):
+                return f"{ast.unparse(left)} {word} {ast.unparse(right)}"
+    return f"not {expression}" if isinstance(tree, ast.Name | ast.Attribute) else f"not ({expression})"
+
+
+@dataclass(frozen=True)
+class _Term:
+    text: str
+    precedence: int = _ATOM
+    type: Literal["number", "text", "truth", "logic"] | None = None  # "logic" is true or false only in a test
+    keys: tuple[str, ...] = ()  # those whose type is this term's
+    constant: Any = None
+    is_inexact: bool = False
+
+    def within(self, precedence: int) -> str:
+        return self.text if self.precedence >= precedence else f"({self.text})"
+
+    @property
+    def value(self) -> _Term:
+        """Python's `and` and `or` give one of their operands."""
+        return _Term(f"true if {self.text} else false", _CHOICE, "truth") if self.type == "logic" else self
+
+
+class Script:
+    """Translates one script, or raises `Unkept`, and notes what it shows about its keys."""
+
+    def __init__(self, code: str, name_of: Callable[[str], str]) -> None:
+        self.reads: list[str] = []
+        self.writes: list[str] = []
+        self.types: list[tuple[str, str]] = []  # a key, and "number" or "text"
+        self.alike: list[tuple[str, str]] = []
+        self.warnings: list[str] = []
+        self._name_of = name_of
+        self._statements: list[list[str]] = [[]]
+        for token in _TOKEN.findall(code):
+            self._statements.append([]) if token == ";" else self._statements[-1].append(token)
+        self._statements = [tokens for tokens in self._statements if tokens]
+        if not self._statements:
+            raise Unkept("it is empty")
+
+    def test(self) -> str:
+        if len(self._statements) > 1:
+            raise Unkept("a condition is one expression, with no statements before it")
+        term = self._whole(self._statements[0])
+        self._is("number", term)
+        return term.text
+
+    def assignments(self) -> list[tuple[str, Any]]:
+        return [self._assignment(tokens) for tokens in self._statements]
+
+    def _assignment(self, tokens: list[str]) -> tuple[str, Any]:
+        if len(tokens) < 2 or tokens[1] not in _ASSIGNMENTS or not _NAME.fullmatch(tokens[0]):
+            raise Unkept(f"'{' '.join(tokens)[:60]}' is not an assignment")
+        key, operator, term = tokens[0], tokens[1], self._whole(tokens[2:]).value
+        if operator not in (":=", "="):
+            term = self._arithmetic(self._key(key), operator[0], term)
+        self.writes.append(key)
+        self._match(_Term("", keys=(key,)), term)
+        return self._name_of(key), f"={term.text}" if term.constant is None else literal(term.constant)
+
+    def _whole(self, tokens: list[str]) -> _Term:
+        self._waiting, self._depth = tokens[::-1], 0
+        term = self._choice()
+        if self._waiting:
+            raise self._unexpected(self._waiting[-1])
+        if len(term.text) > LONGEST // 2 or _depth(ast.parse(term.text, mode="eval")) > DEEPEST - 5:
+            raise Unkept("it is too long for one expression")
+        return term
+
+    def _unexpected(self, token: str) -> Unkept:
+        if token in ("&", "|", "^", "~"):
+            return Unkept(f"there is no bitwise '{token}'")
+        if token in _ASSIGNMENTS:
+            return Unkept(f"an expression cannot assign with '{token}'")
+        return Unkept(f"'{token}' is not expected there" if token else "it ends too soon")
+
+    def _take(self, *tokens: str) -> str:
+        return self._waiting.pop() if self._waiting and self._waiting[-1] in tokens else ""
+
+    def _expect(self, token: str) -> None:
+        if not self._take(token):
+            raise self._unexpected(self._waiting[-1] if self._waiting else "")
+
+    def _choice(self) -> _Term:
+        test = self._logic()
+        if not self._take("?"):
+            return test
+        then = self._nested(self._choice).value
+        self._expect(":")
+        other = self._nested(self._choice).value
+        self._is("number", test)
+        text = f"{then.within(_OR)} if {test.within(_OR)} else {other.text}"
+        return _Term(text, _CHOICE, then.type or other.type, then.keys + other.keys)
+
+    def _nested(self, read: Callable[[], _Term]) -> _Term:
+        self._depth += 1
+        if self._depth > DEEPEST // 4:
+            raise Unkept("it is nested too deeply")
+        term = read()
+        self._depth -= 1
+        return term
+
+    def _logic(self) -> _Term:
+        left, previous = self._comparison(), ""
+        while operator := self._take("&&", "||"):
+            if (previous, operator) == ("||", "&&"):
+                self.warnings.append("'a || b && c' is read as '(a || b) && c', as BehaviorTree.CPP 4.8 reads it")
+            right, previous = self._comparison(), operator
+            self._is("number", left, right)
+            word, precedence = ("and", _AND) if operator == "&&" else ("or", _OR)
+            text = f"{left.within(precedence)} {word} {right.within(precedence + 1)}"
+            left = _Term(text, precedence, "truth" if left.type == right.type == "truth" else "logic")
+        return left
+
+    def _comparison(self) -> _Term:
+        left, parts = self._sum(), list[str]()
+        while operator := self._take(*_COMPARISONS):
+            right = self._sum()
+            parts.append(self._compared(left.value, operator, right.value))
+            left = right
+        return _Term(" and ".join(parts), _AND if parts[1:] else _COMPARISON, "truth") if parts else left
+
+    def _compared(self, left: _Term, operator: str, right: _Term) -> str:
+        self._match(left, right)
+        if "text" in (left.type, right.type) and {left.type, right.type} & {"number", "truth"}:
+            raise Unkept("it compares text with a number")
+        if operator in ("==", "!=") and (left.is_inexact or right.is_inexact):
+            difference = f"abs({left.within(_SUM)} - {right.within(_PRODUCT)})"
+            return f"{difference} {'<=' if operator == '==' else '>'} {_TOLERANCE}"
+        return f"{left.within(_SUM)} {operator} {right.within(_SUM)}"
+
+    def _sum(self) -> _Term:
+        left = self._product()
+        while operator := self._take("+", "-", ".."):
+            left = self._arithmetic(left.value, operator, self._product().value)
+        return left
+
+    def _product(self) -> _Term:
+        left = self._atom()
+        while operator := self._take("*", "/"):
+            left = self._arithmetic(left.value, operator, self._atom().value)
+        return left
+
+    def _arithmetic(self, left: _Term, operator: str, right: _Term) -> _Term:
+        types = {left.type, right.type}
+        if operator == ".." and types & {"number", "truth"}:
+            raise Unkept("an expression cannot join a number to text")
+        if operator == ".." and None in types:
+            self.warnings.append("'..' became '+', which joins text only to text")
+        precedence = _PRODUCT if operator in "*/" else _SUM
+        text = f"{left.within(precedence)} {operator.replace('..', '+')} {right.within(precedence + 1)}"
+        if operator == "+" and types == {None}:
+            self._match(left, right)
+            return _Term(text, precedence, None, left.keys + right.keys)
+        type: Literal["text", "number"] = "text" if operator == ".." or "text" in types else "number"
+        self._is(type, left, right)
+        return _Term(text, precedence, type, is_inexact=operator == "/" or left.is_inexact or right.is_inexact)
+
+    def _atom(self) -> _Term:
+        token = self._waiting.pop() if self._waiting else ""
+        if token == "(":
+            term = self._nested(self._choice)
+            self._expect(")")
+            return term
+        if token in ("!", "-"):
+            return self._prefixed(token, self._nested(self._atom))
+        if len(token) > 1 and token[0] in "'\"":
+            return _Term(repr(token[1:-1]), type="text", constant=token[1:-1])
+        if token in _BOOLEANS and token.islower():
+            return _Term(token, type="truth", constant=_BOOLEANS[token])
+        if _NAME.fullmatch(token):
+            return self._key(token)
+        number = int(token[:32], 16) if token[:2].lower() == "0x" else number_in(token)
+        if number is None or math.isinf(number):
+            raise self._unexpected(token)
+        return _Term(repr(number), type="number", constant=number, is_inexact=number % 1 != 0)
+
+    def _prefixed(self, operator: str, term: _Term) -> _Term:
+        self._is("number", term)
+        if operator == "!":
+            return _Term(f"not {term.within(_SUM)}", _NOT, "truth")
+        constant = -term.constant if term.type == "number" and term.constant is not None else None
+        return _Term(f"-{term.value.within(_ATOM)}", _SIGN, "number", constant=constant, is_inexact=term.is_inexact)
+
+    def _key(self, key: str) -> _Term:
+        self.reads.append(key)
+        return _Term(self._name_of(key), keys=(key,))
+
+    def _is(self, type: str, *terms: _Term) -> None:
+        self.types += [(key, type) for term in terms for key in term.keys]
+
+    def _match(self, left: _Term, right: _Term) -> None:
+        if type := left.type or right.type:
+            self._is("text" if type == "text" else "number", left, right)
+        self.alike += [(one, other) for one in left.keys[:1] for other in right.keys]
+
+
+def _depth(tree: ast.AST) -> int:
+    level, depth = [tree], 0
+    while level := [child for node in level for child in ast.iter_child_nodes(node)]:
+        depth += 1
+    return depth
