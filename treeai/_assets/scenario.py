@@ -308,7 +308,7 @@ class _MockForms(Kind):
 
 
 def _check_metric_name(name: str) -> None:
-    if name in ("seed", "error"):
+    if name in ("seed", "error", "fingerprint"):
         raise Invalid(f"'{name}' is a column of every sweep, so it cannot name a metric")
     check_identifier(name)
 

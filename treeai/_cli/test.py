@@ -2,40 +2,104 @@
 
 from __future__ import annotations
 
+import textwrap
+import time
 from pathlib import Path
+from urllib.parse import quote
 
 import click
 
-from treeai._assets.loader import load_sources
 from treeai._assets.workspace import Workspace
 from treeai._behavior.engine import EngineName
-from treeai._cli.main import FAILED
-from treeai._cli.options import engine_option, paths_argument, workspace_options
-from treeai._core.errors import asset_error
-from treeai._scenarios.play import Play
-from treeai._scenarios.verdict import judge
+from treeai._cli.main import FAILED, INVALID
+from treeai._cli.options import engine_option, json_option, print_json, workspace_options
+from treeai._core.errors import AssetError
+from treeai._scenarios.coverage import Coverage
+from treeai._scenarios.junit import junit_xml
+from treeai._scenarios.suite import find_tests, run_test
+from treeai._scenarios.verdict import Verdict
 
 
 @click.command("test")
-@paths_argument
+@click.argument("wanted", nargs=-1, metavar="[PATH|NAME]...")
+@click.option("--coverage", "with_coverage", is_flag=True, help="List what the scenarios never reached.")
+@click.option("--fail-under", type=click.FloatRange(0, 100), metavar="PERCENT", help="Fail if coverage is below this.")
+@click.option(
+    "--coverage-graphs",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Draw each asset in this folder, with what was never reached shaded.",
+)
+@click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML to this file.")
 @engine_option
+@json_option
 @workspace_options
-def command(paths: tuple[Path, ...], engine: EngineName, workspace: Workspace) -> None:
-    """Run every scenario that has expectations: those in PATHS, or the whole project's."""
-    verdicts = []
-    for sources, files in workspace.loads(paths):
-        assets = load_sources(sources)
-        for scenario in assets._all("scenario"):
-            if scenario.expect and scenario.at.file in files:
-                play = Play(scenario, assets, engine=engine)
-                with play.world:
-                    verdicts.append(verdict := judge(play))
-                click.echo(f"{'pass' if verdict.passed else 'FAIL'}  {scenario.name}")
-                for problem in (*verdict.failures, *filter(None, [verdict.error])):
-                    click.echo(problem)
-    if not verdicts:
-        raise asset_error("found no scenario with expectations")
-    failed = sum(not verdict.passed for verdict in verdicts)
-    click.echo(f"{len(verdicts) - failed} passed, {failed} failed")
-    if failed:
-        raise SystemExit(FAILED)
+def command(
+    wanted: tuple[str, ...],
+    with_coverage: bool,
+    fail_under: float | None,
+    coverage_graphs: Path | None,
+    junit: Path | None,
+    engine: EngineName,
+    as_json: bool,
+    workspace: Workspace,
+) -> None:
+    """Run scenarios that have expectations: by default, all of the project's.
+
+    A PATH is a file or a folder. A NAME is a scenario's, and may have wildcards, as in 'guard_*'.
+    """
+    tests = find_tests(workspace, wanted)
+    coverage = Coverage() if with_coverage or coverage_graphs or fail_under is not None else None
+    for warning in dict.fromkeys(warning for assets in tests.values() for warning in assets.warnings):
+        click.echo(warning, err=True)
+    results = []
+    for scenario, assets in tests.items():
+        start = time.perf_counter()
+        verdict = run_test(assets, scenario, engine, coverage)
+        results.append((verdict, time.perf_counter() - start))
+        if not as_json:
+            _print_verdict(verdict)
+    verdicts = [verdict for verdict, _ in results]
+    _print_summary(verdicts, coverage, as_json)
+    if junit is not None:
+        junit.parent.mkdir(parents=True, exist_ok=True)
+        junit.write_bytes(junit_xml(results))
+    if coverage and coverage_graphs:
+        _draw(coverage, coverage_graphs)
+    falls_short = False
+    if coverage and fail_under and (falls_short := coverage.percent < fail_under):
+        click.echo(f"error: coverage is {coverage.percent:g}%, which is under {fail_under:g}%", err=True)
+    if falls_short or not all(verdict.passed for verdict in verdicts):
+        raise SystemExit(INVALID if any(isinstance(verdict.error, AssetError) for verdict in verdicts) else FAILED)
+
+
+def _print_verdict(verdict: Verdict) -> None:
+    mark = click.style("pass", fg="green") if verdict.passed else click.style("FAIL", fg="red", bold=True)
+    click.echo(f"{mark}  {verdict.scenario.name}")
+    if report := verdict.report():
+        click.echo(textwrap.indent(report, "  "))
+
+
+def _print_summary(verdicts: list[Verdict], coverage: Coverage | None, as_json: bool) -> None:
+    passed = sum(verdict.passed for verdict in verdicts)
+    failed = len(verdicts) - passed
+    if as_json:
+        scenarios, covered = [verdict.to_dict() for verdict in verdicts], coverage and coverage.to_dict()
+        print_json({"passed": passed, "failed": failed, "scenarios": scenarios, "coverage": covered})
+        return
+    if coverage is not None:
+        click.echo(coverage.report())
+    click.echo(f"{passed} passed, {failed} failed")
+
+
+def _draw(coverage: Coverage, folder: Path) -> None:
+    from treeai._review.graphs import draw, graph_of, shade
+
+    folder.mkdir(parents=True, exist_ok=True)
+    unreached, taken = {part.at for part in coverage.unreached}, list[str]()
+    for assets, asset in coverage.assets.values():
+        graph = graph_of(assets, asset)
+        shade(graph, unreached)
+        stem = asset.kind + "." + "".join(char if char.isalnum() else quote(char, safe="") for char in asset.name)
+        taken.append(stem.casefold())  # files that stand alone may share a name
+        repeat = taken.count(stem.casefold())
+        (folder / f"{stem}{f'.{repeat}' if repeat > 1 else ''}.svg").write_bytes(draw(graph, "svg"))

@@ -2,57 +2,126 @@
 
 from __future__ import annotations
 
+import os
+import traceback
+from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 from treeai._assets.scenario import Expectation, Scenario
-from treeai._core.errors import Diagnostic, Location, RunError
+from treeai._assets.text import read_text, shown
+from treeai._core.errors import AssetError, Diagnostic, Location, RunError
 from treeai._core.stage import EPSILON
+from treeai._language.items import Item
 from treeai._scenarios.expectations import Mismatch, mismatches
 from treeai._scenarios.play import Play
+from treeai._scenarios.trail import Trail
+
+_MOST_WARNINGS = 10
 
 
 @dataclass(frozen=True)
 class Failure:
+    """An expectation that did not hold. `trail` is what led there, if the run was followed."""
+
     location: Location
     time: float
     mismatches: list[Mismatch]
+    source: str = ""
+    trail: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
-        lines = (f"\n  expected {expected}\n  but got: {actual}" for expected, actual in self.mismatches)
-        return f"{self.location}: at {self.time:g}s{''.join(lines)}"
+        lines = [f"{self.location}: at {self.time:g}s", *(f"    {line}" for line in self.source.splitlines())]
+        for expected, actual in self.mismatches:
+            lines += [f"  expected: {expected}", f"  actual:   {actual}"]
+        return "\n".join([*lines, *(f"  {line}" for line in self.trail)])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "file": self.location.file,
+            "line": self.location.line,
+            "time": self.time,
+            "source": self.source,
+            "mismatches": [mismatch._asdict() for mismatch in self.mismatches],
+            "trail": self.trail,
+        }
 
 
 @dataclass
 class Verdict:
+    """`diagnostics` are the run's warnings."""
+
     scenario: Scenario
     failures: list[Failure] = field(default_factory=list)
-    error: RunError | None = None
+    error: RunError | AssetError | None = None
     diagnostics: list[Diagnostic] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
         return not self.failures and self.error is None
 
+    @property
+    def error_report(self) -> str:
+        """The error, and where in the game's own code it was raised."""
+        if not isinstance(self.error, RunError):
+            return str(self.error or "")
+        cause, package = self.error.__cause__, str(Path(__file__).parents[1])
+        frames = traceback.extract_tb(cause.__traceback__) if cause else []
+        theirs = [frame for frame in frames if not frame.filename.startswith((package + os.sep, "<"))]
+        where = (f"\n  raised at {shown(Path(f.filename))}:{f.lineno}: {f.line}" for f in theirs[-1:])
+        return f"{Diagnostic('error', self.error.message, self.error.location)}{''.join(where)}"
 
-def judge(play: Play, after_tick: Callable[[], None] | None = None) -> Verdict:
+    @property
+    def warnings(self) -> list[str]:
+        counted = Counter(map(str, self.diagnostics))
+        return [text if count == 1 else f"{text} ({count} times)" for text, count in counted.items()]
+
+    def report(self) -> str:
+        """All that went wrong, or nothing."""
+        first, more = self.warnings[:_MOST_WARNINGS], len(self.warnings) - _MOST_WARNINGS
+        rest = f"and {more} more warnings" if more > 0 else ""
+        return "\n".join(filter(None, [*map(str, self.failures), self.error_report, *first, rest]))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.scenario.name,
+            "file": self.scenario.at.file,
+            "line": self.scenario.at.line,
+            "passed": self.passed,
+            "failures": [failure.to_dict() for failure in self.failures],
+            "error": self.error_report or None,
+            "warnings": [diagnostic.to_dict() for diagnostic in self.diagnostics],
+        }
+
+
+def judge(play: Play, after_tick: Callable[[], None] | None = None, trail: Trail | None = None) -> Verdict:
     """The world is left as it ended, for the caller to look at and then close."""
     verdict, waiting = Verdict(play.scenario), list(play.scenario.expect)
+
+    def fail(expectation: Expectation, found: list[Mismatch]) -> None:
+        written, led = expectation.written, trail.to(expectation) if trail else []
+        verdict.failures.append(Failure(written.at, play.world.time, found, _source(written), led))
+
     try:
         for _ in play.ticks():
-            waiting = [expectation for expectation in waiting if not _is_settled(expectation, play, verdict)]
+            waiting = [expectation for expectation in waiting if not _is_settled(expectation, play, fail)]
             if after_tick is not None:
                 after_tick()
     except RunError as error:
         verdict.error = error
     else:
-        verdict.failures += [_never_came(expectation, play) for expectation in waiting if expectation.always is None]
+        for expectation in waiting:
+            if expectation.always is None:
+                fail(expectation, _never_came(expectation, play))
     verdict.failures.sort(key=lambda failure: failure.location)
     verdict.diagnostics = [diagnostic for diagnostic in play.world.diagnostics if diagnostic.severity == "warning"]
     return verdict
 
 
-def _is_settled(expectation: Expectation, play: Play, verdict: Verdict) -> bool:
+def _is_settled(expectation: Expectation, play: Play, fail: Callable[[Expectation, list[Mismatch]], None]) -> bool:
     now = play.world.time
     if expectation.at is not None and abs(now - expectation.at) > EPSILON:
         return False
@@ -60,13 +129,23 @@ def _is_settled(expectation: Expectation, play: Play, verdict: Verdict) -> bool:
     if found and expectation.by is not None and now + play.scenario.step <= expectation.by + EPSILON:
         return False
     if found:
-        verdict.failures.append(Failure(expectation.written.at, now, found))
+        fail(expectation, found)
     return bool(found) or expectation.always is None
 
 
-def _never_came(expectation: Expectation, play: Play) -> Failure:
+def _never_came(expectation: Expectation, play: Play) -> list[Mismatch]:
     now, step = play.world.time, play.scenario.step
+    ended = f"the run ended at {now:g}s"
     if expectation.at is None:
-        return Failure(expectation.written.at, now, list(mismatches(expectation, play)))
-    why = f"the run ended at {now:g}s" if expectation.at > now else f"ticks come every {step:g}s, and none falls there"
-    return Failure(expectation.written.at, now, [Mismatch(f"a tick at {expectation.at:g}s", why)])
+        return list(mismatches(expectation, play)) or [Mismatch(f"this to hold by {expectation.by:g}s", ended)]
+    why = ended if expectation.at > now else f"ticks come every {step:g}s, and none falls there"
+    return [Mismatch(f"a tick at {expectation.at:g}s", why)]
+
+
+def _source(written: Item) -> str:
+    """Its line in the file, or all of it on one line if it takes several."""
+    on_one_line = all(entry.key_at.line == written.at.line for entry in written.value.values())
+    with suppress(AssetError, IndexError):
+        if on_one_line and written.at.line:
+            return read_text(Path(written.at.file)).split("\n")[written.at.line - 1].strip()
+    return written.inline()

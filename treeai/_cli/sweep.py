@@ -1,0 +1,132 @@
+"""`treeai sweep`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Generator, Iterable
+from contextlib import closing, nullcontext
+from functools import partial
+from pathlib import Path
+
+import click
+
+from treeai._assets.workspace import Workspace
+from treeai._cli.main import FAILED
+from treeai._cli.options import json_option, print_json, workspace_options
+from treeai._core.errors import Error, asset_error
+from treeai._scenarios.sweep.design import Design, Row, Run, Runner, read_varied
+from treeai._scenarios.sweep.snapshot import Snapshot
+from treeai._scenarios.sweep.summary import Summary
+from treeai._scenarios.sweep.table import Table
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_MOST_JOBS = 61 if sys.platform == "win32" else sys.maxsize  # Windows cannot wait on more processes
+_tell = partial(click.echo, err=True)
+
+
+@click.command("sweep")
+@click.argument("scenario")
+@click.option("--seeds", type=click.IntRange(1), default=100, show_default=True, help="Runs of each setting.")
+@click.option("--vary", multiple=True, metavar="KEY=a,b,c", help="Compare these values. Several give every mix.")
+@click.option("--set", "fixed", multiple=True, metavar="KEY=VALUE", help="Change this in every run.")
+@click.option("-j", "--jobs", type=click.IntRange(1), help="Local processes. By default, one for each core.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
+@click.option("-o", "--output", type=_FILE, help="Write a row for each run to this CSV file, or resume from it.")
+@click.option("--overwrite", is_flag=True, help="Replace the CSV file instead of resuming.")
+@click.option("--chart", type=_FILE, help="Draw the summary in this SVG file.")
+@json_option
+@workspace_options
+def command(
+    scenario: str,
+    seeds: int,
+    vary: tuple[str, ...],
+    fixed: tuple[str, ...],
+    jobs: int | None,
+    scheduler: str | None,
+    output: Path | None,
+    overwrite: bool,
+    chart: Path | None,
+    as_json: bool,
+    workspace: Workspace,
+) -> None:
+    """Run SCENARIO with many seeds and settings, and compare its metrics.
+
+    A KEY is a blackboard, shared or scenario key, ACTOR.key, or a path such as plan.combat.batches.0.allocator.
+    """
+    if chart and (chart.suffix.lower() != ".svg" or chart == output):
+        raise click.BadParameter("the chart needs a file of its own, whose name ends in .svg", param_hint="--chart")
+    if jobs and scheduler:
+        raise click.UsageError("--jobs is for local processes, so it does not go with --scheduler")
+    assets, found = workspace.find(scenario, ["scenario"])
+    design = Design(Snapshot.of(assets._sources), found.name, fixed, read_varied(vary))
+    runner = Runner(design)
+    checked = runner.checked()
+    summary = Summary(design, list(checked.metrics), range(checked.seed, checked.seed + seeds))
+    runs, total = design.runs(summary.seeds), seeds * len(design.settings)
+    table = output and Table(output, design, summary.metrics)
+    for row in table.finished(runs) if table and not overwrite else ():
+        summary.add(row)
+    if summary.rows:
+        _tell(f"{output} has {summary.rows} of the {total} runs already")
+    if summary.rows < total:
+        jobs = min(jobs or _cores(), total - summary.rows, _MOST_JOBS)
+        _collect(_rows(runner, runs, jobs, scheduler), summary, table, total)
+    _show(summary, chart, as_json)
+    if summary.errors:
+        raise SystemExit(FAILED)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _rows(runner: Runner, runs: Iterable[Run], jobs: int, scheduler: str | None) -> Generator[Row, None, None]:
+    if scheduler is None:
+        from treeai._scenarios.sweep.workers import run_locally
+
+        return run_locally(runner, runs, jobs)
+    try:
+        from treeai._scenarios.sweep.cluster import run_on_cluster
+    except ImportError as error:
+        raise asset_error(f"--scheduler needs Dask ({error}). Install it with: pip install 'treeai[cluster]'") from None
+    return run_on_cluster(runner.design, runs, scheduler, _tell)
+
+
+def _collect(rows: Generator[Row, None, None], summary: Summary, table: Table | None, total: int) -> None:
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    console = Console(stderr=True)
+    columns = (BarColumn(), MofNCompleteColumn(), "runs", TimeRemainingColumn(), "left")
+    progress = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    bar = progress.add_task("", total=total, completed=summary.rows)
+    try:
+        with (
+            table.appending() if table else nullcontext() as append,
+            progress if console.is_terminal else nullcontext(),
+            closing(rows),
+        ):
+            for row in rows:
+                if append:
+                    append(row)
+                summary.add(row)
+                progress.advance(bar)
+    except KeyboardInterrupt:
+        raise Error(f"interrupted after {summary.rows} of {total} runs") from None
+    finally:
+        if table and 0 < summary.rows < total:
+            _tell("The finished rows are kept. The same command, without --overwrite, resumes the sweep.")
+
+
+def _show(summary: Summary, chart_file: Path | None, as_json: bool) -> None:
+    from treeai._scenarios.sweep.chart import chart
+    from treeai._scenarios.sweep.report import report
+
+    if as_json:
+        print_json(summary.to_dict())
+    else:
+        click.echo("\n".join(report(summary)))
+    if chart_file is not None:
+        chart_file.parent.mkdir(parents=True, exist_ok=True)
+        chart_file.write_bytes(chart(summary))

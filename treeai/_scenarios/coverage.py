@@ -1,0 +1,119 @@
+"""Which nodes, states, transitions and batches the scenarios reached."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from treeai._assets.assets import Assets
+from treeai._behavior.nodes import Node, Visit
+from treeai._behavior.reading import BehaviorTree
+from treeai._core.errors import Location
+from treeai._core.happenings import Evaluated, Happening, StateChanged, Ticked
+from treeai._language.references import Asset
+from treeai._states.definitions import StateTree
+from treeai._tactics.commands import CommandDefinition
+from treeai._tactics.plans import InlinePlan
+from treeai._world.world import World
+
+KINDS = {"node": "nodes", "state": "states", "transition": "transitions", "batch": "batches"}
+_NEVER = {"node": "never ran", "state": "was never entered", "transition": "was never taken"}
+
+
+class Part(NamedTuple):
+    at: Location
+    kind: str
+    label: str
+    asset: str
+
+    def __str__(self) -> str:
+        return f"{self.at}: the {self.kind} {self.label} {_NEVER.get(self.kind, 'never assigned a unit')}"
+
+
+class Coverage:
+    """A part is known by its place, so that it is one part in any number of loads, and wherever an alias repeats it."""
+
+    def __init__(self) -> None:
+        self._parts: dict[tuple[str, Location], Part] = {}
+        self._reached: set[tuple[str, Location]] = set()
+        self._visits: set[Visit] = set()
+        self.assets: dict[Location, tuple[Assets, Asset]] = {}  # those that have parts
+
+    def follow(self, world: World) -> None:
+        for asset in world.assets._table.values():
+            if asset.at not in self.assets and (parts := list(parts_of(asset))):
+                self.assets[asset.at] = (world.assets, asset)
+                self._parts |= {(part.kind, part.at): part for part in parts}
+        world._observe(self._note, nodes=True)
+
+    def _note(self, happening: Happening) -> None:
+        match happening:
+            case Ticked(brains=brains, orders=orders):
+                for visits in (*brains.values(), *orders.values()):
+                    self._visits.update(visits)
+            case StateChanged(entered=entered, route=route):
+                self._reached.update(("state", vertex.at) for vertex in entered)
+                self._reached.update([("transition", route.at)] if route else [])
+            case Evaluated(evaluation=evaluation):
+                self._reached.update(("batch", done.batch.written.at) for done in evaluation._batches if done.picks)
+
+    @property
+    def unreached(self) -> list[Part]:
+        ran = (visit.node for visit in self._visits if visit.status is None or not gates_of(visit.node))
+        reached = self._reached | {("node", node.at) for node in ran}
+        return sorted(part for key, part in self._parts.items() if key not in reached)
+
+    @property
+    def percent(self) -> float:
+        """Rounded down to a tenth, so that only everything is 100."""
+        total = len(self._parts)
+        return (total - len(self.unreached)) * 1000 // total / 10 if total else 100.0
+
+    def counts(self) -> dict[str, tuple[int, int]]:
+        """For each kind, how many were reached and how many there are."""
+        every, missed = [kind for kind, _ in self._parts], [part.kind for part in self.unreached]
+        return {many: (every.count(one) - missed.count(one), every.count(one)) for one, many in KINDS.items()}
+
+    def report(self) -> str:
+        counts = ", ".join(f"{reached}/{total} {kind}" for kind, (reached, total) in self.counts().items())
+        return "\n".join([*map(str, self.unreached), f"coverage {self.percent:g}%: {counts}"])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "percent": self.percent,
+            **{kind: {"reached": reached, "total": total} for kind, (reached, total) in self.counts().items()},
+            "unreached": [
+                {"kind": part.kind, "label": part.label, "asset": part.asset, **part.at._asdict()}
+                for part in self.unreached
+            ],
+        }
+
+
+def gates_of(node: Node) -> list[str]:
+    """The modifiers that can give the node a result without letting it run."""
+    return [key for key in ("if", "while", "cooldown", "chance", "max_runs") if key in node.modifiers]
+
+
+def parts_of(asset: Asset) -> Iterator[Part]:
+    plans = [asset] if isinstance(asset, InlinePlan) else list[InlinePlan]()
+    for node in (node for root in _roots(asset) for node in root.walk()):
+        name = node.modifiers.get("name")
+        yield Part(node.at, "node", f"{name} ({node.kind})" if name else node.kind, asset.name)
+        plans += [value for value in node.arguments.given.values() if isinstance(value, InlinePlan)]
+    for batch in (batch for plan in plans for batch in plan.batches):
+        yield Part(batch.written.at, "batch", batch.label, asset.name)
+    if isinstance(asset, StateTree):
+        yield from (Part(vertex.at, "state", vertex.path, asset.name) for vertex in asset.chart.vertices[1:])
+        for route in asset.chart.routes:
+            goal = route.target.path if route.target else route.transition.finish
+            label = f"from {route.source.path or asset.name} to {goal} ({route.transition.trigger})"
+            yield Part(route.at, "transition", label, asset.name)
+
+
+def _roots(asset: Asset) -> tuple[Node, ...]:
+    if isinstance(asset, StateTree):
+        return asset.chart.nodes
+    if isinstance(asset, BehaviorTree):
+        return (asset.root,)
+    is_in_yaml = asset.written.get("run") is not None
+    return (asset.run,) if isinstance(asset, CommandDefinition) and asset.run and is_in_yaml else ()

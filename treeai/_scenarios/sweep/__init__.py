@@ -1,0 +1,1 @@
+"""Running a scenario over many seeds and settings, and comparing the results."""

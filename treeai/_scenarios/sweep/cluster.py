@@ -1,0 +1,86 @@
+"""The same runs on a Dask cluster, whose workers need treeai and nothing of the project."""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+import uuid
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+
+from treeai._core.errors import Error, asset_error, describe
+from treeai._scenarios.sweep.design import Design, Row, Run, Runner
+from treeai._scenarios.sweep.workers import AHEAD, in_order
+
+_CONNECT_SECONDS = 10
+_FEWEST_AHEAD = 64  # workers may join later
+
+
+class _Shipment(WorkerPlugin):
+    """The scheduler hands it to every worker, also to those that join later."""
+
+    def __init__(self, design: Design) -> None:
+        self.design, self.version = design, version("treeai")
+
+    def setup(self, worker: Any) -> None:
+        if version("treeai") != self.version:
+            raise Error(f"it has treeai {version('treeai')}, and this is {self.version}")
+        self.folder = tempfile.TemporaryDirectory(prefix="treeai-", dir=worker.local_directory)
+        self.design.snapshot.unpack(Path(self.folder.name))
+        self.runner = Runner(self.design)
+
+    def teardown(self, worker: Any) -> None:
+        with suppress(AttributeError, ValueError, OSError):  # its setup may have failed
+            sys.path.remove(self.folder.name)
+            self.folder.cleanup()
+
+
+def run_on_cluster(
+    design: Design, runs: Iterable[Run], address: str, tell: Callable[[str], None]
+) -> Generator[Row, None, None]:
+    """Dask gives the runs of a worker that is lost to the others."""
+    name = f"treeai-{uuid.uuid4().hex}"
+    with _connect(address) as client:
+        try:
+            _ship(client, design, name)
+            if not (threads := sum(client.nthreads().values())):
+                tell(f"{address} has no workers yet: waiting for one")
+            most = max(AHEAD * threads, _FEWEST_AHEAD)
+            yield from in_order(lambda run: client.submit(_run, name, *run, pure=False), runs, most)
+        except KilledWorker:
+            raise Error("one run has killed several workers. Does a plugin crash, or memory run out?") from None
+        except Error:
+            raise
+        except (Exception, CancelledError) as error:
+            raise Error(f"the cluster at {address} failed: {describe(error)}") from error
+        finally:
+            if client.status == "running":
+                with suppress(OSError, ValueError):
+                    client.unregister_worker_plugin(name)
+
+
+def _connect(address: str) -> Any:
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise asset_error(f"cannot reach a Dask scheduler at {address}: {error}") from None
+
+
+def _ship(client: Any, design: Design, name: str) -> None:
+    try:
+        client.register_plugin(_Shipment(design), name=name)
+    except Exception as error:
+        advice = "Each needs treeai, and the packages that the plugins import"
+        raise Error(f"a worker cannot load the project: {describe(error)}. {advice}") from error
+
+
+def _run(name: str, seed: int, setting: int) -> Row:
+    shipment: Any = get_worker().plugins[name]
+    row: Row = shipment.runner(Run(seed, setting))
+    return row

@@ -1,0 +1,129 @@
+"""What a sweep runs, and running any one part of it."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+from typing import NamedTuple
+
+from treeai._assets.assets import Assets
+from treeai._assets.scenario import Scenario
+from treeai._core.errors import Location, asset_error, describe
+from treeai._scenarios.overrides import with_overrides
+from treeai._scenarios.play import Metric, Play
+from treeai._scenarios.sweep.snapshot import Snapshot
+
+_PIECES = re.compile(r""""[^"]*"|'[^']*'|.""", re.DOTALL)
+
+
+class Run(NamedTuple):
+    seed: int
+    setting: int  # its place in `Design.settings`
+
+
+class Row(NamedTuple):
+    """A run that raised has its error and no metrics."""
+
+    run: Run
+    metrics: dict[str, Metric]
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Design:
+    """`fixed` are `KEY=VALUE` for every run, and `varied` has each key's values."""
+
+    snapshot: Snapshot
+    scenario: str
+    fixed: tuple[str, ...]
+    varied: dict[str, list[str]]
+
+    @cached_property
+    def settings(self) -> list[dict[str, str]]:
+        """Every combination of the varied values."""
+        return [dict(zip(self.varied, values, strict=True)) for values in itertools.product(*self.varied.values())]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for two sweeps if their rows can be mixed. It starts with a letter, so it is never a number."""
+        snapshot = self.snapshot
+        code = sorted((name, hashlib.sha256(content).hexdigest()) for name, content in snapshot.code.items())
+        inputs = [sorted(snapshot.texts.values()), snapshot.policy and snapshot.policy.text, snapshot.plugins, code]
+        whole = json.dumps([version("treeai"), inputs, self.scenario, self.fixed, self.varied])
+        return f"f{hashlib.sha256(whole.encode()).hexdigest()[:11]}"
+
+    def runs(self, seeds: range) -> Iterator[Run]:
+        """Seed by seed, so that an unfinished sweep has as many runs of each setting, and more seeds only add rows."""
+        return (Run(seed, setting) for seed in seeds for setting in range(len(self.settings)))
+
+
+def read_varied(given: Sequence[str]) -> dict[str, list[str]]:
+    """From `KEY=a,b,c`. A comma in brackets or quotes belongs to its value."""
+    varied: dict[str, list[str]] = {}
+    for text in given:
+        key, equals, rest = (part.strip() for part in text.partition("="))
+        values, at = _split_values(rest), Location(f"'{text}'")
+        if not (key and equals and all(values)):
+            raise asset_error("--vary takes KEY=a,b,c, as in threshold=0.2,0.35,0.5", at)
+        if key in varied or len(set(values)) < len(values):
+            raise asset_error(f"'{key}' is varied twice" if key in varied else "a value is listed twice", at)
+        varied[key] = values
+    return varied
+
+
+def _split_values(text: str) -> list[str]:
+    values, depth = [""], 0
+    for piece in _PIECES.findall(text):
+        depth += (piece in "([{") - (piece in ")]}")
+        if piece == "," and not depth:
+            values.append("")
+        else:
+            values[-1] += piece
+    return [value.strip() for value in values]
+
+
+class Runner:
+    """One for each process. It loads a setting's assets when it first needs them."""
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        assets = design.snapshot.load()
+        self._base = with_overrides(assets, assets._find("scenario", design.scenario), design.fixed)
+        self._loaded: dict[int, tuple[Assets, Scenario]] = {}
+
+    def loaded(self, setting: int) -> tuple[Assets, Scenario]:
+        if setting not in self._loaded:
+            settings = [f"{key}={value}" for key, value in self.design.settings[setting].items()]
+            self._loaded[setting] = with_overrides(*self._base, settings)
+        return self._loaded[setting]
+
+    def checked(self) -> Scenario:
+        """The scenario, once every setting has proved valid. Raises `AssetError`."""
+        first, *others = (self.loaded(setting)[1] for setting in range(len(self.design.settings)))
+        if not first.metrics:
+            example = """metrics: {length: time, won: "actor('boss') == null"}"""
+            raise asset_error(f"'{first.name}' has no metrics to compare. Add some, as in {example}", first.at)
+        if any((other.seed, list(other.metrics)) != (first.seed, list(first.metrics)) for other in others):
+            raise asset_error("every setting runs on the same seeds with the same metrics, so these cannot be varied")
+        if clash := self.design.varied.keys() & {*first.metrics, "seed", "error", "fingerprint"}:
+            advice = "Write the key in full, as in ACTOR.key or shared.key"
+            raise asset_error(f"'{min(clash)}' would name two columns. {advice}")
+        return first
+
+    def __call__(self, run: Run) -> Row:
+        assets, scenario = self.loaded(run.setting)
+        try:
+            play = Play(scenario, assets, seed=run.seed)
+            with play.world:
+                for _ in play.ticks():
+                    pass
+                metrics = play.metrics()
+        except (Exception, SystemExit) as error:
+            return Row(run, {}, " ".join(describe(error).split()) or type(error).__name__)
+        return Row(run, metrics)

@@ -1,0 +1,104 @@
+"""Assets and plugins as they were when a sweep began, in a form that any process on any machine can load."""
+
+from __future__ import annotations
+
+import ast
+import importlib
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from treeai._assets import documents
+from treeai._assets.assets import Assets
+from treeai._assets.loader import Sources, load_sources
+from treeai._assets.registry import Registry
+from treeai._assets.text import read_text, shown
+from treeai._language.items import Item
+
+
+class _InMemory(Sources):
+    """Its documents come from its `edit` alone."""
+
+    def files(self) -> list[Path]:
+        return []
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """`texts` are the asset files, by their names in messages. `code` is the game's own, by path from `sys.path`."""
+
+    texts: dict[str, str]
+    local: str | None
+    policy: Item | None
+    plugins: tuple[str, ...]
+    code: dict[str, bytes]
+
+    @classmethod
+    def of(cls, sources: Sources) -> Snapshot:
+        installed = Registry()
+        installed.add_installed_plugins()
+        plugins = tuple(name for name in sources.registry._plugins if name not in installed._plugins)
+        texts = {shown(file): read_text(file) for file in sources.files()}
+        code = {file.relative_to(root).as_posix(): file.read_bytes() for root, file in _code_of(plugins)}
+        return cls(texts, sources.local and shown(sources.local), sources.policy, plugins, code)
+
+    def load(self) -> Assets:
+        registry = Registry()
+        registry.add_installed_plugins()
+        for name in self.plugins:
+            registry.add_plugin(name)
+        local = None if self.local is None else Path(self.local)
+
+        def add_documents(parsed: list[Item]) -> None:
+            for file, text in self.texts.items():
+                parsed += documents.parse(text, shown(local) if local and file == self.local else file).documents
+
+        return load_sources(_InMemory((), registry, local, self.policy, add_documents))
+
+    def unpack(self, folder: Path) -> None:
+        """Make its code the first that this process imports, even if it has imported another version."""
+        for name, content in self.code.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        tops = {name.partition("/")[0].removesuffix(".py") for name in self.code}
+        for stale in [module for module in tuple(sys.modules) if module.partition(".")[0] in tops]:
+            del sys.modules[stale]
+        sys.path.insert(0, str(folder))
+        importlib.invalidate_caches()
+
+
+def _code_of(plugins: tuple[str, ...]) -> Iterator[tuple[Path, Path]]:
+    """The plugins that pip did not install, and whatever they import from beside them, each after its folder."""
+    roots: dict[Path, list[str]] = {}
+    for top in (name.partition(".")[0] for name in plugins):
+        module = sys.modules[top]
+        place = Path(next(iter(getattr(module, "__path__", ())), None) or module.__file__ or "")
+        if top != "treeai" and place.parent.name not in ("site-packages", "dist-packages"):
+            roots.setdefault(place.parent, []).append(top)
+    for root, tops in roots.items():
+        for top in tops:  # it grows
+            for file in _files_of(root, top):
+                yield root, file
+                tops += sorted(_imports_in(file) - {*tops, "treeai"})
+
+
+def _files_of(root: Path, top: str) -> list[Path]:
+    """A module, or a package with its data files."""
+    folder, module = root / top, root / f"{top}.py"
+    if module.is_file() and not (folder / "__init__.py").is_file():
+        return [module]
+    if not any(folder.rglob("*.py")):
+        return []
+    files = (file for file in sorted(folder.rglob("*")) if file.is_file())
+    return [f for f in files if not any(part.startswith((".", "__pycache__")) for part in f.relative_to(root).parts)]
+
+
+def _imports_in(file: Path) -> set[str]:
+    try:
+        parts = list(ast.walk(ast.parse(file.read_bytes()))) if file.suffix == ".py" else []
+    except SyntaxError:
+        return set()  # it will say so itself, if anything imports it
+    names = [alias.name for part in parts if isinstance(part, ast.Import) for alias in part.names]
+    names += [part.module for part in parts if isinstance(part, ast.ImportFrom) and part.module and not part.level]
+    return {name.partition(".")[0] for name in names}

@@ -1,0 +1,111 @@
+"""What led to a failed expectation: the nodes, changes of state, orders and records of the actors that it is about."""
+
+from __future__ import annotations
+
+import ast
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from treeai._assets.scenario import Expectation
+from treeai._behavior.nodes import Node, Visit
+from treeai._behavior.subtree import callee
+from treeai._core.happenings import Evaluated, Happening, OrderEnded, OrderStarted, Removed, StateChanged, Ticked
+from treeai._core.status import INTERRUPTED
+from treeai._scenarios.coverage import gates_of
+from treeai._scenarios.play import Play
+from treeai._tactics.evaluation import Evaluation
+
+_MOST_ACTORS, _MOST_EVENTS, _MOST_NODES, _WIDEST_LABEL = 4, 5, 30, 70
+
+
+@dataclass
+class _History:
+    events: deque[str] = field(default_factory=lambda: deque(maxlen=_MOST_EVENTS))
+    visits: dict[str, tuple[float, list[Visit]]] = field(default_factory=dict)  # its brain's and its order's latest
+    evaluation: Evaluation | None = None  # the latest that had it in its pool
+
+
+class Trail:
+    """Follows a play from its start."""
+
+    def __init__(self, play: Play) -> None:
+        self._play = play
+        self._histories: dict[str, _History] = {}
+        play.world._observe(self._note, nodes=True)
+
+    def to(self, expectation: Expectation) -> list[str]:
+        subjects = [id for id in dict.fromkeys(self._subjects(expectation)) if id in self._histories]
+        return [line for id in subjects[:_MOST_ACTORS] for line in _story(id, self._histories[id])]
+
+    def _subjects(self, expectation: Expectation) -> list[str]:
+        expressions = filter(None, (expectation.that, expectation.always))
+        parts = (part for expression in expressions for part in ast.walk(expression._tree))
+        texts = (part.value for part in parts if isinstance(part, ast.Constant) and isinstance(part.value, str))
+        named = [*expectation.orders, *expectation.records, *expectation.why, *filter(None, [expectation.actor])]
+        named += [text for text in texts if text in self._histories]
+        callers = [id for id, _ in self._play.mocks.calls] if expectation.calls is not None else []
+        return named or callers or [actor.id for actor in self._play.world.actors if actor.brain]
+
+    def _of(self, id: str) -> _History:
+        return self._histories.get(id) or self._histories.setdefault(id, _History())
+
+    def _note(self, happening: Happening) -> None:
+        now = self._play.world.time
+        match happening:
+            case Ticked(brains=brains, orders=orders):
+                for part, traces in (("brain", brains), ("order", orders)):
+                    for actor, visits in traces.items():
+                        self._of(actor.id).visits[part] = (now, visits)
+            case StateChanged(actor=actor, after=after, route=route, cause=cause):
+                change = f"entered {after.path or after.state.name}" if after else "left its state tree"
+                self._of(actor.id).events.append(f"{now:g}s: {change} ({cause}){f'  {route.at}' if route else ''}")
+            case OrderStarted(order=order):
+                self._of(order.unit.id).events.append(f"{now:g}s: got the order {order}")
+            case OrderEnded(order=order, cause=cause):
+                self._of(order.unit.id).events.append(f"{now:g}s: the order {order} ended: {cause}")
+            case Removed(actor=actor):
+                self._of(actor.id).events.append(f"{now:g}s: removed")
+            case Evaluated(evaluation=evaluation):
+                for unit in evaluation._units:
+                    self._of(unit.id).evaluation = evaluation
+
+
+def _story(id: str, history: _History) -> Iterator[str]:
+    yield f"what led there, for {id}:"
+    yield from (f"  {event}" for event in history.events)
+    if evaluation := history.evaluation:
+        yield f"  {evaluation.time:g}s, the evaluation by {evaluation.context}: {evaluation.explain(id)}"
+        yield from (f"    record {r.kind}: {r.reason}" for r in evaluation.records if r.unit.id == id)
+    for part, (time, visits) in history.visits.items():
+        lines = _outline(visits)
+        yield f"  {time:g}s, the nodes of its {part}:"
+        if (more := len(lines) - _MOST_NODES) > 1:
+            lines[5 : 5 + more] = [f"... {more} more nodes ..."]
+        yield from (f"    {line}" for line in lines)
+
+
+def _outline(visits: list[Visit]) -> list[str]:
+    """Parents first, as in the file, and then the tasks that were interrupted."""
+    branches: list[tuple[Node, list[str]]] = []
+    started: set[Node] = set()
+    for visit in visits:
+        node, status = visit.node, visit.status
+        if status is None:
+            started.add(node)
+        elif status is not INTERRUPTED:
+            tree, below = callee(node), list[str]()
+            while branches and branches[-1][0] in (*node.children, *node.services, tree and tree.root):
+                below[:0] = branches.pop()[1]
+            gates = [] if node in started else [f"{key}: {node.written.value[key].inline()}" for key in gates_of(node)]
+            result = status.value + (f", stopped by {' or '.join(gates)}" if gates else "")
+            branches.append((node, [_line(node, result), *(f"  {line}" for line in below)]))
+            started.discard(node)
+    interrupted = [visit.node for visit in visits if visit.status is INTERRUPTED and not visit.node.children]
+    return [*(line for _, lines in branches for line in lines), *(_line(node, "interrupted") for node in interrupted)]
+
+
+def _line(node: Node, result: str) -> str:
+    name, label = node.modifiers.get("name"), node.label
+    label = label if len(label) <= _WIDEST_LABEL else f"{label[: _WIDEST_LABEL - 3]}..."
+    return f"{f'{name} ({label})' if name else label} -> {result}  {node.at}"
