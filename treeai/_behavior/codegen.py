@@ -126,7 +126,7 @@ class _Writer:
             self.write(f"t({failure} if r is F else {success} if r is S else {running})")
 
     def chain(self, op: Chain, depth: int) -> None:
-        slot, this, resume = f"s[{op.slot}]", self.constant(op), f"at{depth}"
+        slot, resume = f"s[{op.slot}]", f"at{depth}"
         can_run = [index for index, child in enumerate(op.children) if child.slot != NEVER_RUNS]
         resumes = bool(can_run) and not op.reactive
         if resumes:
@@ -140,7 +140,11 @@ class _Writer:
                     self.link(op, index, child, depth)
             self.write(f"r = {_NAMES[op.goes_on]}", "break")
         if can_run:
-            self.write(f"if {slot} is not None and r is not R: {this}.halt(self)")
+            self.halt(op, f"if {slot} is not None and r is not R:")
+
+    def halt(self, op: Op, header: str) -> None:
+        with self.block(header):
+            self.write(f"{self.constant(op)}.halt(self)", "if run.stopping: raise Abort")  # an exit may stop the run
 
     def link(self, chain: Chain, index: int, child: Op, depth: int) -> None:
         """One child of a chain, and the way out if it does not let the chain go on."""
@@ -173,7 +177,7 @@ class _Writer:
         with self.block("if r is R:"):
             self.op(op.children[0], depth)
         if op.always:
-            self.write(f"elif s[{op.slot}] is not None: {self.constant(op)}.halt(self)")
+            self.halt(op, f"elif s[{op.slot}] is not None:")
 
     def assign(self, op: Assign) -> None:
         with self.block("try:"):

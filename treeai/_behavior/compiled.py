@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from treeai._behavior.codegen import generate
 from treeai._behavior.ops import Branch, Host, Invoke, Op, Program, Runner
+from treeai._behavior.run import Abort
 from treeai._core.context import Context
 from treeai._core.status import Status
 
@@ -30,9 +31,6 @@ class Compiler:
         self._traced = traced
         for cls in self._classes.values():
             self._generate(cls)
-
-    def forget(self, program: Program) -> None:
-        self._classes.pop(program, None)
 
     def _generate(self, cls: Any) -> None:
         cls.code.update(generate(cls.program, self._traced))
@@ -62,4 +60,6 @@ class _CompiledBranch(Branch):
 
     def tick(self) -> Status:
         runner = self.runner
+        if runner.ctx._run.stopping:
+            raise Abort
         return runner.code[self.op](runner)

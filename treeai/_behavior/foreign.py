@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import inspect
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 from py_trees.behaviour import Behaviour
@@ -48,6 +50,7 @@ class BehaviourTask(WrappedTask):
             self._made_with = self._parameters
             supplied: dict[str, Any] = {"name": type(self).__name__, "ctx": ctx}
             self._behaviour = self._class(**{name: supplied[name] for name in self._supplied}, **self._parameters)
+            self._behaviour.stop = partial(self._stop, self._behaviour.stop)  # type: ignore[method-assign]
             self._behaviour.setup_with_descendants()
 
     def tick(self, ctx: Context) -> Status:
@@ -63,8 +66,16 @@ class BehaviourTask(WrappedTask):
     def exit(self, ctx: Context, outcome: Status) -> None:
         # py_trees terminates a behaviour that finishes, but not one that raises.
         if self._behaviour is not None and not self._terminated:
-            self._terminated = True
             self._behaviour.stop(TheirStatus.INVALID)
+
+    def _stop(self, stop: Callable[[TheirStatus], None], new_status: TheirStatus = TheirStatus.INVALID) -> None:
+        """In place of the behaviour's own, so that a `terminate` that raises still counts, and ends the entry."""
+        assert self._behaviour is not None
+        self._terminated = True
+        try:
+            stop(new_status)
+        finally:
+            self._behaviour.status = new_status
 
     def _dispose(self) -> None:
         behaviour, self._behaviour = self._behaviour, None

@@ -135,6 +135,8 @@ class _Chain(_Adapter, composites.Composite):
     def ticked(self) -> None:
         if self.status is TheirStatus.RUNNING and self.current_child:
             self.runner.slots[self.op.slot] = self.children.index(self.current_child)
+        else:
+            _abort_if_stopping(self.runner)
 
     def terminate(self, new_status: TheirStatus) -> None:
         self.runner.slots[self.op.slot] = None
@@ -161,10 +163,16 @@ class _Guard(_Adapter, decorators.Decorator):
             yield from decorators.Decorator.tick(self)
         else:
             self.stop(TheirStatus.FAILURE)
+            _abort_if_stopping(self.runner)
             yield self
 
     def update(self) -> TheirStatus:
         return self.decorated.status
+
+
+def _abort_if_stopping(runner: ops.Runner) -> None:
+    if runner.ctx._run.stopping:
+        raise Abort
 
 
 def _holds(op: ops.Check | ops.Guard, ctx: Context) -> bool:
@@ -186,8 +194,8 @@ class _Leaf(_Adapter):
             status = op.run(ctx) or SUCCESS
         except Exception as error:
             status = fail(ctx, op.node, error)
-        if ctx._run.stopping and isinstance(op, ops.Instant):
-            raise Abort
+        if isinstance(op, ops.Instant):
+            _abort_if_stopping(self.runner)
         return _THEIRS[status]
 
     def terminate(self, new_status: TheirStatus) -> None:
@@ -243,6 +251,7 @@ class _Branch(ops.Branch):
         self.host = host
 
     def tick(self) -> Status:
+        _abort_if_stopping(self.runner)
         behaviour = self.runner.behaviours[self.op]
         self.host.visited.extend(behaviour.tick())
         return _OURS[behaviour.status]

@@ -273,9 +273,8 @@ class Host(Long):
 
     def exit(self, runner: Runner, outcome: Status) -> bool:
         control = runner.slots[self.slot]
-        if control is not None:
-            branches = runner.slots[self.slot + 2]
-            for branch in reversed(branches) if control._interrupts_last_first else branches:
+        if control is not None and not control._interrupts_last_first:  # or else its own exit sees to that
+            for branch in runner.slots[self.slot + 2]:
                 branch.interrupt()
         return super().exit(runner, outcome)
 

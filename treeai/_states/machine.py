@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from treeai._behavior.composites import ranked, shuffled
 from treeai._behavior.modifiers import run_due
@@ -18,6 +20,9 @@ from treeai._language.expression import Expression
 from treeai._language.values import resolve
 from treeai._states.chart import Chart, Route, Vertex
 
+if TYPE_CHECKING:
+    from treeai._states.definitions import State, Transition
+
 
 @dataclass(slots=True)
 class Activation:
@@ -27,8 +32,12 @@ class Activation:
     since: float
     event: Event | None
     unfinished: list[int]
-    result: Status | None = None
+    result: Status | None = None  # RUNNING once a transition has answered its completion and left it active
     timers: dict[int, tuple[float, Event | None]] = field(default_factory=dict)  # by route: when due, and for what
+
+    @property
+    def completed(self) -> bool:
+        return self.result is not None and self.result is not RUNNING
 
 
 @dataclass(slots=True)
@@ -44,7 +53,7 @@ class _Step:
 
 
 class Machine(Control):
-    _interrupts_last_first = True  # the children are in file order, so this is leaf first
+    _interrupts_last_first = True  # leaf first, each task with its own state's event
 
     chart: Chart
 
@@ -76,6 +85,8 @@ class Machine(Control):
     def exit(self, ctx: Context, outcome: Status) -> None:
         if self._active:
             self._take(_Step("interrupted", None), ctx)
+        for child in reversed(self.children):  # what an error left running
+            child.interrupt()
         ctx.event = self._caller_event
         ctx._close_inbox()
 
@@ -107,13 +118,14 @@ class Machine(Control):
         return step
 
     def _after_completion(self, events: list[Event], ctx: Context) -> _Step | None:
-        done = next(activation for activation in self._active if activation.result)
+        done = next(activation for activation in self._active if activation.completed)
         assert done.result is not None
         for route in done.vertex.completions:
             if route.transition.outcome in ("any", done.result.value):
                 if route.transition.delay is not None and not route.transition.event:
                     self._watch(route, ctx)
                 if step := self._try(route, events, ctx):
+                    done.result = RUNNING
                     return step
                 timer = self._active[route.source.depth].timers.get(route.index)
                 if timer and ctx.time < timer[0]:
@@ -126,7 +138,7 @@ class Machine(Control):
         if not self._applies(route, source, source.event, ctx):
             source.timers.pop(route.index, None)
         elif route.index not in source.timers:
-            source.timers[route.index] = (ctx.time + resolve(route.transition.delay, ctx) - EPSILON, None)
+            source.timers[route.index] = (ctx.time + self._time(route, "delay", ctx), None)
 
     def _try(self, route: Route, events: list[Event], ctx: Context) -> _Step | None:
         transition, source = route.transition, self._active[route.source.depth]
@@ -145,7 +157,7 @@ class Machine(Control):
             event = next((event for event in events if self._accepts(route, source, event, ctx)), None)
             if event is not None:
                 events.remove(event)
-                source.timers[route.index] = (ctx.time + resolve(route.transition.delay, ctx) - EPSILON, event)
+                source.timers[route.index] = (ctx.time + self._time(route, "delay", ctx), event)
         timer = source.timers.get(route.index)
         if timer is None or ctx.time < timer[0]:
             return None
@@ -162,7 +174,7 @@ class Machine(Control):
         if route.spares_active_target and route.target in self._active[-1].vertex.lineage:
             return False
         ctx.event = event
-        if transition.after is not None and ctx._stage.time - source.since < resolve(transition.after, ctx) - EPSILON:
+        if transition.after is not None and ctx._stage.time - source.since < self._time(route, "after", ctx):
             return False
         return transition.if_ is None or self._holds(transition.if_, ctx)
 
@@ -172,6 +184,19 @@ class Machine(Control):
         except Exception as error:
             fail(ctx, self.chart.tree.root, error, condition.location if condition else None)
             return False
+
+    def _time(self, route: Route, key: str, ctx: Context) -> float:
+        return self._number(route.transition, key, math.inf, ctx) - EPSILON
+
+    def _number(self, owner: State | Transition, key: str, on_error: float, ctx: Context) -> float:
+        value = getattr(owner, key)
+        if type(value) is float:
+            return value
+        try:
+            return float(value(ctx) if isinstance(value, Expression) else resolve(value or 0, ctx))
+        except Exception as error:
+            fail(ctx, self.chart.tree.root, error, owner.written.where(key))
+            return on_error
 
     def _follow(self, route: Route, event: Event | None, ctx: Context) -> _Step | None:
         """The step that a transition leads to, if its target can be selected."""
@@ -195,10 +220,20 @@ class Machine(Control):
     def _select_below(self, vertex: Vertex, ctx: Context) -> Vertex | None:
         if not vertex.children or vertex.state.select == "self":
             return vertex
-        for child in _in_order_of_selection(vertex, ctx):
+        for child in self._in_order_of_selection(vertex, ctx):
             if leaf := self._select(child, ctx):
                 return leaf
         return None
+
+    def _in_order_of_selection(self, vertex: Vertex, ctx: Context) -> list[Vertex]:
+        states = vertex.state.states
+        if vertex.state.select == "random":
+            order = shuffled([self._number(state, "weight", 0, ctx) for state in states], ctx.random)
+        elif vertex.state.select == "utility":
+            order = ranked([self._number(state, "score", -math.inf, ctx) for state in states])
+        else:
+            return vertex.children
+        return [vertex.children[index] for index in order]
 
     def _take(self, step: _Step, ctx: Context) -> None:
         before = self._active[-1].vertex if self._active else None
@@ -209,7 +244,7 @@ class Machine(Control):
                 self.children[index].interrupt()
         entered = list(step.leaf.lineage[step.depth :]) if step.leaf else []
         self._active += [Activation(vertex, ctx.time, step.event, list(vertex.tasks)) for vertex in entered]
-        self._completed = any(activation.result for activation in self._active)
+        self._completed = any(activation.completed for activation in self._active)
         if not self._completed:
             self._drop_completion_timers()
         ctx._open_inbox().state = step.leaf.path if step.leaf else None
@@ -222,14 +257,3 @@ class Machine(Control):
         for activation in self._active:
             for index in [i for i in activation.timers if self.chart.routes[i].transition.outcome]:
                 del activation.timers[index]
-
-
-def _in_order_of_selection(vertex: Vertex, ctx: Context) -> list[Vertex]:
-    states = vertex.state.states
-    if vertex.state.select == "random":
-        order = shuffled([resolve(state.weight, ctx) for state in states], ctx.random)
-    elif vertex.state.select == "utility":
-        order = ranked([0.0 if state.score is None else float(state.score(ctx)) for state in states])
-    else:
-        return vertex.children
-    return [vertex.children[index] for index in order]
