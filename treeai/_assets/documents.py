@@ -7,13 +7,11 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
-from functools import lru_cache
 from typing import Any
 
 import yaml
 
-from treeai._assets.slips import Slip, bad_start, cut_short, explain_syntax_error
+from treeai._assets.slips import Slip, bad_start, column_before, cut_short, explain_syntax_error
 from treeai._behavior.reading import DEEPEST, MOST_NODES
 from treeai._core.errors import Diagnostic, Location
 from treeai._core.names import normal
@@ -24,7 +22,6 @@ _DEEPEST = 3 * DEEPEST + 30  # a level of nodes is up to three of YAML
 _MOST_ALIASED = 2 * MOST_NODES  # a node is usually two values or more
 _MOST_REPAIRS = 50
 _MOST_REREAD = 2**21  # characters: each repair reads its document again
-_LONGEST_MATCHED = 400
 _PARSER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _SEPARATOR = re.compile(r"---(\s|$)")
 _HEADER = re.compile(r"""^(\w+) *: *["']?([^\n#"']+)""", re.MULTILINE)
@@ -85,6 +82,11 @@ class _Open:
     merges: list[Item] | None = None
 
 
+class _Meanings(dict[str, Any]):
+    def __missing__(self, text: str) -> Any:
+        return self.setdefault(text, resolve_scalar(text))
+
+
 class _Builder:
     def __init__(self, file: str, lines: list[str], originals: dict[int, str], start: int, parsed: ParsedFile) -> None:
         self.file, self.lines, self.originals, self.start, self.parsed = file, lines, originals, start, parsed
@@ -92,7 +94,8 @@ class _Builder:
         self.document_start = start
         self.stack: list[_Open] = []
         self.anchors: dict[str, tuple[Item, int, int] | None] = {}  # None while the anchor's own value is being read
-        self.aliased = 0
+        self.aliased = self.deepest = 0
+        self.meanings = _Meanings()
         self.problems: list[Diagnostic] = []
 
     def build(self) -> None:
@@ -107,7 +110,7 @@ class _Builder:
             yaml.DocumentStartEvent: self.begin_document,
             yaml.DocumentEndEvent: self.end_document,
         }
-        while (event := parser.get_event()) is not None:
+        for event in iter(parser.get_event, None):
             if handler := handlers.get(type(event)):
                 handler(event)
 
@@ -118,8 +121,8 @@ class _Builder:
     def place(self, line: int, column: int) -> Location:
         """Where something is in the file, which has none of the repairs."""
         if line in self.originals:
-            column = _column_before(self.originals[line], self.lines[line], column)
-        return Location(self.file, line + 1, column + 1)
+            column = column_before(self.originals[line], self.lines[line], column)
+        return tuple.__new__(Location, (self.file, line + 1, column + 1))  # the constructor is slow enough to show
 
     def slip(self, message: str, at: Location) -> Slip:
         return Slip(message, at.line - 1, at.column - 1)
@@ -148,29 +151,52 @@ class _Builder:
             raise self.slip(f"the YAML tag '{event.tag}' is not allowed: assets are plain data", at)
 
     def scalar(self, event: Any) -> None:
-        text, at = normal(event.value), self.location(event)
-        is_text = bool(event.style)
-        if event.tag is not None:
-            self.check_tag(event, at)
-            if event.tag == "!":
-                raise self.slip("YAML reads '!' as a tag, and assets have none. To negate, write 'not'", at)
-            is_text = event.tag in _TEXT_TAGS
-        item = Item(text if is_text else resolve_scalar(text), at, text, is_text)
-        if is_text:
-            if at.line - 1 in self.originals:  # the quotes may be a repair's
-                item.quoted = self.originals[at.line - 1][at.column - 1 :].startswith(("'", '"'))
-        elif self.stack and (text[:1] in _ODD_STARTS or (self.stack[-1].is_flow and self.stack[-1].key)):
-            self.check_plain(text, event.start_mark.line + self.start, event.start_mark.column)
+        if event.style or event.tag or event.anchor or self.originals or not self.stack:
+            return self.add(self.any_scalar(event), 1, 0)
+        # Most of a file is plain words, so these take a short cut.
+        text, mark, parent = event.value, event.start_mark, self.stack[-1]
+        at = tuple.__new__(Location, (self.file, mark.line + self.start + 1, mark.column + 1))
+        item = Item(self.meanings[text], at, text)
+        if text[:1] in _ODD_STARTS or (parent.is_flow and parent.key):
+            self.check_plain(text, mark)
+        if parent.key is None and type(parent.item.value) is dict:
+            parent.key = item
+            return None
+        return self.add(item, 1, 0)
+
+    def any_scalar(self, event: Any) -> Item:
+        text, at = event.value, self.location(event)
+        if event.style or event.tag:
+            item = self.marked_scalar(event, at)
+        else:
+            item = Item(self.meanings[text], at, text)
+            if self.stack:
+                self.check_plain(text, event.start_mark)
         if event.anchor:
             self.anchors[event.anchor] = (item, 1, 0)
-        self.add(item, 1, 0)
+        return item
 
-    def check_plain(self, value: str, line: int, column: int) -> None:
+    def marked_scalar(self, event: Any, at: Location) -> Item:
+        """One with quotes or a tag."""
+        text = normal(event.value)  # escapes can spell what the file's own normalization did not see
+        if event.tag == "!":
+            raise self.slip("YAML reads '!' as a tag, and assets have none. To negate, write 'not'", at)
+        if event.tag is not None:
+            self.check_tag(event, at)
+            if event.tag not in _TEXT_TAGS:
+                return Item(resolve_scalar(text), at, text)
+        original = self.originals.get(at.line - 1)  # the quotes may be a repair's
+        return Item(text, at, text, quoted=original is None or original.startswith(("'", '"'), at.column - 1))
+
+    def check_plain(self, value: str, mark: Any) -> None:
         """Some slips are valid YAML, but not what was meant."""
+        line, column = mark.line + self.start, mark.column
+        if not value:
+            return
         parent, text, slip = self.stack[-1], self.lines[line], None
         if parent.is_flow:
             slip = cut_short(value, text, line, column) if parent.key else None
-        elif not text[:column].strip(" "):
+        elif value[0] in _ODD_STARTS and not text[:column].strip(" "):
             # As a value, -distance(a, b) is an expression, and a description may start with anything.
             is_value = parent.key is not None and (value[0] == "-" or parent.key.text == "description")
             slip = None if is_value else bad_start(text, line)
@@ -181,7 +207,8 @@ class _Builder:
         at = self.location(event)
         if event.tag is not None:
             self.check_tag(event, at)
-        self.check_depth(len(self.stack) + 1, at)
+        if len(self.stack) >= self.deepest:
+            self.check_depth(len(self.stack) + 1, at)
         item = Item({} if type(event) is yaml.MappingStartEvent else [], at)
         if event.anchor:
             self.anchors[event.anchor] = None
@@ -190,6 +217,7 @@ class _Builder:
     def check_depth(self, depth: int, at: Location) -> None:
         if depth > _DEEPEST:
             raise self.slip(f"this is nested too deeply: the limit is {DEEPEST} levels of nodes", at)
+        self.deepest = max(self.deepest, depth)
         reserve_stack(depth)
 
     def close(self, event: Any) -> None:
@@ -225,13 +253,14 @@ class _Builder:
         parent = self.stack[-1]
         entries, key = parent.item.value, parent.key
         if key is None and type(entries) is dict:
-            if not item.is_scalar:
+            if height:
                 message = "a key must be a single word. Is there a brace too many? To read a value, write =name"
                 raise self.slip(message, item.at)
             parent.key = item
             return
         parent.size += size
-        parent.height = max(parent.height, height)
+        if height > parent.height:
+            parent.height = height
         parent.key, item.key = None, key
         if key is None:
             entries.append(item)
@@ -254,15 +283,3 @@ class _Builder:
             self.problem(f"{message}. If it starts another item, a '-' is missing", key.at)
         else:
             self.problem(f"{message}. Keep one of them", key.at)
-
-
-@lru_cache(maxsize=8)
-def _changes(original: str, repaired: str) -> list[tuple[str, int, int, int, int]]:
-    return list(SequenceMatcher(None, original[:_LONGEST_MATCHED], repaired[:_LONGEST_MATCHED], False).get_opcodes())
-
-
-def _column_before(original: str, repaired: str, column: int) -> int:
-    for change, old, _, new, end in _changes(original, repaired):
-        if new <= column < end:
-            return old + (column - new if change == "equal" else 0)
-    return max(0, column + len(original) - len(repaired))

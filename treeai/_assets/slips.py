@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Any
 
 from treeai._behavior.reading import MODIFIERS
@@ -18,6 +20,7 @@ _OPEN_QUOTE = re.compile(r"""[:-]\s+(?P<quote>'[^']*|"[^"]*)$""")
 _NEXT_KEY = re.compile(r",\s*[\w.]+\s*:")
 _PROSE = ("description", "name", "log")
 _LONGEST_LINE = 2_000
+_LONGEST_MATCHED = 400
 _FURTHEST_BACK = 50
 # How a line starts, what to say, and what was meant instead.
 _BAD_STARTS = (
@@ -35,6 +38,19 @@ class Slip(Exception):
     def __init__(self, message: str, line: int, column: int, repaired: str | None = None) -> None:
         super().__init__(message)
         self.line, self.column, self.repaired = line, column, repaired
+
+
+@lru_cache(maxsize=8)
+def _changes(original: str, repaired: str) -> list[tuple[str, int, int, int, int]]:
+    return list(SequenceMatcher(None, original[:_LONGEST_MATCHED], repaired[:_LONGEST_MATCHED], False).get_opcodes())
+
+
+def column_before(original: str, repaired: str, column: int) -> int:
+    """Where a column of a repaired line is in the line as it was."""
+    for change, old, _, new, end in _changes(original, repaired):
+        if new <= column < end:
+            return old + (column - new if change == "equal" else 0)
+    return max(0, column + len(original) - len(repaired))
 
 
 def explain_syntax_error(error: Any, lines: list[str], start: int) -> Slip:

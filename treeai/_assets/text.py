@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import json
 import os
 import re
 from pathlib import Path
@@ -21,6 +22,7 @@ _MARKS = (
 )
 # YAML forbids the control characters, and takes the three odd line breaks for real ones where editors do not.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_ESCAPED_PAIR = re.compile(r"(?<!\\)\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 
 
 def shown(path: Path) -> str:
@@ -67,7 +69,8 @@ def read_text(path: Path) -> str:
     if found := _UNPRINTABLE.search(text):
         at = _location(file, text[: found.start()])
         raise asset_error(f"there is a control character here (U+{ord(found[0]):04X}). Delete it", at)
-    return normal(text)
+    # JSON spells a character such as an emoji as two escapes, which YAML's parser refuses.
+    return normal(_ESCAPED_PAIR.sub(lambda pair: json.loads(f'"{pair[0]}"'), text) if "\\u" in text else text)
 
 
 def _location(file: str, before: str) -> Location:

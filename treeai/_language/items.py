@@ -25,6 +25,7 @@ _NUMBER = re.compile(
     r"|[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"
 )
 _LONGEST_SHOWN = 60
+_COLLECTIONS = (dict, list)
 
 
 def resolve_scalar(text: str) -> Any:
@@ -74,7 +75,7 @@ class Item:
 
     @property
     def is_scalar(self) -> bool:
-        return not isinstance(self.value, dict | list)
+        return not isinstance(self.value, _COLLECTIONS)
 
     @property
     def is_expression(self) -> bool:

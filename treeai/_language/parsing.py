@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import keyword
 import re
 import unicodedata
 import warnings
@@ -23,6 +24,9 @@ DEEPEST = 100
 _STRING = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 _WORD = re.compile(r"[^\s!-/:-@\[-^`{-~]+")
 _DECIMAL_COMMA = re.compile(r"(?<![\w.])(\d+),(\d+)")
+_DUBIOUS = re.compile(r"\\|\d\.?[a-zA-Z]")  # what Python may warn of, on its own terms
+_LITERALS = frozenset({bool, int, float, str, type(None)})
+_LOAD = ast.Load()
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
 
 
@@ -37,29 +41,37 @@ def parse(
         raise Invalid(f"this expression has {len(text):,} characters, and the limit is {LONGEST:,}")
     # Columns are exact only where the text stands in the file as it is here.
     start = item.at.column + item.quoted + max(0, item.text.find(text))
-    checker = _Checker(text, item.at._replace(column=start) if item.at.column else item.at, scope, sees, functions)
+    checker = _Checker(text, item.at, start, scope, sees, functions)
     tree = checker.check(checker.syntax_tree(), 0)
     expression = Expression(text, item.at, tree, sees, checker.called)
-    if not checker.problems:
+    if checker.constants and not checker.problems:
         checker.try_constants(expression)
     return expression, checker.problems
 
 
 def tested_names(node: ast.expr) -> list[str]:
     """The names whose own truth decides the expression's."""
+    if type(node) is ast.Name:
+        return [node.id]
+    if type(node) is ast.Compare:
+        return tested_names(node.left) if type(getattr(node.comparators[0], "value", None)) is bool else []
     match node:
-        case ast.Name(name):
-            return [name]
-        case ast.Attribute(ast.Name("shared"), key):
-            return [f"shared.{key}"]
-        case ast.UnaryOp(ast.Not(), operand) | ast.Compare(operand, [_], [ast.Constant(bool())]):
-            return tested_names(operand)
         case ast.BoolOp(_, values):
             return [name for value in values for name in tested_names(value)]
+        case ast.Attribute(ast.Name("shared"), key):
+            return [f"shared.{key}"]
+        case ast.UnaryOp(ast.Not(), operand):
+            return tested_names(operand)
     return []
 
 
+def _parsed(text: str) -> ast.expr:
+    return ast.parse(text, mode="eval").body
+
+
 def _is_constant(node: ast.expr) -> bool:
+    if type(node) is ast.Name:
+        return False
     match node:
         case ast.BinOp(left, _, right):
             return _is_constant(left) and _is_constant(right)
@@ -72,24 +84,36 @@ def _is_constant(node: ast.expr) -> bool:
 
 class _Checker:
     def __init__(
-        self, text: str, at: Location, scope: Scope, sees: tuple[str, ...], functions: Mapping[str, Function]
+        self,
+        text: str,
+        at: Location,
+        start: int,
+        scope: Scope,
+        sees: tuple[str, ...],
+        functions: Mapping[str, Function],
     ) -> None:
         self.text, self.at, self.scope, self.sees, self.functions = text, at, scope, sees, functions
+        self.start = start
         self.called: dict[str, Function] = {}
         self.problems: list[Invalid] = []
         self.constants: list[ast.expr] = []
         # Python reads names in NFKC, and assets compare them in NFC.
-        words = () if text.isascii() else _WORD.findall(_STRING.sub("", text))
-        self.as_typed = {unicodedata.normalize("NFKC", word): word for word in words}
+        self.as_typed: dict[str, str] = {}
+        if not text.isascii():
+            self.as_typed = {unicodedata.normalize("NFKC", word): word for word in _WORD.findall(_STRING.sub("", text))}
 
     def syntax_tree(self) -> ast.expr:
         if not self.text:
             raise Invalid("this expression is empty")
         if "#" in self.text and (comment := _STRING.sub(lambda string: " " * len(string[0]), self.text).find("#")) >= 0:
             raise Invalid("an expression cannot have a '#'. A comment needs a space before it", self.column(comment))
+        if self.text.isascii() and self.text.isidentifier() and not keyword.iskeyword(self.text):
+            return ast.Name(self.text, _LOAD, lineno=1, col_offset=0)
         try:
+            if not _DUBIOUS.search(self.text):
+                return _parsed(self.text)
             with warnings.catch_warnings(action="ignore"):
-                return ast.parse(self.text, mode="eval").body
+                return _parsed(self.text)
         except SyntaxError as error:
             raise self.slip() or Invalid(
                 f"cannot read the expression '{self.text[:80]}': {error.msg}", self.column((error.offset or 1) - 1)
@@ -113,7 +137,7 @@ class _Checker:
         return Invalid(decimal_comma(found[1], found[2]), self.column(found.start()))
 
     def column(self, offset: int) -> Location:
-        return self.at._replace(column=self.at.column + min(offset, len(self.text))) if self.at.column else self.at
+        return self.at._replace(column=self.start + min(offset, len(self.text))) if self.at.column else self.at
 
     def refuse(self, node: ast.expr, message: str) -> ast.expr:
         offset = len(self.text.encode()[: node.col_offset].decode(errors="ignore"))
@@ -124,46 +148,61 @@ class _Checker:
         """The node, with constants and aliases in their one spelling."""
         if depth > DEEPEST:
             raise Invalid(f"this expression is nested too deeply: the limit is {DEEPEST} levels")
+        if type(node) is ast.Name:
+            return self.name(node)
+        if type(node) is ast.Constant and type(node.value) in _LITERALS:
+            return node
         match node:
-            case ast.Constant(bool() | int() | float() | str() | None):
-                return node
-            case ast.Name():
-                return self.name(node)
+            case ast.Compare():
+                return self.comparison(node, depth)
+            case ast.BinOp():
+                return self.arithmetic(node, depth)
             case ast.Attribute():
                 return self.attribute(node, depth)
             case ast.Call():
                 return self.call(node, depth)
+            case ast.BoolOp():
+                node.values = [self.check(value, depth + 1) for value in node.values]
+                return node
             case ast.Tuple(elements):
                 if self.text.encode()[node.col_offset :][:1] != b"(" or self.decimal_comma():
                     raise self.decimal_comma() or Invalid("a list needs brackets: [a, b]")
                 return self.check(ast.copy_location(ast.List(elements, ast.Load()), node), depth)
-            case ast.BinOp(op=op) if not isinstance(op, _ARITHMETIC):
-                return self.refuse(node, "there are no bitwise operators. Use 'and', 'or', or '**' for a power")
             case ast.UnaryOp(ast.Invert()):
                 return self.refuse(node, "write 'not', not '~'")
-            case ast.Compare(ops=ops, comparators=others):
+            case ast.UnaryOp() | ast.IfExp() | ast.List() | ast.Subscript() | ast.Slice():
                 self.check_children(node, depth)
-                for comparison, other in zip(ops, node.comparators, strict=True):
-                    is_singleton = isinstance(other, ast.Constant) and isinstance(other.value, bool | None)
-                    if isinstance(comparison, ast.Is | ast.IsNot) and not is_singleton:
-                        return self.refuse(others[0], "'is' is only for null, true and false. Use '==' or '!='")
-                return node
-            case ast.BinOp() | ast.UnaryOp() | ast.BoolOp() | ast.IfExp() | ast.List() | ast.Subscript() | ast.Slice():
-                self.check_children(node, depth)
-                if isinstance(node, ast.BinOp) and _is_constant(node):
-                    self.constants.append(node)
                 return node
             case ast.Set([ast.Name(name)]):
                 return self.refuse(node, f"an expression reads a key by its bare name: {name}, not {{{name}}}")
         shown = ast.get_source_segment(self.text, node) or self.text
         return self.refuse(node, f"'{shown[:60]}' is not allowed in an expression")
 
+    def comparison(self, node: ast.Compare, depth: int) -> ast.expr:
+        written = node.comparators
+        node.left = self.check(node.left, depth + 1)
+        node.comparators = [self.check(other, depth + 1) for other in written]
+        for index, comparison in enumerate(node.ops):
+            if type(comparison) in (ast.Is, ast.IsNot):
+                other = node.comparators[index]
+                if not (isinstance(other, ast.Constant) and isinstance(other.value, bool | None)):
+                    return self.refuse(written[index], "'is' is only for null, true and false. Use '==' or '!='")
+        return node
+
+    def arithmetic(self, node: ast.BinOp, depth: int) -> ast.expr:
+        if not isinstance(node.op, _ARITHMETIC):
+            return self.refuse(node, "there are no bitwise operators. Use 'and', 'or', or '**' for a power")
+        node.left, node.right = self.check(node.left, depth + 1), self.check(node.right, depth + 1)
+        if _is_constant(node):
+            self.constants = [*(part for part in self.constants if part not in (node.left, node.right)), node]
+        return node
+
     def check_children(self, node: ast.expr, depth: int) -> None:
         for name in node._fields:
             child = getattr(node, name)
             if isinstance(child, ast.expr):
                 setattr(node, name, self.check(child, depth + 1))
-            elif isinstance(child, list) and name != "ops":
+            elif isinstance(child, list):
                 setattr(node, name, [self.check(element, depth + 1) for element in child])
 
     def name(self, node: ast.Name) -> ast.expr:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
@@ -17,11 +16,12 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Dynamic(ABC):
+class Dynamic:
     """A value that is worked out each time that it is needed. Anything else in a definition is a constant."""
 
-    @abstractmethod
-    def evaluate(self, ctx: Context) -> Any: ...
+    # No ABC: that makes `isinstance` slow, and it is asked of every value.
+    def evaluate(self, ctx: Context) -> Any:
+        raise NotImplementedError
 
 
 def resolve(value: Any, ctx: Context) -> Any:
