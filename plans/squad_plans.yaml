@@ -11,7 +11,7 @@ batches:
 ---
 plan: combat
 description: Attack where there is room, take cover where there is not, and tend the wounded.
-reevaluation_interval: 0.5s
+reevaluation_interval: 1s
 batches:
   - name: Engage
     intent: Intent.Engage

@@ -5,7 +5,7 @@ description: Sends a guard down the lane that needs one most.
 blackboard:
   strategy: power_balance    # or unit_count, or random
   threshold: 0.35            # a lane needs help when our share of it is at or below this
-  interval: 2.5
+  interval: 3
   spawn_at: null
   lane_chosen: null
 root:

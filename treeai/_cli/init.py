@@ -1,0 +1,82 @@
+"""`treeai init`."""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+
+import click
+
+from treeai._assets.loader import vocabulary_of
+from treeai._assets.project import project_sources
+from treeai._assets.schemas import FOLDER, editor_settings, write_schemas
+from treeai._assets.text import PROJECT_FILE, files_in
+from treeai._cli.options import json_option, print_json
+from treeai._core.errors import Location, asset_error
+
+_FOLDERS = ("trees", "plans", "scenarios")
+_PLUGIN = "my_game.py"
+
+
+@click.command("init")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@json_option
+def command(folder: Path, as_json: bool) -> None:
+    """Write a starter project: two battles, a custom task, and schemas for your editor.
+
+    It never overwrites a file. If one of the project's is in the way, it writes nothing.
+    """
+    project = _starter_files()
+    if taken := [name for name, content in project.items() if _is_in_the_way(folder, name, content)]:
+        more = f" and {len(taken) - 3} more" if len(taken) > 3 else ""
+        raise asset_error(
+            f"{', '.join(taken[:3])}{more} would be overwritten, so nothing was written", Location(str(folder))
+        )
+    written = _write(folder, project)
+    extras = _schemas(folder) | {name: text.encode() for name, text in editor_settings().items()}
+    kept = [name for name, content in extras.items() if _is_in_the_way(folder, name, content)]
+    written += _write(folder, {name: content for name, content in extras.items() if name not in kept})
+    if as_json:
+        print_json({"folder": str(folder), "written": written, "kept": kept})
+    else:
+        click.echo(_summary(folder, written, kept))
+
+
+def _starter_files() -> dict[str, bytes]:
+    """A wheel carries the repository's own assets. An editable install finds them in the checkout."""
+    package = Path(__file__).parents[1]
+    root = package / "_starter" if (package / "_starter").is_dir() else package.parent
+    files = [root / PROJECT_FILE, root / _PLUGIN, *(file for name in _FOLDERS for file in files_in(root / name))]
+    return {file.relative_to(root).as_posix(): file.read_bytes() for file in files}
+
+
+def _schemas(folder: Path) -> dict[str, bytes]:
+    catalog, mocked = vocabulary_of(project_sources(folder / PROJECT_FILE))
+    with tempfile.TemporaryDirectory() as scratch:
+        return {f"{FOLDER}/{file.name}": file.read_bytes() for file in write_schemas(catalog, Path(scratch), mocked)}
+
+
+def _is_in_the_way(folder: Path, name: str, content: bytes) -> bool:
+    """The very same file is not, so that an interrupted `init` can be run again."""
+    file = folder / name
+    if file.exists() or file.is_symlink():
+        return not file.is_file() or file.read_bytes() != content
+    return any(parent.exists() and not parent.is_dir() for parent in file.parents)
+
+
+def _write(folder: Path, files: dict[str, bytes]) -> list[str]:
+    missing = [name for name in files if not (folder / name).exists()]
+    for name in missing:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / name).open("xb") as file:
+            file.write(files[name])
+    return missing
+
+
+def _summary(folder: Path, written: list[str], kept: list[str]) -> str:
+    steps = ["treeai run squad_skirmish", "treeai run lane_battle", "treeai test", "treeai graph squad -o squad.svg"]
+    if folder.resolve() != Path.cwd():
+        steps.insert(0, f'cd "{folder}"' if " " in str(folder) else f"cd {folder}")
+    lines = [f"Wrote {len(written)} files in {folder}." if written else f"The starter project is in {folder} already."]
+    lines += [f"Kept your own {name}." for name in kept]
+    return "\n".join([*lines, "Try:", *(f"  {step}" for step in steps)])

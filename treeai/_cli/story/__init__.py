@@ -1,0 +1,1 @@
+"""What `treeai run` says: a chronicle of the run, condensed into lines, and printed."""

@@ -1,0 +1,83 @@
+"""Printing a story: in colour on a terminal, and as plain text anywhere else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import click
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from treeai._cli.story.lane_table import lane_table
+from treeai._cli.story.lines import Line, shown
+from treeai._cli.story.report import Report
+from treeai._scenarios.play import Play
+
+_PIPED_WIDTH, _TIME_WIDTH = 120, 12
+_STYLES = {"state": "bold", "order": "cyan", "spawn": "green", "property": "yellow", "log": "magenta", None: "dim"}
+
+
+class Printer:
+    def __init__(self) -> None:
+        self._console = Console(highlight=False)
+        if not self._console.is_terminal:
+            self._console.width = _PIPED_WIDTH  # the same bytes, whatever window the pipe was started in
+
+    def heading(self, play: Play, settings: Iterable[str]) -> None:
+        self.say(", ".join([play.scenario.name, f"seed {play.seed}", *settings]), "bold")
+        if play.scenario.description:
+            self.say(play.scenario.description.strip(), "dim")
+        self.say("")
+
+    def lines(self, lines: Iterable[Line]) -> None:
+        table, previous = Table.grid(padding=(0, 2)), None
+        table.add_column(justify="right", style="dim", min_width=_TIME_WIDTH, no_wrap=True)
+        table.add_column(overflow="fold")
+        for line in lines:
+            when = f"{line.end:g}s" if line.start == line.end else f"{line.start:g}-{line.end:g}s"
+            table.add_row("" if when == previous else when, _text(line.text, _STYLES.get(line.kind, "")))
+            previous = when
+        if table.row_count:
+            self._print(table)
+
+    def ending(self, report: Report) -> None:
+        if report.chronicle.lanes:
+            self.say("")
+            self.say("Lanes: the left's power (blue) against the right's (red), then how they ended", "bold")
+            self._print(lane_table(report.chronicle))
+        self.say("")
+        self.say(report.headline(), "bold")
+        for row in report.outcome():
+            self._print(Padding(_text(row), (0, 0, 0, 2), expand=False))
+        for name, value in report.metrics.items():
+            self.say(f"  {name} = {shown(value)}", "bold")
+        self._verdict(report)
+
+    def _verdict(self, report: Report) -> None:
+        verdict, count = report.verdict, len(report.play.scenario.expect)
+        if problems := verdict.report():
+            self.say(f"\n{problems}")
+        if report.unjudged:
+            self.say(f"\nThe expectations were not judged: {report.unjudged}.", "yellow")
+        elif verdict.failures:
+            self.say(f"\nFAIL: {len(verdict.failures)} of {count} expectations did not hold.", "bold red")
+        elif count and verdict.passed:
+            self.say(f"\n{'The expectation' if count == 1 else f'All {count} expectations'} held.", "bold green")
+
+    def say(self, text: str, style: str = "") -> None:
+        self._print(_text(text, style), soft_wrap=True)
+
+    def _print(self, renderable: RenderableType, soft_wrap: bool = False) -> None:
+        if self._console.is_terminal:
+            self._console.print(renderable, soft_wrap=soft_wrap)
+            return
+        with self._console.capture() as capture:
+            self._console.print(renderable, soft_wrap=soft_wrap)
+        click.echo("\n".join(line.rstrip() for line in capture.get().splitlines()))
+
+
+def _text(text: str, style: str = "") -> Text:
+    """A designer's text is never markup, nor a command to the terminal."""
+    return Text("".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text), style)

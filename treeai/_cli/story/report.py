@@ -1,0 +1,111 @@
+"""A finished run: its outcome in words, and all of it as data."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from treeai._cli.story.chronicle import Beat, Chronicle, scalars
+from treeai._cli.story.lines import grouped, party, shown, some
+from treeai._core.actor import Actor
+from treeai._core.stage import EPSILON
+from treeai._scenarios.play import Metric, Play
+from treeai._scenarios.verdict import Verdict
+
+_MOST_ROWS = 12
+
+
+@dataclass(frozen=True)
+class Report:
+    """Its world must still be open. `unjudged` says why the expectations were set aside, if they were."""
+
+    play: Play
+    chronicle: Chronicle
+    verdict: Verdict
+    metrics: dict[str, Metric]
+    unjudged: str | None
+
+    @property
+    def ending(self) -> str:
+        scenario, time = self.play.scenario, self.play.world.time
+        if self.verdict.error is not None:
+            return "error"
+        return "until" if time + scenario.step <= scenario.duration + EPSILON else "duration"
+
+    def headline(self) -> str:
+        until = f"when this held: {self.play.scenario.until}"
+        why = {"error": "on an error.", "until": until, "duration": "when the time ran out."}
+        return f"It ended at {self.play.world.time:g}s, {why[self.ending]}"
+
+    def outcome(self) -> list[str]:
+        rows = [*self._parties(), *self._individuals()]
+        rows[_MOST_ROWS:] = [f"and {len(rows) - _MOST_ROWS} more"] if len(rows) > _MOST_ROWS else []
+        if shared := self.play.world.shared:
+            rows.append(f"shared: {_pairs(shared)}")
+        return rows
+
+    def _parties(self) -> Iterator[str]:
+        for name, units in grouped((actor for actor in self.chronicle.cast if actor.unit), party).items():
+            left = [unit for unit in units if not unit.removed]
+            names = f": {some(map(_with_health, left))}" if 0 < len(left) <= 8 else ""
+            yield f"{name or 'no team'} has {len(left)} of {len(units)} units left{names}"
+
+    def _individuals(self) -> Iterator[str]:
+        for actor in self.play.world.actors:
+            state = actor.brain.state if actor.brain else None
+            properties = scalars(actor) if actor.unit is None else {}
+            if facts := ", ".join(filter(None, [state and f"in {state}", _pairs(properties)])):
+                yield f"{actor}: {facts}"
+
+    def to_dict(self) -> dict[str, Any]:
+        play, verdict = self.play, self.verdict.to_dict()
+        return {
+            "scenario": play.scenario.name,
+            "seed": play.seed,
+            "time": play.world.time,
+            "ended_by": self.ending,
+            "story": [_beat(beat) for beat in self.chronicle.beats],
+            "actors": [_actor(actor) for actor in self.chronicle.cast],
+            "lanes": [
+                asdict(lane) | {"count_balance": lane.count_balance, "power_balance": lane.power_balance}
+                for lane in (play.world.lanes if self.chronicle.lanes else ())
+            ],
+            "shared": _data(play.world.shared),
+            "metrics": self.metrics,
+            "judged": self.unjudged is None,
+            **{key: verdict[key] for key in ("passed", "failures", "error", "warnings")},
+        }
+
+
+def _pairs(values: dict[str, Any]) -> str:
+    return some(f"{name} {shown(value)}" for name, value in values.items())
+
+
+def _with_health(unit: Actor) -> str:
+    return f"{unit} ({shown(unit.health)})" if hasattr(unit, "health") else unit.id
+
+
+def _beat(beat: Beat) -> dict[str, Any]:
+    extras = {"text": beat.text or None, "by": beat.by, "lane": beat.lane, "change": beat.change}
+    given = {key: _data(value) for key, value in extras.items() if value is not None}
+    return {"time": beat.time, "kind": beat.kind, "actor": beat.actor.id, **given}
+
+
+def _actor(actor: Actor) -> dict[str, Any]:
+    facts = {key: getattr(actor, key) for key in ("id", "unit", "team", "squad", "side", "removed", "position")}
+    state = actor.brain.state if actor.brain else None
+    data: dict[str, Any] = _data(facts | {"state": state, "order": actor.order, "properties": actor.properties})
+    return data
+
+
+def _data(value: Any, depth: int = 8) -> Any:
+    """What JSON can hold as it is, and the rest as text."""
+    if value is None or isinstance(value, int | str) or (isinstance(value, float) and math.isfinite(value)):
+        return value
+    if depth and isinstance(value, dict):
+        return {str(key): _data(entry, depth - 1) for key, entry in value.items()}
+    if depth and isinstance(value, list | tuple):
+        return [_data(entry, depth - 1) for entry in value]
+    return str(value)
