@@ -17,10 +17,13 @@ from treeai._core.tags import Tags
 from treeai._core.target import Target
 from treeai._core.task import Child, Control, Task
 from treeai._lanes.lanes import Lane, Lanes
+from treeai._language.asset_names import TreeName, UnitName
 from treeai._language.expression import Expression
 from treeai._language.game_kinds import Sees
 from treeai._language.scalars import Duration, Tag
 from treeai._language.values import Output
+from treeai._review.graphs import draw, graph
+from treeai._review.replay.recorder import Recorder
 from treeai._tactics.commands import Command
 from treeai._tactics.evaluation import Evaluation, Record, Stop
 from treeai._tactics.orders import Order
@@ -57,6 +60,7 @@ __all__ = [
     "Output",
     "Position",
     "Record",
+    "Recorder",
     "Registry",
     "RunError",
     "SaveError",
@@ -70,9 +74,13 @@ __all__ = [
     "Tags",
     "Target",
     "Task",
+    "TreeName",
+    "UnitName",
     "Watcher",
     "World",
     "distance",
+    "draw",
+    "graph",
     "load",
     "load_project",
 ]

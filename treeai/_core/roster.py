@@ -22,6 +22,7 @@ class Roster:
     def __init__(self) -> None:
         self.by_id: dict[str, Actor] = {}
         self.spawned = 0
+        self.turncoats: dict[Actor, None] = {}  # whose side has changed since the lanes last looked
         self.moved: dict[Actor, None] = {}  # since the grid last caught up
         self._groups: dict[tuple[str, str], dict[Actor, None]] = {}
         self._embodied: dict[Actor, None] = {}  # these move without telling, so the grid cannot hold them
@@ -43,6 +44,7 @@ class Roster:
         self._leave_cell(actor)
         self.moved.pop(actor, None)
         self._embodied.pop(actor, None)
+        self.turncoats.pop(actor, None)
         del self.by_id[actor.id]
         actor._roster = None
         if not self.by_id:
@@ -60,6 +62,8 @@ class Roster:
 
     def regroup(self, actor: Actor, grouping: str, name: str | None) -> None:
         old = (grouping, getattr(actor, grouping))
+        if grouping == "side" and name != actor.side:
+            self.turncoats[actor] = None
         if actor in self._groups.get(old, ()):
             del self._groups[old][actor]
             if not self._groups[old]:
@@ -69,9 +73,6 @@ class Roster:
 
     def members(self, grouping: str, name: str) -> list[Actor]:
         return in_spawn_order(self._groups.get((grouping, name), ()))
-
-    def count(self, grouping: str, name: str) -> int:
-        return len(self._groups.get((grouping, name), ()))
 
     def near(self, centre: Position, radius: float) -> list[Actor]:
         """The actors within `radius`, in spawn order."""

@@ -11,6 +11,8 @@ class Status(Enum):
     RUNNING = "running"
     INTERRUPTED = "interrupted"
 
+    __hash__ = object.__hash__  # Enum's own is a call into Python
+
 
 # Looking a member up on its class is slow enough to show in a tick.
 SUCCESS = Status.SUCCESS

@@ -175,9 +175,8 @@ class Lanes(Sequence[Lane]):
         self._withdraw(actor)
 
     def _tick(self) -> None:
-        roster, now = self._stage.roster, self._stage.time + EPSILON
-        if sum(roster.count("side", side) for side in SIDES) != len(self._due):
-            self._follow_sides()
+        self._follow_sides()
+        now = self._stage.time + EPSILON
         if now < self._next_due:
             return
         for actor, due in self._due.items():
@@ -188,8 +187,10 @@ class Lanes(Sequence[Lane]):
         self._next_due = min(self._due.values(), default=math.inf)
 
     def _follow_sides(self) -> None:
-        """Some actor has been given a side, or has lost it, since it was spawned."""
-        for actor in self._stage.roster.by_id.values():
+        """An actor may be given a side, or lose it, after it was spawned."""
+        roster = self._stage.roster
+        turncoats, roster.turncoats = roster.turncoats, {}
+        for actor in turncoats:
             if actor.side is None:
                 self._forget(actor)
             elif actor not in self._due:

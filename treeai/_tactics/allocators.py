@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
 from treeai._core.actor import Actor
 from treeai._core.target import Target
-from treeai._tactics.problem import AllocationProblem
+from treeai._tactics.problem import AllocationProblem, Cell
 
 Pair = tuple[Actor, Target | None]
-Cell = tuple[int, int]
 
 _PAIRS_A_UNIT = 12  # how many pairs a round of greedy sorts, for each unit that is left
 _SAMPLE = 4000
@@ -61,52 +61,55 @@ class _Taker:
 
 
 def _take_in_rounds(problem: AllocationProblem, taker: _Taker) -> None:
-    """Sorting every pair is wasted on most. Each round sorts only the best of what is left, and then shrinks it."""
+    """Sorting every pair is wasted on most. Each round sorts only the best of the pairs that are still possible."""
     import numpy
 
     scores, spot_of = problem._scores, numpy.array(problem._spot_of)
     free, is_open = numpy.frombuffer(taker.free, dtype=bool), numpy.frombuffer(taker.open, dtype=bool)
-    is_current = numpy.zeros(scores.shape, dtype=bool)
-    for row, held in problem._current.items():
-        for column in held:
-            is_current[row, column] = True
-    rows, columns = numpy.arange(scores.shape[0]), numpy.arange(scores.shape[1])
-    quota = _PAIRS_A_UNIT * len(rows)
-    while taker.wanted and scores.size:
-        floor = _threshold(scores, quota)
-        found = numpy.flatnonzero(scores >= floor)
-        found_rows, found_columns = rows[found // len(columns)], columns[found % len(columns)]
-        order = _ranking(scores.ravel()[found], is_current[found_rows, found_columns])
-        for start in range(0, len(order), _CHUNK):
-            chunk = order[start : start + _CHUNK]
-            chunk = chunk[free[found_rows[chunk]] & is_open[spot_of[found_columns[chunk]]]]
-            taker.take(zip(found_rows[chunk].tolist(), found_columns[chunk].tolist(), strict=True))
+    width = scores.shape[1]
+    current = [row * width + column for row, held in problem._current.items() for column in held]
+    quota, floor, left = _PAIRS_A_UNIT * len(scores), numpy.inf, numpy.inf
+    while taker.wanted and floor > -numpy.inf:
+        open_columns = is_open[spot_of]
+        rows, columns = numpy.flatnonzero(free), numpy.flatnonzero(open_columns)
+        if len(rows) * len(columns) > 0.8 * left:
+            quota *= 2  # little was settled: everyone wants the same few targets
+        left, floor = len(rows) * len(columns), _threshold(scores, rows, columns, quota)
+        is_best = scores >= floor
+        is_best &= open_columns
+        is_best[~free] = False
+        cells = numpy.flatnonzero(is_best)
+        rows, columns = numpy.divmod(cells[_ranking(scores.take(cells), cells, current)], width)
+        spots = spot_of[columns]
+        for start in range(0, len(cells), _CHUNK):
+            chunk = slice(start, start + _CHUNK)
+            possible = free.take(rows[chunk]) & is_open.take(spots[chunk])
+            taker.take(zip(rows[chunk][possible].tolist(), columns[chunk][possible].tolist(), strict=True))
             if not taker.wanted:
                 return
-        if floor == -numpy.inf:
-            return
-        rows_left, columns_left = free[rows], is_open[spot_of[columns]]
-        if rows_left.mean() * columns_left.mean() > 0.7:
-            quota *= 2  # everyone wants the same few targets
-        scores, rows, columns = scores[rows_left].compress(columns_left, axis=1), rows[rows_left], columns[columns_left]
 
 
-def _threshold(scores: Any, quota: int) -> Any:
-    """A score that about `quota` pairs reach. A poor guess costs time, never exactness."""
+def _threshold(scores: Any, rows: Any, columns: Any, quota: int) -> Any:
+    """A score that about `quota` of those pairs reach. A poor guess costs time, never exactness."""
     import numpy
 
-    stride = scores.size // _SAMPLE | 1
-    while stride > 1 and numpy.gcd(stride, scores.shape[1]) > 1:  # or the sample would miss whole columns
+    size = len(rows) * len(columns)
+    if size <= quota:
+        return -numpy.inf
+    stride = size // _SAMPLE + 1
+    while math.gcd(stride, len(columns)) > 1:  # or the sample would miss whole columns
         stride += 1
-    sample = scores.ravel()[::stride]
+    some_rows, some_columns = numpy.divmod(numpy.arange(0, size, stride), len(columns))
+    sample = scores[rows[some_rows], columns[some_columns]]
     sample, rank = sample[sample == sample], quota // stride + 1
     return -numpy.inf if rank >= len(sample) else numpy.partition(sample, -rank)[-rank]
 
 
-def _ranking(scores: Any, is_current: Any) -> Any:
+def _ranking(scores: Any, cells: Any, current: list[int]) -> Any:
     import numpy
 
     order = numpy.argsort(-scores)
     ranked = scores[order]
-    has_ties = (ranked[1:] == ranked[:-1]).any()
-    return numpy.lexsort((~is_current, -scores)) if has_ties else order  # the stable sort is several times slower
+    if not (ranked[1:] == ranked[:-1]).any():
+        return order  # without ties, the stable sort would only be slower
+    return numpy.lexsort((~numpy.isin(cells, current), -scores))

@@ -30,7 +30,7 @@ def gather_targets(
     folded = {tag: tag and fold(tag) for tag in {target.source_tag for target in found}}
     pool: dict[object, Target] = {}
     for target in found:
-        pool.setdefault((target.actor, target._given, folded[target.source_tag]), target)
+        pool.setdefault((target.actor, target._given, folded[target.source_tag], target._tags or None), target)
     return list(pool.values()), reports
 
 
@@ -72,4 +72,6 @@ def _ask(
         return SourceReport(use, "failed", [])
     if logger.isEnabledFor(logging.DEBUG):
         logger.debug("%s: the source %s gave [%s]", ctx.actor, use.label, ", ".join(map(str, items)))
-    return SourceReport(use, "pending" if given is None else "ok" if items else "empty", items)
+    if given is None:
+        return SourceReport(use, "failed" if use.at in faults.by_location else "pending", items)
+    return SourceReport(use, "ok" if items else "empty", items)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy
@@ -9,12 +10,12 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_flow
 
-from treeai._tactics.problem import AllocationProblem
+from treeai._tactics.problem import AllocationProblem, Cell
 
 _FIRST_COPIES = 4
 
 
-def solve(problem: AllocationProblem) -> list[tuple[int, int]]:
+def solve(problem: AllocationProblem) -> list[Cell]:
     """The rows and columns to pick, from the highest score down."""
     if not problem.units:
         return []
@@ -29,7 +30,7 @@ def solve(problem: AllocationProblem) -> list[tuple[int, int]]:
     cells = [
         _best_cell(problem, scores, spot_of, row, spot) for row, spot in zip(rows[chosen].tolist(), spots, strict=True)
     ]
-    return sorted(_keep_current(cells, problem, scores), key=lambda cell: (-scores[cell], cell))
+    return sorted(_keep_current(cells, problem, scores, costs), key=lambda cell: (-scores[cell], cell))
 
 
 def _costs_by_spot(scores: Any, spot_of: Any, spots: int) -> Any:
@@ -86,18 +87,19 @@ def _most_assignable(costs: Any, copies: Any) -> int:
     return int(maximum_flow(network, source, sink).flow_value)
 
 
-def _best_cell(problem: AllocationProblem, scores: Any, spot_of: Any, row: int, spot: int) -> tuple[int, int]:
+def _best_cell(problem: AllocationProblem, scores: Any, spot_of: Any, row: int, spot: int) -> Cell:
     if len(problem._room) == len(spot_of):
         return row, int(spot)
     columns = [column for column in numpy.flatnonzero(spot_of == spot).tolist() if not numpy.isnan(scores[row, column])]
     return row, max(columns, key=lambda column: (scores[row, column], column in problem._current.get(row, ())))
 
 
-def _keep_current(cells: list[tuple[int, int]], problem: AllocationProblem, scores: Any) -> list[tuple[int, int]]:
+def _keep_current(cells: list[Cell], problem: AllocationProblem, scores: Any, costs: Any) -> list[Cell]:
     """The current pairings instead, if they are just as good: equal solutions must not make units swap for nothing."""
-    current = [(row, max(columns, key=lambda c: scores[row, c])) for row, columns in problem._current.items()]
+    spot_of = numpy.array(problem._spot_of)
+    current = [_best_cell(problem, scores, spot_of, row, spot_of[held[0]]) for row, held in problem._current.items()]
     if len(current) != len(cells):
         return cells
-    load = numpy.bincount([problem._spot_of[column] for _, column in current], minlength=len(problem._room))
-    is_as_good = sum(scores[cell] for cell in sorted(current)) >= sum(scores[cell] for cell in sorted(cells))
-    return current if is_as_good and (load <= problem._room).all() else cells
+    load = numpy.bincount([spot_of[column] for _, column in current], minlength=len(problem._room))
+    kept, best = (math.fsum(costs[row, spot_of[column]] for row, column in way) for way in (current, cells))
+    return current if kept <= best and (load <= problem._room).all() else cells

@@ -81,7 +81,10 @@ class Pairing:
             return False
         return all(
             answer.command.can_obey is None
-            and ((answer, tag) in own or (answer.command.takes_target and tag not in self._columns))
+            and (
+                (answer, tag) in own
+                or (tag not in self._columns if answer.command.takes_target else (answer, None) in own)
+            )
             for tag, answer in answers.items()
             if answer is not None
         )
@@ -108,7 +111,7 @@ class Pairing:
                 ready[answer] = self._is_ready(unit, answer)
             if ready[answer] and (answer.command.takes_target or tag is None):
                 blocks.append((answer, tag))
-            elif ready[answer]:
+            elif ready[answer] and answers[None] != answer:
                 reason = f"'{answer.command}' takes no target, so it must be mapped without a source tag"
                 self._stop(unit, reason, answer.command.written.where("target"))
         self.resolved += answered

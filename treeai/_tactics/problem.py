@@ -12,6 +12,8 @@ from treeai._core.target import Target
 from treeai._tactics.capacity import UNLIMITED, Spot
 from treeai._tactics.resolving import Answer
 
+Cell = tuple[int, int]  # a row and a column of the scores
+
 
 class Candidate(NamedTuple):
     """A legal pairing. `target` is None for a command that takes none; `current` says that the unit has it already."""
@@ -99,7 +101,7 @@ class AllocationProblem:
             self.units[row], self._targets[column], self._score(row, column), command.name, variant, is_current
         )
 
-    def _cell_of(self, unit: Any, target: Any) -> tuple[int, int] | None:
+    def _cell_of(self, unit: Any, target: Any) -> Cell | None:
         """The row and column of a pick, if it was a candidate."""
         row = self._row_of.get(unit) if isinstance(unit, Actor) else None
         if row is None:

@@ -137,9 +137,9 @@ class Session:
 
     def _report(self, faults: Faults, evaluation: Evaluation) -> None:
         """A fault that lasts is in every evaluation's record, but in the world's diagnostics only when it begins."""
-        evaluation.diagnostics = list(faults.by_location.values())
-        for at, diagnostic in faults.by_location.items():
-            if at not in self._reported:
+        evaluation.diagnostics = [faults.by_location[at] for at in sorted(faults.by_location)]
+        for diagnostic in evaluation.diagnostics:
+            if (at := diagnostic.location) not in self._reported:
                 self._ctx._stage.warn(f"{diagnostic.message} (in the session of '{self.context}')", self.context, at)
         self._reported = set(faults.by_location)
 

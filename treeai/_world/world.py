@@ -16,6 +16,7 @@ from treeai._behavior.run import Run, tick_runs
 from treeai._core.actor import Actor, EmbodiedActor, check_property_name
 from treeai._core.context import Context
 from treeai._core.errors import Diagnostic, Error, Location, asset_error
+from treeai._core.geometry import position_of
 from treeai._core.happenings import Happening, Removed, Spawned, Ticked
 from treeai._core.names import normal, unknown
 from treeai._core.stage import Stage
@@ -115,6 +116,10 @@ class World:
     def actor(self, id: str) -> Actor | None:
         """The actor with that id, or None."""
         return self._stage.roster.by_id.get(normal(id))
+
+    def actors_near(self, centre: Actor | Target | Sequence[float], radius: float) -> list[Actor]:
+        """The actors within `radius` of something, itself included, in spawn order."""
+        return self._stage.roster.near(position_of(centre), radius)
 
     def spawn(
         self,

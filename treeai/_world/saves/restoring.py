@@ -125,6 +125,8 @@ class _Restorer:
         lanes = self.world.lanes
         if data["due"] is not None:
             lanes._due[actor], lanes._next_due = data["due"], min(lanes._next_due, data["due"])
+        if (data["due"] is None) != (actor.side is None):
+            self.world._stage.roster.turncoats[actor] = None
         if data["report"] is not None:
             lanes._file(actor, *data["report"])
 

@@ -168,7 +168,9 @@ class _Saver:
         names = {field.name for field in op.extension.parameters.by_key.values()} | given.keys()
         attributes = instance._parameters if wrapped else _attributes(instance)
         changed = {name: value for name, value in attributes.items() if name not in given or value is not given[name]}
-        data: dict[str, Any] = {"parameters": self.encode.entries({n: v for n, v in changed.items() if n in names}, owner)}
+        data: dict[str, Any] = {
+            "parameters": self.encode.entries({n: v for n, v in changed.items() if n in names}, owner)
+        }
         if not wrapped:
             data |= self.state(
                 instance, {n: v for n, v in changed.items() if n not in names and n != "children"}, owner
