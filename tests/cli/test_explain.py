@@ -1,0 +1,129 @@
+import gzip
+import json
+
+import pytest
+
+import treeai
+from tests.tactics.kit import ARMY
+from treeai._scenarios.play import Play
+
+BATTLE = """
+---
+unit: cook
+---
+state_tree: captain
+states:
+  - name: Fight
+    transitions: [{after: 3, to: Rest}]
+    tasks:
+      - RunTacticalAssignmentPlan:
+          inline_plan:
+            reevaluation_interval: 1
+            batches: [{name: Attack, intent: Intent.Engage, assignee_filters: [{where: unit.health != 1}]}]
+          assignee_sources: [SquadMembers]
+          target_sources: [{Actors: {team: other}, source_tag: Source.Enemy}, {From: =shared.missing}]
+  - name: Rest
+---
+scenario: battle
+step: 0.5
+duration: 4
+policy: single
+actors:
+  - {id: bravo, brain: captain, squad: b, team: blue}
+  - {id: alpha, brain: captain, squad: a, team: blue}
+  - {id: winner, unit: soldier, squad: b, team: blue}
+  - {id: late, unit: soldier, squad: a, team: blue}
+  - {id: hurt, unit: soldier, squad: a, team: blue, properties: {health: 1}}
+  - {id: dead, unit: soldier, squad: a, team: blue, properties: {health: 0}}
+  - {id: chef, unit: cook, squad: a, team: blue, properties: {health: 5}}
+  - {id: ogre, team: red, position: [3, 4]}
+timeline:
+  - {at: 2, actor: winner, remove: true}
+"""
+
+
+@pytest.fixture
+def explain(write, treeai_cli):
+    write(ARMY + BATTLE, "battle.yaml")
+    return lambda *options, run="battle.yaml": treeai_cli("explain", run, *options)
+
+
+@pytest.fixture
+def recording(explain):
+    assets = treeai.load("battle.yaml")
+    play = Play(assets._find("scenario", "battle"), assets)
+    with treeai.Recorder(play.world, "battle.rec"):
+        list(play.ticks())
+    return "battle.rec"
+
+
+def test_the_funnel_has_each_stage_in_order_with_the_units_that_stopped_there(explain):
+    lines = explain("--at", 1, "--context", "alpha").output.splitlines()
+    outline = [
+        line.split()[1] if line.startswith("  !") else line
+        for line in lines[1:-1]
+        if line[:3] == "  !" or line.isalpha()
+    ]
+    assert outline == ["source", "filter", "hurt", "resolver", "chef", "command", "dead", "capacity", "late", "commit"]
+    assert lines[0] == "alpha, inline plan: evaluation 2, at 1s"
+    assert {"  Attack: 3 of 4 units, 1 of 1 target", "  ogre: 1 of 1, 1 held by the session of bravo"} <= set(lines)
+    assert "warning: the source From gave nothing" in lines[-1]
+
+
+@pytest.mark.parametrize(
+    ("time", "unit", "verdict"),
+    [
+        ("1.9", "late", "late is idle: ogre is full (1 of 1, 1 held by squad b), battle.yaml:25"),
+        ("2s", "late", "late has the order attack ogre, from the batch Attack, with a score of -5"),
+        ("2000ms", "winner", "winner is idle: no assignee source of bravo gives it"),
+        ("0", "ogre", "ogre is idle: no assignee source of alpha gives it"),
+        ("3", "late", "nobody is running a tactical plan at 3s"),
+    ],
+)
+def test_a_units_story_begins_with_the_verdict(explain, time, unit, verdict):
+    assert explain("--at", time, "--unit", unit).output.startswith(verdict)
+
+
+def test_json_has_the_same_data(explain):
+    whole = json.loads(explain("--at", 0, "--json").output)
+    assert [evaluation["context"] for evaluation in whole["evaluations"]] == ["alpha", "bravo"]
+    [part] = json.loads(explain("--at", 0, "--json", "--unit", "late").output)["evaluations"]
+    assert part["stop"] == whole["evaluations"][0]["idle"]["late"]
+
+
+def test_a_setting_changes_the_run(explain):
+    setting = "capacity_policy.single.max_assignees_per_target=2"
+    assert explain("--at", 0, "--unit", "late", "--set", setting).output.startswith("late has the order")
+
+
+@pytest.mark.parametrize("time", [0, 1.7, 2, 3, 4])
+@pytest.mark.parametrize("options", [[], ["--unit", "late"], ["--json"]])
+def test_a_recording_reads_the_same_as_a_live_run(explain, recording, time, options):
+    assert explain("--at", time, *options, run=recording).output == explain("--at", time, *options).output
+
+
+@pytest.mark.parametrize("run", ["battle.yaml", "battle.rec"])
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--at", "9"], "the run ends at 4s"),
+        (["--at", "nan"], "is not a time"),
+        (["--at", "-1"], "is not a time"),
+        (["--at", "1", "--unit", "lat"], "Did you mean 'late'?"),
+        (["--at", "1", "--context", "alfa"], "unknown actor 'alfa'"),
+    ],
+)
+def test_bad_options_get_a_clear_error(explain, recording, run, options, message):
+    result = explain(*options, run=run)
+    assert (result.exit_code, message in result.output) == (2, True), result.output
+
+
+def test_a_recording_takes_no_seed(explain, recording):
+    assert explain("--at", 0, "--seed", 1, run=recording).exit_code == 2
+
+
+def test_an_evaluation_with_parts_missing_is_blamed_on_the_recording(explain, recording, tmp_path):
+    file = tmp_path / recording
+    file.write_bytes(gzip.compress(gzip.decompress(file.read_bytes()).replace(b'"batches"', b'"botches"')))
+    result = explain("--at", 0, run=recording)
+    assert (result.exit_code, "this recording is damaged" in result.output) == (2, True)

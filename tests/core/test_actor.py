@@ -1,0 +1,44 @@
+from types import SimpleNamespace
+
+import pytest
+
+import treeai
+
+
+@pytest.fixture
+def world(load):
+    return treeai.World(load("{unit: knight, properties: {health: 10, speed: 2, bag: []}}"))
+
+
+def test_a_body_holds_the_position_and_the_properties_and_the_unit_type_fills_in_what_it_lacks(world):
+    sprite = SimpleNamespace(position=[1, 2], health=3)
+    knight = world.spawn(unit="knight", body=sprite)
+    sprite.position[0], knight.health = 7, knight.health + 1
+    knight.position += (1, 1)
+    assert vars(sprite) == {"position": [8, 3], "health": 4, "speed": 2, "bag": []}
+    assert type(sprite.position) is list
+
+
+def test_a_body_needs_a_position(world):
+    with pytest.raises(TypeError, match="has no `position`"):
+        world.spawn(body=SimpleNamespace())
+
+
+def test_units_of_one_type_share_no_property(world):
+    world.spawn(unit="knight").bag.append("coin")
+    assert world.spawn(unit="knight").bag == []
+
+
+@pytest.mark.parametrize("name", ["position", "team", "order", "_secret"])
+def test_a_property_cannot_hide_a_built_in_attribute(world, name):
+    with pytest.raises(ValueError, match=name):
+        world.spawn(properties={name: 1})
+
+
+@pytest.mark.parametrize("body", [None, SimpleNamespace()])
+def test_a_target_reads_like_its_actor_as_that_changes(world, body):
+    knight = world.spawn(unit="knight", position=(0, 0), tags=["Own"], body=body)
+    following, fixed = treeai.Target(knight, tags=["Marked"]), treeai.Target(knight, (5, 5))
+    knight.health, knight.position = 1, (2, 2)
+    assert (following.health, following.position, following.tags) == (1, (2, 2), ["Own", "Marked"])
+    assert (fixed.position, fixed == knight, fixed == following) == ((5, 5), True, False)

@@ -1,0 +1,191 @@
+"""An evaluation in words. It works from `Evaluation.to_dict`, so that a live run and a recording read the same."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from textwrap import shorten
+from typing import Any
+
+from treeai._core.geometry import Position
+from treeai._core.stage import EPSILON
+from treeai._tactics.evaluation import STAGES
+
+Data = Mapping[str, Any]
+
+_MOST_NAMED = 8
+_WIDEST_SOURCE = 50
+_ASSIGNED = ("new", "kept", "reissued")
+
+
+def standing(evaluations: Iterable[Data], closings: Iterable[tuple[float, str]], time: float) -> list[Data]:
+    """The latest evaluation of each session that is open at that time."""
+    latest = {data["context"]: data for data in evaluations if data["time"] <= time + EPSILON}
+    closed = {context: when for when, context in closings if when <= time + EPSILON}
+    return [data for context, data in latest.items() if context not in closed or _outlives(data, closed[context])]
+
+
+def _outlives(data: Data, closing: float) -> bool:
+    """In the tick of a closing, only a first evaluation can be that of the next session."""
+    return bool(data["time"] > closing or (data["time"] == closing and data["number"] == 1))
+
+
+def concerning(unit: str, evaluations: Sequence[Data]) -> Sequence[Data]:
+    """The evaluations that considered the unit; or all, if none did, since each then has a reason."""
+    return [data for data in evaluations if unit in data["units"] or _records(unit, data)] or evaluations
+
+
+def account(unit: str, data: Data) -> dict[str, Any]:
+    """One unit's part in an evaluation. `stop` is null if it is assigned."""
+    records = _records(unit, data)
+    is_assigned = any(record["kind"] in _ASSIGNED for record in records)
+    return {
+        **{key: data[key] for key in ("context", "plan", "number", "time")},
+        "unit": unit,
+        "stop": None if is_assigned else data["idle"].get(unit, data["outside"]),
+        "candidates": [
+            {"batch": batch["name"], **candidate}
+            for batch in data["batches"]
+            for candidate in batch["candidates"]
+            if candidate["unit"] == unit
+        ],
+        "records": records,
+    }
+
+
+def story(unit: str, data: Data) -> Iterator[str]:
+    """The verdict on one unit in a sentence, and then how it came about."""
+    part = account(unit, data)
+    if stop := part["stop"]:
+        yield f"{unit} is idle: {_why(stop)}"
+        yield f"  It got as far as the {stop['stage']} stage" + (
+            f" of the batch {stop['batch']}" if stop["batch"] else ""
+        )
+    for record in sorted(part["records"], key=lambda record: record["kind"] not in _ASSIGNED):
+        if record["kind"] in _ASSIGNED:
+            yield f"{unit} has the order {_order(record)}, from the batch {record['batch']}, {_scoring(record)}"
+        yield f"  Its record is {record['kind']}{_subject(record)}: {record['reason']}"
+    for candidate in part["candidates"]:
+        yield f"  Candidate in {candidate['batch']}: {_order(candidate)}, {_scoring(candidate)}"
+    yield f"  ({_heading(data)})"
+    yield from _faults(data)
+
+
+def funnel(data: Data) -> Iterator[str]:
+    """The whole evaluation, a stage at a time, each with the units that got no further."""
+    yield _heading(data)
+    for stage, lines in zip(STAGES, (_source, _filter, _resolver, _command, _capacity, _commit), strict=True):
+        yield stage
+        yield from (f"  {line}" for line in (*lines(data), *_stopped(stage, data)))
+    yield from _faults(data)
+
+
+def _source(data: Data) -> Iterator[str]:
+    for role, sources in (("units", data["assignee_sources"]), ("targets", data["target_sources"])):
+        for source in sources:
+            items = [item if isinstance(item, str) else _target(item) for item in source["items"]]
+            label = shorten(source["source"], _WIDEST_SOURCE, placeholder=" ...")
+            given = f"{len(items)}: {_some(items)}" if items else f"nothing ({source['status']})"
+            yield f"{role} from {label} ({source['location']}) gave {given}"
+    yield f"pools: {_count(len(data['units']), 'unit')}, {_count(len(data['targets']), 'target')}"
+
+
+def _filter(data: Data) -> Iterator[str]:
+    for batch in data["batches"]:
+        units = f"{batch['units_after']} of {_count(batch['units_before'], 'unit')}"
+        yield f"{batch['name']}: {units}, {batch['targets_after']} of {_count(batch['targets_before'], 'target')}"
+
+
+def _resolver(data: Data) -> Iterator[str]:
+    for batch in _reached(data, "units_after"):
+        units = f"{batch['units_resolved']} of {_count(batch['units_after'], 'unit')}"
+        yield f"{batch['name']}: {batch['intent']} gives a command for {units}"
+
+
+def _command(data: Data) -> Iterator[str]:
+    for batch in _reached(data, "units_resolved"):
+        units = f"{batch['units_with_candidates']} of {_count(batch['units_resolved'], 'unit')}"
+        yield f"{batch['name']}: {_count(batch['candidate_count'], 'candidate')} for {units}"
+
+
+def _capacity(data: Data) -> Iterator[str]:
+    for batch in _reached(data, "units_with_candidates"):
+        units = f"{len(batch['picks'])} of {_count(batch['units_with_candidates'], 'unit')}"
+        yield f"{batch['name']}: {batch['allocator']} picked {units}"
+    for spot in data["capacity"]:
+        used = spot["taken"] + sum(spot["others"].values())
+        if spot["capacity"] == 0:
+            yield f"{_target(spot['target'])}: blocked, {spot['location']}"
+        elif used:
+            held = "".join(f", {count} held by the session of {other}" for other, count in spot["others"].items())
+            yield f"{_target(spot['target'])}: {used} of {spot['capacity'] or 'unlimited'}{held}"
+
+
+def _commit(data: Data) -> Iterator[str]:
+    for record in data["records"]:
+        tag = record["target"] and record["target"]["source_tag"]
+        details = [record["batch"], tag, record["score"] is not None and f"score {_score(record['score'])}"]
+        shown = f" ({', '.join(filter(None, details))})" if any(details) else ""
+        reason = "" if record["kind"] in ("new", "kept") else f": {record['reason']}"
+        order = f" {_order(record)}" if record["command"] else ""
+        yield f"{record['unit']}: {record['kind']}{order}{shown}{reason}"
+
+
+def _reached(data: Data, count: str) -> list[Data]:
+    return [batch for batch in data["batches"] if batch[count]]
+
+
+def _stopped(stage: str, data: Data) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = {}
+    for unit, stop in data["idle"].items():
+        if stop["stage"] == stage:
+            by_reason.setdefault(_why(stop), []).append(unit)
+    for reason, units in by_reason.items():
+        yield f"! {_some(units)} {'is' if len(units) == 1 else 'are each'} idle: {reason}"
+
+
+def _faults(data: Data) -> Iterator[str]:
+    for fault in data["diagnostics"]:
+        yield f"{fault['file']}:{fault['line']}: {fault['severity']}: {fault['message']}"
+
+
+def _records(unit: str, data: Data) -> list[Data]:
+    return [record for record in data["records"] if record["unit"] == unit]
+
+
+def _heading(data: Data) -> str:
+    return f"{data['context']}, {data['plan']}: evaluation {data['number']}, at {data['time']:g}s"
+
+
+def _why(stop: Data) -> str:
+    return ", ".join(filter(None, (stop["reason"], stop["location"])))
+
+
+def _subject(record: Data) -> str:
+    return f" ({_order(record)})" if record["command"] and record["kind"] not in _ASSIGNED else ""
+
+
+def _order(entry: Data) -> str:
+    variant = entry.get("variant") and f"(variant {entry['variant']})"
+    return " ".join(filter(None, (entry["command"], variant, entry["target"] and _target(entry["target"]))))
+
+
+def _target(target: Data) -> str:
+    position = target["position"] and str(Position(target["position"]))
+    return " at ".join(filter(None, (target["actor"], position)))
+
+
+def _scoring(entry: Data) -> str:
+    return f"with a score of {_score(entry['score'])}"
+
+
+def _score(score: float | str) -> str:
+    return f"{float(score):.6g}"
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
