@@ -1,5 +1,5 @@
 # The AI of the lane battle. To try another strategy:
-#   treeai run lane_battle --set ai.strategy=unit_count
+#   treeai run lane_battle --set strategy=unit_count
 behavior_tree: lane_spawner
 description: Sends a guard down the lane that needs one most.
 blackboard:

@@ -1,7 +1,5 @@
 """Looking around. Nothing blocks the view."""
 
-import math
-
 from treeai import Actor, Context, Output, Tag, Target, distance
 from treeai.sandbox._properties import is_alive
 
@@ -36,25 +34,26 @@ def find_nearest(
         tags: Tags that it must all have.
     """
     seen = _in_sight(ctx, team, within, tags)
-    into.set(min(seen, key=seen.__getitem__, default=None))
+    into.set(min(seen, key=lambda actor: distance(ctx.actor, actor), default=None))
     return bool(seen)
 
 
-def _in_sight(ctx: Context, team: str | None, within: float | None, tags: tuple[str, ...]) -> dict[Actor, float]:
-    """Each with its distance."""
-    viewer, actors = ctx.actor, ctx.world.actors
-    if team == "other":
-        strangers_to = (None, viewer.team)
-        actors = [actor for actor in actors if actor.team not in strangers_to]
-    elif team is not None:
-        wanted = viewer.team if team == "same" else team
-        actors = [actor for actor in actors if actor.team == wanted and wanted is not None]
-    here, reach = viewer.position, math.inf if within is None else within
-    return {
-        actor: gap
-        for actor in actors
-        if (gap := distance(here, actor)) <= reach and actor is not viewer and all(tag in actor.tags for tag in tags)
-    }
+def _in_sight(ctx: Context, team: str | None, within: float | None, tags: tuple[str, ...]) -> list[Actor]:
+    viewer = ctx.actor
+    near = ctx.world.actors if within is None else ctx.world.actors_near(viewer, within)
+    return [
+        actor
+        for actor in near
+        if actor is not viewer and _is_of(team, actor, viewer) and all(tag in actor.tags for tag in tags)
+    ]
+
+
+def _is_of(team: str | None, actor: Actor, viewer: Actor) -> bool:
+    if team is None or actor.team is None:
+        return team is None
+    if team in ("same", "other"):
+        return bool(actor.team == viewer.team) == (team == "same")
+    return bool(actor.team == team)
 
 
 def alive(ctx: Context, team: str) -> int:

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from treeai import Context, Position
+from treeai import Context, Position, TreeName, UnitName
 
 
 def spawn(
     ctx: Context,
-    unit: str,
+    unit: UnitName,
     position: Position | None = None,
-    brain: str | None = None,
+    brain: TreeName | None = None,
     count: int = 1,
     scatter: float = 0.0,
     id: str | None = None,
