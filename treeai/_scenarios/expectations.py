@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from treeai._assets.scenario import Expectation
+from treeai._assets.expectation import Expectation
 from treeai._core.actor import Actor
 from treeai._core.errors import describe
 from treeai._language.expression import Expression

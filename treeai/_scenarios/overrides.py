@@ -7,7 +7,8 @@ from dataclasses import dataclass, fields, replace
 
 from treeai._assets.assets import Assets
 from treeai._assets.loader import KINDS, load_sources
-from treeai._assets.scenario import ActorSpec, Scenario
+from treeai._assets.scenario import Scenario
+from treeai._assets.timeline import ActorSpec
 from treeai._behavior.nodes import Tree
 from treeai._core.errors import Location, asset_error
 from treeai._core.names import closest, listed, normal, unknown

@@ -10,7 +10,8 @@ from dataclasses import asdict
 from typing import Any
 
 from treeai._assets.assets import Assets
-from treeai._assets.scenario import ActorSpec, Scenario, TimelineEntry
+from treeai._assets.scenario import Scenario
+from treeai._assets.timeline import ActorSpec, TimelineEntry
 from treeai._behavior.engine import EngineName
 from treeai._core.actor import Actor
 from treeai._core.context import Context
@@ -61,6 +62,9 @@ class Play:
                 with self.blaming(scenario.until.location, "until", None):
                     if scenario.until(self.context(None)):
                         return
+        if scenario.until is not None and not scenario.written.get("duration"):
+            reason = f"it has not held in {scenario.duration:g}s. To stop sooner or wait longer, give a 'duration'"
+            raise RunError(reason, scenario.until.location, scenario.name, "until", None)
 
     def metrics(self) -> dict[str, Metric]:
         """The scenario's metrics, as the world is now. Raises `RunError`."""

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from treeai._assets.scenario import Expectation
+from treeai._assets.expectation import Expectation
 from treeai._behavior.nodes import Node, Visit
 from treeai._behavior.subtree import callee
 from treeai._core.happenings import Evaluated, Happening, OrderEnded, OrderStarted, Removed, StateChanged, Ticked

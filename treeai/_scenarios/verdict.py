@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from treeai._assets.scenario import Expectation, Scenario
+from treeai._assets.expectation import Expectation
+from treeai._assets.scenario import Scenario
 from treeai._assets.text import read_text, shown
 from treeai._core.errors import AssetError, Diagnostic, Location, RunError
 from treeai._core.stage import EPSILON

@@ -1,0 +1,109 @@
+"""Each kind of expectation can fail, and says why. The acceptance cases show them passing."""
+
+import pytest
+
+import treeai
+from treeai._scenarios.play import Play
+from treeai._scenarios.suite import run_test
+
+WORLD = """
+{command: hit, target: actor}
+---
+{unit: fighter, intents: {Intent.Engage: hit}}
+---
+{capacity_policy: one, max_assignees_per_target: 1}
+---
+state_tree: squad
+states:
+  - name: Rest
+    transitions: [{event: Alarm, to: Fight}]
+  - name: Fight
+    tasks:
+      - RunTacticalAssignmentPlan:
+          inline_plan: {batches: [{intent: Intent.Engage}]}
+          assignee_sources: [SquadMembers]
+          target_sources: [{Actors: {team: red}}]
+---
+scenario: s
+step: 1
+duration: 2
+policy: one
+actors:
+  - {id: hq, brain: squad, squad: blue}
+  - {id: a, unit: fighter, squad: blue}
+  - {id: b, unit: fighter, squad: blue}
+  - {id: foe, team: red, properties: {health: 5}}
+timeline:
+  - {at: 1, actor: hq, send: Alarm}
+"""
+
+
+@pytest.mark.parametrize(
+    ("expectation", "time", "words"),
+    [
+        ("{at: 1, actor: hq, state: Rest}", 1, ["actual:   Fight", "1s: entered Fight (on Alarm)  assets.yaml:10"]),
+        ("{at: 0, actor: hq, status: success}", 0, ["actual:   running"]),
+        ("{at: 1, orders: {b: [hit, foe]}}", 1, ["it has none", "the evaluation by hq: b is idle"]),
+        ("{at: 1, orders: {a: null}}", 1, ["1s: got the order hit foe"]),
+        ("{at: 1, orders: {a: [hit, [9, 9]]}}", 1, ["it has hit foe"]),
+        ("{at: 1, actor: hq, records: {a: kept}}", 1, ["actual:   new", "record new"]),
+        ("{at: 0, actor: hq, records: {a: new}}", 0, ["no tactical session"]),
+        ("{at: 1, actor: hq, why: {b: filter}}", 1, ["stopped at capacity"]),
+        ("{at: 1, actor: hq, why: {a: capacity}}", 1, ["a has the order hit foe"]),
+        ("{at: 0, actor: ghost, status: running}", 0, ["an actor 'ghost'"]),
+        ("{always: time < 1}", 1, ["time is 1"]),
+        ("{by: 1, that: time == 2}", 1, ["time is 1"]),
+        ("{by: 9, that: time == 3}", 2, ["time is 2"]),
+        ("{at: 0, that: actor('foe').mana > 0}", 0, ["no property 'mana'"]),
+        ("{at: 3, that: true}", 2, ["the run ended at 2s"]),
+        ("{at: 0.5, that: true}", 2, ["none falls there"]),
+    ],
+)
+def test_an_expectation_that_does_not_hold_fails_once(load, expectation, time, words):
+    assets = load(f"{WORLD}expect: [{expectation}]")
+    [failure] = run_test(assets, assets._find("scenario", "s")).failures
+    assert failure.time == time
+    assert [part for part in words if part not in str(failure)] == []
+
+
+def test_until_ends_the_run_before_later_expectations(load):
+    assets = load(f"{WORLD}until: time >= 1\nexpect: [{{at: 1, that: true}}, {{at: 2, that: true}}]")
+    [failure] = run_test(assets, assets._find("scenario", "s")).failures
+    assert "the run ended at 1s" in str(failure)
+
+
+@pytest.mark.parametrize(("until", "passes"), [("time >= 1200", True), ("time < 0", False)])
+def test_until_needs_no_duration_but_must_hold_in_the_end(load, until, passes):
+    assets = load(f"{{scenario: s, step: 600, until: {until}}}")
+    verdict = run_test(assets, assets._find("scenario", "s"))
+    assert verdict.passed is passes
+    assert ("has not held in 3600s" in verdict.report()) is not passes
+
+
+def test_a_scenario_must_end(load):
+    with pytest.raises(treeai.AssetError, match="never ends"):
+        load("scenario: s")
+
+
+def measured(load, metrics):
+    assets = load(f"{WORLD}metrics: {metrics}")
+    play = Play(assets._find("scenario", "s"), assets)
+    list(play.ticks())
+    return play.metrics()
+
+
+def test_metrics_are_of_the_last_tick(load):
+    found = measured(load, "{length: time, won: actor('foe').health < 1, never: none}")
+    assert found == {"length": 2, "won": False, "never": None}
+    assert found["won"] is False
+
+
+@pytest.mark.parametrize("expression", ["actor('foe')", "1 / (time - 2)", "1e308 * 10"])
+def test_a_metric_that_is_no_number_is_a_located_error(load, expression):
+    with pytest.raises(treeai.RunError, match=r"assets\.yaml:29: .*the metric m"):
+        measured(load, f"{{m: {expression}}}")
+
+
+def test_a_metric_cannot_take_the_name_of_a_column(load):
+    with pytest.raises(treeai.AssetError, match="column"):
+        measured(load, "{seed: time}")

@@ -1,0 +1,183 @@
+"""A scenario's actors, and the timeline of what happens to them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, Literal
+
+from treeai._behavior.nodes import Tree
+from treeai._core.actor import SIDES
+from treeai._core.geometry import ORIGIN, Position
+from treeai._core.names import closest, unknown
+from treeai._language.containers import Anything, MapOf, Maybe
+from treeai._language.game_kinds import Aim, Assignments
+from treeai._language.hints import record_of
+from treeai._language.items import Item
+from treeai._language.kind import Kind, Schema, SchemaWriter
+from treeai._language.reader import Reader, Ref
+from treeai._language.scalars import Duration, Name, Tag
+from treeai._language.scope import Scope, check_identifier
+from treeai._language.values import Place
+from treeai._tactics.commands import CommandDefinition
+from treeai._tactics.units import Properties, UnitType
+
+Id = Annotated[str | None, Name()]
+Data = Annotated[Mapping[str, Any], MapOf(Anything(computed=False), check_identifier)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ActorSpec:
+    """An actor.
+
+    Attributes:
+        id: Its name, unique among the actors in the world.
+        position: Where it starts.
+        brain: The behavior tree or state tree that it runs.
+        blackboard: Starting values for its brain's keys.
+        tick_interval: How often its brain thinks. By default, every tick.
+        unit: Its unit type, which lets it take orders.
+        tags: Its tags, beside its unit type's.
+        team: Its team.
+        squad: Its squad.
+        side: Its side in the lanes.
+        properties: Its properties, over its unit type's.
+    """
+
+    _noun = "an actor"
+
+    id: Annotated[str, Name()]
+    position: Position = ORIGIN
+    brain: Ref[Tree] | None = None
+    blackboard: Data = field(default_factory=dict)
+    tick_interval: Duration = 0.0
+    unit: Ref[UnitType] | None = None
+    tags: tuple[Tag, ...] = ()
+    team: Annotated[str | None, Name("same", "other")] = None
+    squad: Id = None
+    side: Literal["left", "right"] | None = None
+    properties: Properties = field(default_factory=dict)
+    written: Item
+
+    def _check(self, reader: Reader) -> None:
+        keys = _keys_of(reader.find("tree", self.brain.name) if self.brain else None)
+        for key, entry in (self.written.value["blackboard"].value if self.blackboard else {}).items():
+            if self.brain is None:
+                reader.error(entry.key_at, f"'{self.id}' has no brain, so it has no blackboard")
+            elif keys is not None and key not in keys:
+                reader.error(entry.key_at, unknown("blackboard key", key, keys))
+        unit = self.unit and reader.find("unit", self.unit.name)
+        power = self.properties.get("power", unit.properties.get("power") if unit else None)
+        if self.side in SIDES and power is not None and not (isinstance(power, int | float) and power >= 0):
+            at = (self.written.get("properties") or self.written).where("power")
+            reader.error(at, f"power must be a number and cannot be negative, but that of '{self.id}' is {power!r}")
+
+
+def _keys_of(tree: Tree | None) -> dict[str, Item] | None:
+    return tree.declared if tree else None
+
+
+def _actor_items(scenario: Item) -> Iterator[Item]:
+    """Every actor that a scenario spawns, as written."""
+    for key in ("actors", "timeline"):
+        entries = scenario.get(key)
+        for entry in entries.value if entries and isinstance(entries.value, list) else ():
+            if spec := entry if key == "actors" else entry.get("spawn"):
+                yield spec
+
+
+class AboutAnActor(Kind):
+    """A record whose expressions see the brain of the actor that it names."""
+
+    def __init__(self, cls: type) -> None:
+        self.record = record_of(cls)
+
+    def read(self, item: Item, reader: Reader) -> Any:
+        named = item.get("actor")
+        with reader.within(self.scope(named, reader) if named else reader.scope):
+            return self.record.read(item, reader)
+
+    def scope(self, named: Item, reader: Reader) -> Scope:
+        if "brains" not in reader.notes:
+            brains = reader.notes["brains"] = {}
+            for spec in _actor_items(reader.document):
+                if id := spec.get("id"):
+                    brains.setdefault(id.text, []).append(spec.get("brain"))
+        known = reader.notes["brains"]
+        keys: dict[str, Item | None] = {}
+        # A task may spawn it, so an unknown id is not yet an error.
+        if named.text not in known and (match := closest(named.text, known)):
+            reader.warn(named.at, f"this scenario has no actor '{named.text}'. Did you mean '{match}'?")
+        for brain in filter(None, known.get(named.text, ())):
+            declared = _keys_of(reader.find("tree", brain.text))
+            keys |= _words_in(reader.document) if declared is None else declared
+        return replace(reader.scope, keys=keys, names=frozenset({"self"}))
+
+    def schema(self, writer: SchemaWriter) -> Schema:
+        return self.record.schema(writer)
+
+
+def _words_in(item: Item) -> dict[str, Item | None]:
+    """With its brain unknown, which is reported already, any key gets the benefit of the doubt."""
+    return dict.fromkeys("".join(c if c.isalnum() or c == "_" else " " for c in item.inline()).split())
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrderSpec:
+    """A direct order.
+
+    Attributes:
+        command: What to do.
+        target: An actor's id or a position.
+        variant: The number that the command reads as `variant`.
+        locked: Whether nothing may replace the order.
+        queue: Whether it waits for the unit's other orders.
+    """
+
+    _noun = "an order"
+    _keeps_dynamic = True
+
+    command: Ref[CommandDefinition]
+    target: Annotated[Any, Maybe(Aim(computed=False))] = None
+    variant: int = 0
+    locked: bool = False
+    queue: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimelineEntry:
+    """Something that happens at a given time, before the brains tick.
+
+    Attributes:
+        at: When.
+        spawn: An actor to add.
+        actor: The actor that the entry is about.
+        set: Writes keys, as the `set` node would in that actor's brain.
+        move: Puts the actor there.
+        remove: Removes the actor.
+        send: Sends the actor an event.
+        payload: The payload of the event.
+        order: Gives the actor an order.
+    """
+
+    _one_of = ("spawn", "set", "move", "remove", "send", "order")
+
+    at: Duration
+    spawn: ActorSpec | None = None
+    actor: Id = None
+    set: Annotated[tuple[tuple[Place, Any], ...], Assignments()] = ()
+    move: Position | None = None
+    remove: bool = False
+    send: Tag | None = None
+    payload: Annotated[Mapping[str, Any], MapOf(Anything(computed=False))] = field(default_factory=dict)
+    order: OrderSpec | None = None
+    written: Item
+
+    def _check(self, reader: Reader) -> None:
+        only_shared = self.set and all(place.owner == "shared" for place, _ in self.set)
+        if self.spawn and self.actor:
+            reader.error(self.written.where("actor"), "'spawn' takes no 'actor'. Give the new one an 'id'")
+        elif not (self.spawn or self.actor or only_shared):
+            reader.error(self.written.at, "this timeline entry needs an 'actor'")
+        if self.payload and not self.send:
+            reader.error(self.written.where("payload"), "'payload' belongs with 'send'")
