@@ -1,0 +1,26 @@
+"""`treeai view`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from treeai._review.replay.page import write_page
+
+
+@click.command("view")
+@click.argument("recording", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.html",
+    help="Where to write the page. By default, beside the recording.",
+)
+def command(recording: Path, output: Path | None) -> None:
+    """Make the replay page from a recording: one HTML file that works offline."""
+    page = output or recording.with_suffix(".html")
+    if not write_page(recording, page):
+        click.echo(f"warning: {recording} was cut short, so the page ends at its last whole tick", err=True)
+    click.echo(f"Wrote {page}")

@@ -1,0 +1,57 @@
+"""The replay page: a recording, the styles and the script in one HTML file."""
+
+from __future__ import annotations
+
+import base64
+import json
+import zlib
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from treeai._core.errors import Location, asset_error
+from treeai._review.replay.recording import Tape
+from treeai._review.replay.reel import Reel
+
+_WEB = files(__package__) / "web"
+
+
+def write_page(recording_path: str | PathLike[str], html_path: str | PathLike[str]) -> bool:
+    """Returns whether the recording was complete. Raises `AssetError`, and writes nothing, if it cannot be read."""
+    tape, page = Tape(recording_path), Path(html_path)
+    if page.exists() and page.samefile(tape.path):
+        raise asset_error("the page would replace its own recording. Give it another name", Location(str(page)))
+    reel = Reel(tape.header)
+    with tape.suspecting():
+        chunks = [_block("chunk", chunk) for chunk in reel.chunks(tape.frames())]
+        about = {"title": tape.header["title"] or tape.path.stem, "complete": tape.complete}
+        data = "\n".join([_block("index", reel.index() | about), *chunks])
+    styles = f"<style>\n{''.join(_sources('.css').values())}</style>"
+    html = Template(_sources(".html")["page.html"]).substitute(styles=styles, scripts=_scripts(), data=data)
+    page.write_bytes(html.encode("utf-8"))
+    return tape.complete
+
+
+def _block(kind: str, data: Any) -> str:
+    """All of a user's text is inside these, in base64, where no HTML parser can take it for markup."""
+    packed = zlib.compress(json.dumps(data, separators=(",", ":"), allow_nan=False).encode("ascii"))
+    return f'<script type="application/octet-stream" class="{kind}">{_base64(packed)}</script>'
+
+
+def _scripts() -> str:
+    """An import map stands in for a bundler. Inside one, a module cannot import another by a relative path."""
+    modules = {name: text.replace('from "./', 'from "replay/') for name, text in _sources(".js").items()}
+    urls = {f"replay/{name}": f"data:text/javascript;base64,{_base64(text.encode())}" for name, text in modules.items()}
+    import_map = f'<script type="importmap">{json.dumps({"imports": urls})}</script>'
+    return f'{import_map}\n<script type="module">import "replay/main.js";</script>'
+
+
+def _sources(suffix: str) -> dict[str, str]:
+    found = sorted((file for file in _WEB.iterdir() if file.name.endswith(suffix)), key=lambda file: file.name)
+    return {file.name: file.read_text(encoding="utf-8") for file in found}
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode("ascii")

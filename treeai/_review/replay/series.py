@@ -1,0 +1,63 @@
+"""Values over time, in the shape that the page looks them up in."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any
+
+# How many entries a chunk inherits from the one before. Two let the page say what a value was before it changed.
+_INHERITED = {"log": 12, "evaluation": 1}
+
+Series = list[tuple[int, Any]]  # each frame in which the value changed, and what it changed to
+
+
+def differences(numbers: Iterable[int]) -> list[int]:
+    """Small and repetitive, so they compress well. The page sums them up again."""
+    return [after - before for before, after in pairwise([0, *numbers])]
+
+
+class Story:
+    """All that one actor, or the world itself, goes through in a chunk of frames."""
+
+    def __init__(self, id: str | None, unit: str | None, born: int) -> None:
+        self.id, self.unit, self.born = id, unit, born
+        self.died: int | None = None
+        self.in_mind: dict[str, str] = {}
+        self.positions: Series = []
+        self.fields: defaultdict[str, Series] = defaultdict(list)
+        self.properties: defaultdict[str, Series] = defaultdict(list)
+        self.blackboard: defaultdict[str, Series] = defaultdict(list)
+        self.states: defaultdict[str, Series] = defaultdict(list)  # by the name of the tree
+
+    def packed(self, scale: float) -> dict[str, Any]:
+        """`scale` is how many steps a unit of distance is cut into."""
+        axes = max((len(position) for _, position in self.positions), default=0)
+        track = [differences(round((*at, 0)[axis] * scale) for _, at in self.positions) for axis in range(axes)]
+        return {
+            "id": self.id,
+            "unit": self.unit,
+            "born": self.born,
+            "died": self.died,
+            "track": [_frames(self.positions), track],
+            **{
+                name: [[key, _frames(series), [value for _, value in series]] for key, series in table.items()]
+                for name, table in self._tables().items()
+            },
+        }
+
+    def forget_the_past(self) -> None:
+        del self.positions[:-2]
+        for table in self._tables().values():
+            for key, series in list(table.items()):
+                del series[: -(_INHERITED.get(key, 1) if table is self.fields else 2)]
+                if series[-1][1] is None:
+                    del table[key]
+
+    def _tables(self) -> dict[str, defaultdict[str, Series]]:
+        return {name: getattr(self, name) for name in ("fields", "properties", "blackboard", "states")}
+
+
+def _frames(series: Series) -> list[int]:
+    return differences(frame for frame, _ in series)

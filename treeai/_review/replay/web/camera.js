@@ -1,0 +1,55 @@
+// Which part of the field the canvas shows. As on a graph, y runs upward.
+
+const MARGIN = 40;
+const SMALLEST_FIELD = 2;
+
+/** The ground that the actors cover, and all of the lanes if they are in use. */
+function ground({ bounds, extent, lane_count }) {
+  if (!extent) return bounds;
+  if (lane_count) return bounds.map((edge, index) => (index < 2 ? Math.min : Math.max)(edge, extent[index]));
+  const span = Math.max(extent[2] - extent[0], extent[3] - extent[1]);
+  const slack = Math.max(SMALLEST_FIELD - span, 0.01 * span);
+  return extent.map((edge, index) => (index < 2 ? edge - slack : edge + slack));
+}
+
+export class Camera {
+  constructor(replay) {
+    this.ground = ground(replay);
+    this.gutter = replay.lane_count ? 34 : 0; // for the lanes' figures
+    this.reset();
+  }
+
+  reset() {
+    const [left, bottom, right, top] = this.ground;
+    this.centre = [(left + right) / 2, (bottom + top) / 2];
+    this.zoom = 1;
+  }
+
+  fit(width, height) {
+    const [left, bottom, right, top] = this.ground;
+    const room = [width - 2 * (MARGIN + this.gutter), height - 1.6 * MARGIN].map((length) => Math.max(length, 1));
+    this.scale = this.zoom * Math.min(room[0] / (right - left), room[1] / (top - bottom));
+    this.middle = [width / 2, height / 2];
+  }
+
+  toScreen([x, y]) {
+    return [this.middle[0] + (x - this.centre[0]) * this.scale, this.middle[1] - (y - this.centre[1]) * this.scale];
+  }
+
+  toField([x, y]) {
+    return [this.centre[0] + (x - this.middle[0]) / this.scale, this.centre[1] - (y - this.middle[1]) / this.scale];
+  }
+
+  pan(across, down) {
+    this.centre = [this.centre[0] - across / this.scale, this.centre[1] + down / this.scale];
+  }
+
+  /** Zoom about a point of the screen, which stays where it is. */
+  magnify(factor, point) {
+    const fixed = this.toField(point);
+    const zoom = Math.min(1000, Math.max(0.5, this.zoom * factor));
+    this.centre = this.centre.map((coordinate, axis) => fixed[axis] + ((coordinate - fixed[axis]) * this.zoom) / zoom);
+    this.scale *= zoom / this.zoom;
+    this.zoom = zoom;
+  }
+}

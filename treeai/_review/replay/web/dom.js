@@ -1,0 +1,89 @@
+// Building elements. Text only ever becomes a text node, so nothing in a recording can act as markup.
+
+/** `el("td.number", {title}, ...children)`. The attributes are optional, and empty children are left out. */
+export function el(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.className = classes.join(" ");
+  if (children[0]?.constructor === Object) {
+    for (const [name, value] of Object.entries(children.shift())) {
+      if (value != null && value !== false) element.setAttribute(name, value);
+    }
+  }
+  element.append(...present(children));
+  return element;
+}
+
+const present = (children) => children.flat(Infinity).filter((child) => child != null && child !== false);
+
+/** Make an element's children like these, changing as little as will do, so that clicks and focus survive playback. */
+export function fill(element, ...children) {
+  patch(element, el("div", ...children));
+}
+
+function patch(old, wanted) {
+  const children = [...wanted.childNodes];
+  while (old.childNodes.length > children.length) old.lastChild.remove();
+  const existing = [...old.childNodes];
+  for (const [index, child] of children.entries()) {
+    const twin = existing[index];
+    if (!twin) old.append(child);
+    else if (twin.isEqualNode(child)) continue;
+    else if (twin.nodeName !== child.nodeName || !child.attributes) twin.replaceWith(child);
+    else {
+      for (const { name } of [...twin.attributes]) if (!child.hasAttribute(name)) twin.removeAttribute(name);
+      for (const { name, value } of child.attributes) twin.setAttribute(name, value);
+      patch(twin, child);
+    }
+  }
+}
+
+export const byId = (id) => document.getElementById(id);
+export const section = (name, title, ...children) => el(`section.${name}`, el("h2", title), children);
+export const note = (...children) => el("p.note", children);
+export const place = (location) => location && el("span.place", location);
+export const actorLink = (id) => el("button.link", { type: "button", "data-select": id }, id);
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const rounded = (value) => (typeof value === "number" ? String(Number(value.toFixed(2))) : (value ?? ""));
+
+export function seconds(time) {
+  const exact = time.toFixed(3);
+  return `${exact.endsWith("0") ? exact.slice(0, -1) : exact} s`;
+}
+
+export function table(headings, rows) {
+  const head = el(
+    "tr",
+    headings.map((heading) => el("th", heading)),
+  );
+  return el("table", el("thead", head), el("tbody", rows));
+}
+
+/** A part that opens on a click. Its body is made only while it is open. */
+export function fold(view, key, summary, body) {
+  const open = view.unfolded.has(key);
+  const toggle = el("button.fold", { type: "button", "data-fold": key, "aria-expanded": String(open) }, summary);
+  return [toggle, open && body()];
+}
+
+const MOST_ROWS = 24;
+
+/** A table of the first rows, and of all of them on a click. */
+export function longTable(view, key, headings, items, row) {
+  const shown = view.unfolded.has(key) ? items : items.slice(0, MOST_ROWS);
+  return [
+    table(headings, shown.map(row)),
+    items.length > MOST_ROWS && fold(view, key, `All ${items.length}`, () => null),
+  ];
+}
+
+/** A canvas's cleared context, in CSS pixels at the screen's own resolution. */
+export function surface(canvas) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
+  if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
+  const pen = canvas.getContext("2d");
+  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  pen.clearRect(0, 0, width, height);
+  return { pen, width, height };
+}
