@@ -21,7 +21,7 @@ states:
             reevaluation_interval: 1
             batches: [{name: Attack, intent: Intent.Engage, assignee_filters: [{where: unit.health != 1}]}]
           assignee_sources: [SquadMembers]
-          target_sources: [{Actors: {team: other}, source_tag: Source.Enemy}, {From: =shared.missing}]
+          target_sources: [{Actors: {team: other}, source_tag: Source.Enemy}, {From: =context.missing}]
   - name: Rest
 ---
 scenario: battle
