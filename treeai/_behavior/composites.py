@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, MutableMapping, Sequence
 from random import Random
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from treeai._behavior.nodes import Node
 from treeai._core.context import Context
@@ -17,6 +17,8 @@ from treeai._language.reader import Reader
 from treeai._language.scalars import Count, Name
 from treeai._language.scope import check_key_name
 from treeai._language.values import copied
+
+T = TypeVar("T")
 
 
 def shuffled(weights: Sequence[float], random: Random) -> list[int]:
@@ -133,23 +135,33 @@ class ForEach(Control):
     in_: list[Any]
     as_: Annotated[str, _LoopKey()] = "item"
 
+    _interrupts_last_first = True  # its body exits with its item
+
     def enter(self, ctx: Context) -> None:
         self._index = 0
-        self._outer = [ctx.blackboard[self.as_]] if self.as_ in ctx.blackboard else []
 
     def tick(self, ctx: Context) -> Status:
         while self._index < len(self.in_):
-            # Set each tick, because a loop that runs beside this one may use the same key.
-            ctx.blackboard[self.as_] = copied(self.in_[self._index])
-            status = self.children[0].tick()
+            status = self._with_item(self.children[0].tick, ctx.blackboard)
             if status is not SUCCESS:
-                self.in_[self._index] = ctx.blackboard.get(self.as_)
                 return status
             self._index += 1
         return SUCCESS
 
     def exit(self, ctx: Context, outcome: Status) -> None:
-        if self._outer:
-            ctx.blackboard[self.as_] = self._outer[0]
-        else:
-            ctx.blackboard.pop(self.as_, None)
+        if self.children[0].running:
+            self._with_item(self.children[0].interrupt, ctx.blackboard)
+
+    def _with_item(self, action: Callable[[], T], blackboard: MutableMapping[str, Any]) -> T:
+        """The key is the body's alone: what runs beside the loop may use the same name."""
+        key = self.as_
+        outer = [blackboard[key]] if key in blackboard else []
+        blackboard[key] = copied(self.in_[self._index])
+        try:
+            return action()
+        finally:
+            self.in_[self._index] = blackboard.get(key)
+            if outer:
+                blackboard[key] = outer[0]
+            else:
+                blackboard.pop(key, None)

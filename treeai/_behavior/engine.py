@@ -31,11 +31,10 @@ class Engine:
 
     def program_of(self, tree: Tree) -> Program:
         if tree.root not in self._programs:
-            self.program(tree.root)
-            shared = self._stage.shared
+            shared = self._stage.shared  # before its subtrees, so that a caller's default wins
             for key, default in tree.shared.evaluate(self._stage.nobody).items():
                 shared.setdefault(key, default)
-        return self._programs[tree.root]
+        return self.program(tree.root)
 
     def program(self, root: Node) -> Program:
         """Raises `AssetError` if a task in it has no code."""

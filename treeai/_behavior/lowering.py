@@ -35,6 +35,8 @@ _GATES = ("cooldown", "chance", "max_runs")
 
 
 def lower(root: Node, mocks: Mapping[str, Extension], program_of: Callable[[Tree], Program]) -> Program:
+    for tree in filter(None, map(callee, root.walk())):
+        program_of(tree)  # from here, where the stack is shallow
     lowering = _Lowering(mocks, program_of)
     op, depth = lowering.node(root, None)
     reserve_stack(depth)

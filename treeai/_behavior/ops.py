@@ -220,7 +220,8 @@ class Long(Call):
         if task is None:
             task = runner.slots[self.slot + 1] = self.extension.make(values)
         elif self.arguments.dynamic:
-            vars(task).update(values)
+            for name, value in values.items():
+                object.__setattr__(task, name, value)  # a dataclass may be frozen
         return task
 
     def finish(self, runner: Runner, result: Any) -> Status:

@@ -138,7 +138,11 @@ class Machine(Control):
         if not self._applies(route, source, source.event, ctx):
             source.timers.pop(route.index, None)
         elif route.index not in source.timers:
-            source.timers[route.index] = (ctx.time + self._time(route, "delay", ctx), None)
+            self._arm(route, source, None, ctx)
+
+    def _arm(self, route: Route, source: Activation, event: Event | None, ctx: Context) -> None:
+        if (delay := self._time(route, "delay", ctx)) < math.inf:
+            source.timers[route.index] = (ctx.time + delay, event)
 
     def _try(self, route: Route, events: list[Event], ctx: Context) -> _Step | None:
         transition, source = route.transition, self._active[route.source.depth]
@@ -157,7 +161,7 @@ class Machine(Control):
             event = next((event for event in events if self._accepts(route, source, event, ctx)), None)
             if event is not None:
                 events.remove(event)
-                source.timers[route.index] = (ctx.time + self._time(route, "delay", ctx), event)
+                self._arm(route, source, event, ctx)
         timer = source.timers.get(route.index)
         if timer is None or ctx.time < timer[0]:
             return None
