@@ -135,7 +135,7 @@ class ForEach(Control):
     in_: list[Any]
     as_: Annotated[str, _LoopKey()] = "item"
 
-    _interrupts_last_first = True  # its body exits with its item
+    _interrupts_own_children = True  # its body exits with its item
 
     def enter(self, ctx: Context) -> None:
         self._index = 0

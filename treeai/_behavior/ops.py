@@ -274,7 +274,7 @@ class Host(Long):
 
     def exit(self, runner: Runner, outcome: Status) -> bool:
         control = runner.slots[self.slot]
-        if control is not None and not control._interrupts_last_first:  # or else its own exit sees to that
+        if control is not None and not control._interrupts_own_children:  # or else its own exit sees to that
             for branch in runner.slots[self.slot + 2]:
                 branch.interrupt()
         return super().exit(runner, outcome)

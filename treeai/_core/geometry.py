@@ -74,11 +74,10 @@ def position_of(thing: Any) -> Position:
 
 def distance(a: Any, b: Any) -> float:
     """The straight-line distance between two actors, targets or positions."""
-    try:
-        (px, py), (qx, qy), dz = a.position, b.position, 0.0
-    except (AttributeError, ValueError):  # bare coordinates, or 3D
-        p, q = position_of(a), position_of(b)
-        px, py, qx, qy, dz = p[0], p[1], q[0], q[1], p.z - q.z if len(p) + len(q) > 4 else 0.0
-    dx, dy = px - qx, py - qy
+    p, q = getattr(a, "position", a), getattr(b, "position", b)
+    if type(p) is not Position or type(q) is not Position:
+        p, q = position_of(p), position_of(q)
+    dx, dy = p[0] - q[0], p[1] - q[1]
+    dz = p.z - q.z if len(p) + len(q) > 4 else 0.0
     # Not math.dist: NumPy must be able to give the very same bits, or ties would break differently.
     return sqrt(dx * dx + dy * dy + dz * dz)

@@ -8,7 +8,6 @@ from operator import attrgetter
 from treeai._core.actor import Actor, EmbodiedActor
 from treeai._core.geometry import Position, distance
 from treeai._core.names import normal, unknown
-from treeai._core.target import Target
 
 _GROUPINGS = ("team", "squad", "side")
 _Cell = tuple[int, int]
@@ -77,8 +76,7 @@ class Roster:
     def near(self, centre: Position, radius: float) -> list[Actor]:
         """The actors within `radius`, in spawn order."""
         nearby = self._in_square(centre, radius) if 0 < radius < 1e100 else self.by_id.values()
-        middle = Target(position=centre)  # `distance` is quickest between things that have a position
-        return in_spawn_order([actor for actor in nearby if distance(middle, actor) <= radius])
+        return in_spawn_order([actor for actor in nearby if distance(centre, actor) <= radius])
 
     def _in_square(self, centre: Position, reach: float) -> list[Actor]:
         self._cell_size = self._cell_size or max(reach, 1.0)

@@ -65,4 +65,4 @@ class Control(Task):
     """A node with children. Those that still run when it ends are interrupted, first to last, before its `exit`."""
 
     children: Sequence[Child]
-    _interrupts_last_first: ClassVar[bool] = False
+    _interrupts_own_children: ClassVar[bool] = False

@@ -53,7 +53,7 @@ class _Step:
 
 
 class Machine(Control):
-    _interrupts_last_first = True  # leaf first, each task with its own state's event
+    _interrupts_own_children = True  # leaf first, each task with its own state's event
 
     chart: Chart
 

@@ -143,7 +143,7 @@ class World:
         With a `body`, its position and properties are that object's attributes. Its unit type's properties then
         fill in only those that the body lacks.
         """
-        if self._closed:
+        if self._closed and not self._stage.busy:  # an exit may still spawn while the world closes
             raise Error("this world is closed")
         if not 0 <= tick_interval < math.inf:
             raise ValueError(f"tick_interval must be at least 0, not {tick_interval!r}")
@@ -327,8 +327,9 @@ class World:
                 run.close()
             for actor in self.actors:
                 self._orders.cancel(actor, "the world closed", clear_queue=True)
-            for actor in self.actors:
-                self.remove(actor)
+            while remaining := [actor for actor in self.actors if not actor.removed]:
+                for actor in remaining:
+                    self.remove(actor)
 
     def __enter__(self) -> Self:
         return self
