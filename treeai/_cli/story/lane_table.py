@@ -24,7 +24,7 @@ def lane_table(chronicle: Chronicle) -> Table:
     for index in rows[:_MOST_ROWS]:
         last = chronicle.world.lanes[index]
         cells = (_cell(lanes.get(index), max(digits, 2)) for lanes in moments.values())
-        balance = Text(f" {last.power_balance:.2f} ", style=shade(last.power_balance))
+        balance = Text(f" {last.power_balance:.2f} ", style=shade(last.power_balance), justify="left")
         table.add_row(str(index), *cells, f"{last.left_count} : {last.right_count}", balance)
     if table.row_count < count:
         table.caption = f" and {count - table.row_count} more lanes"
@@ -48,7 +48,7 @@ def _power(power: float) -> str:
 
 def _cell(lane: Lane | None, digits: int) -> Text:
     if lane is None:
-        return Text(".".center(2 * digits + 5), style="dim")
+        return Text(".".center(2 * digits + 5), style="dim", justify="left")
     left, right = _powers(lane)
     sign = ">" if left > right else "<" if left < right else "="
     text = f" {_power(left):>{digits}} {sign} {_power(right):<{digits}} "

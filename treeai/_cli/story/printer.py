@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 
 import click
@@ -15,7 +16,7 @@ from treeai._cli.story.lines import Line, shown
 from treeai._cli.story.report import Report
 from treeai._scenarios.play import Play
 
-_PIPED_WIDTH, _TIME_WIDTH = 120, 12
+_PIPED_WIDTH, _TIME_WIDTH = 120, 7
 _STYLES = {"state": "bold", "order": "cyan", "spawn": "green", "property": "yellow", "log": "magenta", None: "dim"}
 
 
@@ -36,7 +37,7 @@ class Printer:
         table.add_column(justify="right", style="dim", min_width=_TIME_WIDTH, no_wrap=True)
         table.add_column(overflow="fold")
         for line in lines:
-            when = f"{line.end:g}s" if line.start == line.end else f"{line.start:g}-{line.end:g}s"
+            when = _when(line)
             table.add_row("" if when == previous else when, _text(line.text, _STYLES.get(line.kind, "")))
             previous = when
         if table.row_count:
@@ -76,6 +77,12 @@ class Printer:
         with self._console.capture() as capture:
             self._console.print(renderable, soft_wrap=soft_wrap)
         click.echo("\n".join(line.rstrip() for line in capture.get().splitlines()))
+
+
+def _when(line: Line) -> str:
+    if line.end - line.start >= 2:
+        return f"{math.floor(line.start)}-{math.ceil(line.end)}s"
+    return f"{line.end:g}s" if line.start == line.end else f"{line.start:g}-{line.end:g}s"
 
 
 def _text(text: str, style: str = "") -> Text:

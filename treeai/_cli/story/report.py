@@ -14,7 +14,7 @@ from treeai._core.stage import EPSILON
 from treeai._scenarios.play import Metric, Play
 from treeai._scenarios.verdict import Verdict
 
-_MOST_ROWS = 12
+_MOST_ROWS, _MOST_NAMED = 12, 4
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Report:
     def _parties(self) -> Iterator[str]:
         for name, units in grouped((actor for actor in self.chronicle.cast if actor.unit), party).items():
             left = [unit for unit in units if not unit.removed]
-            names = f": {some(map(_with_health, left))}" if 0 < len(left) <= 8 else ""
+            names = f": {some(map(_with_health, left))}" if 0 < len(left) <= _MOST_NAMED else ""
             yield f"{name or 'no team'} has {len(left)} of {len(units)} units left{names}"
 
     def _individuals(self) -> Iterator[str]:
@@ -84,7 +84,7 @@ def _pairs(values: dict[str, Any]) -> str:
 
 
 def _with_health(unit: Actor) -> str:
-    return f"{unit} ({shown(unit.health)})" if hasattr(unit, "health") else unit.id
+    return f"{unit} (health {shown(unit.health)})" if hasattr(unit, "health") else unit.id
 
 
 def _beat(beat: Beat) -> dict[str, Any]:
