@@ -8,10 +8,10 @@ from pathlib import Path
 import click
 
 from treeai._assets.workspace import Workspace
-from treeai._cli.graph import deliver, format_of, output_option
+from treeai._cli.graph import deliver, drawn, format_of, output_option
 from treeai._cli.options import json_option, workspace_options
 from treeai._review.graphs.changes import compare
-from treeai._review.graphs.formats import EXTENSIONS, FORMATS, draw
+from treeai._review.graphs.formats import EXTENSIONS, FORMATS
 from treeai._review.graphs.reports import as_data, as_markdown, as_text, diff_graph
 from treeai._review.graphs.versions import versions
 
@@ -53,7 +53,7 @@ def command(
             data = as_data(diffs, lambda file: after.renamed(before.renamed(file)))
             return f"{json.dumps(data, indent=2, ensure_ascii=False)}\n".encode()
         writer = {"text": as_text, "markdown": as_markdown}.get(format)
-        return writer(diffs).encode() if writer else draw(diff_graph(diffs), format)
+        return writer(diffs).encode() if writer else drawn(diff_graph(diffs), format)
 
     if output is not None:
         deliver(report(format), output, format)

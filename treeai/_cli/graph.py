@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import sys
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,6 +18,9 @@ from treeai._core.names import listed
 from treeai._review.graphs.formats import EXTENSIONS, FORMATS, draw
 from treeai._review.graphs.selection import Selection
 from treeai._review.graphs.subjects import dependencies, foremost, graph_of_several, named
+
+if TYPE_CHECKING:
+    from treeai._review.graphs.model import Graph
 
 output_option = click.option(
     "-o",
@@ -44,7 +50,7 @@ def command(asset: str | None, output: Path | None, format: str | None, expand: 
         graph = graph_of_several(assets, foremost(chosen), expand)
     else:
         graph = dependencies(assets, assets._table.values() if selection.is_project else chosen)
-    deliver(draw(graph, format), output, format)
+    deliver(drawn(graph, format), output, format)
 
 
 def format_of(output: Path | None, extensions: Mapping[str, str]) -> str:
@@ -55,6 +61,20 @@ def format_of(output: Path | None, extensions: Mapping[str, str]) -> str:
             f"cannot tell the format of '{output}'. End it in {listed(extensions)}, or give --format"
         )
     return extensions[output.suffix.lower()]
+
+
+def drawn(graph: Graph, format: str) -> bytes:
+    """Graphviz's own Fontconfig is older than most systems' settings, and says so on the process's stderr."""
+    with tempfile.TemporaryFile() as said:
+        stderr = os.dup(2)
+        os.dup2(said.fileno(), 2)
+        try:
+            return draw(graph, format)
+        finally:
+            os.dup2(stderr, 2)
+            os.close(stderr)
+            said.seek(0)
+            click.echo(b"".join(line for line in said if not line.startswith(b"Fontconfig")), err=True, nl=False)
 
 
 def deliver(content: bytes, output: Path | None, format: str) -> None:

@@ -14,7 +14,7 @@ from treeai._review.graphs.model import attributes, trigger
 from treeai._review.graphs.outline import outline
 from treeai._review.graphs.parts import Part, Setting
 from treeai._review.graphs.subjects import reading_order
-from treeai._review.graphs.text import one_line
+from treeai._review.graphs.text import label_lines
 
 Verb = Literal["added", "removed", "moved", "changed"]
 
@@ -86,7 +86,8 @@ def _contents(top: Part) -> Iterator[str]:
     waiting = [(top, "")]
     while waiting:
         part, indent = waiting.pop()
-        yield indent + (_arrow(part) if part.target else one_line(attributes(part)))
+        first, *rest = [_arrow(part)] if part.target else label_lines(attributes(part))
+        yield from (indent + first, *(f"{indent}    {line}" for line in rest))
         waiting += [(child, indent + "  ") for child in reversed(part.children) if child.mark == top.mark]
 
 
@@ -219,7 +220,7 @@ def _show_edits(part: Part, old: Part, edits: tuple[Edit, ...]) -> None:
     """Rewrites the part's settings to show both values, for the picture."""
     for key, before, after in edits:
         given = part.settings.get(key) or old.settings.get(key) or Setting("", None)
-        part.settings[key] = replace(given, text=f"{before or '(none)'} → {after or '(none)'}", entries=())
+        part.settings[key] = replace(given, text=f"{before or '(none)'} → {after or '(none)'}", block=())
         if key == "description":
             part.settings["its description"] = Setting("reworded", None)
         elif key in ("to", "finish") and part.target and before:

@@ -12,7 +12,7 @@ from treeai._review.graphs.styles import FAINT, GONE, GUARD, MARKS, STYLES, colo
 if TYPE_CHECKING:
     from treeai._review.graphs.model import Graph
 
-_FONT = "Helvetica"
+_FONT = "Arial,Liberation Sans,Helvetica,sans-serif"  # the first three have the same widths
 _LINE = "#8791a0"
 _NESTING_FILLS = ("#f8fafc", "#eef3fa")
 _SNUG_SHAPES = ("octagon", "hexagon", "ellipse", "parallelogram", "trapezium", "doublecircle")  # roomy by themselves
@@ -45,16 +45,25 @@ class _Writer:
     def lines(self) -> Iterator[str]:
         yield "digraph treeai {"
         is_across = self.direction == "LR"
-        spacing = {"nodesep": 0.14 if is_across else 0.25, "ranksep": 0.55 if is_across else 0.4, "pad": 0.2}
+        spacing = {"nodesep": 0.14 if is_across else 0.25, "ranksep": 0.7 if is_across else 0.4, "pad": 0.2}
         yield f"  graph {_attributes(rankdir=self.direction, fontname=_FONT, bgcolor='white', **spacing)}"
+        if len(self.members) > 1:
+            yield "  graph [newrank=true]"  # or else transitions between nested states overlap, labels and all
         yield f"  node {_attributes(fontname=_FONT, height=0.36, width=0.6)}"
         yield f"  edge {_attributes(fontname=_FONT, color=_LINE, arrowsize=0.7)}"
         yield from self.boxes(None, 0)
         for node in self.graph:
             for end, data in edges_from(self.graph, node):
-                if self.box(end) == end:
+                if self.box(end) == end and data["relation"] != "batch":
                     yield f"  {self.box(node)} -> {end} {_attributes(**self.edge(node, end, data))}"
+            yield from self.batches(node)
         yield "}"
+
+    def batches(self, plan: str) -> Iterator[str]:
+        """In a chain, as each passes the units that are left on to the next."""
+        batches = [end for end, data in edges_from(self.graph, plan) if data["relation"] == "batch"]
+        if batches and self.box(plan) == plan:
+            yield f"  {{rank=same; {' -> '.join([plan, *batches])} {_attributes(minlen=2)}}}"
 
     def boxes(self, state: str | None, depth: int) -> Iterator[str]:
         for node in self.members.get(state, ()):
@@ -72,7 +81,7 @@ class _Writer:
         data, ordinal = self.graph.nodes[node], self.ordinals.get(node)
         paint, shape = colours(self.graph, data), STYLES[data["kind"]].shape
         relations = {edge["relation"] for _, edge in edges_from(self.graph, node)}
-        rows = list(self.rows(node, 0)) if data["kind"] in STATES else []
+        rows = list(self.rows(node)) if data["kind"] in STATES else []
         if rows or data["kind"] == "state" or "state" in relations:
             return {"label": state_label(data, ordinal, paint, rows), "shape": "plain"}
         is_broken = data["mark"] in GONE
@@ -84,15 +93,14 @@ class _Writer:
             "color": paint.line,
             "penwidth": 2 if data["mark"] else 1,
             "margin": "0.02,0.02" if shape in _SNUG_SHAPES else "0.13,0.07",
-            **({"ordering": "out"} if "child" in relations else {}),
+            **({"ordering": "out"} if relations.isdisjoint((*ARROWS, "batch")) else {}),
         }
 
-    def rows(self, node: str, depth: int) -> Iterator[str]:
+    def rows(self, node: str) -> Iterator[str]:
         for end, edge in edges_from(self.graph, node):
             if self.box(end) != end:
                 data = self.graph.nodes[end]
-                yield task_row(data, edge["relation"], depth, colours(self.graph, data))
-                yield from self.rows(end, depth + 1)
+                yield task_row(data, edge["relation"], colours(self.graph, data), list(self.rows(end)))
 
     def edge(self, node: str, end: str, data: Mapping[str, Any]) -> dict[str, object]:
         relation, mark = data["relation"], data["mark"]
@@ -101,7 +109,7 @@ class _Writer:
         if relation == "transition":
             style = "dashed" if mark in GONE else "solid"
             colour = MARKS[mark].line if mark else FAINT if self.graph.graph.get("is_diff") else GUARD
-            return {"label": edge_label(data["label"], mark), "color": colour, "style": style}
+            return {"label": edge_label(data["label"], mark, colour), "color": colour, "style": style}
         if relation in ("service", "calls"):
             return {"style": "dashed", "arrowhead": "odot" if relation == "service" else "normal"}
         if relation == "targets":

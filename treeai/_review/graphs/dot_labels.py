@@ -10,9 +10,9 @@ from typing import Any
 from treeai._review.graphs.styles import FAINT, GUARD, INK, MARKS, Colours
 from treeai._review.graphs.text import title
 
-_WIDEST_TITLE, _WIDEST_LINE, _MOST_LINES = 80, 46, 12
+_WIDEST_TITLE, _WIDEST_LINE, _MOST_LINES = 80, 58, 12
+_SQUARE = ("sequence", "selector", "parallel", "control", "subtree", "plan", "batch")
 _TABLE = '<table border="0" cellborder="0" cellspacing="0" cellpadding="0">'
-_INDENT = 14
 
 
 def node_label(data: Mapping[str, Any], ordinal: int | None) -> str:
@@ -23,27 +23,28 @@ def node_label(data: Mapping[str, Any], ordinal: int | None) -> str:
 
 def state_label(data: Mapping[str, Any], ordinal: int | None, colours: Colours, rows: Iterable[str]) -> str:
     """A state is one box: its name and guards, then a row for each node of its tasks."""
-    heading = node_label(data, ordinal)[1:-1]
-    return (
-        f'<<table style="rounded" border="{2 if data["mark"] else 1}" color="{colours.line}" bgcolor="{colours.fill}" '
-        f'cellborder="0" cellspacing="4" cellpadding="2"><tr><td>{heading}</td></tr>{"".join(rows)}</table>>'
-    )
+    return f"<{_box(node_label(data, ordinal)[1:-1], data, colours, rows, spacing=6)}>"
 
 
-def task_row(data: Mapping[str, Any], role: str, depth: int, colours: Colours) -> str:
+def task_row(data: Mapping[str, Any], role: str, colours: Colours, rows: Iterable[str]) -> str:
+    """A node in a state's box, around the rows of its children."""
     name = _font(title(data), 11, INK, _WIDEST_TITLE, bold=True)
     lines = [_mark(data), _font(role, 9, FAINT) if role in ("service", "evaluator") else "", name, _details(data)]
-    indent = f'<td width="{depth * _INDENT}" fixedsize="true" height="1"></td>' if depth else ""
-    body = f"{_TABLE}{''.join(_row(line, 'left') for line in lines)}</table>"
-    cell = f'<td border="1" color="{colours.line}" bgcolor="{colours.fill}" cellpadding="4" width="150">{body}</td>'
-    return f'<tr><td cellpadding="0">{_TABLE}<tr>{indent}{cell}</tr></table></td></tr>'
+    heading = f"{_TABLE}{''.join(_row(line, 'left') for line in lines)}</table>"
+    return f'<tr><td cellpadding="0">{_box(heading, data, colours, rows, spacing=4)}</td></tr>'
 
 
-def edge_label(text: str, mark: str) -> str:
-    colour = MARKS[mark].line if mark else GUARD
-    lines = [_mark({"mark": mark}), _font(text, 10, colour, width=30)]
-    table = '<table border="0" cellborder="0" cellspacing="0" cellpadding="4">'
-    return f"<{table}<tr><td>{_TABLE}{''.join(_row(line, 'left') for line in lines)}</table></td></tr></table>>"
+def edge_label(text: str, mark: str, colour: str) -> str:
+    rows = "".join(_row(line, "left") for line in (_mark({"mark": mark}), _font(text, 10, colour, width=30)))
+    return f'<{_TABLE}<tr><td cellpadding="4">{_TABLE}{rows}</table></td></tr></table>>'
+
+
+def _box(heading: str, data: Mapping[str, Any], colours: Colours, rows: Iterable[str], spacing: int) -> str:
+    corners = "" if data["kind"] in _SQUARE else ' style="rounded"'
+    return (
+        f'<table{corners} border="{2 if data["mark"] else 1}" color="{colours.line}" bgcolor="{colours.fill}" '
+        f'cellborder="0" cellspacing="{spacing}" cellpadding="2"><tr><td>{heading}</td></tr>{"".join(rows)}</table>'
+    )
 
 
 def _subtitle(data: Mapping[str, Any], ordinal: int | None) -> str:
@@ -70,9 +71,9 @@ def _font(text: str, size: int, colour: str, width: int = _WIDEST_LINE, *, bold:
         return ""  # Graphviz refuses a font with nothing in it
     lines = [text]
     if len(text) > width:
-        room = text[: width * (_MOST_LINES + 1)]
+        room, indent = text[: width * (_MOST_LINES + 1)], " " * min(len(text) - len(text.lstrip()) + 4, width // 2)
         lines = textwrap.wrap(
-            room, width, subsequent_indent="   ", break_on_hyphens=False, max_lines=_MOST_LINES, placeholder=" …"
+            room, width, subsequent_indent=indent, break_on_hyphens=False, max_lines=_MOST_LINES, placeholder=" …"
         )
     body = "<br/>".join(map(_escaped, lines)) or "…"
     return f'<font point-size="{size}" color="{colour}">{f"<b>{body}</b>" if bold else body}</font>'

@@ -17,14 +17,21 @@ class Setting:
         meaning: The same for every spelling of the value. None if it only repeats the default.
         is_modifier: Whether it says when the part runs, rather than what it does.
         is_bare: Whether the value speaks for itself, like the 2 of `wait: 2`.
-        entries: The text of each item, if it is a list that reads better an item a line.
+        block: The value on several lines, if it reads better so.
+        group: The key of the mapping that it is in, such as `blackboard`. Its own key starts with that and a dot.
     """
 
     text: str
     meaning: str | None
     is_modifier: bool = False
     is_bare: bool = False
-    entries: tuple[str, ...] = ()
+    block: tuple[str, ...] = ()
+    group: str = ""
+
+    def lines(self, key: str) -> list[str]:
+        if self.is_bare:
+            return list(self.block or [self.text])
+        return [f"{key}:", *(f"  {line}" for line in self.block)] if self.block else [f"{key}: {self.text}"]
 
 
 @dataclass(eq=False)
@@ -58,13 +65,13 @@ class Part:
 
     def lines(self, *, modifiers: bool) -> list[str]:
         """Its modifiers or its parameters, for a label."""
-        lines = []
+        groups: dict[str, list[str]] = {"": []}
         for key, setting in self.settings.items():
             if key != "description" and setting.is_modifier == modifiers:
-                if setting.entries:
-                    lines += [f"{key}:", *(f"- {entry}" for entry in setting.entries)]
-                else:
-                    lines.append(setting.text if setting.is_bare else f"{key}: {setting.text}")
+                groups.setdefault(setting.group, []).extend(setting.lines(key.removeprefix(f"{setting.group}.")))
+        lines = groups.pop("")
+        for group, members in groups.items():
+            lines += [f"{group}:", *(f"  {line}" for line in members)]
         return lines
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from treeai._behavior.nodes import Node
@@ -15,18 +16,31 @@ from treeai._review.graphs.meaning import meaning, unless_default
 from treeai._review.graphs.parts import Setting
 
 _GUARDS = ("if", "weight", "score", "can_obey", "valid_target")
-_LONGEST_LIST = 36
+_LONGEST_INLINE = 44
 
 
 def setting(item: Item, meant: str | None, *, is_modifier: bool = False, is_bare: bool = False) -> Setting:
-    text = item.inline()
-    is_long = isinstance(item.value, list) and len(text) > _LONGEST_LIST and not all(e.is_scalar for e in item.value)
-    entries = tuple(map(unbraced, item.value)) if is_long and not is_bare else ()
-    return Setting(unbraced(item) if is_bare else text, meant, is_modifier, is_bare, entries)
+    text = item.inline()[1:-1] if is_bare and isinstance(item.value, dict) else item.inline()
+    return Setting(text, meant, is_modifier, is_bare, () if _fits(item) else tuple(_block(item)))
 
 
-def unbraced(item: Item) -> str:
-    return item.inline()[1:-1] if isinstance(item.value, dict) and item.value else item.inline()
+def _fits(item: Item) -> bool:
+    if isinstance(item.value, list) and any(isinstance(entry.value, dict) for entry in item.value):
+        return False
+    is_flat = item.is_scalar or (isinstance(item.value, list) and all(entry.is_scalar for entry in item.value))
+    return is_flat or len(item.inline()) <= _LONGEST_INLINE
+
+
+def _block(item: Item) -> Iterator[str]:
+    """A list or a mapping in YAML's block style."""
+    if isinstance(item.value, dict):
+        for key, entry in item.value.items():
+            yield from [f"{key}: {entry.inline()}"] if _fits(entry) else [f"{key}:", *(f"  {x}" for x in _block(entry))]
+        return
+    for entry in item.value:
+        is_pair = isinstance(entry.value, dict) and len(entry.value) == 1
+        first, *rest = [entry.inline()] if _fits(entry) and not is_pair else _block(entry)
+        yield from (f"- {first}", *(f"  {line}" for line in rest))
 
 
 def record_settings(record: Any, leave_out: Collection[str] = ()) -> dict[str, Setting]:
@@ -38,7 +52,8 @@ def record_settings(record: Any, leave_out: Collection[str] = ()) -> dict[str, S
             continue
         entries = value.given if isinstance(value, Arguments) else value
         if isinstance(entries, Mapping):
-            settings |= {f"{key}.{n}": setting(item.value[n], meaning(entries[n])) for n in sorted(entries)}
+            for name in sorted(entries):
+                settings[f"{key}.{name}"] = replace(setting(item.value[name], meaning(entries[name])), group=key)
         else:
             settings[key] = setting(item, unless_default(value, field.default), is_modifier=key in _GUARDS)
     return settings

@@ -28,7 +28,7 @@ _BLUE, _AMBER = Colours("#dbeafe", "#3b74c9"), Colours("#fef3c7", "#c2860e")
 _GREEN, _PURPLE = Colours("#dcfce7", "#2f9457"), Colours("#ede9fe", "#7c5cd6")
 _PINK, _TEAL = Colours("#fce7f3", "#c94f8b"), Colours("#ccfbf1", "#1a9187")
 _GREY, _ORANGE = Colours("#f1f5f9", "#64748b"), Colours("#ffedd5", "#d4702a")
-_PLAIN = Colours("#ffffff", "#9ca3af")
+_INDIGO, _PLAIN = Colours("#e6e8ff", "#4f52c7"), Colours("#ffffff", "#9ca3af")
 
 STYLES = {
     "sequence": Style("box", "[{}]", _BLUE),
@@ -38,16 +38,16 @@ STYLES = {
     "condition": Style("ellipse", "([{}])", _PINK),
     "task": Style("rounded", "({})", _GREEN),
     "subtree": Style("box3d", "[[{}]]", _TEAL),
-    "state": Style("rounded", "[\\{}/]", _BLUE),
+    "state": Style("rounded", "[\\{}/]", _INDIGO),
     "end": Style("doublecircle", "((({})))", _GREY),
-    "source": Style("cylinder", "[({})]", _TEAL),
+    "source": Style("note", "[({})]", _TEAL),
     "batch": Style("box", "[{}]", _AMBER),
     "intent": Style("hexagon", "{{{{{}}}}}", _PINK),
     "resolver": Style("parallelogram", "[/{}/]", _ORANGE),
     "actor": Style("rounded", "({})", _TEAL),
     "entry": Style("box", "[{}]", _GREY),
     "behavior_tree": Style("tab", ">{}]", _GREY),
-    "state_tree": Style("rounded", "[\\{}\\]", _BLUE),
+    "state_tree": Style("rounded", "[\\{}\\]", _INDIGO),
     "plan": Style("folder", "[[{}]]", _PURPLE),
     "command": Style("component", "({})", _GREEN),
     "unit": Style("ellipse", "([{}])", _ORANGE),
@@ -75,20 +75,21 @@ def colours(graph: Graph, data: Mapping[str, Any]) -> Colours:
 
 def direction(graph: Graph) -> str:
     """Small trees and state charts read downward. All else would be too wide, and reads from left to right."""
+    nested = {node for node, state in graph.nodes(data="state") if state}
     if any(
-        relation in ("batch", "intent", "uses") and not graph.nodes[node]["state"]
-        for _, node, relation in graph.edges(data="relation")
+        relation in ("batch", "intent", "uses") and node not in nested
+        for node, _, relation in graph.edges(data="relation")
     ):
         return "LR"
-    leaves = sum(not data["state"] and not edges_from(graph, node) for node, data in graph.nodes.items())
+    leaves = sum(node not in nested and not graph[node] for node in graph)
     return "TB" if leaves <= _MOST_LEAVES_ACROSS else "LR"
 
 
 def ordinals(graph: Graph) -> dict[str, int]:
-    """The places of states and batches among their siblings, which a layout does not keep."""
+    """The places of states, batches and rules among their siblings, which a layout does not keep."""
     places = {}
     for node in graph:
-        ranked = [end for end, edge in edges_from(graph, node) if edge["relation"] in ("state", "batch")]
+        ranked = [end for end, edge in edges_from(graph, node) if edge["relation"] in ("state", "batch", "rule")]
         present = [end for end in ranked if graph.nodes[end]["mark"] != "removed"]
         if len(present) > 1:
             places |= {end: place for place, end in enumerate(present, 1)}

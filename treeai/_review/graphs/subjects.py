@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from treeai._assets.assets import Assets
 from treeai._assets.loader import KINDS
+from treeai._assets.scenario import Scenario
 from treeai._core.names import listed, normal, unknown
 from treeai._language.references import Asset
 from treeai._review.graphs.model import model
@@ -17,6 +18,8 @@ from treeai._tactics.plans import Plan
 
 if TYPE_CHECKING:
     from treeai._review.graphs.model import Graph
+
+_FAMILIES_BY_PARAMETER = {"unit": "unit", "brain": "tree"}
 
 
 def graph(assets: Assets, name: str | None = None, *, expand: bool = False) -> Graph:
@@ -72,10 +75,21 @@ def dependencies(assets: Assets, chosen: Iterable[Asset]) -> Graph:
     waiting = list(chosen)
     while waiting:
         if (asset := waiting.pop()) not in uses:
-            declared = (assets._table.get(("task", node.kind)) for node in nodes_of(asset))
-            uses[asset] = sorted({*assets._uses.get(asset, ()), *filter(None, declared)}, key=reading_order)
+            implied = filter(None, map(assets._table.get, _implied_uses(assets, asset)))
+            uses[asset] = sorted({*assets._uses.get(asset, ()), *implied}, key=reading_order)
             waiting += uses[asset]
     parts = {asset: heading(asset) for asset in sorted(uses, key=reading_order)}
     for asset, part in parts.items():
         part.children = [arrow("uses", parts[other]) for other in uses[asset]]
     return model(parts.values(), "dependencies")
+
+
+def _implied_uses(assets: Assets, asset: Asset) -> Iterator[tuple[str, str]]:
+    """What loading does not resolve: the project's policy, declared tasks, and what a game's task spawns by name."""
+    if isinstance(asset, Scenario) and asset.policy is None and assets._sources.policy:
+        yield "capacity_policy", assets._sources.policy.text
+    for node in nodes_of(asset):
+        yield "task", node.kind
+        for parameter, family in _FAMILIES_BY_PARAMETER.items():
+            if isinstance(name := node.arguments.given.get(parameter), str):
+                yield family, name

@@ -24,10 +24,13 @@ def title(data: Mapping[str, Any]) -> str:
     return str(data["type"] if data["label"] == data["type"] else f"{data['label']}: {data['type']}")
 
 
-def one_line(data: Mapping[str, Any], *, with_parameters: bool = True) -> str:
-    """`name: Type(parameters) [modifiers]`."""
-    parameters = f"({', '.join(data['parameters'])})" if data["parameters"] and with_parameters else ""
-    return title(data) + parameters + (f" [{', '.join(data['modifiers'])}]" if data["modifiers"] else "")
+def label_lines(data: Mapping[str, Any]) -> list[str]:
+    """`name: Type(parameters) [modifiers]`, with the parameters on further lines if they are long or nested."""
+    parameters, modifiers = data["parameters"], f" [{', '.join(data['modifiers'])}]" if data["modifiers"] else ""
+    whole = f"{title(data)}({', '.join(parameters)}){modifiers}"
+    if parameters and len(whole) <= _WIDEST and not any(line.startswith(("  ", "- ")) for line in parameters):
+        return [whole]
+    return [title(data) + modifiers, *parameters]
 
 
 def _marked(text: str, data: Mapping[str, Any]) -> str:
@@ -62,9 +65,8 @@ class _Writer:
 
     def label(self, node: str, relation: str) -> list[str]:
         data = self.graph.nodes[node]
-        fits = len(one_line(data)) <= _WIDEST and not any(line.startswith("- ") for line in data["parameters"])
-        role = f"{relation} " if relation in _NAMED_ROLES else ""
-        return [_marked(role + one_line(data, with_parameters=fits), data), *(() if fits else data["parameters"])]
+        first, *rest = label_lines(data)
+        return [_marked(f"{relation} {first}" if relation in _NAMED_ROLES else first, data), *rest]
 
     def arrow(self, node: str, edge: Mapping[str, Any]) -> str:
         data = self.graph.nodes[node]

@@ -81,6 +81,8 @@ def _load(revision: str | None, selection: Selection, workspace: Workspace) -> V
     if revision is None:
         assets = load_sources(now)
         return Version(assets, selection.pick(assets))
+    if not (selection.path or Path()).resolve().is_relative_to(repository()):
+        raise asset_error("this is outside the git repository of the current folder", Location(str(selection.path)))
     with tempfile.TemporaryDirectory() as folder:
         snapshot = Snapshot.take(revision, Path(folder))
         try:

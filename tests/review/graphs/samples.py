@@ -1,0 +1,98 @@
+"""Assets that several tests draw and compare."""
+
+GUARD = """
+behavior_tree: guard
+blackboard: {intruder: null, home: [0, 0]}
+root:
+  reactive_selector:
+    - name: Flee
+      while: self.health < 25
+      send: {event: Help, payload: {to: =home, n: 1}}
+    - name: Fight
+      while: intruder != null
+      services: [{log: looking, every: 1s}]
+      sequence:
+        - wait: 1.5s
+          timeout: 5s
+        - log: hit
+        - Fail
+    - parallel: [KeepRunning, {condition: time > 3}]
+"""
+
+NPC = """
+state_tree: npc
+blackboard: {hurt: false}
+transitions: [{if: hurt, to: Heal}]
+states:
+  - name: Calm
+    transitions: [{event: Alarm, to: Combat}, {after: 9s, to: Combat}]
+    states:
+      - {name: Idle, tasks: [{wait: 2}], transitions: [{outcome: success, to: next}]}
+      - {name: Move}
+  - name: Combat
+    if: not hurt
+    states:
+      - {name: Move, tasks: [{sequence: [Succeed, Fail]}], transitions: [{event: Died, finish: failure}]}
+  - name: Heal
+"""
+
+SQUAD = """
+command: melee
+target: actor
+run: {sequence: [{wait: 1}, {log: strikes}]}
+---
+command: shoot
+target: actor
+---
+command: hold
+target: location
+---
+unit: swordsman
+properties: {health: 100}
+intents: {Intent.Engage: melee, Intent.Hold: hold}
+---
+unit: archer
+intents:
+  Intent.Engage: [{if: unit.ammo > 0, command: shoot}, melee]
+  Intent: hold
+---
+capacity_policy: pairs
+max_assignees_per_target: 2
+rules: [{if: "has_tag(target, 'Boss')", capacity: 4}]
+---
+plan: combat
+batches:
+  - {name: Attack, intent: Intent.Engage, target_filters: [{SourceTag: {allowed: [Source.Enemy]}}]}
+  - {intent: Intent.Hold, target_filters: [{SourceTag: {blocked: [Source.Enemy]}}]}
+---
+task: Cheer
+parameters: {volume: number}
+---
+behavior_tree: squad
+root:
+  sequence:
+    - Cheer: {volume: 2}
+    - RunTacticalAssignmentPlan:
+        plan: combat
+        assignee_sources: [SquadMembers]
+        target_sources:
+          - {Actors: {team: other}, source_tag: Source.Enemy.Seen}
+          - Context
+---
+scenario: skirmish
+duration: 2
+policy: pairs
+mocks: {Cheer: success}
+actors: [{id: alpha, brain: squad, squad: a}, {id: bow, unit: archer, squad: a}]
+timeline: [{at: 1, actor: bow, move: [1, 1]}]
+expect: [{at: 0, actor: alpha, status: running}]
+"""
+
+
+def chain(levels, leaf="Succeed"):
+    return f"behavior_tree: deep\nroot: {'{sequence: [' * (levels - 1)}{leaf}{']}' * (levels - 1)}"
+
+
+def nested_states(levels):
+    opening = "".join(f"[{{name: S{level}, states: " for level in range(levels))
+    return f"state_tree: deep\nstates: {opening}[]{'}]' * levels}"

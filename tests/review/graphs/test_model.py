@@ -1,0 +1,124 @@
+import networkx
+import pytest
+
+from tests.review.graphs.samples import GUARD, NPC, SQUAD
+from treeai._review.graphs import draw, graph, shade
+
+
+def text(*arguments, **options):
+    return draw(graph(*arguments, **options), "text").decode()
+
+
+def links(model, relation):
+    edges = (edge for edge in model.edges(data="relation") if edge[2] == relation)
+    return [(model.nodes[start]["label"], model.nodes[end]["label"]) for start, end, _ in edges]
+
+
+def test_a_behavior_tree_shows_parameters_guards_and_modifiers(load):
+    assets = load(GUARD)
+    assert networkx.is_arborescence(graph(assets, "guard"))
+    assert text(assets, "guard").splitlines() == [
+        "guard: behavior_tree",
+        "│    blackboard:",
+        "│      home: [0, 0]",
+        "│      intruder: null",
+        "└─ reactive_selector",
+        "   ├─ Flee: send(Help, payload: {to: =home, n: 1}) [while: self.health < 25]",
+        "   ├─ Fight: sequence [while: intruder != null]",
+        "   │  ├─ service log(looking) [every: 1s]",
+        "   │  ├─ wait(1.5s) [timeout: 5s]",
+        "   │  ├─ log(hit)",
+        "   │  └─ Fail",
+        "   └─ parallel",
+        "      ├─ KeepRunning",
+        "      └─ condition(time > 3)",
+    ]
+
+
+def test_states_nest_and_each_transition_carries_its_trigger(load):
+    assert text(load(NPC), "npc").splitlines()[3:] == [
+        "├─ if hurt → Heal",
+        "├─ Calm: state",
+        "│  ├─ on Alarm → Combat",
+        "│  ├─ after 9s → Combat",
+        "│  ├─ Idle: state",
+        "│  │  ├─ wait(2)",
+        "│  │  └─ on success → Calm/Move",
+        "│  └─ Move: state",
+        "├─ Combat: state [if: not hurt]",
+        "│  └─ Move: state",
+        "│     ├─ sequence",
+        "│     │  ├─ Succeed",
+        "│     │  └─ Fail",
+        "│     └─ on Died → finish: failure",
+        "└─ Heal: state",
+    ]
+
+
+def test_a_plan_goes_from_sources_through_batches_and_intents_to_commands(load):
+    model = graph(load(SQUAD), "combat")
+    assert links(model, "assignees") == [("SquadMembers", "combat")]
+    assert links(model, "targets") == [("Actors", "Attack"), ("Context", "Intent.Hold")]
+    assert links(model, "intent") == [("Attack", "Intent.Engage"), ("Intent.Hold", "Intent.Hold")]
+    commands = [(d["label"], d["type"], d["modifiers"]) for d in model.nodes.values() if d["kind"] == "command"]
+    assert commands == [
+        ("archer", "shoot", ("if: unit.ammo > 0",)),
+        ("archer", "melee", ()),  # it always applies, so the mapping of the parent tag is never asked
+        ("swordsman", "melee", ()),
+        ("archer", "hold", ()),
+        ("swordsman", "hold", ()),
+    ]
+
+
+def test_an_expanded_plan_shows_each_command_once(load):
+    assets = load(SQUAD)
+    assert "strikes" not in text(assets, "combat")
+    assert text(assets, "combat", expand=True).count("log(strikes)") == 1
+
+
+def test_subtrees_are_expanded_only_on_request_and_at_each_call(load):
+    assets = load(f"{NPC}---\nbehavior_tree: top\nroot: {{sequence: [{{subtree: npc}}, {{subtree: npc}}]}}")
+    assert len(graph(assets, "top")) == 4
+    assert len(graph(assets, "top", expand=True)) == 4 + 2 * len(graph(assets, "npc"))
+
+
+def test_an_inline_plan_is_drawn_with_its_batches(load):
+    task = "{inline_plan: {batches: [{name: Go, intent: A}]}, assignee_sources: [Context]}"
+    model = graph(load(f"behavior_tree: t\nroot: {{RunTacticalAssignmentPlan: {task}}}"), "t")
+    assert links(model, "batch") == [("inline_plan", "Go")]
+
+
+def test_without_a_name_the_graph_shows_which_assets_use_which(load):
+    assert links(graph(load(SQUAD)), "uses") == [
+        *[("skirmish", used) for used in ("squad", "pairs", "archer")],
+        *[("squad", used) for used in ("combat", "Cheer")],
+        *[("archer", used) for used in ("hold", "melee", "shoot")],
+        *[("swordsman", used) for used in ("hold", "melee")],
+    ]
+
+
+def test_a_task_that_spawns_by_name_uses_that_unit_and_brain(load, registry):
+    @registry.task
+    def hatch(ctx, unit: str, brain: str) -> None: ...
+
+    assets = load(f"{GUARD}---\nunit: imp\n---\nbehavior_tree: nest\nroot: {{Hatch: {{unit: imp, brain: guard}}}}")
+    assert links(graph(assets), "uses") == [("nest", "guard"), ("nest", "imp")]
+
+
+def test_a_name_means_the_tree_before_other_kinds(load):
+    assets = load(f"{GUARD}---\nunit: guard\n---\nunit: hold\n---\ncommand: hold\ntarget: none")
+    assert text(assets, "guard").startswith("guard: behavior_tree")
+    assert text(assets, "unit:guard") == "guard: unit\n"
+    with pytest.raises(LookupError, match="'command:hold' or 'unit:hold'"):
+        graph(assets, "hold")
+    with pytest.raises(LookupError, match="Did you mean 'guard'"):
+        graph(assets, "gaurd")
+
+
+def test_shading_marks_the_nodes_states_transitions_and_batches_at_those_places(load):
+    assets = load(f"{NPC}---{SQUAD}")
+    chart, batch = assets._find("tree", "npc").chart, assets._find("plan", "combat").batches[0]
+    places = {chart.find("Heal").at, chart.routes[0].at, chart.nodes[0].at, batch.written.at}
+    drawn = "".join(draw(shade(graph(assets, name), places), "text").decode() for name in ("npc", "combat"))
+    marked = [line.strip("│├└─ ") for line in drawn.splitlines() if "unreached" in line]
+    assert marked == [f"{part}  (unreached)" for part in ("if hurt → Heal", "wait(2)", "Heal: state", "Attack: batch")]
