@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Iterator
 from dataclasses import dataclass
-from types import CodeType
 from typing import Any
 
+from treeai._assets.key_warnings import warn_of_keys
 from treeai._assets.scenario import Scenario
 from treeai._behavior.analysis import check_instant, warn_of_dead_branches
 from treeai._behavior.nodes import Node, Tree
@@ -51,11 +49,9 @@ def check_together(entries: list[Entry], catalog: Catalog, lost: set[tuple[str, 
         sound = [entry for entry in entries if not entry.reader.errors]
     else:
         sound = entries
-    lent = _keys_lent_to_subtrees(entries)
     for entry in sound:
         warn_of_dead_branches(entry.reader)
-        _warn_of_idle_keys(entry, lent.get(entry.asset, set()))
-        _warn_of_false_text(entry)
+    warn_of_keys(sound, entries)
     if sound is not entries:
         return []  # a broken asset may be the one that maps an intent or emits a tag
     plans, units = ([entry.asset for entry in entries if isinstance(entry.asset, cls)] for cls in (Plan, UnitType))
@@ -73,15 +69,17 @@ def _check_calls(entries: list[Entry]) -> None:
     graph.add_edges_from((entry.asset, tree, {"node": node}) for entry, node, tree in reversed(calls) if entry.asset)
     readers = {entry.asset: entry.reader for entry in entries}
     order = {entry.asset: index for index, entry in enumerate(entries)}
+    if networkx.is_directed_acyclic_graph(graph):
+        _check_expanded_sizes(list(networkx.topological_sort(graph))[::-1], readers)
+        return
     for _ in range(_MOST_CYCLES):
-        if networkx.is_directed_acyclic_graph(graph):
-            _check_expanded_sizes(list(networkx.topological_sort(graph))[::-1], readers)
-            return
         cycle = networkx.find_cycle(graph, sorted(graph, key=order.__getitem__))
         names = " -> ".join(tree.name for tree in (cycle[0][0], *(edge[1] for edge in cycle)))
         caller, called = cycle[-1][:2]
         readers[caller].error(graph.edges[caller, called]["node"].at, f"these subtrees form a cycle: {names}")
         graph.remove_edge(caller, called)
+        if networkx.is_directed_acyclic_graph(graph):
+            return
 
 
 def _check_expanded_sizes(callees_first: list[Any], readers: dict[Asset | None, Reader]) -> None:
@@ -167,49 +165,3 @@ def _unknown_task(name: str, options: list[str], advice: str) -> str:
     if not advice and not closest(name, options):
         advice = "Register it in a plugin, declare it in a 'task' asset, or mock it in a scenario"
     return unknown("task" if name[:1].isupper() or not name.isascii() else "node", name, options, advice)
-
-
-def _keys_lent_to_subtrees(entries: list[Entry]) -> dict[Asset | None, set[str]]:
-    """For each tree, the keys that its callers link to or that a scenario looks at."""
-    lent: dict[Asset | None, set[str]] = {}
-    for entry in entries:
-        for node in entry.reader.nodes:
-            if tree := callee(node):
-                lent.setdefault(tree, set()).update(node.arguments.given.get("link") or ())
-        for asset in entry.uses if isinstance(entry.asset, Scenario) else ():
-            lent.setdefault(asset, set()).update(entry.reader.scope.used)
-    return lent
-
-
-def _warn_of_idle_keys(entry: Entry, lent: set[str]) -> None:
-    scope, reader = entry.reader.scope, entry.reader
-    declared = {**scope.keys, **{f"shared.{key}": item for key, item in (scope.shared or {}).items()}}
-    idle = {key: item for key, item in declared.items() if item and key not in scope.used and key not in lent}
-    # A Python task reads keys by name, so a name that stands in its code counts as a use.
-    codes = {node.extension.code for node in reader.nodes if node.extension} if idle else set()
-    mentioned = {text for code in codes for text in _texts_in(code)}
-    for key, item in idle.items():
-        if key.removeprefix("shared.") not in mentioned:
-            reader.warn(item.key_at, f"the blackboard key '{key}' is never used")
-
-
-def _warn_of_false_text(entry: Entry) -> None:
-    scope = entry.reader.scope
-    shared = ((f"shared.{key}", item) for key, item in (scope.shared or {}).items())
-    for key, item in (*scope.keys.items(), *shared, *scope.written):
-        if item and key in scope.tested and isinstance(item.value, str) and item.text.lower() in ("no", "off", "false"):
-            message = f"'{item.text}' is text, so '{key}' counts as true where it is a condition. Write false"
-            entry.reader.warn(item.at, f"{message}, without quotes" if item.quoted else message)
-
-
-def _texts_in(code: Any) -> Iterator[str]:
-    if isinstance(code, str):
-        yield code
-    elif isinstance(code, CodeType | tuple | frozenset):
-        for constant in code.co_consts if isinstance(code, CodeType) else code:
-            yield from _texts_in(constant)
-    elif isinstance(code, type):
-        members = (member for base in code.__mro__[:-1] for member in vars(base).values())
-        yield from (text for member in members if not isinstance(member, type) for text in _texts_in(member))
-    elif inspect.isfunction(function := getattr(code, "__func__", code)):
-        yield from _texts_in(inspect.unwrap(function).__code__)

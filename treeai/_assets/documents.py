@@ -11,7 +11,8 @@ from typing import Any
 
 import yaml
 
-from treeai._assets.slips import Slip, bad_start, column_before, cut_short, explain_syntax_error
+from treeai._assets.slips import TOO_DEEP, Slip, bad_start, column_before, cut_short, explain_syntax_error
+from treeai._assets.text import INVISIBLE
 from treeai._behavior.reading import DEEPEST, MOST_NODES
 from treeai._core.errors import Diagnostic, Location
 from treeai._core.names import normal
@@ -20,6 +21,7 @@ from treeai._language.items import Item, resolve_scalar
 
 _DEEPEST = 3 * DEEPEST + 30  # a level of nodes is up to three of YAML
 _MOST_ALIASED = 2 * MOST_NODES  # a node is usually two values or more
+_CHARACTERS_A_VALUE = 24  # a long text counts as several, or aliases could multiply it for free
 _MOST_REPAIRS = 50
 _MOST_REREAD = 2**21  # characters: each repair reads its document again
 _PARSER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -152,17 +154,17 @@ class _Builder:
 
     def scalar(self, event: Any) -> None:
         if event.style or event.tag or event.anchor or self.originals or not self.stack:
-            return self.add(self.any_scalar(event), 1, 0)
+            return self.add(self.any_scalar(event), 1 + len(event.value) // _CHARACTERS_A_VALUE, 0)
         # Most of a file is plain words, so these take a short cut.
         text, mark, parent = event.value, event.start_mark, self.stack[-1]
         at = tuple.__new__(Location, (self.file, mark.line + self.start + 1, mark.column + 1))
         item = Item(self.meanings[text], at, text)
-        if text[:1] in _ODD_STARTS or (parent.is_flow and parent.key):
+        if text[:1] in _ODD_STARTS or not text.isascii() or (parent.is_flow and parent.key):
             self.check_plain(text, mark)
         if parent.key is None and type(parent.item.value) is dict:
             parent.key = item
             return None
-        return self.add(item, 1, 0)
+        return self.add(item, 1 + len(text) // _CHARACTERS_A_VALUE, 0)
 
     def any_scalar(self, event: Any) -> Item:
         text, at = event.value, self.location(event)
@@ -173,7 +175,7 @@ class _Builder:
             if self.stack:
                 self.check_plain(text, event.start_mark)
         if event.anchor:
-            self.anchors[event.anchor] = (item, 1, 0)
+            self.anchors[event.anchor] = (item, 1 + len(text) // _CHARACTERS_A_VALUE, 0)
         return item
 
     def marked_scalar(self, event: Any, at: Location) -> Item:
@@ -200,6 +202,9 @@ class _Builder:
             # As a value, -distance(a, b) is an expression, and a description may start with anything.
             is_value = parent.key is not None and (value[0] == "-" or parent.key.text == "description")
             slip = None if is_value else bad_start(text, line)
+        if slip is None and value != value.strip(INVISIBLE):
+            message = f"'{value.strip(INVISIBLE)[:40]}' has an invisible or non-breaking space beside it. Delete it"
+            slip = Slip(message, line, column, text.replace(value, value.strip(INVISIBLE)) if value in text else None)
         if slip:
             raise slip
 
@@ -216,7 +221,7 @@ class _Builder:
 
     def check_depth(self, depth: int, at: Location) -> None:
         if depth > _DEEPEST:
-            raise self.slip(f"this is nested too deeply: the limit is {DEEPEST} levels of nodes", at)
+            raise self.slip(TOO_DEEP, at)
         self.deepest = max(self.deepest, depth)
         reserve_stack(depth)
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import gc
+import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from treeai._assets.checks import Entry, check_together
 from treeai._assets.declared_tasks import DeclaredTask
 from treeai._assets.registry import Registry
 from treeai._assets.scenario import Scenario
-from treeai._assets.text import files_in, read_text, shown
+from treeai._assets.text import files_in, invisible_in, read_text, shown
 from treeai._behavior.reading import BehaviorTree
 from treeai._core.errors import AssetError, Diagnostic, Location
 from treeai._core.names import listed, unknown
@@ -25,7 +26,7 @@ from treeai._language.catalog import Catalog
 from treeai._language.hints import record_of
 from treeai._language.items import Item
 from treeai._language.reader import BROKEN, Reader, Ref, TooLarge
-from treeai._language.references import FORMAT
+from treeai._language.references import FORMAT, is_newer
 from treeai._language.scope import Patience
 from treeai._language.vocabulary import meant
 from treeai._states.definitions import StateTree
@@ -130,6 +131,8 @@ class _Load:
                 self.resolve(reference)
         if policy := self.sources.policy:
             self.resolve(Ref("capacity_policy", policy.text, policy.at))
+            with suppress(AssetError):  # only to show the line
+                self.texts.setdefault(policy.at.file, read_text(Path(policy.at.file)))
         self.diagnostics += check_together(entries, self.catalog, self.unreadable)
         return self.finish(entries)
 
@@ -151,7 +154,7 @@ class _Load:
     def classify(self, document: Item) -> Any:
         entries = document.value if isinstance(document.value, dict) else {}
         version, kinds = entries.get("format"), [key for key in entries if key in KINDS]
-        if version and (number := version.text.split(".")[0][:9]).isdecimal() and int(number) > FORMAT:
+        if version and is_newer(version):
             self.error(
                 version.at,
                 f"this asset was made by a newer treeai: its format is {version.text}, and this one reads {FORMAT}",
@@ -221,10 +224,16 @@ def with_source_lines(diagnostics: list[Diagnostic], texts: dict[str, str]) -> t
     files = {d.location.file for d in diagnostics if d.location} & texts.keys()
     lines = {file: texts[file].split("\n") for file in files}
 
-    def source_line(at: Location | None) -> str:
-        return "".join(lines[at.file][at.line - 1 : at.line]) if at and at.line and at.file in lines else ""
+    remark = cache(invisible_in)
 
-    return tuple(replace(diagnostic, source_line=source_line(diagnostic.location)) for diagnostic in diagnostics)
+    def completed(diagnostic: Diagnostic) -> Diagnostic:
+        at, message = diagnostic.location, diagnostic.message
+        line = "".join(lines[at.file][at.line - 1 : at.line]) if at and at.line and at.file in lines else ""
+        if diagnostic.severity == "error" and remark(line) and not re.search("non-breaking|invisible", message):
+            message += f"{'' if message.endswith('?') else '.'} This line has {remark(line)}: retype it"
+        return replace(diagnostic, message=message, source_line=line)
+
+    return tuple(map(completed, diagnostics))
 
 
 def _why_no_kind(document: Item, entries: dict[str, Item]) -> tuple[Location, str]:

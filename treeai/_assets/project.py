@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import re
 import sys
 import traceback
 from collections.abc import Callable, Sequence
@@ -17,12 +18,12 @@ from treeai._assets.assets import Assets
 from treeai._assets.loader import Sources, load_sources, with_source_lines
 from treeai._assets.registry import Registry
 from treeai._assets.text import PROJECT_FILE, read_text, shown
-from treeai._core.errors import AssetError, Location, asset_error, describe
+from treeai._core.errors import AssetError, Diagnostic, Location, asset_error, describe
 from treeai._language.catalog import Catalog
 from treeai._language.hints import record_of
 from treeai._language.items import Item
 from treeai._language.reader import Reader
-from treeai._language.references import FORMAT
+from treeai._language.references import FORMAT, is_newer
 from treeai._language.scalars import Count, Name
 from treeai._language.scope import Scope
 
@@ -45,10 +46,9 @@ class Project:
     written: Item
 
     def _check(self, reader: Reader) -> None:
-        if self.format > FORMAT:
-            reader.error(
-                self.written.where("format"), f"this project was made by a newer treeai: its format is {self.format}"
-            )
+        for entry in self.written.value["plugins"].value if self.plugins else ():
+            if re.search(r"\.py$|[/\\]", entry.text):
+                reader.error(entry.at, f"'{entry.text}' is a path. Name the module, with dots and without '.py'")
 
 
 def load_project(path: str | PathLike[str] = ".", *, registry: Registry | None = None) -> Assets:
@@ -90,7 +90,10 @@ def _read_project(file: Path) -> Project:
     parsed = documents.parse(text, shown(file))
     document = parsed.documents[0] if parsed.documents else Item({}, Location(shown(file), 1, 1))
     reader = Reader(Catalog(), PROJECT_FILE, document, Scope(), lambda *_: None)
-    project: Project = reader.read(record_of(Project), document)
+    if (version := document.get("format")) and is_newer(version):
+        reader.error(version.at, f"this project was made by a newer treeai: its format is {version.text}")
+    else:
+        project: Project = reader.read(record_of(Project), document)
     for extra in parsed.documents[1:]:
         reader.error(extra.at, "a project file is one document. Put assets in files of their own")
     if not reader.errors and (folders := document.get("assets")):
@@ -123,4 +126,5 @@ def _guarded(what: str, at: Location | None, action: Callable[[], Any]) -> None:
         frames = traceback.extract_tb(error.__traceback__)
         theirs = [f for f in frames if not f.filename.startswith((package, "<")) and "importlib" not in f.filename]
         where = f" ({shown(Path(theirs[-1].filename))}:{theirs[-1].lineno})" if theirs else ""
-        raise asset_error(f"cannot load {what}: {describe(error)}{where}", at) from error
+        problem = Diagnostic("error", f"cannot load {what}: {describe(error)}{where}", at)
+        raise AssetError(with_source_lines([problem], {at.file: read_text(Path(at.file))} if at else {})) from error

@@ -9,8 +9,10 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Any
 
-from treeai._behavior.reading import MODIFIERS
+from treeai._behavior.reading import DEEPEST, MODIFIERS
 from treeai._language.vocabulary import decimal_comma
+
+TOO_DEEP = f"this is nested too deeply: the limit is {DEEPEST} levels of nodes"
 
 _IN_BRACES = re.compile(r"[{,]\s*[\w.]+:\s+(?=[^\s{])")
 _BLOCK_ENTRY = re.compile(r"\s*(?:-\s+)*(?P<key>[\w.]+):\s+(?P<value>[^\s{].*)")
@@ -25,6 +27,7 @@ _FURTHEST_BACK = 50
 # How a line starts, what to say, and what was meant instead.
 _BAD_STARTS = (
     (r"<{7}|={7}|>{7}", "this is left from a merge conflict. Keep one side, and delete the markers", None),
+    (r"```.*", "{0} is a Markdown fence, not YAML. Delete this line", ""),
     (r"[–—−•*]\s", "a list item starts with a plain '-', not '{0}'", "- "),
     (r"-(?=[^\W\d])", "a space is missing after the '-'", "- "),
     (r"//|;|/\*|--(?= +\w)", "a comment starts with '#', not '{0}'", "#"),
@@ -54,27 +57,36 @@ def column_before(original: str, repaired: str, column: int) -> int:
 
 
 def explain_syntax_error(error: Any, lines: list[str], start: int) -> Slip:
-    mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or str(error)
-    line, column = (min(mark.line + start, len(lines) - 1), mark.column) if mark else (start, 0)
-    context, opened = getattr(error, "context", None) or "", getattr(error, "context_mark", None)
+    problem, context = getattr(error, "problem", None) or str(error), getattr(error, "context", None) or ""
+    line, column = _place(getattr(error, "problem_mark", None), lines, start) or (start, 0)
+    opened = _place(getattr(error, "context_mark", None), lines, start)
     if opened and "simple key" in context:  # the parser notices on a later line
-        line, column = opened.line + start, opened.column
+        line, column = opened
     text = lines[line][:_LONGEST_LINE]
+    if "nesting depth" in problem:
+        return Slip(TOO_DEEP, line, column)
     if slip := bad_start(lines[line], line):
         return slip
     if "escape" in problem or "hexdecimal" in problem:
         return Slip("a backslash in double quotes starts an escape. Use single quotes instead", line, column)
     if opened and "quoted scalar" in context:
-        return Slip("this quote is never closed", opened.line + start, opened.column)
-    if opened and (runaway := _runaway_quote(lines, opened.line + start, line, column)):
+        return Slip("this quote is never closed", *opened)
+    if opened and (runaway := _runaway_quote(lines, opened[0], line, column)):
         return runaway
     if slip := _unquoted(text, line, column) if len(lines[line]) <= _LONGEST_LINE else None:
         return slip
     if opened and "flow" in context:
-        return _unclosed(lines, opened.line + start, opened.column, line)
+        opener = _last_opener(lines, line, column) if "node" in context else opened
+        return _unclosed(lines, *opener, line)
     if "simple key" in context:
         return _missing_dash(lines, line) or Slip("this line has no ':' and no '-'. Is one missing?", line, column)
     return _misplaced(problem, lines, line, column)
+
+
+def _place(mark: Any, lines: list[str], start: int) -> tuple[int, int] | None:
+    if mark is None:
+        return None
+    return (mark.line + start, mark.column) if mark.line + start < len(lines) else (len(lines) - 1, len(lines[-1]))
 
 
 def bad_start(text: str, line: int) -> Slip | None:
@@ -103,11 +115,23 @@ def _runaway_quote(lines: list[str], first: int, line: int, column: int) -> Slip
     return None
 
 
+def _last_opener(lines: list[str], line: int, column: int) -> tuple[int, int]:
+    """The innermost bracket that is open at a place, or else the place."""
+    depth = 0
+    for number in range(line, max(-1, line - _FURTHEST_BACK), -1):
+        text = _masked(lines[number][: min(column, _LONGEST_LINE) if number == line else _LONGEST_LINE])
+        for offset, char in reversed(list(enumerate(text.partition(" #")[0]))):
+            depth += (char in "]}") - (char in "[{")
+            if depth < 0:
+                return number, offset
+    return line, column
+
+
 def _unclosed(lines: list[str], line: int, column: int, stopped: int) -> Slip:
     bracket, closer = ("{", "}") if lines[line][column : column + 1] == "{" else ("[", "]")
     rest = _masked(lines[line][column : column + _LONGEST_LINE])
     if rest.count(bracket) <= rest.count(closer):
-        return Slip(f"a ',' is missing inside this '{bracket}', or a value in it needs quotes", line, column)
+        return Slip(f"a ',' is missing or doubled inside this '{bracket}', or a value in it needs quotes", line, column)
     message = f"this '{bracket}' is not closed with '{closer}', or a ',' is missing inside it"
     return Slip(f"{message} (the parser stopped on line {stopped + 1})", line, column)
 
@@ -127,7 +151,11 @@ def _misplaced(problem: str, lines: list[str], line: int, column: int) -> Slip:
         )
     if "sequence entries are not allowed" in problem:
         return Slip("a list starts on the line below its key, or is written [a, b]", line, column)
-    if "cannot start any token" in problem:
+    if "<document start>" in problem:
+        return Slip("wrong indentation, or a '---' is missing: the asset above has ended before this", line, column)
+    if "unexpected ':'" in problem:
+        return Slip("a space is missing after this ':'", line, column)
+    if re.search("cannot start any token|alphabetic or numeric|node content|comment or line break", problem):
         return Slip("a value that starts with this character must be in quotes", line, column)
     return Slip(f"this is not valid YAML: {problem}", line, column)
 
@@ -156,6 +184,9 @@ def _missing_dash(lines: list[str], line: int) -> Slip | None:
 
 def _missing_colon(lines: list[str], line: int) -> Slip | None:
     above = next(_filled(lines, range(line - 1, -1, -1)), None)
+    if above is not None and ":\u00a0" in lines[above]:
+        message = "a non-breaking space follows this ':'. YAML needs a plain one"
+        return Slip(message, above, lines[above].index(":\u00a0"), lines[above].replace(":\u00a0", ": "))
     if above is None or _KEY.search(text := lines[above][:_LONGEST_LINE].partition(" #")[0].rstrip()):
         return None
     if slip := bad_start(lines[above], above):

@@ -23,6 +23,16 @@ _MARKS = (
 # YAML forbids the control characters, and takes the three odd line breaks for real ones where editors do not.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 _ESCAPED_PAIR = re.compile(r"(?<!\\)\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
+INVISIBLE = "\u00a0\u202f\u3000\u200b\u2060\ufeff"  # the last three have no width
+
+
+def invisible_in(line: str) -> str:
+    """A remark on a character that looks like a space or like nothing, if the line has one."""
+    found = None if line.isascii() else re.search(f"[{INVISIBLE}]", line)
+    if found is None:
+        return ""
+    what = "a non-breaking space" if found[0].isspace() else "an invisible character"
+    return f"{what} (U+{ord(found[0]):04X}) in column {found.start() + 1}"
 
 
 def shown(path: Path) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from treeai._assets.loader import load_sources
+from treeai._assets.loader import Sources, load_sources
 from treeai._assets.workspace import Workspace
 from treeai._cli.main import INVALID
 from treeai._cli.options import json_option, paths_argument, print_json, workspace_options
@@ -23,12 +23,9 @@ def command(paths: tuple[Path, ...], strict: bool, as_json: bool, workspace: Wor
     files: set[Path] = set()
     found: dict[Diagnostic, None] = {}
     try:
-        for sources, _ in workspace.loads(paths):
+        for sources, asked in workspace.loads(paths):
             files.update(sources.files())
-            try:
-                found |= dict.fromkeys(load_sources(sources).warnings)
-            except AssetError as error:
-                found |= dict.fromkeys(error.diagnostics)
+            found |= dict.fromkeys(_problems(sources, asked))
     except AssetError as error:
         found |= dict.fromkeys(error.diagnostics)
     errors = sum(diagnostic.severity == "error" for diagnostic in found)
@@ -44,6 +41,15 @@ def command(paths: tuple[Path, ...], strict: bool, as_json: bool, workspace: Wor
         click.echo(f"{_count(len(files), 'file')} checked: {_count(errors, 'error')}, {_count(warnings, 'warning')}")
     if not is_valid:
         raise SystemExit(INVALID)
+
+
+def _problems(sources: Sources, asked: set[str]) -> list[Diagnostic]:
+    """An error anywhere in a project stops its files from loading. A warning concerns only its own."""
+    try:
+        diagnostics = load_sources(sources).warnings
+    except AssetError as error:
+        diagnostics = error.diagnostics
+    return [d for d in diagnostics if d.severity == "error" or d.location is None or d.location.file in asked]
 
 
 def _count(number: int, noun: str) -> str:

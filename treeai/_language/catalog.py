@@ -189,7 +189,7 @@ class Uses(Kind):
         return next(spelled, None) if item.key else None
 
     def schema(self, writer: SchemaWriter) -> Schema:
-        return writer.define(self.role, lambda: self.definition(writer))
+        return writer.define("_with_".join([self.role, *self.extras]), lambda: self.definition(writer))
 
     def definition(self, writer: SchemaWriter) -> Schema:
         known = writer.catalog.extensions[self.role].values()

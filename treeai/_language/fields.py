@@ -197,4 +197,4 @@ class Record(Kind):
         return value
 
     def schema(self, writer: SchemaWriter) -> Schema:
-        return writer.define(self.schema_name, lambda: self.fields.schema(writer))
+        return writer.define(writer.name_for(self.cls, self.schema_name), lambda: self.fields.schema(writer))

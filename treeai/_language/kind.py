@@ -24,6 +24,14 @@ class SchemaWriter:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.definitions: dict[str, Schema] = {}
+        self._owners: dict[str, list[object]] = {}
+
+    def name_for(self, owner: object, name: str) -> str:
+        """The name, numbered if something else has it."""
+        owners = self._owners.setdefault(name, [])
+        if owner not in owners:
+            owners.append(owner)
+        return f"{name}{owners.index(owner) + 1}" if owner is not owners[0] else name
 
     def define(self, name: str, build: Callable[[], Schema]) -> Schema:
         if name not in self.definitions:

@@ -182,6 +182,7 @@ class _Checker:
         written = node.comparators
         node.left = self.check(node.left, depth + 1)
         node.comparators = [self.check(other, depth + 1) for other in written]
+        self.note_number(node.left, node.comparators[0])
         for index, comparison in enumerate(node.ops):
             if type(comparison) in (ast.Is, ast.IsNot):
                 other = node.comparators[index]
@@ -193,9 +194,14 @@ class _Checker:
         if not isinstance(node.op, _ARITHMETIC):
             return self.refuse(node, "there are no bitwise operators. Use 'and', 'or', or '**' for a power")
         node.left, node.right = self.check(node.left, depth + 1), self.check(node.right, depth + 1)
+        self.note_number(node.left, node.right)
         if _is_constant(node):
             self.constants = [*(part for part in self.constants if part not in (node.left, node.right)), node]
         return node
+
+    def note_number(self, left: ast.expr, right: ast.expr) -> None:
+        if type(left) is ast.Name and type(right) is ast.Constant and type(right.value) in (int, float):
+            self.scope.counted.add(left.id)
 
     def check_children(self, node: ast.expr, depth: int) -> None:
         for name in node._fields:

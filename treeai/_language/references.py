@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 FORMAT = 1
 
 
+def is_newer(version: Item) -> bool:
+    number = version.text.split(".")[0][:9]
+    return number.isdecimal() and int(number) > FORMAT
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Asset:
     """One YAML document.

@@ -108,7 +108,8 @@ class Number(Kind):
         return float(value)
 
     def schema(self, writer: SchemaWriter) -> Schema:
-        return {"type": ["integer" if self.whole else "number", "string"], **self.bounds(), "pattern": self.pattern()}
+        as_text = {"pattern": self.pattern(), "patternErrorMessage": f"Must be {self.label}."}
+        return {"type": ["integer" if self.whole else "number", "string"], **self.bounds(), **as_text}
 
     def pattern(self) -> str:
         return f"^{_NUMBER_PATTERN}$"

@@ -37,6 +37,7 @@ class Scope:
     aliases: Mapping[str, str] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)
     tested: set[str] = field(default_factory=set)  # keys whose truth is asked
+    counted: set[str] = field(default_factory=set)  # keys that are used as numbers
     written: list[tuple[str, Item]] = field(default_factory=list)  # what `set` gives to which key
     patience: Patience = field(default_factory=Patience)
 

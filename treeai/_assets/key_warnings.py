@@ -1,0 +1,96 @@
+"""Warnings about blackboard keys: those that nothing uses, and text where something else was meant."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterator
+from types import CodeType
+from typing import TYPE_CHECKING, Any
+
+from treeai._assets.scenario import Scenario
+from treeai._behavior.subtree import callee
+from treeai._language.items import Item, resolve_scalar
+from treeai._language.reader import Reader
+from treeai._language.references import Asset
+
+if TYPE_CHECKING:
+    from treeai._assets.checks import Entry
+
+
+def warn_of_keys(sound: list[Entry], entries: list[Entry]) -> None:
+    """Warns the `sound` ones among the entries."""
+    lent = _keys_lent_to_subtrees(entries)
+    tested = {entry.asset: entry.reader.scope.tested for entry in entries}
+    tested[None] = {key for entry in entries for key in entry.reader.scope.tested}  # for shared keys
+    for entry in sound:
+        _warn_of_idle_keys(entry, lent.get(entry.asset, set()))
+        _warn_of_false_text(entry, tested)
+        _warn_of_quoted_numbers(entry.reader)
+
+
+def _keys_lent_to_subtrees(entries: list[Entry]) -> dict[Asset | None, set[str]]:
+    """For each tree, the keys that its callers link to or that a scenario looks at."""
+    lent: dict[Asset | None, set[str]] = {}
+    for entry in entries:
+        for node in entry.reader.nodes:
+            if tree := callee(node):
+                lent.setdefault(tree, set()).update(node.arguments.given.get("link") or ())
+        for asset in entry.uses if isinstance(entry.asset, Scenario) else ():
+            lent.setdefault(asset, set()).update(entry.reader.scope.used)
+    return lent
+
+
+def _warn_of_idle_keys(entry: Entry, lent: set[str]) -> None:
+    scope, reader = entry.reader.scope, entry.reader
+    declared = {**scope.keys, **{f"shared.{key}": item for key, item in (scope.shared or {}).items()}}
+    idle = {key: item for key, item in declared.items() if item and key not in scope.used and key not in lent}
+    # A Python task reads keys by name, so a name that stands in its code counts as a use.
+    codes = {node.extension.code for node in reader.nodes if node.extension} if idle else set()
+    mentioned = {text for code in codes for text in _texts_in(code)}
+    for key, item in idle.items():
+        if key.removeprefix("shared.") not in mentioned:
+            reader.warn(item.key_at, f"the blackboard key '{key}' is never used")
+
+
+def _warn_of_false_text(entry: Entry, tested: dict[Asset | None, set[str]]) -> None:
+    for tree, key, item in _values_given(entry):
+        is_false = item and isinstance(item.value, str) and item.text.lower() in ("no", "off", "false")
+        if item and is_false and key in tested.get(None if key.startswith("shared.") else tree, ()):
+            message = f"'{item.text}' is text, so '{key}' counts as true where it is a condition. Write false"
+            entry.reader.warn(item.at, f"{message}, without quotes" if item.quoted else message)
+
+
+def _warn_of_quoted_numbers(reader: Reader) -> None:
+    for key, item in (*reader.scope.keys.items(), *reader.scope.written):
+        if item and item.quoted and key in reader.scope.counted and type(resolve_scalar(item.text)) in (int, float):
+            reader.warn(item.at, f"'{item.text}' is text, but '{key}' is used as a number. Remove the quotes")
+
+
+def _values_given(entry: Entry) -> Iterator[tuple[Asset | None, str, Item | None]]:
+    """What an asset gives to which key of which tree."""
+    asset, reader = entry.asset, entry.reader
+    yield from ((asset, key, item) for key, item in (*reader.scope.keys.items(), *reader.scope.written))
+    yield from ((asset, f"shared.{key}", item) for key, item in _entries(reader.document, "shared"))
+    for node in reader.nodes:
+        if tree := callee(node):
+            yield from ((tree, key, item) for key, item in _entries(node.written.get(node.kind), "with"))
+    for spec in asset.actors if isinstance(asset, Scenario) else ():
+        yield from ((spec.brain and spec.brain.asset, *given) for given in _entries(spec.written, "blackboard"))
+
+
+def _entries(mapping: Item | None, key: str) -> list[tuple[str, Item]]:
+    inner = mapping and mapping.get(key)
+    return list(inner.value.items()) if inner and isinstance(inner.value, dict) else []
+
+
+def _texts_in(code: Any) -> Iterator[str]:
+    if isinstance(code, str):
+        yield code
+    elif isinstance(code, CodeType | tuple | frozenset):
+        for constant in code.co_consts if isinstance(code, CodeType) else code:
+            yield from _texts_in(constant)
+    elif isinstance(code, type):
+        members = (member for base in code.__mro__[:-1] for member in vars(base).values())
+        yield from (text for member in members if not isinstance(member, type) for text in _texts_in(member))
+    elif inspect.isfunction(function := getattr(code, "__func__", code)):
+        yield from _texts_in(inspect.unwrap(function).__code__)
