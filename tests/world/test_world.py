@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 import treeai
@@ -80,6 +82,23 @@ def test_actors_near_a_point_come_in_spawn_order(world):
     assert world.actors_near(centre, 5) == world.actors_near([0, 0], 5) == [edge, centre]
     far.position = (0, 1)
     assert world.actors_near(centre, 2) == [far, centre]
+
+
+def test_a_body_leads_back_to_its_one_actor(world):
+    sprite = SimpleNamespace(position=(1, 2))
+    npc = world.spawn("npc", body=sprite)
+    assert (world.actor_of(sprite), world.actor_of(SimpleNamespace(position=(1, 2)))) == (npc, None)
+    with pytest.raises(ValueError, match="is the actor 'npc' already"):
+        world.spawn(body=sprite)
+    world.remove(npc)
+    assert world.actor_of(sprite) is None
+
+
+def test_the_games_own_object_is_at_hand_but_not_saved(load):
+    arena, assets = object(), load(ASSETS)
+    treeai.World(assets, game=arena).save("save.json")
+    assert treeai.World.restore("save.json", assets).game is None
+    assert treeai.World.restore("save.json", assets, game=arena).game is arena
 
 
 def test_a_closed_world_is_empty_and_stays_so(world):

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 
 _MOST_LISTED = 8
-_MOST_COMPARED = 100
+_MOST_COMPARED = 400
 
 
 def normal(name: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from operator import attrgetter
 
-from treeai._core.actor import Actor, EmbodiedActor
+from treeai._core.actor import Actor
 from treeai._core.geometry import Position, distance
 from treeai._core.names import normal, unknown
 
@@ -24,7 +24,7 @@ class Roster:
         self.turncoats: dict[Actor, None] = {}  # whose side has changed since the lanes last looked
         self.moved: dict[Actor, None] = {}  # since the grid last caught up
         self._groups: dict[tuple[str, str], dict[Actor, None]] = {}
-        self._embodied: dict[Actor, None] = {}  # these move without telling, so the grid cannot hold them
+        self.embodied: dict[int, Actor] = {}  # by their bodies' ids: these move without telling, so are not in the grid
         self._cell_size = 0.0
         self._cells: dict[_Cell, dict[Actor, None]] = {}
         self._cell_of: dict[Actor, _Cell] = {}
@@ -35,19 +35,22 @@ class Roster:
         self.by_id[actor.id] = actor
         for grouping in _GROUPINGS:
             self.regroup(actor, grouping, getattr(actor, grouping))
-        (self._embodied if isinstance(actor, EmbodiedActor) else self.moved)[actor] = None
+        if actor.body is None:
+            self.moved[actor] = None
+        else:
+            self.embodied[id(actor.body)] = actor
 
     def remove(self, actor: Actor) -> None:
         for grouping in _GROUPINGS:
             self.regroup(actor, grouping, None)
         self._leave_cell(actor)
         self.moved.pop(actor, None)
-        self._embodied.pop(actor, None)
+        self.embodied.pop(id(actor.body), None)
         self.turncoats.pop(actor, None)
         del self.by_id[actor.id]
         actor._roster = None
         if not self.by_id:
-            for table in (self.by_id, self.moved, self._embodied, self._cell_of, self._cells, self._groups):
+            for table in (self.by_id, self.moved, self.embodied, self._cell_of, self._cells, self._groups):
                 table.clear()  # a dictionary keeps its size until it is cleared
 
     def find(self, actor: Actor | str) -> Actor:
@@ -88,7 +91,7 @@ class Roster:
             cells = [(x, y) for x, y in self._cells if left <= x <= right and bottom <= y <= top]
         else:
             cells = [(x, y) for x in range(left, right + 1) for y in range(bottom, top + 1)]
-        return [*self._embodied, *(actor for cell in cells for actor in self._cells.get(cell, ()))]
+        return [*self.embodied.values(), *(actor for cell in cells for actor in self._cells.get(cell, ()))]
 
     def _catch_up(self) -> None:
         for actor in self.moved:

@@ -12,6 +12,7 @@ from treeai._core.errors import Diagnostic, Location
 from treeai._core.target import Target
 from treeai._language.catalog import Use
 from treeai._tactics.capacity import Spot
+from treeai._tactics.orders import order_text
 from treeai._tactics.plans import Batch
 
 if TYPE_CHECKING:
@@ -129,7 +130,7 @@ class Evaluation:
         record = self._assignment_of(str(unit))
         if record is None:
             return f"{unit} is idle: {self.why(unit)}"
-        order = f"{record.command} {record.target}" if record.target else record.command
+        order = order_text(str(record.command), record.variant, record.target)
         return f"{unit} has the order {order}, from the batch {record.batch}, with a score of {record.score:.6g}"
 
     def _assignment_of(self, id: str) -> Record | None:

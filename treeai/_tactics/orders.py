@@ -56,11 +56,14 @@ class Order:
         return self._session.context if self._session else None
 
     def __str__(self) -> str:
-        variant = f" (variant {self.variant})" if self.variant else ""
-        return f"{self.command}{variant}" + (f" {self.target}" if self.target else "")
+        return order_text(self.command.name, self.variant, self.target)
 
     def __repr__(self) -> str:
         return f"<Order to {self.unit}: {self}>"
+
+
+def order_text(command: str, variant: int, target: Target | None) -> str:
+    return command + (f" (variant {variant})" if variant else "") + (f" {target}" if target else "")
 
 
 class CommandSystem:

@@ -128,8 +128,9 @@ class Pairing:
         if system is None:
             return self._stop(unit, "it has no unit type, so it has no command system", None)
         if (current := system.current) is not None and (busy := why_busy(current, self._session)):
+            at = current._session._at if current._session else self.batch.written.at
             return self._stop(
-                unit, busy, None if current.command.cancelable else current.command.written.where("cancelable")
+                unit, busy, at if current.command.cancelable else current.command.written.where("cancelable")
             )
         if command.name not in system.unit_type.capabilities:
             at = system.unit_type.written.where("commands")

@@ -47,6 +47,7 @@ class World:
         lanes: A scenario's `lanes` keys: count, report_interval and axis.
         on_error: With "raise", a node's exception interrupts its brain and is raised once the tick is over.
             With "fail", the node fails, and the error goes to `diagnostics` and the log.
+        game: Any object of the game's own, for its tasks to reach as `ctx.world.game`. It is never saved.
 
     Attributes:
         assets: What it runs.
@@ -64,10 +65,12 @@ class World:
         bounds: Sequence[Sequence[float]] | None = None,
         lanes: Mapping[str, Any] | None = None,
         on_error: Literal["raise", "fail"] = "raise",
+        game: Any = None,
     ) -> None:
         if on_error not in ("raise", "fail"):
             raise ValueError(f"on_error is 'raise' or 'fail', not {on_error!r}")
         self.assets = assets
+        self.game = game
         self._policy_name = policy
         self._stage = stage = Stage(self, seed, raises=on_error == "raise")
         self._engine = Engine(stage, engine)
@@ -117,6 +120,10 @@ class World:
         """The actor with that id, or None."""
         return self._stage.roster.by_id.get(normal(id))
 
+    def actor_of(self, body: object) -> Actor | None:
+        """The actor that was spawned with that body, or None."""
+        return self._stage.roster.embodied.get(id(body))
+
     def actors_near(self, centre: Actor | Target | Sequence[float], radius: float) -> list[Actor]:
         """The actors within `radius` of something, itself included, in spawn order."""
         return self._stage.roster.near(position_of(centre), radius)
@@ -150,6 +157,8 @@ class World:
         unit_type = None if unit is None else self.assets._find("unit", unit)
         tree = None if brain is None else self.assets._find("tree", brain)
         _check_keys(blackboard or {}, tree)
+        if owner := self.actor_of(body):
+            raise ValueError(f"that body is the actor '{owner}' already")
         actor = (Actor if body is None else EmbodiedActor)(self._free_id(id, unit or brain), body)
         actor.team, actor.squad, actor.side = (name and normal(name) for name in (team, squad, side))
         actor.tags = (unit_type.tag_set if unit_type else actor.tags) | tags
@@ -301,6 +310,7 @@ class World:
         bodies: Mapping[str, Any] | None = None,
         components: Mapping[str, Iterable[object]] | None = None,
         types: Iterable[type] = (),
+        game: Any = None,
     ) -> Self:
         """A new world that goes on from where a saved one was. Raises `SaveError`.
 
@@ -311,11 +321,12 @@ class World:
             bodies: By id, the body of each actor that had one. The game saves and restores these itself.
             components: By id, the components of each actor that had any.
             types: The enums and dataclasses that values in the save may be, beside those of tasks' parameters.
+            game: As for a new world.
         """
         from treeai._world.saves.files import read_save
         from treeai._world.saves.restoring import Supplies, restore_world
 
-        supplies = Supplies(assets, engine, bodies or {}, components or {}, list(types))
+        supplies = Supplies(assets, engine, bodies or {}, components or {}, list(types), game)
         return restore_world(cls, *read_save(file), supplies)
 
     def close(self) -> None:

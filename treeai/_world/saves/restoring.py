@@ -48,12 +48,13 @@ class Supplies:
     bodies: Mapping[str, Any]
     components: Mapping[str, Iterable[object]]
     types: list[type]
+    game: Any
 
 
 def restore_world(cls: type[W], data: dict[str, Any], name: str, supplies: Supplies) -> W:
     try:
         settings = {key: data[key] for key in ("policy", "on_error", "bounds", "lanes")}
-        world = cls(supplies.assets, engine=supplies.engine, **settings)
+        world = cls(supplies.assets, engine=supplies.engine, game=supplies.game, **settings)
         _Restorer(world, data, supplies).restore()
     except Exception as error:
         reason = str(error) if type(error) in (LookupError, AssetError) else describe(error)
