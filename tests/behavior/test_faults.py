@@ -169,3 +169,11 @@ def test_an_error_beside_a_plan_leaves_no_claim(rig, on_error):
     with suppress(treeai.RunError):
         rig.tick()
     assert (world.tactics.claims(rig.npc), world.tactics.sessions, soldier.order) == (0, [], None)
+
+
+@pytest.mark.parametrize("task", "AX")
+def test_a_task_that_removes_its_actor_is_in_the_trace(rig, task):
+    rig.hooks[task], happenings = STOPS["remove"], []
+    rig.node(f"{{sequence: [{task}, Y]}}", A="S").world._observe(happenings.append, nodes=True)
+    rig.tick()
+    assert [(visit.node.kind, visit.status) for visit in happenings[-1].brains[rig.npc]] == [(task, Status.SUCCESS)]

@@ -124,6 +124,8 @@ class _Writer:
         if self.traced and op.outermost:
             success, failure, running = (self.constant(op.node.visits[status.value]) for status in _NAMES)
             self.write(f"t({failure} if r is F else {success} if r is S else {running})")
+        if isinstance(op, Instant):  # after the trace, which must show a task that stopped its own run
+            self.write("if run.stopping: raise Abort")
 
     def chain(self, op: Chain, depth: int) -> None:
         slot, resume = f"s[{op.slot}]", f"at{depth}"
@@ -205,7 +207,7 @@ class _Writer:
             self.write(
                 f"try: r = {call}; r = S if r is True else F if r is False else {self.constant(op)}.status_of(r)"
             )
-        self.write(f"except Exception as e: r = {self.failure(op)}", "if run.stopping: raise Abort")
+        self.write(f"except Exception as e: r = {self.failure(op)}")
 
     def long(self, op: Long) -> None:
         this = self.constant(op)

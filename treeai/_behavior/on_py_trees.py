@@ -122,6 +122,8 @@ class _Adapter(Behaviour):
                 self.ticked()
                 if trace is not None and op.outermost:
                     trace.append(op.node.visits[_OURS[self.status].value])
+                if isinstance(op, ops.Instant):
+                    _abort_if_stopping(self.runner)
             yield behaviour
 
     def work(self) -> Iterator[Behaviour]:
@@ -194,8 +196,6 @@ class _Leaf(_Adapter):
             status = op.run(ctx) or SUCCESS
         except Exception as error:
             status = fail(ctx, op.node, error)
-        if isinstance(op, ops.Instant):
-            _abort_if_stopping(self.runner)
         return _THEIRS[status]
 
     def terminate(self, new_status: TheirStatus) -> None:

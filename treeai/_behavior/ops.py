@@ -226,7 +226,12 @@ class Long(Call):
 
     def finish(self, runner: Runner, result: Any) -> Status:
         status = self.status_of(result)
-        return status if self.exit(runner, status) else FAILURE
+        if not self.exit(runner, status):
+            status = FAILURE
+        run = runner.ctx._run
+        if run.stopping and run.trace is not None and self.innermost and self.outermost:
+            run.trace.append(self.node.visits[status.value])  # the tick unwinds before the engine can say so
+        return status
 
     def crash(self, runner: Runner, error: BaseException) -> Status:
         ctx = runner.ctx

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any, ClassVar, Literal
 
 from treeai._behavior.nodes import Node, Tree
-from treeai._core.names import closest, unknown
+from treeai._core.names import closest, listed, unknown
 from treeai._language.catalog import Extension
 from treeai._language.containers import Either, ListOf
 from treeai._language.fields import Field, described
@@ -62,6 +62,9 @@ class NodeKind(Kind):
         else:
             advice = "To run several, put them under 'sequence:'" if isinstance(item.value, list) else ""
             raise expected(item, "a node, such as a task's name", advice)
+        if len(entries) == 1 and (key := next(iter(entries))) in MODIFIERS and isinstance(entries[key].value, dict):
+            reader.scope.used.update(item.words())
+            raise Invalid(f"'{key}' is a modifier, so it wraps no child. Write it as a key beside the node's kind")
         modifiers = {}
         for key, entry in entries.items():
             if key in _PLACES and key not in self.extras:
@@ -74,7 +77,7 @@ class NodeKind(Kind):
         node.kind, node.extension = kind, reader.catalog.extensions["node"].get(kind)
         errors = reader.errors
         try:
-            _read_body(node, entries[kind], reader)
+            _read_body(node, _with_strays(entries, kind, node.extension), reader)
         except Invalid as problem:
             raise Invalid(str(problem), problem.at or _blame(entries[kind])) from None
         check = getattr(node.extension and node.extension.code, "_check", None)
@@ -150,13 +153,24 @@ def _pick_kind(entries: dict[str, Item], reader: Reader, is_mapping: bool) -> st
     if not keys and not is_mapping:
         raise Invalid(f"'{next(iter(entries))}' is a modifier, not a node. Write it as a key beside the node's kind")
     if not keys or keys == ["children"]:
-        raise Invalid("this node has no kind, such as 'sequence' or a task's name. Is there a '-' too many?")
+        advice = f"Is there a '-' too many before '{next(iter(entries))}'?" if entries else ""
+        raise Invalid("this node has no kind, such as 'sequence' or a task's name", advice=advice)
     known = reader.catalog.extensions["node"]
     kind = min(keys, key=lambda key: (key not in known, not key[:1].isupper(), key == "children"))
     for key in keys:
-        if key != kind:
+        if key != kind and (kind in known or key not in ("children", "child")):
             reader.error(entries[key].key_at, _stray_key(key, kind, known))
     return kind
+
+
+def _with_strays(entries: dict[str, Item], kind: str, extension: Extension | None) -> Item:
+    """The node's body, with what was reported as belonging inside it, so that this is not missed there too."""
+    body = entries[kind]
+    if len(entries) == 1 or extension is None or not (body.value is None or isinstance(body.value, dict)):
+        return body
+    own = {*extension.parameters.by_key, *(("children", "do") if extension.has_children else ())} - {kind, *MODIFIERS}
+    strays = {key: entry for key, entry in entries.items() if key in own}
+    return Item({**strays, **(body.value or {})}, body.at).under(body.key) if strays else body
 
 
 def _stray_key(key: str, kind: str, known: dict[str, Extension]) -> str:
@@ -167,7 +181,10 @@ def _stray_key(key: str, kind: str, known: dict[str, Extension]) -> str:
         return f"'{key}' belongs inside '{kind}'. Indent it further"
     if key in known or (key[:1].isupper() and not closest(key, MODIFIERS)):
         return f"a node has one kind, but this has both '{kind}' and '{key}'. Is a '-' missing?"
-    return unknown("key", key, MODIFIERS, key_advice(key, MODIFIERS) or node_advice(key))
+    advice = key_advice(key, MODIFIERS) or node_advice(key)
+    if not advice and not closest(key, MODIFIERS):
+        advice = f"Beside its kind, a node takes only {listed(key for key in MODIFIERS if key not in _PLACES)}"
+    return unknown("key", key, MODIFIERS, advice)
 
 
 def _read_body(node: Node, body: Item, reader: Reader) -> None:
@@ -175,11 +192,14 @@ def _read_body(node: Node, body: Item, reader: Reader) -> None:
     if extension is None:
         # Whether a scenario mocks it is known only later. Until then, give its words the benefit of the doubt.
         children = body if isinstance(body.value, list) else body.get("children")
-        if children and isinstance(children.value, list) and not node.kind[:1].isupper():
+        is_composite = not node.kind[:1].isupper() or node.kind.lower() in ("sequence", "selector", "fallback")
+        if children and isinstance(children.value, list) and is_composite:
             node.children = _CHILDREN["weight", "score"].read(children, reader)
         else:
             reader.scope.used.update(re.findall(r"(?:shared\.)?\w+", body.inline()))
         return
+    if isinstance(body.value, dict) and node.kind not in ("set", "log"):
+        body = _without_modifiers(body, extension, reader)
     if not extension.has_children:
         if "children" not in extension.parameters.by_key and body.get("children") and node.kind != "set":
             raise Invalid(_stray_key("children", node.kind, {node.kind: extension}), body.value["children"].key_at)
@@ -205,6 +225,14 @@ def _read_body(node: Node, body: Item, reader: Reader) -> None:
     else:
         extras = _CHILD_KEYS.get(node.kind, () if node.kind.islower() else ("weight", "score"))
         node.children = _CHILDREN[extras].read(children, reader)
+
+
+def _without_modifiers(body: Item, extension: Extension, reader: Reader) -> Item:
+    inside = [key for key in body.value if key in MODIFIERS and key not in extension.parameters.by_key]
+    for key in inside:
+        reader.error(body.value[key].key_at, f"'{key}' is a modifier: put it beside '{extension.name}', not inside it")
+    rest = {key: entry for key, entry in body.value.items() if key not in inside}
+    return Item(rest, body.at).under(body.key) if inside else body
 
 
 def _read_loop_body(arguments: Arguments, body: Item, reader: Reader) -> Node:
