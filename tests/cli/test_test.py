@@ -150,5 +150,5 @@ def test_a_graph_is_shaded_only_while_something_is_unreached(project, write, tre
     write(scenario("guard_hurt", "{at: 1, calls: [tick Flee]}").replace("100", "1"), "ai/hurt.yaml")
     treeai_cli("test", "guard_*", "--coverage-graphs", "fully")
     partly, fully = (Path(name, "behavior_tree.guard.svg").read_text(encoding="utf-8") for name in ("partly", "fully"))
-    assert "stroke-dasharray" in partly
-    assert "stroke-dasharray" not in fully
+    assert "UNREACHED" in partly
+    assert "UNREACHED" not in fully

@@ -65,7 +65,13 @@ def test_a_bare_key_reaches_every_brain_that_declares_it(changed):
 
 
 @pytest.mark.parametrize(
-    ("setting", "wanted"), [("b.pace=3", [7, 3, 8]), ("late.pace=3", [7, 1, 3]), ("b.blackboard.pace=3", [7, 3, 8])]
+    ("setting", "wanted"),
+    [
+        ("b.pace=3", [7, 3, 8]),
+        ("late.pace=3", [7, 1, 3]),
+        ("b.blackboard.pace=3", [7, 3, 8]),
+        ("scenario.walk.actors.1.blackboard.pace=3", [7, 3, 8]),
+    ],
 )
 def test_an_actor_narrows_a_key(changed, setting, wanted):
     assert paces(*changed(setting)) == wanted

@@ -110,16 +110,22 @@ class AboutAnActor(Kind):
             reader.warn(named.at, f"this scenario has no actor '{named.text}'. Did you mean '{match}'?")
         for brain in filter(None, known.get(named.text, ())):
             declared = _keys_of(reader.find("tree", brain.text))
-            keys |= _words_in(reader.document) if declared is None else declared
+            if declared is None:
+                keys = _words_in(reader)
+                break
+            keys |= declared
         return replace(reader.scope, keys=keys, names=frozenset({"self"}))
 
     def schema(self, writer: SchemaWriter) -> Schema:
         return self.record.schema(writer)
 
 
-def _words_in(item: Item) -> dict[str, Item | None]:
+def _words_in(reader: Reader) -> dict[str, Item | None]:
     """With its brain unknown, which is reported already, any key gets the benefit of the doubt."""
-    return dict.fromkeys("".join(c if c.isalnum() or c == "_" else " " for c in item.inline()).split())
+    if "words" not in reader.notes:
+        reader.notes["words"] = dict.fromkeys(reader.document.words())
+    words: dict[str, Item | None] = reader.notes["words"]
+    return words
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -64,7 +64,7 @@ def command(
     checked = runner.checked()
     summary = Summary(design, list(checked.metrics), range(checked.seed, checked.seed + seeds))
     runs, total = design.runs(summary.seeds), seeds * len(design.settings)
-    table = output and Table(output, design, summary.metrics)
+    table = Table(output, design, summary.metrics) if output else None
     for row in table.finished(runs) if table and not overwrite else ():
         summary.add(row)
     if summary.rows:

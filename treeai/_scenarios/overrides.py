@@ -135,7 +135,8 @@ def _check_path(asset: Asset, path: list[str], at: Location) -> None:
         raise asset_error("a setting cannot rename an asset", at)
     item: Item | None = asset.written
     for parent, step in zip(["", *path], path, strict=False):
-        if parent in _OPEN_MAPPINGS and not (item and item.get(step)):
+        is_checked_later = parent == "blackboard" and isinstance(asset, Scenario)
+        if parent in _OPEN_MAPPINGS and not is_checked_later and not (item and item.get(step)):
             keys = item.value if item and isinstance(item.value, dict) else ()
             raise asset_error(unknown(f"key of '{parent}':", step, keys), at)
         item = item and _below(item, step)

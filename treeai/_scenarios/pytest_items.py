@@ -34,7 +34,7 @@ class _Project:
     def tests(self) -> dict[Path, list[tuple[Assets, Scenario]]]:
         found: dict[Path, list[tuple[Assets, Scenario]]] = {}
         try:
-            assets = self.sources and load_sources(self.sources)
+            assets = load_sources(self.sources) if self.sources else None
         except AssetError as error:
             assets, self.error = None, error
         if assets is not None:

@@ -67,7 +67,7 @@ def run_on_cluster(
 
 def _connect(address: str) -> Any:
     try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call,unused-ignore]
     except (OSError, ValueError) as error:
         raise asset_error(f"cannot reach a Dask scheduler at {address}: {error}") from None
 

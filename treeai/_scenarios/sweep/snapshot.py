@@ -41,7 +41,7 @@ class Snapshot:
         plugins = tuple(name for name in sources.registry._plugins if name not in installed._plugins)
         texts = {shown(file): read_text(file) for file in sources.files()}
         code = {file.relative_to(root).as_posix(): file.read_bytes() for root, file in _code_of(plugins)}
-        return cls(texts, sources.local and shown(sources.local), sources.policy, plugins, code)
+        return cls(texts, shown(sources.local) if sources.local else None, sources.policy, plugins, code)
 
     def load(self) -> Assets:
         registry = Registry()

@@ -62,8 +62,9 @@ class Summary:
 
     def estimates(self, metric: str) -> list[Estimate | None]:
         """For each setting; None if no run gave a value."""
+        estimate = Tally.rate if self.is_rate(metric) else Tally.mean
         tallies = (self._values.get((metric, setting)) for setting in range(len(self.labels)))
-        return [tally and (tally.rate() if self.is_rate(metric) else tally.mean()) for tally in tallies]
+        return [estimate(tally) if tally else None for tally in tallies]
 
     def comparisons(self, metric: str) -> Iterator[Comparison]:
         for a, b in self._pairs:
