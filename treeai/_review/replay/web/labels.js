@@ -20,7 +20,7 @@ export class Labels {
   }
 
   name(figure, selected) {
-    const [ink, paper] = selected ? [SELECTED, SHADE] : [DIM, "transparent"];
+    const [ink, paper] = selected ? [SELECTED, GROUND] : [DIM, "transparent"];
     const clear = { at: figure.at, radius: figure.radius + (selected ? 4 : 0) };
     this.#put(figure.actor.id, clear, ["below", "left", "above", "right"], ink, paper, selected);
   }

@@ -104,10 +104,10 @@ export class Timeline {
     action();
   }
 
-  /** The selected actor's marks, or everyone's if it has none there. An error is never hidden. */
+  /** The selected actor's marks, or everyone's if it has none there. Removals and errors concern everyone. */
   #marksIn(row, selected) {
     const marks = this.replay.marks.filter(({ kind }) => ROWS[row].includes(kind));
-    const own = row === "errors" ? [] : marks.filter(({ actor }) => actor === selected);
+    const own = ["removals", "errors"].includes(row) ? [] : marks.filter(({ actor }) => actor === selected);
     return own.length ? own : marks;
   }
 

@@ -1,0 +1,88 @@
+import gzip
+from pathlib import Path
+
+import pytest
+
+import treeai
+from tests.review.replay.samples import ASSETS, frames_of, hunt, play
+from treeai._review.replay.page import write_page
+from treeai._review.replay.recording import is_recording, read_recording
+
+# Written by the first release, from samples.py. Every later one must read it, so it is never made again.
+FORMAT_1 = Path(__file__).with_name("format-1.rec")
+
+
+def test_the_first_format_is_read():
+    recording = read_recording(FORMAT_1)
+    assert [(e["time"], e["idle"]["fido"]["stage"]) for e in recording.evaluations] == [
+        (2, "capacity"),
+        (3, "capacity"),
+    ]
+    assert (recording.closings, recording.end_time, recording.complete) == ([(4, "chief")], 5, True)
+    assert recording.actors == ["chief", "rex", "fido", "wolf"]
+
+
+def test_every_tick_can_be_read_while_the_game_still_runs(load, tmp_path):
+    world = hunt(load(ASSETS))
+    with treeai.Recorder(world, tmp_path / "run.rec"):
+        play(world)
+        recording = read_recording(tmp_path / "run.rec")
+    assert (recording.end_time, recording.complete) == (5, False)
+
+
+def test_a_file_cut_anywhere_gives_the_frames_before_the_cut(tmp_path):
+    data, whole, cut, counts = FORMAT_1.read_bytes(), frames_of(FORMAT_1), tmp_path / "cut.rec", set()
+    for length in range(150, len(data), 7):
+        cut.write_bytes(data[:length])
+        frames = frames_of(cut)
+        assert frames == whole[: len(frames)]
+        if len(frames) not in counts:
+            assert write_page(cut, tmp_path / "cut.html") is False
+        counts.add(len(frames))
+    assert counts >= set(range(len(whole)))
+
+
+def edited(old, new):
+    return gzip.compress(gzip.decompress(FORMAT_1.read_bytes()).replace(old, new))
+
+
+def flipped(index):
+    data = bytearray(FORMAT_1.read_bytes())
+    data[index] ^= 0x10
+    return bytes(data)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: b"", "not a treeai recording"),
+        (lambda: b"scenario: x\n", "not a treeai recording"),
+        (lambda: gzip.compress(b"[]\n"), "not a treeai recording"),
+        (lambda: edited(b'"version":1', b'"version":2'), "has format 2, and this treeai reads 1. Upgrade"),
+        (lambda: edited(b'"version":1', b'"version":"1"'), "no format version"),
+        (lambda: edited(b'"kind":"spawned"', b'"sort":"spawned"'), "damaged .'kind' is missing"),
+        (lambda: edited(b'{"time":3.0,"hap', b'{"time":3.0,,"hap'), "damaged"),
+        (lambda: flipped(1500), "damaged"),
+        (lambda: flipped(-6), "damaged"),
+        (lambda: FORMAT_1.read_bytes() * 2, "more after its end"),
+    ],
+)
+def test_a_bad_file_is_refused_by_name_and_makes_no_page(tmp_path, make, message):
+    bad, page = tmp_path / "bad.rec", tmp_path / "bad.html"
+    bad.write_bytes(make())
+    for read in (read_recording, lambda path: write_page(path, page)):
+        with pytest.raises(treeai.AssetError, match=f"bad.rec: error: .*{message}"):
+            read(bad)
+    assert not page.exists()
+
+
+def test_unknown_keys_and_kinds_are_passed_over(tmp_path):
+    later = tmp_path / "later.rec"
+    later.write_bytes(edited(b'"happenings":[', b'"weather":1,"happenings":[{"kind":"thunder"},'))
+    assert read_recording(later) == read_recording(FORMAT_1)
+    assert write_page(later, tmp_path / "later.html")
+
+
+def test_only_a_recording_is_taken_for_one(write, tmp_path):
+    assert is_recording(FORMAT_1)
+    assert not any(map(is_recording, (write("scenario: x"), tmp_path, "squad_skirmish")))
