@@ -12,14 +12,10 @@ import treeai
 registry = treeai.Registry()
 
 
-def arena_of(ctx):
-    return ctx.world.shared["arena"]
-
-
 @registry.source
 def openings(ctx: treeai.Context) -> list[treeai.Target]:
     """The empty cells beside enemies who are fighting, and so will stay put. Exposed ones have several beside them."""
-    arena = arena_of(ctx)
+    arena = ctx.world.game
     foes, in_reach = arena.foes(ctx.actor.team), neighbours(arena.army(ctx.actor.team))
     threats, cells = neighbours(foes), neighbours(foe for foe in foes if foe.position in in_reach)
     empty = [cell for cell in cells if cell not in arena.occupants]
@@ -34,7 +30,7 @@ def neighbours(soldiers):
 @registry.task
 def scout(ctx: treeai.Context) -> None:
     """Tells each soldier where its nearest enemy is, as `nearest`."""
-    arena = arena_of(ctx)
+    arena = ctx.world.game
     army, foes = arena.army(ctx.actor.team), [foe.position for foe in arena.foes(ctx.actor.team)]
     for soldier, index in zip(army, KDTree(foes).query([soldier.position for soldier in army])[1], strict=True):
         soldier.nearest = foes[index]
@@ -43,13 +39,13 @@ def scout(ctx: treeai.Context) -> None:
 @registry.task
 def strike(ctx: treeai.Context, enemy: treeai.Actor) -> None:
     """Strikes a neighbour in this turn."""
-    arena_of(ctx).strike(ctx.actor.body, enemy.body.position)
+    ctx.world.game.strike(ctx.actor.body, enemy.body.position)
 
 
 @registry.task
 def step_toward(ctx: treeai.Context, place: treeai.Position) -> None:
     """Moves as near to a place as one turn allows."""
-    arena_of(ctx).approach(ctx.actor.body, tuple(place))
+    ctx.world.game.approach(ctx.actor.body, tuple(place))
 
 
 @functools.cache
@@ -61,18 +57,16 @@ class TreeArmy:
     """One turn of the game is one second of the world."""
 
     def __init__(self, arena, colour, seed):
-        self.arena, self.world = arena, treeai.World(assets(), seed=seed, policy="no_overkill")
-        self.world.shared["arena"] = arena
+        self.arena, self.world = arena, treeai.World(assets(), seed=seed, policy="no_overkill", game=arena)
         self.world.spawn("general", brain="general", team=colour, squad=colour)
-        self.actors = {}
-        for soldier in arena.occupants.values():
+        self.soldiers = list(arena.occupants.values())
+        for soldier in self.soldiers:
             unit = "soldier" if soldier.colour == colour else None
-            self.actors[soldier] = self.world.spawn(
-                soldier.name, body=soldier, unit=unit, team=soldier.colour, squad=soldier.colour
-            )
+            self.world.spawn(soldier.name, body=soldier, unit=unit, team=soldier.colour, squad=soldier.colour)
 
     def act(self):
         living = set(self.arena.occupants.values())
-        for soldier in [soldier for soldier in self.actors if soldier not in living]:
-            self.world.remove(self.actors.pop(soldier))
+        for soldier in self.soldiers:
+            if soldier not in living and (actor := self.world.actor_of(soldier)):
+                self.world.remove(actor)
         self.world.tick(1)
