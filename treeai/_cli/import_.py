@@ -36,8 +36,8 @@ def command(files: tuple[Path, ...], output: Path, force: bool, as_json: bool) -
         return
     for warning in imported.warnings:
         click.echo(warning)
-    counts = {"tree": imported.trees, "task": imported.tasks, "warning": imported.warnings}
-    trees, tasks, warnings = (f"{len(items)} {noun}{'s' * (len(items) != 1)}" for noun, items in counts.items())
+    counts = {"tree": len(imported.trees), "task": len(imported.tasks), "warning": len(imported.warnings)}
+    trees, tasks, warnings = (f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
     names = f" ({', '.join(imported.trees)})" if imported.trees else ""
     click.echo(f"Imported {trees}{names} and {tasks} into {shown(output)}, with {warnings}")
 

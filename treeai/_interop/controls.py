@@ -133,7 +133,10 @@ def _branch(prefix: str, modifier: str, site: Site) -> Step:
             "a long task in the condition interrupts the running branch, which WhileDoElse leaves alone. "
             "Mark it 'instant' if it never keeps running"
         )
-    if prefix and site.element.children[0].attributes.keys() & {"_failureIf", "_successIf"}:
+    has_preconditions = bool(site.element.children[0].attributes.keys() & {"_failureIf", "_successIf"})
+    if not prefix and count == 2 and (test.runs or has_preconditions):
+        site.warn("a condition that failed starts afresh next time. With two children, IfThenElse does not reset it")
+    if prefix and has_preconditions:
         site.warn("the condition's pre-conditions are checked in every tick. WhileDoElse checks them only in its first")
     if count == 2:
         return group(f"{prefix}sequence", test, *branches)

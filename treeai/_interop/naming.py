@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 
 from treeai._assets import documents
@@ -103,6 +102,5 @@ class Naming:
 def _sandbox_tasks() -> set[str]:
     registry = Registry()
     built_in = set(registry._catalog.extensions["node"])
-    with suppress(ImportError):
-        registry.add_plugin(_SANDBOX)
+    registry.add_plugin(_SANDBOX)
     return registry._catalog.extensions["node"].keys() - built_in

@@ -50,7 +50,7 @@ class Port:
         has_default = self.default is not None and self.direction == "in" and key_in(self.default, self.name) is None
         data |= {"default": self.value(self.default or "")} if has_default else {"optional": True}
         says_more = self.cpp_type and (data["type"] in ("any", "output") or "chrono" in self.cpp_type)
-        if description := " ".join(filter(None, (self.description, says_more and f"({self.cpp_type})"))):
+        if description := " ".join(filter(None, (self.description, f"({self.cpp_type})" if says_more else ""))):
             data["description"] = literal(description)
         return Remarked(data, self.remarks)
 
@@ -72,18 +72,25 @@ class Signature:
 
     def learn(self, element: Element, values: Mapping[str, str]) -> None:
         """Make room for one use of the node."""
-        self.is_used = True
         if bool(element.children) != (self.category in PARENTS):
-            has = "has children" if element.children else "has no children"
-            raise asset_error(f"'{self.id}' {has} here, but it is {_a(self.category)} at {self.element.at}", element.at)
+            self._change_category(element)
+        self.is_used = True
         for name, text in values.items():
             port = self.ports.get(name) or self._infer(name, text, element)
             if key_in(text, name) is not None or not text.strip():
                 continue
             if port.direction == "in" and port.value(text) is None:
                 message = f"the model says that '{name}' of {self.id} is {port.cpp_type}, but here it is '{text}'"
-                port.remarks.append(element.warning(f"{message}. It now takes any value, and literals are text"))
-                port.type = "any"
+                port.type = "number" if port.type == "integer" and number_in(text) is not None else "any"
+                takes = "any number" if port.type == "number" else "any value, and literals are text"
+                port.remarks.append(element.warning(f"{message}. It now takes {takes}"))
+
+    def _change_category(self, element: Element) -> None:
+        has = "has children" if element.children else "has no children"
+        if self.is_used or not self.is_modelled:
+            raise asset_error(f"'{self.id}' {has} here, but it is used as {_a(self.category)}", element.at)
+        self.category, self.is_instant = "Control" if element.children else "Action", False
+        self.remarks.append(element.warning(f"{self.id} {has} here, so it is {_a(self.category)}, despite its model"))
 
     def _infer(self, name: str, text: str, element: Element) -> Port:
         is_key = key_in(text, name) is not None

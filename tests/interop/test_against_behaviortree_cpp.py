@@ -1,0 +1,216 @@
+"""An imported tree does what the real library does, tick by tick, unless the import said otherwise."""
+
+import os
+import platform
+import sys
+from random import Random
+
+import pytest
+
+from tests.interop.trees import Leaves, imported, run, tree, xml
+
+try:
+    import behaviortreepy
+except ImportError:
+    if (
+        os.environ.get("CI")
+        and (sys.platform, platform.machine()) == ("linux", "x86_64")
+        and sys.version_info < (3, 14)
+    ):
+        raise
+    pytest.skip("behaviortreepy is not installed", allow_module_level=True)
+
+TICKS = 14
+SEEDS = range(int(os.environ.get("IMPORT_SEEDS", 80)))
+RESULTS = {"A": "RSRF", "B": "RRFS", "C": "SRRS", "IsX": "SSFSF", "IsY": "FSF"}
+START = '<RunOnce><Script code="n := 0.0; m := 1.0"/></RunOnce>'
+# These warnings are true of some trees, but not of how the trees here are made.
+HARMLESS = ("starts each new run in the next tick", "becomes shared", "cannot name a key")
+
+
+def run_reference(text, results, ticks, keys):
+    factory, leaves = behaviortreepy.BehaviorTreeFactory(), Leaves(results)
+
+    def callback(what, name):
+        return lambda node: (status := leaves.call(what, name)) and getattr(behaviortreepy.NodeStatus, status)
+
+    for name in results:
+        if name.startswith("Is"):
+            factory.register_simple_condition(name, callback("check", name))
+        else:
+            factory.register_simple_stateful_action(name, *(callback(what, name) for what in ("start", "tick", "halt")))
+    real, log = factory.create_tree_from_text(text), []
+    for _ in range(ticks):
+        status = real.tick_exactly_once().name
+        log.append((status, leaves.take(), [real.root_blackboard().get_double(key) for key in keys]))
+    real.halt_tree()
+    return log
+
+
+def halts_apart(log):
+    """Within a tick, a halt may come before or after another node's call."""
+    return [
+        (status, [c for c in calls if not c.startswith("halt")], sorted(c for c in calls if c.startswith("halt")), keys)
+        for status, calls, keys in log
+    ]
+
+
+def prepared(folder, body, others="", results=RESULTS):
+    """The imported XML, and the warnings that bear on how it runs."""
+    models = "".join(f'<{"Condition" if name.startswith("Is") else "Action"} ID="{name}"/>' for name in results)
+    text = xml(f"<Sequence>{START}{body}</Sequence>", others, models)
+    return text, [w.message for w in imported(folder, text).warnings if not any(h in w.message for h in HARMLESS)]
+
+
+def both(folder, body, others=""):
+    text, warnings = prepared(folder, body, others)
+    return warnings, run(folder, RESULTS, TICKS, "nm"), run_reference(text, RESULTS, TICKS, "nm")
+
+
+COUNT = '<Script code="n += 1"/>'
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<Fallback><IsY/><A/><B/></Fallback>",
+        "<ReactiveSequence><IsX/><B/></ReactiveSequence>",
+        "<ReactiveFallback><IsY/><B/></ReactiveFallback>",
+        "<Inverter><Inverter><ForceFailure><A/></ForceFailure></Inverter></Inverter>",
+        '<Control ID="Sequence"><Condition ID="IsX"/><Decorator ID="Inverter"><Action ID="A"/></Decorator></Control>',
+        "<IfThenElse><A/><B/><C/></IfThenElse>",
+        "<WhileDoElse><IsX/><B/><A/></WhileDoElse>",
+        '<ParallelAll max_failures="2"><A/><B/><IsY/></ParallelAll>',
+        '<Parallel success_count="2"><A/><B/><C/></Parallel>',
+        '<Repeat num_cycles="3"><IsX/></Repeat>',
+        '<RetryUntilSuccessful num_attempts="2"><IsY/></RetryUntilSuccessful>',
+        "<KeepRunningUntilFailure><A/></KeepRunningUntilFailure>",
+        '<RunOnce then_skip="false"><B/></RunOnce>',
+        f'<Sequence>{COUNT}<Switch2 variable="{{n}}" case_1="1" case_2="3"><A/><B/><C/></Switch2></Sequence>',
+        f'<ReactiveSequence>{COUNT}<Fallback><B _while="n != 2"/><A _skipIf="n>6"/><C/></Fallback></ReactiveSequence>',
+        '<A _failureIf="n == 2" _successIf="n > 3" _onSuccess="m *= 2" _onFailure="m -= 1" _post="n += 1"/>',
+        f'<ReactiveSequence>{COUNT}<Precondition if="n > 3" else="RUNNING"><IsX/></Precondition></ReactiveSequence>',
+        '<Script code="n += 1; n = n * 2 - -1; m := n > 5 && n < 40 ? n / 4 : !m"/>',
+        '<Script code="n += 0.1; m := (n == 0.3) + (0x10 < n * 20 <= 22) + (n > 1 && 1)"/>',
+        """<Script code="s := 'a' + 'b'; n += s == 'ab'"/>""",
+        '<Sequence><SetBlackboard output_key="k" value="7"/><ScriptCondition code="k == 7"/></Sequence>',
+    ],
+)
+def test_a_tree_without_warnings_makes_the_same_calls_in_the_same_order(tmp_path, body):
+    warnings, ours, theirs = both(tmp_path, body)
+    assert (warnings, ours) == ([], theirs)
+
+
+@pytest.mark.parametrize(
+    ("call", "body"),
+    [
+        ('total="{n}"', '<Script code="total += 2"/>'),
+        ('n="{=}"', COUNT),
+        ('_autoremap="true"', '<Script code="n += m; _own := 1"/>'),
+        ('_autoremap="true" m="{n}"', '<Script code="m += 3"/>'),
+        ('limit="4" n="{n}"', '<Script code="n += 1" _failureIf="n >= limit"/>'),
+        ('out="{m}"', f'<Sequence>{START}<Script code="n += 1; out := n"/></Sequence>'),
+        ("", '<Script code="@n += 5"/>'),
+    ],
+)
+def test_a_subtree_sees_and_keeps_the_same_keys(tmp_path, call, body):
+    warnings, ours, theirs = both(tmp_path, f'<SubTree ID="Inner" {call}/>', tree("Inner", body))
+    assert (warnings, ours) == ([], theirs)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<SequenceWithMemory><A/><B/><IsY/></SequenceWithMemory>",
+        "<AsyncFallback><IsY/><A/></AsyncFallback>",
+        '<RetryUntilSuccessful num_attempts="3"><B/></RetryUntilSuccessful>',
+        '<LoopInt queue="1;2;3" value="{m}"><Sequence><IsX _skipIf="m == 2"/><A/></Sequence></LoopInt>',
+    ],
+)
+def test_a_node_that_differs_only_in_its_timing_makes_the_same_calls(tmp_path, body):
+    ours, theirs = ([call for _, calls, _ in log for call in calls] for log in both(tmp_path, body)[1:])
+    shortest = min(len(ours), len(theirs))
+    assert shortest >= 10
+    assert ours[:shortest] == theirs[:shortest]
+
+
+class Maker:
+    def __init__(self, seed):
+        self.random, self.results, self.others = Random(seed), {}, []
+
+    def leaf(self, is_instant):
+        name = f"{'Is' if is_instant else 'Do'}{len(self.results)}"
+        self.results[name] = self.random.choices("SSF" if is_instant else "SSFRRR", k=self.random.randint(2, 5))
+        return name
+
+    def test(self):
+        pick = self.random.choice
+        one = f"{pick('nm')} {pick(['==', '!=', '&lt;', '>=', '>'])} {pick(['0', '1', '2', 'm', 'n - 1'])}"
+        return pick([one, one, f"!({one})", f"{one} {pick(['||', '&amp;&amp;'])} n == {pick('012')}"])
+
+    def script(self):
+        return self.random.choice(["n := n > 1 ? 0 : n + 1", "m := !m", "m := n; n := 1", "n := 2 - n"])
+
+    def conditions(self):
+        tests = [f'{n}="{self.test()}"' for n in ("_skipIf", "_while", "_failureIf", "_successIf") if self.chance(0.04)]
+        return " ".join(
+            tests + [f'{n}="{self.script()}"' for n in ("_onSuccess", "_onFailure", "_post") if self.chance(0.1)]
+        )
+
+    def chance(self, probability):
+        return self.random.random() < probability
+
+    def node(self, depth, is_instant=False):
+        tag, ports, children = self.parts(depth, is_instant)
+        return f"<{tag} {ports} {self.conditions()}>{''.join(children)}</{tag}>"
+
+    def parts(self, depth, is_instant):
+        pick = self.random.choice
+        if depth == 0 or self.chance(0.15):
+            scripts = [("Script", f'code="{self.script()}"', []), ("ScriptCondition", f'code="{self.test()}"', [])]
+            return pick(scripts) if self.chance(0.25) else (self.leaf(is_instant or self.chance(0.25)), "", [])
+
+        def some(count, instant=is_instant):
+            return [self.node(depth - 1, instant) for _ in range(count)]
+
+        def subtree():
+            (body,), id = some(1), f"Sub{len(self.others)}"
+            self.others.append(tree(id, body))
+            return "SubTree", f'ID="{id}" ' + pick(['_autoremap="true"', 'n="{m}" m="{n}"']), []
+
+        makers = [
+            lambda: (pick(["Sequence", "Fallback"]), "", some(pick([1, 2, 3]))),
+            lambda: (pick(["ReactiveSequence", "ReactiveFallback"]), "", some(pick([1, 2]), True) + some(1)),
+            lambda: (pick(["Inverter", "ForceSuccess", "ForceFailure"]), "", some(1)),
+            lambda: ("IfThenElse", "", some(pick([2, 3]))),
+            lambda: ("WhileDoElse", "", some(1, True) + some(pick([1, 2]))),
+            lambda: ("Switch2", f'variable="{{{pick("nm")}}}" case_1="0" case_2="{pick("012")}"', some(3)),
+            lambda: ("ParallelAll", f'max_failures="{pick([1, 2, -1])}"', some(2)),
+            lambda: ("RunOnce", f'then_skip="{pick(["true", "false"])}"', some(1)),
+            lambda: (
+                "Precondition",
+                f'if="{self.test()}" else="{pick(["FAILURE", "SUCCESS", "SKIPPED"])}"',
+                some(1, True),
+            ),
+            subtree,
+        ]
+        running = [
+            lambda: ("KeepRunningUntilFailure", "", some(1)),
+            lambda: ("Repeat", f'num_cycles="{pick([1, 2, -1])}"', some(1, True)),
+            lambda: ("RetryUntilSuccessful", f'num_attempts="{pick([2, 3])}"', some(1, True)),
+            lambda: ("Parallel", 'success_count="2" failure_count="1"', some(3)),
+        ]
+        return pick(makers if is_instant else makers + running)()
+
+
+def test_random_trees_without_warnings_run_the_same(tmp_path):
+    compared = 0
+    for seed in SEEDS:
+        maker = Maker(seed)
+        body = maker.node(2 + seed % 2)
+        text, warnings = prepared(folder := tmp_path / str(seed), body, "".join(maker.others), maker.results)
+        if not warnings:
+            compared += 1
+            ours, theirs = run(folder, maker.results, TICKS, "nm"), run_reference(text, maker.results, TICKS, "nm")
+            assert halts_apart(ours) == halts_apart(theirs), f"seed {seed}: {body}"
+    assert compared > len(SEEDS) / 2
