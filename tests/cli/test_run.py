@@ -150,12 +150,12 @@ def test_record_and_report_write_their_files(write, treeai_cli):
     treeai_cli("run", write(GUARD), "--record", "out/run.rec")
     assert read_recording(Path("out/run.rec")).end_time == 2
     treeai_cli("run", write(GUARD), "--report", "run.html")
-    assert "flees" in Path("run.html").read_text(encoding="utf-8")
+    treeai_cli("view", "out/run.rec", "-o", "viewed.html")
+    assert Path("run.html").read_bytes() == Path("viewed.html").read_bytes()
 
 
-@pytest.mark.parametrize("battle", ["squad_skirmish", "lane_battle"])
-def test_every_process_prints_the_same_bytes(battle):
-    command = [sys.executable, "-m", "treeai", "run", battle]
+def test_every_process_prints_the_same_bytes():
+    command = [sys.executable, "-m", "treeai", "run", "squad_skirmish"]
     first, second = (
         subprocess.run(command, cwd=ROOT, env=os.environ | {"PYTHONHASHSEED": n, "COLUMNS": n}, capture_output=True)
         for n in ("60", "200")

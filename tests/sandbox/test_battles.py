@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+import treeai
+from treeai._scenarios.play import Play
+
 ROOT = Path(__file__).parents[2]
 BATTLES = ("squad_skirmish", "lane_battle")
 SKIRMISH, LANES = BATTLES
@@ -34,10 +37,16 @@ def test_both_engines_tell_the_same_short_story(project, treeai_cli, battle):
 
 
 @pytest.mark.parametrize(("battle", "metric"), [(SKIRMISH, "won"), (LANES, "ai_won")])
-def test_either_side_can_win(project, treeai_cli, battle, metric):
-    runs = (json.loads(treeai_cli("run", battle, "--seed", seed, "--json").stdout) for seed in range(30))
-    first = next(runs)["metrics"][metric]
-    assert any(run["metrics"][metric] != first for run in runs)
+def test_either_side_can_win(project, battle, metric):
+    assets = treeai.load_project()
+
+    def wins(seed):
+        play = Play(assets._find("scenario", battle), assets, seed)
+        list(play.ticks())
+        return play.metrics()[metric]
+
+    first = wins(0)
+    assert any(wins(seed) != first for seed in range(1, 30))
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ class Report:
         for name, units in grouped((actor for actor in self.chronicle.cast if actor.unit), party).items():
             left = [unit for unit in units if not unit.removed]
             names = f": {some(map(_with_health, left))}" if 0 < len(left) <= _MOST_NAMED else ""
-            yield f"{name or 'no team'} has {len(left)} of {len(units)} units left{names}"
+            yield f"{name or 'the world'} has {len(left)} of {len(units)} units left{names}"
 
     def _individuals(self) -> Iterator[str]:
         for actor in self.play.world.actors:
