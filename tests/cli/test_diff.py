@@ -125,3 +125,12 @@ def test_a_mistake_is_explained(treeai_cli, files, arguments, message):
     commit()
     result = treeai_cli("diff", *arguments)
     assert result.exit_code == 2 and message in result.stderr
+
+
+def test_a_task_that_has_gone_can_be_declared_from_outside(treeai_cli, write, monkeypatch):
+    write("behavior_tree: t\nroot: Gone", "repository/t.yaml")
+    declaration = write("task: Gone")
+    monkeypatch.chdir("repository")
+    commit()
+    write("behavior_tree: t\nroot: Fail", "repository/t.yaml")
+    assert treeai_cli("diff", "HEAD", "t.yaml", "--assets", declaration).output.endswith("1 added, 1 removed\n")

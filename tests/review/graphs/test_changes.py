@@ -1,3 +1,4 @@
+import itertools
 import json
 import random
 import re
@@ -192,3 +193,23 @@ def test_no_name_can_end_a_code_block_in_markdown(diff):
         "!           value: a →  ``` # b",
         "````",
     ]
+
+
+def test_every_type_of_a_declared_parameter_differs_from_the_next(changes):
+    types = ["number", "integer", "text", "duration", "tag", "position", "actor", "target", "expression", "output"]
+    for old, new in itertools.pairwise(f"task: T\nparameters: {{p: {name}}}" for name in types):
+        assert (len(changes(old, old)), len(changes(old, new))) == (0, 1)
+
+
+def test_a_task_that_only_a_mock_supplies_is_compared_as_written(changes):
+    old = tree("{Dig: {depth: =a + 1, fast: true}}") + "\n---\nscenario: s\nduration: 0\nmocks: {Dig: success}\n"
+    old += "actors: [{id: mole, brain: t}]"
+    assert changes(old, edited(old, "depth: =a + 1, fast: true", "fast: True, depth: =a+1")) == []
+    assert changes(old, edited(old, "a + 1", "a")) == [("changed", "Dig", ("depth", "=a + 1", "=a"))]
+
+
+def test_a_leaf_in_another_branch_is_the_same_one_only_if_something_of_it_is_left(changes):
+    old = tree("{race: [{sequence: [Fail, {wait: 1, timeout: 5}]}, {selector: [Succeed]}]}")
+    new = tree("{race: [{sequence: [Fail]}, {selector: [Succeed, {wait: 2, timeout: 5}]}]}")
+    assert [change[0] for change in changes(old, new)] == ["moved", "changed"]
+    assert [change[0] for change in changes(old, edited(new, "timeout: 5", "timeout: 6"))] == ["removed", "added"]

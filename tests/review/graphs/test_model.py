@@ -1,6 +1,7 @@
 import networkx
 import pytest
 
+import treeai
 from tests.review.graphs.samples import GUARD, NPC, SQUAD
 from treeai._review.graphs import draw, graph, shade
 
@@ -122,3 +123,18 @@ def test_shading_marks_the_nodes_states_transitions_and_batches_at_those_places(
     drawn = "".join(draw(shade(graph(assets, name), places), "text").decode() for name in ("npc", "combat"))
     marked = [line.strip("│├└─ ") for line in drawn.splitlines() if "unreached" in line]
     assert marked == [f"{part}  (unreached)" for part in ("if hurt → Heal", "wait(2)", "Heal: state", "Attack: batch")]
+
+
+def test_commands_and_policies_that_are_written_in_python_are_drawn(load, registry):
+    @registry.command(name="dance")
+    class Dance(treeai.Command):
+        def tick(self, ctx):
+            return treeai.Status.RUNNING
+
+    @registry.capacity_policy
+    def pairs(ctx, target):
+        return 2
+
+    assets = load("unit: bard\nintents: {Party: dance}\n---\nplan: feast\nbatches: [{intent: Party}]")
+    assert text(assets, "feast", expand=True).endswith("└─ Dance\n")
+    assert text(assets, "pairs") == "pairs: capacity_policy\n"

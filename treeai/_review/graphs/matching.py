@@ -33,15 +33,21 @@ class Matching:
         self._pair(old, new)
         self._descend()
         self._pair_anywhere(lambda part: part.name and _identity(part))
-        self._pair_anywhere(lambda part: part.children and self._contents[part])
+        self._pair_anywhere(lambda part: bool(part.children) and self._contents[part])
         self._pair_by_children()
         self._pair_anywhere(self._contents.get)
         for part in self._olds:
             if part in self.new_of:
                 self._pair_alike(part, self.new_of[part])
-        self._pair_anywhere(lambda part: not part.children and not part.target and (part.type, part.name))
+        self._pair_leftovers()
+
+    def _pair_leftovers(self) -> None:
+        """Twins of which several have moved, and a leaf that was both moved and edited."""
         for olds, news in self._groups(self._olds, self._news, lambda part: not part.target and self._contents[part]):
             self._pair_all(zip(olds, news, strict=False))
+        for olds, news in self._groups(self._olds, self._news, lambda p: not (p.children or p.target) and p.type):
+            if len(olds) == len(news) == 1 and meanings(olds[0]).items() & meanings(news[0]).items():
+                self._pair_all([(olds[0], news[0])])
 
     def _pair(self, old: Part, new: Part) -> None:
         if old not in self.new_of and new not in self.old_of:

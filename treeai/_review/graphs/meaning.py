@@ -50,7 +50,7 @@ def meaning(value: Any) -> str:
             return _assignments(value)
         case list() | tuple():
             return "[" + ", ".join(map(meaning, value)) + "]"
-        case _ if dataclasses.is_dataclass(value):
+        case _ if dataclasses.is_dataclass(value) and not isinstance(value, type):
             return meaning({f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.name != "written"})
     return repr(value)
 

@@ -17,9 +17,11 @@ _MARKUP = re.compile(
     r"""["#$%&*;<>@\[\\\]`{|}~]"""
     r"|:(?! )|(?<![^\W_])_|_(?![^\W_])|^[-+= ]|(?<=\d)[.)](?= |$)|(?<= ) |(?<=www)\.|(?<=direction) "
 )
+_FIXED_SPACE = "\N{NO-BREAK SPACE}"  # HTML would fold a run of ordinary ones
 _LINKS = {
     "transition": "==>",
     "child": "---",
+    "task": "---",
     "service": "-.-o",
     "evaluator": "-.-o",
     "calls": "-.->",
@@ -32,7 +34,7 @@ def to_mermaid(graph: Graph) -> str:
 
 
 def _escaped(text: str) -> str:
-    return _MARKUP.sub(lambda found: f"#{ord(found[0])};", text)
+    return _MARKUP.sub(lambda found: f"#{ord(found[0].replace(' ', _FIXED_SPACE))};", text)
 
 
 def _quoted(lines: list[str]) -> str:

@@ -45,7 +45,9 @@ def _block(item: Item) -> Iterator[str]:
 
 def record_settings(record: Any, leave_out: Collection[str] = ()) -> dict[str, Setting]:
     """What was written of an asset or of a record in one. A mapping's keys each count, as in `blackboard.ammo`."""
-    settings = {}
+    settings: dict[str, Setting] = {}
+    if record.written.is_scalar:  # it is a bare name, or was made in Python
+        return settings
     for key, field in record_of(type(record)).fields.by_key.items():
         item, value = record.written.get(key), getattr(record, field.name)
         if item is None or key in leave_out or field.name in ("name", "format"):
