@@ -7,7 +7,7 @@ import treeai
 from treeai._review.replay.page import write_page
 
 FORMAT_1 = Path(__file__).with_name("format-1.rec")
-RED, MOSTLY_RIGHT, EVEN = "ff9a90", "961c24", "572662"
+HEALTHY, MOSTLY_RIGHT, EVEN = "5fd38d", "961c24", "572662"
 
 
 @pytest.fixture
@@ -52,7 +52,8 @@ def test_marks_are_drawn_and_can_be_jumped_to(hunt):
 
 def test_a_click_on_the_field_shows_that_actors_tree_and_changes(hunt):
     hunt.scrub(1)
-    hunt.page.mouse.click(*hunt.pixels("#field", RED))
+    x, y = hunt.pixels("#field", HEALTHY)  # only the wolf has a health bar
+    hunt.page.mouse.click(x, y + 10)
     assert hunt.settle().text("#actor .name") == "wolf"
     assert hunt.statuses("brain") == [
         ("reactive_selector", "running"),
@@ -74,6 +75,7 @@ def test_lanes_are_shaded_by_their_balance(hunt):
 
 
 def test_a_click_says_why_a_unit_is_idle(hunt):
+    assert hunt.pixels("#field", "ffb454") is None
     hunt.scrub(2)
     hunt.click('.idle [data-select="fido"]')
     assert (hunt.text(".why h2"), hunt.text(".why .stopped")) == ("Why is fido idle?", "capacity")
@@ -84,7 +86,6 @@ def test_a_click_says_why_a_unit_is_idle(hunt):
     assert hunt.pixels("#field", "ffb454")  # the wolf's badge, now that it is full
     hunt.scrub(4)
     assert "closed" in hunt.text(".evaluation") and hunt.fact("order") == "none"
-    assert hunt.pixels("#field", "ffb454") is None
 
 
 def test_a_link_opens_a_moment_and_an_actor_who_may_be_gone(hunt, tmp_path):

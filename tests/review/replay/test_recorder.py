@@ -229,3 +229,17 @@ def test_a_task_cannot_start_a_recording(load, registry, path):
     with pytest.raises(treeai.RunError, match="between ticks"):
         world.tick(1)
     assert not path.exists()
+
+
+def test_ctrl_c_in_the_middle_of_a_frame_leaves_a_readable_file(load, path):
+    class Interrupting:
+        def __repr__(self):
+            raise KeyboardInterrupt
+
+    world = hunt(load(ASSETS))
+    with pytest.raises(KeyboardInterrupt), treeai.Recorder(world, path):
+        world.tick(1)
+        world.shared["key"] = Interrupting()
+        world.tick(1)
+    recording = read_recording(path)
+    assert (recording.end_time, recording.complete) == (1, False)

@@ -39,7 +39,7 @@ class Recorder:
         self._world, self._path = world, Path(path)
         self._sampler = Sampler(world)
         self._entries: list[dict[str, Any]] = []
-        self._failure: Exception | None = None
+        self._failure: BaseException | None = None
         self._compressor = zlib.compressobj(1, wbits=GZIP)
         self._file = self._path.open("wb")
         self._detach = world._observe(self._hear, nodes=True)
@@ -76,8 +76,12 @@ class Recorder:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, raised: type[BaseException] | None, *_: object) -> None:
+        try:
+            self.close()
+        except Error:
+            if raised is None:  # or else the game's own exception matters more
+                raise
 
     def _hear(self, happening: Happening) -> None:
         # A world that closes removes everyone, and a replay should end on the battle rather than on an empty field.
@@ -91,6 +95,9 @@ class Recorder:
         except Exception as error:
             self._failure = error
             logger.error("%s", self._apology(error), exc_info=error)
+        except BaseException as interruption:
+            self._failure = interruption  # half a frame may be out: left as it is, the file reads as cut short
+            raise
 
     def _note(self, happening: Happening) -> None:
         self._sampler.notice(happening)
@@ -107,7 +114,7 @@ class Recorder:
         self._file.write(self._compressor.compress(text) + self._compressor.flush(zlib.Z_SYNC_FLUSH))
         self._file.flush()
 
-    def _apology(self, error: Exception) -> str:
+    def _apology(self, error: BaseException) -> str:
         return f"the recording {self._path} stopped early: {describe(error)}"
 
 

@@ -6,6 +6,7 @@ import math
 import numbers
 from collections import deque
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from enum import Enum
 from itertools import islice
 from typing import Any
@@ -34,12 +35,10 @@ def coordinates(position: Iterable[float]) -> list[float]:
 
 
 def text_of(value: Any) -> str:
-    """Its `repr`, unless that fails or is the default, whose address would differ from run to run."""
-    try:
-        if type(value).__repr__ is not object.__repr__ and " at 0x" not in (text := repr(value)):
+    """Its `repr`, unless that fails or has an address in it, which would differ from run to run."""
+    with suppress(Exception):
+        if " at 0x" not in (text := repr(value)):
             return _shortened(text)
-    except Exception:
-        pass
     return f"<{type(value).__name__}>"
 
 

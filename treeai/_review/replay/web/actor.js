@@ -48,7 +48,8 @@ function facts(actor) {
       ),
     actor.position && fact("position", `(${actor.position.map(rounded).join(", ")})`),
     states.length > 0 && fact("state", states.join(", ")),
-    (order || (actor.unit && actor.field("brains") === null)) && fact("order", order?.text ?? "none", order?.locked && " (locked)"),
+    (order || (actor.unit && actor.field("brains") === null)) &&
+      fact("order", order?.text ?? "none", order?.locked && " (locked)"),
     order?.owner && fact("from", actorLink(order.owner)),
     claims && fact("claimed", `by ${claims[0]} of ${claims[1] ?? "unlimited"}`),
   );
