@@ -75,7 +75,8 @@ def _values_given(entry: Entry) -> Iterator[tuple[Asset | None, str, Item | None
         if tree := callee(node):
             yield from ((tree, key, item) for key, item in _entries(node.written.get(node.kind), "with"))
     for spec in asset.actors if isinstance(asset, Scenario) else ():
-        yield from ((spec.brain and spec.brain.asset, *given) for given in _entries(spec.written, "blackboard"))
+        if spec.brain:
+            yield from ((spec.brain.asset, *given) for given in _entries(spec.written, "blackboard"))
 
 
 def _entries(mapping: Item | None, key: str) -> list[tuple[str, Item]]:
