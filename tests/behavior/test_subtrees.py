@@ -111,7 +111,9 @@ class TestAtTheDepthLimit:
     @pytest.mark.parametrize(
         ("kind", "modifiers"), [("reactive_sequence", ""), ("parallel", ""), ("sequence", EVERY_MODIFIER)], ids=len
     )
-    def test_a_tree_runs(self, rig, kind, modifiers):
+    def test_a_tree_runs(self, rig, engine, kind, modifiers):
+        if modifiers and engine == "py_trees" and sys.version_info[:2] == (3, 12):
+            pytest.skip("Python 3.12 has a fixed limit on nested generators")
         runs_and_stops(rig.node(nested(200, kind, modifiers)))
 
     def test_subtrees_run(self, rig):
