@@ -100,7 +100,8 @@ def _arrow(transition: Part) -> str:
 
 def _steps(top: Part) -> tuple[dict[Part, str], dict[Part, int]]:
     """Each part's word in a path, and its place among its siblings. The place tells namesakes apart."""
-    words, places = {}, {}
+    words: dict[Part, str] = {}
+    places: dict[Part, int] = {}
     for parent in top.walk():
         by_role: dict[str, list[Part]] = {}
         by_word: dict[str, list[Part]] = {}

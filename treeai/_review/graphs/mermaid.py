@@ -46,8 +46,8 @@ class _Writer:
         self.graph = graph
         self.ordinals = ordinals(graph)
         self.members: dict[str | None, list[str]] = {}
-        for node, state in graph.nodes(data="state"):
-            self.members.setdefault(state, []).append(node)
+        for node, data in graph.nodes.items():
+            self.members.setdefault(data["state"], []).append(node)
 
     def lines(self) -> Iterator[str]:
         yield f"flowchart {direction(self.graph)}"

@@ -35,7 +35,7 @@ def model(outlines: Iterable[Part], name: str) -> Graph:
 
 def shade(graph: Graph, unreached: Collection[Location]) -> Graph:
     """Marks the nodes, states, transitions and batches at those places as unreached, in the graph itself."""
-    for *_, data in (*graph.nodes(data=True), *graph.edges(data=True)):
+    for data in (*graph.nodes.values(), *graph.edges.values()):
         if data["at"] in unreached:
             data["mark"] = "unreached"
     return graph
@@ -48,8 +48,8 @@ def edges_from(graph: Graph, node: str) -> list[tuple[str, dict[str, Any]]]:
 
 def tops(graph: Graph) -> list[str]:
     """The nodes that are part of no other."""
-    parts = {end for _, end, relation in graph.edges(data="relation") if relation not in ARROWS}
-    return [node for node, kind in graph.nodes(data="kind") if node not in parts and kind != "end"]
+    parts = {end for _, end, data in graph.edges(data=True) if data["relation"] not in ARROWS}
+    return [node for node, data in graph.nodes.items() if node not in parts and data["kind"] != "end"]
 
 
 def printable(text: str) -> str:

@@ -54,7 +54,7 @@ def _sources(assets: Assets, plan: Plan, key: str) -> list[tuple[Use, list[str]]
 
 def _source(use: Use, role: str, callers: list[str], arrows: list[Part]) -> Part:
     body = use.written.get(use.extension.name)
-    settings = {}
+    settings: dict[str, Setting] = {}
     if body and isinstance(body.value, dict):
         settings |= {key: setting(item, None) for key, item in body.value.items()}
     elif body and body.value is not None:

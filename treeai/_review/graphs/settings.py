@@ -48,7 +48,7 @@ def record_settings(record: Any, leave_out: Collection[str] = ()) -> dict[str, S
     settings: dict[str, Setting] = {}
     if record.written.is_scalar:  # it is a bare name, or was made in Python
         return settings
-    for key, field in record_of(type(record)).fields.by_key.items():
+    for key, field in record_of(record.__class__).fields.by_key.items():
         item, value = record.written.get(key), getattr(record, field.name)
         if item is None or key in leave_out or field.name in ("name", "format"):
             continue

@@ -75,10 +75,10 @@ def colours(graph: Graph, data: Mapping[str, Any]) -> Colours:
 
 def direction(graph: Graph) -> str:
     """Small trees and state charts read downward. All else would be too wide, and reads from left to right."""
-    nested = {node for node, state in graph.nodes(data="state") if state}
+    nested = {node for node, data in graph.nodes.items() if data["state"]}
     if any(
-        relation in ("batch", "intent", "uses") and node not in nested
-        for node, _, relation in graph.edges(data="relation")
+        data["relation"] in ("batch", "intent", "uses") and node not in nested
+        for node, _, data in graph.edges(data=True)
     ):
         return "LR"
     leaves = sum(node not in nested and not graph[node] for node in graph)
@@ -87,7 +87,7 @@ def direction(graph: Graph) -> str:
 
 def ordinals(graph: Graph) -> dict[str, int]:
     """The places of states, batches and rules among their siblings, which a layout does not keep."""
-    places = {}
+    places: dict[str, int] = {}
     for node in graph:
         ranked = [end for end, edge in edges_from(graph, node) if edge["relation"] in ("state", "batch", "rule")]
         present = [end for end in ranked if graph.nodes[end]["mark"] != "removed"]

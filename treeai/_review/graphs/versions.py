@@ -69,7 +69,7 @@ def _refuse_unknown_revision(given: str, revision: str | None, selection: Select
 def _needed(revision: str | None, selection: Selection, workspace: Workspace) -> Version:
     version = _load(revision, selection, workspace)
     if not version.chosen and revision:
-        what = ":".join(filter(None, [selection.path and selection.path.as_posix(), selection.name]))
+        what = ":".join(filter(None, [selection.path.as_posix() if selection.path else "", selection.name]))
         raise asset_error(f"there is no asset at '{what}' in the revision '{revision}'")
     if not version.chosen and (selection.name or selection.path is None):  # an empty file is a version too
         raise selection.missing(version.assets)
