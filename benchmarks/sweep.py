@@ -13,6 +13,7 @@ SEEDS = 200
 # It reports on its own process, so the workers are not counted.
 MEASURED = """
 import sys, tracemalloc
+import rich.progress, scipy.special, treeai._cli.sweep  # or importing them would be the peak, and hide any growth
 from treeai._cli.main import cli
 tracemalloc.start()
 cli(sys.argv[1:], standalone_mode=False)
