@@ -20,11 +20,13 @@ SEEKS = """async (frames) => {
   for (const share of frames) {
     await new Promise(requestAnimationFrame);
     const start = performance.now();
-    const drawn = new Promise((done) => new MutationObserver(done).observe(document.body, {attributes: true}));
+    const drawn = new Promise((done) => {
+      const observer = new MutationObserver(() => document.body.ariaBusy === "false" && done(observer.disconnect()));
+      observer.observe(document.body, {attributes: true});
+    });
     scrub.value = Math.round(share * scrub.max);
     scrub.dispatchEvent(new Event("input"));
     await drawn;
-    while (document.body.ariaBusy === "true") await scheduler.yield();
     document.body.offsetHeight;
     times.push(performance.now() - start);
   }

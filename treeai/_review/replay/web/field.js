@@ -97,14 +97,15 @@ export class Field {
 
   /** A line to the target of its order. Without an order, a dashed one to each actor that its blackboard holds. */
   #drawOrder(pen, { actor, at, colour }, selected) {
-    pen.setLineDash(actor.order ? [] : [3, 3]);
-    for (const target of actor.order ? [actor.order.target] : (actor.field("minds") ?? [])) {
+    const inMind = actor.order ? null : actor.field("minds");
+    if (inMind) pen.setLineDash([3, 3]);
+    for (const target of inMind ?? [actor.order?.target]) {
       const to = Array.isArray(target) ? this.camera.toScreen(target) : this.#figures.get(target)?.at;
       const stressed = selected !== null && [actor.id, target].includes(selected);
       const ink = actor.id === selected ? SELECTED : `${colour}${stressed ? "" : "a0"}`;
       if (to) line(pen, at, to, ink, stressed ? 2 : 1.2);
     }
-    pen.setLineDash([]);
+    if (inMind) pen.setLineDash([]);
   }
 }
 
@@ -115,7 +116,8 @@ function label(pen, figures, places, selected, hasRoomForNames) {
   const chosen = figures.find(({ actor }) => actor.id === selected);
   for (const target of targets) if (target.claims[0] > 0) labels.claims(target, target.claims);
   if (chosen) labels.name(chosen, true);
-  for (const figure of hasRoomForNames ? figures : []) if (figure !== chosen) labels.name(figure, false);
+  if (!hasRoomForNames) return;
+  for (const figure of figures) if (figure !== chosen) labels.name(figure, false);
   for (const target of targets) if (target.claims[0] === 0) labels.claims(target, target.claims);
 }
 

@@ -15,6 +15,7 @@ class Page {
   #drawing = false;
   #moment = null; // null once the panels no longer show it
   #listed = "";
+  #explained = "";
 
   constructor(replay) {
     const redraw = () => this.redraw();
@@ -60,6 +61,7 @@ class Page {
 
   #refresh() {
     this.#moment = null;
+    this.#explained = "";
     this.redraw();
   }
 
@@ -96,7 +98,16 @@ class Page {
   #fillPanels(moment) {
     const { view } = this;
     fill(byId("actor"), actorPanel(moment, view));
-    fill(byId("tactics"), tacticsPanel(moment, view));
+    // The largest panel, and most ticks leave it as it is.
+    const sessions = moment.contexts.map((it) => [
+      it.id,
+      it.field("session"),
+      it.field("evaluation").time,
+      it.field("evaluation").number,
+    ]);
+    const explained = JSON.stringify([sessions, [...moment.actors.keys()]]);
+    if (explained !== this.#explained) fill(byId("tactics"), tacticsPanel(moment, view));
+    this.#explained = explained;
     fill(byId("legend"), legend(moment));
     fill(byId("overview"), overview(moment));
     byId("census").textContent = counted(moment.actors.size, "actor");
