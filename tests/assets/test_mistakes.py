@@ -112,6 +112,8 @@ EXPRESSIONS = [
     (node("condition: ‸distance(home) > 1"), "takes 2 arguments, not 1"),
     (node("condition: ‸self.has_tag('a')"), "Write has_tag("),
     (node("condition: ‸time() > 2"), "without brackets"),
+    (node("condition: hp > ‸2[0]"), "has items to index"),
+    (node("condition: hp > ‸[1, 2]['a']"), "a whole number"),
     (node("condition: ‸shared.alarm"), "under 'shared:'"),
     (node("condition: ‸9**9**9 > 1"), "too large"),
     (TREE + "blackboard: {a: 1, b: =‸a}\nroot: {condition: b}", "a default cannot read 'a'"),

@@ -170,7 +170,9 @@ class _Checker:
                 return self.check(ast.copy_location(ast.List(elements, ast.Load()), node), depth)
             case ast.UnaryOp(ast.Invert()):
                 return self.refuse(node, "write 'not', not '~'")
-            case ast.UnaryOp() | ast.IfExp() | ast.List() | ast.Subscript() | ast.Slice():
+            case ast.Subscript():
+                return self.subscript(node, depth)
+            case ast.UnaryOp() | ast.IfExp() | ast.List() | ast.Slice():
                 self.check_children(node, depth)
                 return node
             case ast.Set([ast.Name(name)]):
@@ -197,6 +199,19 @@ class _Checker:
         self.note_number(node.left, node.right)
         if _is_constant(node):
             self.constants = [*(part for part in self.constants if part not in (node.left, node.right)), node]
+        return node
+
+    def subscript(self, node: ast.Subscript, depth: int) -> ast.expr:
+        problems = len(self.problems)
+        self.check_children(node, depth)
+        if len(self.problems) > problems or not isinstance(node.value, ast.Constant | ast.List):
+            return node
+        if not isinstance(getattr(node.value, "value", ""), str):
+            return self.refuse(node, "only a list, a text or a mapping has items to index")
+        if isinstance(node.slice, ast.List) or (
+            isinstance(node.slice, ast.Constant) and type(node.slice.value) is not int
+        ):
+            return self.refuse(node, "the index of a list or a text is a whole number")
         return node
 
     def note_number(self, left: ast.expr, right: ast.expr) -> None:
