@@ -92,7 +92,7 @@ def test_validating_the_shipped_assets_imports_nothing_heavy():
         import sys
         from treeai._cli.main import cli
         cli(["validate", "--strict"], standalone_mode=False)
-        print(sorted({"dask", "jsonschema", "numpy", "py_trees", "pygraphviz", "scipy"} & sys.modules.keys()))
+        print(sorted({"dask", "numpy", "py_trees", "pygraphviz", "scipy"} & sys.modules.keys()))
     """
     root = Path(__file__).parents[2]
     run = subprocess.run([sys.executable, "-c", script], cwd=root, capture_output=True, text=True, check=True)

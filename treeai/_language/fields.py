@@ -88,15 +88,10 @@ class Fields:
 
         return Draft7Validator(self.shape())
 
-    def _fits(self, keys: set[str]) -> bool:
-        """Spares valid assets the import of jsonschema, which takes longer than reading them."""
-        has_one = not self.one_of or len(keys.intersection(self.one_of)) == 1
-        return has_one and {field.key for field in self.required} <= keys <= self.by_key.keys()
-
     def _broken_rules(self, keys: tuple[str, ...]) -> frozenset[str]:
         # One mapping at a time, and once for each set of keys: jsonschema on a whole tree is slow, and blames its root.
         if keys not in self._verdicts:
-            errors = () if self._fits(set(keys)) else self._validator.iter_errors(dict.fromkeys(keys))
+            errors = self._validator.iter_errors(dict.fromkeys(keys))
             self._verdicts[keys] = frozenset(str(error.validator) for error in errors)
         return self._verdicts[keys]
 
