@@ -89,7 +89,9 @@ def _rows(runner: Runner, runs: Iterable[Run], jobs: int, scheduler: str | None)
     try:
         from treeai._scenarios.sweep.cluster import run_on_cluster
     except ImportError as error:
-        raise asset_error(f"--scheduler needs Dask ({error}). Install it with: pip install 'treeai[cluster]'") from None
+        raise asset_error(
+            f"--scheduler needs Dask ({error}). Install it with: pip install 'dask[distributed]'"
+        ) from None
     return run_on_cluster(runner.design, runs, scheduler, _tell)
 
 

@@ -123,7 +123,7 @@ def _capacity(data: Data) -> Iterator[str]:
 def _commit(data: Data) -> Iterator[str]:
     for record in data["records"]:
         tag = record["target"] and record["target"]["source_tag"]
-        details = [record["batch"], tag, record["score"] is not None and f"score {_score(record['score'])}"]
+        details = [record["batch"], tag, None if record["score"] is None else f"score {_score(record['score'])}"]
         shown = f" ({', '.join(filter(None, details))})" if any(details) else ""
         reason = "" if record["kind"] in ("new", "kept") else f": {record['reason']}"
         order = f" {_order(record)}" if record["command"] else ""

@@ -67,7 +67,8 @@ class Judge:
                 is_number = [not isnan(score) for score in scores]
                 if not any(is_number):
                     return Rejection(key, rule, columns[0])
-                columns, aims, scores = (list(compress(some, is_number)) for some in (columns, aims, scores))
+                columns, aims = list(compress(columns, is_number)), list(compress(aims, is_number))
+                scores = list(compress(scores, is_number))
         return columns, scores
 
     def _all(self, results: Iterator[T], blank: T, key: str, rule: Rule, unit: Actor, aims: list[Any]) -> list[T]:

@@ -13,15 +13,15 @@ from treeai._assets.loader import load_sources
 from treeai._behavior.engine import Engine, EngineName
 from treeai._behavior.nodes import Tree, Visit
 from treeai._behavior.run import Run, tick_runs
-from treeai._core.actor import Actor, EmbodiedActor, check_property_name
+from treeai._core.actor import Actor, EmbodiedActor
 from treeai._core.context import Context
 from treeai._core.errors import Diagnostic, Error, Location, asset_error
 from treeai._core.geometry import position_of
 from treeai._core.happenings import Happening, Removed, Spawned, Ticked
-from treeai._core.names import normal, unknown
+from treeai._core.names import normal
 from treeai._core.stage import Stage
 from treeai._core.target import Target, as_target
-from treeai._lanes.lanes import DEFAULT_BOUNDS, Corners, Lanes, LaneSettings, power_of
+from treeai._lanes.lanes import DEFAULT_BOUNDS, Corners, Lanes, LaneSettings
 from treeai._language.hints import record_of
 from treeai._language.values import copied
 from treeai._states.definitions import StateTree
@@ -29,6 +29,7 @@ from treeai._tactics.capacity import CapacityPolicy
 from treeai._tactics.orders import Order, Orders
 from treeai._tactics.tactics import Tactics
 from treeai._world.brain import Brain, Pace, starting_values
+from treeai._world.newcomers import check_keys, free_id, furnish
 from treeai._world.reloading import reload
 
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly over an interval, however many there are
@@ -156,15 +157,15 @@ class World:
             raise ValueError(f"tick_interval must be at least 0, not {tick_interval!r}")
         unit_type = None if unit is None else self.assets._find("unit", unit)
         tree = None if brain is None else self.assets._find("tree", brain)
-        _check_keys(blackboard or {}, tree)
+        check_keys(blackboard or {}, tree)
         if owner := self.actor_of(body):
             raise ValueError(f"that body is the actor '{owner}' already")
-        actor = (Actor if body is None else EmbodiedActor)(self._free_id(id, unit or brain), body)
+        actor = (Actor if body is None else EmbodiedActor)(free_id(self._stage.roster, id, unit or brain), body)
         actor.team, actor.squad, actor.side = (name and normal(name) for name in (team, squad, side))
         actor.tags = (unit_type.tag_set if unit_type else actor.tags) | tags
         actor.components = tuple(components)
         actor._commands = unit_type and self._orders.system_for(unit_type)
-        _furnish(actor, position, unit_type.properties if unit_type else {}, properties or {})
+        furnish(actor, position, unit_type.properties if unit_type else {}, properties or {})
         if tree is not None:
             self._give_brain(actor, tree, blackboard or {}, tick_interval)
         self._stage.roster.add(actor)
@@ -172,17 +173,6 @@ class World:
             self.lanes._track(actor)
         self._stage.emit(Spawned(actor))
         return actor
-
-    def _free_id(self, id: str | None, stem: str | None) -> str:
-        roster = self._stage.roster
-        if id is None:
-            numbered = (f"{stem or 'actor'}_{roster.spawned + n}" for n in range(1, len(roster.by_id) + 2))
-            return next(id for id in numbered if id not in roster.by_id)
-        if not isinstance(id, str):
-            raise TypeError(f"an actor's id is text, not {id!r}")
-        if normal(id) in roster.by_id:
-            raise ValueError(f"there is an actor '{id}' already")
-        return normal(id)
 
     def _give_brain(self, actor: Actor, tree: Tree, values: Mapping[str, Any], tick_interval: float) -> None:
         self._engine.program_of(tree)  # first, because the defaults may read its shared keys
@@ -375,27 +365,3 @@ def _take_traces(runs: Iterable[Run]) -> dict[Actor, list[Visit]]:
         if run.trace:
             traces[run.runner.ctx.actor], run.trace = run.trace, []
     return traces
-
-
-def _check_keys(values: Mapping[str, Any], tree: Tree | None) -> None:
-    for key in values:
-        if tree is None:
-            raise ValueError("an actor without a brain has no blackboard")
-        if normal(key) not in tree.blackboard.given:
-            raise LookupError(unknown("blackboard key", key, tree.blackboard.given))
-
-
-def _furnish(
-    actor: Actor, position: Iterable[float] | None, defaults: Mapping[str, Any], own: Mapping[str, Any]
-) -> None:
-    for name in own:
-        check_property_name(name)
-    if position is not None:
-        actor.position = position
-    elif actor.body is not None and not hasattr(actor.body, "position"):
-        raise TypeError(f"the body of '{actor}' has no `position`. Give it one, or pass position=")
-    lacking = {name: value for name, value in defaults.items() if not hasattr(actor, name)}
-    for name, value in (*lacking.items(), *own.items()):
-        setattr(actor, normal(name), copied(value))
-    if actor.side is not None:
-        power_of(actor)
