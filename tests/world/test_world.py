@@ -122,3 +122,17 @@ def test_a_task_can_have_the_names_of_assets_checked(registry, load):
     world.spawn(brain="nest")
     world.tick(1)
     assert (world.actor("chick").unit, world.actor("chick").brain.name) == ("soldier", "roller")
+
+
+def test_a_session_that_a_task_opens_is_evaluated_once_in_that_tick(registry, load):
+    @registry.task
+    def muster(ctx) -> None:
+        plan = {"reevaluation_interval": 0, "batches": [{"intent": "Hold"}]}
+        ctx.world.tactics.open(ctx.actor, plan, assignee_sources=["Context"])
+
+    world = treeai.World(load("{behavior_tree: captain, root: {Muster: {}, max_runs: 1}}"))
+    captain, numbers = world.spawn(brain="captain"), []
+    for _ in range(2):
+        world.tick(1)
+        numbers.append(world.tactics.session(captain).evaluation.to_dict()["number"])
+    assert numbers == [1, 2]

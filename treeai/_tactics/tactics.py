@@ -92,8 +92,9 @@ class Tactics:
         self._sessions[ctx.actor] = session
         logger.info("%s: opened a session of %s", ctx.actor, session._name)
 
-    def _tick(self) -> None:
-        for session in self.sessions:
+    def _tick(self, sessions: Sequence[Session]) -> None:
+        """Those that no tree ticks, among the sessions from before this tick: a new one has had its first."""
+        for session in sessions:
             if session._opened_with and not session.closed:
                 session._tick()
 

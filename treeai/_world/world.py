@@ -233,9 +233,9 @@ class World:
     def _run_systems(self) -> None:
         with self._stage.settled():
             self.lanes._tick()
-            brains = tuple(self._brains.values())
+            brains, sessions = tuple(self._brains.values()), self.tactics.sessions
             tick_runs(brains)
-            self.tactics._tick()
+            self.tactics._tick(sessions)
             orders = self._orders.tick()
             if self._stage.observers:
                 self._stage.emit(Ticked(_take_traces(brains), _take_traces(orders)))
