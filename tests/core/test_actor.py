@@ -1,5 +1,6 @@
 from types import SimpleNamespace
 
+import numpy
 import pytest
 
 import treeai
@@ -42,3 +43,12 @@ def test_a_target_reads_like_its_actor_as_that_changes(world, body):
     knight.health, knight.position = 1, (2, 2)
     assert (following.health, following.position, following.tags) == (1, (2, 2), ["Own", "Marked"])
     assert (fixed.position, fixed == knight, fixed == following) == ((5, 5), True, False)
+
+
+def test_a_body_with_an_integer_array_still_takes_small_steps(load):
+    body = type("Sprite", (), {"position": numpy.array([0, 0])})()
+    npc = treeai.World(load("")).spawn(body=body)
+    npc.position = (2, 3)
+    assert body.position.dtype.kind == "i"
+    npc.position += (0.25, 0)
+    assert body.position.tolist() == [2.25, 3]

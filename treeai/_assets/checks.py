@@ -54,6 +54,7 @@ def check_together(entries: list[Entry], catalog: Catalog, lost: set[tuple[str, 
     warn_of_keys(sound, entries)
     if sound is not entries:
         return []  # a broken asset may be the one that maps an intent or emits a tag
+    _warn_of_idle_mocks(entries)
     plans, units = ([entry.asset for entry in entries if isinstance(entry.asset, cls)] for cls in (Plan, UnitType))
     return list(plan_warnings(plans, units, [node for entry in entries for node in entry.reader.nodes]))  # type: ignore[arg-type]
 
@@ -149,6 +150,16 @@ def _scenarios_reaching(entries: list[Entry]) -> dict[Entry, list[Entry]]:
 def _mock_names(scenario: Entry) -> dict[str, Any]:
     mocks = scenario.reader.document.get("mocks")
     return mocks.value if mocks and isinstance(mocks.value, dict) else {}
+
+
+def _warn_of_idle_mocks(entries: list[Entry]) -> None:
+    """Or else, under a misspelled mock, the real task would run unnoticed."""
+    used = {node.kind for entry in entries for node in entry.reader.nodes}
+    for scenario in (entry for entry in entries if isinstance(entry.asset, Scenario)):
+        for name, mock in _mock_names(scenario).items():
+            if name not in used:
+                guess = f". Did you mean '{match}'?" if (match := closest(name, used)) else ""
+                scenario.reader.warn(mock.key_at, f"no tree or command uses the mocked task '{name}'{guess}")
 
 
 def _unknown_task(name: str, options: list[str], advice: str) -> str:

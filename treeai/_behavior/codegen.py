@@ -202,7 +202,7 @@ class _Writer:
             arguments = f", **{self.constant(op.arguments.given)}"
         call = f"{self.constant(op.extension.code)}(c{arguments})"
         if op.extension.returns_nothing:
-            self.write(f"try: {call}; r = S")
+            self.write(f"try: r = {call}; r = S if r is None else {self.constant(op)}.status_of(r)")
         else:
             self.write(
                 f"try: r = {call}; r = S if r is True else F if r is False else {self.constant(op)}.status_of(r)"

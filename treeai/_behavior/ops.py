@@ -167,8 +167,14 @@ class Call(Op):
 @dataclass(eq=False)
 class Instant(Call):
     def run(self, ctx: Context) -> Status:
-        result = self.extension.code(ctx, **self.arguments.evaluate(ctx))
-        return SUCCESS if self.extension.returns_nothing else self.status_of(result)
+        return self.status_of(self.extension.code(ctx, **self.arguments.evaluate(ctx)))
+
+    def status_of(self, result: Any) -> Status:
+        if not self.extension.returns_nothing:
+            return super().status_of(result)
+        if result is False or result is FAILURE or result is RUNNING:
+            raise Error(f"it returned {result}, but a function annotated `-> None` always succeeds. Make it `-> bool`")
+        return SUCCESS
 
 
 @dataclass(eq=False)

@@ -12,6 +12,7 @@ from treeai._core.context import Context
 from treeai._core.status import RUNNING, SUCCESS, Status
 from treeai._core.task import Control, Task
 from treeai._language.catalog import Extension
+from treeai._language.fields import Fields
 from treeai._language.hints import class_fields, function_fields, summary
 
 
@@ -27,18 +28,28 @@ def node_extension(code: Any, name: str, instant: bool = False, **options: Any) 
         parameters = class_fields(code, ignore=("children",) if is_control else ())
         if clash := parameters.by_key.keys() & {"enter", "tick", "exit", "remembers"}:
             raise TypeError(f"{name} cannot have a parameter named '{min(clash)}'")
+        if code.tick is Task.tick and hasattr(code, "update"):
+            raise TypeError(f"{name} defines update() but no tick(). A task's methods are enter, tick and exit")
         extension = replace(extension, parameters=parameters, has_children=is_control, instant=instant)
     elif isinstance(code, type) or not callable(code) or inspect.iscoroutinefunction(code):
         raise TypeError(f"{name} must be a function, a generator, a treeai.Task or a py_trees behaviour class")
     elif inspect.isgeneratorfunction(code):
         task = type(name, (GeneratorTask,), {"_function": staticmethod(code)})
-        extension = replace(extension, code=task, parameters=function_fields(code, 1), instant=instant)
+        extension = replace(extension, code=task, parameters=_parameters_after_context(code, name), instant=instant)
     else:
         returns_nothing = inspect.signature(code).return_annotation in (None, "None")
         extension = replace(
-            extension, parameters=function_fields(code, 1), instant=True, returns_nothing=returns_nothing
+            extension, parameters=_parameters_after_context(code, name), instant=True, returns_nothing=returns_nothing
         )
     return replace(extension, **options)
+
+
+def _parameters_after_context(function: Callable[..., Any], name: str) -> Fields:
+    for first in list(inspect.signature(function).parameters.values())[:1]:
+        hint = getattr(first.annotation, "__name__", first.annotation)
+        if hint in ("int", "float", "str", "bool") or first.default not in (first.empty, None):
+            raise TypeError(f"the first parameter of {name} is given the context. Put `ctx` before '{first.name}'")
+    return function_fields(function, 1)
 
 
 class WrappedTask(Task):

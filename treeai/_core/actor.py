@@ -132,6 +132,8 @@ class EmbodiedActor(Actor):
         if hasattr(old, "__setitem__") and len(old) == len(value):  # type: ignore[arg-type]
             # The game's vector stays the game's type.
             vector: Any = copy.copy(old)
+            if hasattr(vector, "astype") and vector.dtype.kind in "iu" and any(part % 1 for part in value):
+                vector = vector.astype(float)  # an array of integers would drop the step
             for axis, coordinate in enumerate(value):
                 vector[axis] = coordinate
             value = vector

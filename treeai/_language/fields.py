@@ -125,6 +125,8 @@ class Fields:
         )
 
     def _advice(self, key: str, guess: str | None, noun: str) -> str:
+        if key == "on" and "outcome" in self.by_key:
+            return "Did you mean 'event'? For a state's success or failure, write 'outcome'"
         if advice := key_advice(key, self.by_key) or (f"Did you mean '{guess}'?" if guess else ""):
             return advice
         if loose(key) == "memory":

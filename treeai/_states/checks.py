@@ -17,6 +17,7 @@ def check_chart(chart: Chart, reader: Reader) -> None:
         _check_children(vertex, reader)
     if not reader.errors:
         _warn_of_unreachable(chart, reader)
+        _warn_of_idle_transitions(chart, reader)
 
 
 def _check_children(parent: Vertex, reader: Reader) -> None:
@@ -30,6 +31,23 @@ def _check_children(parent: Vertex, reader: Reader) -> None:
         for key, mode in (("weight", "random"), ("score", "utility")):
             if (entry := child.state.written.get(key)) and parent.state.select != mode:
                 reader.warn(entry.key_at, f"'{key}' has no effect unless the parent state has 'select: {mode}'")
+
+
+def _warn_of_idle_transitions(chart: Chart, reader: Reader) -> None:
+    # The root's own completion ends the tree, and takes no transition.
+    can_complete = {above for vertex in chart.vertices[1:] if vertex.foreground for above in vertex.lineage}
+    for route in chart.routes:
+        given = route.transition
+        if given.event and given.event.lower() in ("success", "failure"):
+            message = (
+                f"this waits for an event named '{given.event}'. For a state's result, write 'outcome: {given.event}'"
+            )
+            reader.warn(given.written.where("event"), message)
+        if given.outcome and route.source not in can_complete:
+            message = (
+                "this transition can never be taken: no state in or under its own has a foreground task to complete"
+            )
+            reader.warn(given.written.where("outcome"), message)
 
 
 def _always_selectable(vertex: Vertex) -> bool:

@@ -136,6 +136,8 @@ def test_a_body_is_the_games_to_restore(load):
     world = ticked(load("{behavior_tree: tree, root: {set: {self.hp: 5}}}"), body=body, components=[object()])
     with pytest.raises(treeai.SaveError, match="'npc' had a body"):
         restored(world)
+    with pytest.raises(treeai.SaveError, match="the body of 'npc' lacks 'hp'"):
+        restored(world, bodies={"npc": SimpleNamespace(position=(7, 8))})
     new_body = SimpleNamespace(position=(7, 8), hp=4)
     with pytest.raises(treeai.SaveError, match="'npc' had components"):
         restored(world, bodies={"npc": new_body})

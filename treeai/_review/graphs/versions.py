@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -29,7 +30,8 @@ def versions(old: str, new: str | None, workspace: Workspace) -> tuple[Version, 
     """A bare revision takes its selection from the other side, and a missing NEW is OLD as it is now."""
     old_revision, old_selection = _parse(old)
     if new is None and old_revision is None:
-        raise asset_error(f"'{old}' is not a git revision here. To compare two files, give both")
+        advice = "two revisions, put a space between them" if re.search(r"\w\.\.+\w", old) else "two files, give both"
+        raise asset_error(f"'{old}' is not a git revision here. To compare {advice}")
     new_revision, new_selection = _parse(new) if new is not None else (None, None)
     selections = (old_selection or new_selection or Selection(), new_selection or old_selection or Selection())
     if selections[0] != selections[1] or not (old_revision or new_revision):

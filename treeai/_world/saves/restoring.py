@@ -16,6 +16,7 @@ from treeai._behavior.run import Run
 from treeai._core.actor import Actor, EmbodiedActor
 from treeai._core.context import Context
 from treeai._core.errors import AssetError, SaveError, describe
+from treeai._core.names import listed
 from treeai._core.status import Status
 from treeai._language.containers import Either
 from treeai._language.fields import Record
@@ -110,6 +111,10 @@ class _Restorer:
         actor = EmbodiedActor(id, self.supplies.bodies[id]) if data["position"] is None else Actor(id)
         if data["position"] is not None:
             actor.position = data["position"]
+        elif lacking := [name for name in ("position", *data["properties"]) if not hasattr(actor.body, name)]:
+            raise LookupError(
+                f"the body of '{id}' lacks {listed(lacking, 'and')}, which the game must save and restore"
+            )
         actor.tags, actor.team, actor.squad, actor.side = data["tags"], data["team"], data["squad"], data["side"]
         actor.removed = data["removed"]
         if not actor.removed:
