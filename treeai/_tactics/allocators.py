@@ -6,18 +6,14 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from treeai._core.actor import Actor
-from treeai._core.target import Target
-from treeai._tactics.problem import AllocationProblem, Cell
-
-Pair = tuple[Actor, Target | None]
+from treeai._tactics.problem import AllocationProblem, Cell, Cells
 
 _PAIRS_A_UNIT = 12  # how many pairs a round of greedy sorts, for each unit that is left
 _SAMPLE = 4000
 _CHUNK = 400
 
 
-def greedy_with_capacity(problem: AllocationProblem) -> list[Pair]:
+def greedy_with_capacity(problem: AllocationProblem) -> Cells:
     """Takes candidates from the highest score down. Ties go to a current pairing, then by unit, then by target."""
     taker = _Taker(problem)
     if isinstance(problem._scores, list):
@@ -26,18 +22,14 @@ def greedy_with_capacity(problem: AllocationProblem) -> list[Pair]:
         taker.take([(row, column) for _, _, row, column in ranking])
     else:
         _take_in_rounds(problem, taker)
-    return _pairs(problem, taker.cells)
+    return Cells(taker.cells)
 
 
-def optimal(problem: AllocationProblem) -> list[Pair]:
+def optimal(problem: AllocationProblem) -> Cells:
     """Assigns as many units as can be assigned and, among those ways, has the highest total score."""
     from treeai._tactics.optimal import solve
 
-    return _pairs(problem, solve(problem))
-
-
-def _pairs(problem: AllocationProblem, cells: Iterable[Cell]) -> list[Pair]:
-    return [(problem.units[row], problem._targets[column]) for row, column in cells]
+    return Cells(solve(problem))
 
 
 class _Taker:

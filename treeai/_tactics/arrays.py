@@ -10,8 +10,10 @@ from __future__ import annotations
 import ast
 import operator
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
+from itertools import chain
 from typing import Any
 
 import numpy
@@ -227,11 +229,12 @@ class Grid:
         if _mixes(a) or _mixes(b):
             raise Unsupported
         columns = [self.column(node, position_of, ORIGIN) for node in (a, b)]
-        is_flat = all(len(position) == 2 for positions, _ in columns for position in positions)
+        is_flat = all(set(map(len, positions)) == {2} for positions, _ in columns)
         points = []
         for node, (positions, errors) in zip((a, b), columns, strict=True):
-            axes = list(zip(*(positions if is_flat else [(p.x, p.y, p.z) for p in positions]), strict=True))
-            points.append(self.spread(node, numpy.array(axes).T, errors))
+            coordinates = chain.from_iterable(positions if is_flat else ((p.x, p.y, p.z) for p in positions))
+            table = numpy.asfortranarray(numpy.fromiter(coordinates, float).reshape(len(positions), -1))
+            points.append(self.spread(node, table, errors))
         return _apply(_distance, *points)
 
     def compare(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> Array:
@@ -259,7 +262,11 @@ class Grid:
         if not types <= {bool, int, float}:
             raise Unsupported
         whole = float not in types
-        bound = None if types == {float} else max(abs(value) for value in values if type(value) is not float)
+        bound = (
+            None
+            if types == {float}
+            else max(map(abs, values if whole else [v for v in values if type(v) is not float]))
+        )
         if bound is not None and bound > _EXACT:
             raise Unsupported
         return self.spread(node, numpy.array(values, dtype=_dtype(whole, bound)), errors, whole, bound)
@@ -270,8 +277,12 @@ class Grid:
         if node not in parts:
             parts[node] = compile_part(self.expression, node)
         evaluate, ctx, variant = parts[node], self.ctx, self.variant
+        things = self.units if "unit" in sides else self.targets if sides else [None]
+        with suppress(Exception):  # the part is pure, so it is safe to try again, one at a time
+            values = [evaluate(ctx, thing, thing, variant) for thing in things]
+            return values if convert is None else list(map(convert, values)), []
         values, errors = [], []
-        for thing in self.units if "unit" in sides else self.targets if sides else [None]:
+        for thing in things:
             try:
                 value = evaluate(ctx, thing, thing, variant)
                 values.append(value if convert is None else convert(value))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -19,7 +19,7 @@ from treeai._tactics.evaluation import BatchReport, Evaluation, Pick, Record, St
 from treeai._tactics.faults import Faults
 from treeai._tactics.pairing import Pairing, Why
 from treeai._tactics.plans import Batch
-from treeai._tactics.problem import AllocationProblem, score_reader
+from treeai._tactics.problem import AllocationProblem, Cell, Cells, score_reader
 
 if TYPE_CHECKING:
     from treeai._tactics.session import Session
@@ -117,27 +117,36 @@ class _BatchRun:
                         current.setdefault(row, []).append(column)
         return current
 
-    def allocate(self, problem: AllocationProblem) -> Sequence[Sequence[Any]]:
+    def allocate(self, problem: AllocationProblem) -> Iterator[Cell]:
+        """The allocator's picks that were candidates."""
         use = self.batch.allocator
-        if use is None:
-            return greedy_with_capacity(problem)
         try:
-            return [(pick[0], pick[1]) for pick in use.call(self.session._ctx, problem)]
+            picks = greedy_with_capacity(problem) if use is None else use.call(self.session._ctx, problem)
+            pairs = [] if isinstance(picks, Cells) else [(pick[0], pick[1]) for pick in picks]
         except Exception as error:
-            self.faults.note(use.at, f"the allocator {use.extension.name} failed, so it assigned nobody", error)
-            return []
+            at = self.batch.written.where("allocator")
+            self.faults.note(at, f"the allocator {self.batch.allocator_name} failed, so it assigned nobody", error)
+            return
+        yield from picks if isinstance(picks, Cells) else ()
+        for unit, target in pairs:
+            if cell := problem._cell_of(unit, target):
+                yield cell
+            else:
+                self.refuse(unit, target, "that was not a candidate")
 
-    def recheck(self, wanted: Sequence[Sequence[Any]], problem: AllocationProblem, spots: list[Spot]) -> list[Pick]:
-        """An allocator is not trusted: each pick must be a candidate, of a unit that is still free, with room."""
+    def recheck(self, cells: Iterable[Cell], problem: AllocationProblem, spots: list[Spot]) -> list[Pick]:
+        """An allocator is not trusted: each pick must be of a unit that is still free, and within capacity."""
         picks: dict[Actor, Pick] = {}
         label, limit = self.batch.label, self.batch.max_assignments
-        for unit, wanted_target in wanted:
-            cell = problem._cell_of(unit, wanted_target)
-            if cell is None:
-                self.refuse(unit, wanted_target, "that was not a candidate")
-                continue
-            row, column = cell
-            target = problem._targets[column]
+        units, targets, current, answer, score = (
+            problem.units,
+            problem._targets,
+            problem._current,
+            problem._answer,
+            problem._score,
+        )
+        for row, column in cells:
+            unit, target = units[row], targets[column]
             spot = None if target is None else spots[column]
             if unit in picks:
                 self.refuse(unit, target, "the unit had been picked already")
@@ -146,8 +155,8 @@ class _BatchRun:
             elif len(picks) == limit:
                 self.refuse(unit, target, f"the batch had reached its max_assignments of {limit}")
             else:
-                is_current = column in problem._current.get(row, ())
-                picks[unit] = Pick(unit, problem._answer(*cell), target, spot, problem._score(*cell), label, is_current)
+                is_current = column in current.get(row, ())
+                picks[unit] = Pick(unit, answer(row, column), target, spot, score(row, column), label, is_current)
                 if spot is not None:
                     spot.room -= 1
                     spot.taken += 1

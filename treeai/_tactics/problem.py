@@ -15,6 +15,10 @@ from treeai._tactics.resolving import Answer
 Cell = tuple[int, int]  # a row and a column of the scores
 
 
+class Cells(list[Cell]):
+    """Picks by their places in the scores, which spares the built-in allocators a search for each."""
+
+
 class Candidate(NamedTuple):
     """A legal pairing. `target` is None for a command that takes none; `current` says that the unit has it already."""
 

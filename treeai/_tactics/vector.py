@@ -13,7 +13,8 @@ from treeai._tactics.arrays import Grid, Unsupported
 from treeai._tactics.commands import Rule, bound
 from treeai._tactics.scoring import Judge, Rejection
 
-_PAIRS_AT_ONCE = 32_000  # so that the intermediate arrays stay in the processor's cache
+_PAIRS_AT_ONCE = 64_000  # so that the intermediate arrays stay in the processor's cache
+_BUFFER = 256  # shorter than most rows, which NumPy then broadcasts in place instead of copying them
 
 
 def score_all(judge: Judge, units: Sequence[Actor], rows: list[int], scores: Any) -> dict[int, Rejection] | None:
@@ -31,13 +32,14 @@ def score_all(judge: Judge, units: Sequence[Actor], rows: list[int], scores: Any
     first_faults: dict[int, tuple[int, int]] = {}
     step, where = max(1, _PAIRS_AT_ONCE // len(targets)), _as_slice(judge.columns)
     with numpy.errstate(all="ignore"):
+        numpy.setbufsize(_BUFFER)  # for this block only
         for start in range(0, len(rows), step):
             span, some = slice(start, start + step), rows[start : start + step]
             legal, total = numpy.ones((len(some), len(targets)), dtype=bool), 0.0
             for index, ((key, rule), array) in enumerate(zip(rules, arrays, strict=True)):
                 values, errors = array(span)
                 if index >= len(judge.checks):
-                    total = total + values
+                    total = values if index == len(judge.checks) else total + values
                     values = total == total
                 still_legal = legal & values
                 if errors is not None:
