@@ -8,6 +8,7 @@ NAMES = ("crowd", "assignment", "shipped", "loading", "recording", "sweep")
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):
         sys.exit(f"There is no benchmark {min(unknown)}. There are: {', '.join(NAMES)}")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every new process would compile treeai again
     print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores")
     for name in sys.argv[1:] or NAMES:
         print(f"\n== {name}", flush=True)

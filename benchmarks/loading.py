@@ -1,5 +1,6 @@
 """Loading and checking a large tree, beside PyYAML and jsonschema on the whole document."""
 
+import gc
 import tempfile
 import time
 from pathlib import Path
@@ -43,15 +44,17 @@ def write_tree(folder, lines):
     return path
 
 
-def fastest(work, repeats):
-    """In seconds of CPU time."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = work()
-        times.append(time.process_time() - start)
-        del result
-    return min(times)
+def fastest(rounds, *works):
+    """Each one's best time, in seconds of CPU. They take turns, so that a slow spell of the machine hits them alike."""
+    best = [float("inf")] * len(works)
+    for _ in range(rounds):
+        for index, work in enumerate(works):
+            gc.collect()
+            start = time.process_time()
+            result = work()
+            best[index] = min(best[index], time.process_time() - start)
+            del result
+    return best
 
 
 def main():
@@ -60,12 +63,15 @@ def main():
     validator = jsonschema.Draft7Validator(schemas(registry._catalog)["asset.schema.json"])
     with tempfile.TemporaryDirectory() as folder:
         tree, larger = write_tree(folder, LINES), write_tree(folder, 10 * LINES)
-        ours = fastest(lambda: treeai.load(tree, registry=registry), 5)
-        ours_larger = fastest(lambda: treeai.load(larger, registry=registry), 2)
         text = tree.read_text(encoding="utf-8")
-    parsing = fastest(lambda: yaml.safe_load(text), 2)
-    document = yaml.safe_load(text)
-    checking = fastest(lambda: validator.validate(document), 2)
+        document = yaml.safe_load(text)
+        ours, ours_larger, parsing, checking = fastest(
+            3,
+            lambda: treeai.load(tree, registry=registry),
+            lambda: treeai.load(larger, registry=registry),
+            lambda: yaml.safe_load(text),
+            lambda: validator.validate(document),
+        )
     rows = (
         (f"yaml.safe_load, {LINES:,} lines", parsing, ""),
         ("jsonschema on the whole document", checking, ""),

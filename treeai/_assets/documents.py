@@ -217,7 +217,7 @@ class _Builder:
         item = Item({} if type(event) is yaml.MappingStartEvent else [], at)
         if event.anchor:
             self.anchors[event.anchor] = None
-        self.stack.append(_Open(item, event.anchor, bool(event.flow_style)))
+        self.stack.append(_Open(item, event.anchor, event.flow_style))
 
     def check_depth(self, depth: int, at: Location) -> None:
         if depth > _DEEPEST:

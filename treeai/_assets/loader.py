@@ -39,6 +39,7 @@ from treeai._tactics.units import UnitType
 _CLASSES = (DeclaredTask, CommandDefinition, UnitType, CapacityPolicy, Plan, BehaviorTree, StateTree, Scenario)
 KINDS: dict[str, Any] = {cls.kind: cls for cls in _CLASSES}
 _TELLING_KEYS = {"root": "behavior_tree", "states": "state_tree", "batches": "plan", "actors": "scenario"}
+_MANY_OBJECTS = 50_000
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,10 @@ def _collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+                # Straight to the oldest generation, or the collector would walk them all twice on the way there.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
 
 

@@ -13,9 +13,10 @@ from treeai._behavior.subtree import callee
 from treeai._core.status import FAILURE, SUCCESS, Status
 from treeai._language.reader import Reader
 
-_EITHER = frozenset({SUCCESS, FAILURE})
+_SUCCEEDS, _FAILS = frozenset({SUCCESS}), frozenset({FAILURE})
+_EITHER, _NEVER = _SUCCEEDS | _FAILS, _SUCCEEDS & _FAILS
 _ALWAYS_SUCCEED = ("set", "wait", "log", "send", "Succeed")
-_REFUSERS = ("if", "while", "cooldown", "chance", "max_runs", "timeout")
+_GATES = frozenset({"if", "while", "cooldown", "chance", "max_runs"})
 
 
 def constant_truth(expression: Any) -> bool | None:
@@ -27,13 +28,16 @@ def results(node: Node, known: dict[Node, frozenset[Status]]) -> frozenset[Statu
     """How the node can finish, given the same of its children. It errs toward more."""
     can = _own_results(node, known)
     given = node.modifiers
+    if not given:
+        return can
     if "timeout" in given:
-        can |= {FAILURE}
-    for key, swallowed in (("attempts", FAILURE), ("repeat", SUCCESS)):
-        if given.get(key) == FOREVER:
-            can -= {swallowed}
-    if any(key in given for key in _REFUSERS if key != "timeout"):
-        can |= {FAILURE}
+        can |= _FAILS
+    if given.get("attempts") == FOREVER:
+        can -= _FAILS
+    if given.get("repeat") == FOREVER:
+        can -= _SUCCEEDS
+    if not _GATES.isdisjoint(given):
+        can |= _FAILS
     if "result" not in given:
         return can
     inverted = frozenset(FAILURE if status is SUCCESS else SUCCESS for status in can)
@@ -43,14 +47,14 @@ def results(node: Node, known: dict[Node, frozenset[Status]]) -> frozenset[Statu
 def _own_results(node: Node, known: dict[Node, frozenset[Status]]) -> frozenset[Status]:
     truth = constant_truth(node.arguments.given.get("condition")) if node.kind == "condition" else None
     if node.kind in _ALWAYS_SUCCEED or truth:
-        return frozenset({SUCCESS})
+        return _SUCCEEDS
     if node.kind == "Fail" or truth is False:
-        return frozenset({FAILURE})
+        return _FAILS
     if node.kind == "KeepRunning":
-        return frozenset()
+        return _NEVER
     if node.kind not in CHAINS or not node.children:
         return _EITHER
-    goes_on, can = CHAINS[node.kind][0], frozenset[Status]()
+    goes_on, can = CHAINS[node.kind][0], _NEVER
     for child in node.children:
         can |= known[child] - {goes_on}
         if goes_on not in known[child]:
@@ -63,7 +67,7 @@ def warn_of_dead_branches(reader: Reader) -> None:
     for node in reversed(reader.nodes):  # children first
         known[node] = results(node, known)
         for key in ("if", "while"):
-            if constant_truth(node.modifiers.get(key)) is False:
+            if key in node.modifiers and constant_truth(node.modifiers[key]) is False:
                 reader.warn(node.written.where(key), f"this branch can never run: its '{key}' is always false")
         if node.kind in CHAINS:
             goes_on = CHAINS[node.kind][0]

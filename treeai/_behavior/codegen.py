@@ -151,14 +151,10 @@ class _Writer:
     def link(self, chain: Chain, index: int, child: Op, depth: int) -> None:
         """One child of a chain, and the way out if it does not let the chain go on."""
         goes_on = chain.goes_on
-        stop = f"r = {'F' if goes_on is SUCCESS else 'S'}; break"
         inverted = isinstance(child, Rewrite) and (child.on_success, child.on_failure) == (FAILURE, SUCCESS)
         check = child.children[0] if inverted else child
-        if isinstance(check, Check) and not self.traced:
-            stops_when_false = (goes_on is SUCCESS) != inverted
-            with self.block("try:"):
-                self.write(f"if {self.expression(check.expression, negated=stops_when_false)}: {stop}")
-            self.write(f"except Exception as e: {self.failure(check, check.expression)}; {stop * stops_when_false}")
+        if isinstance(check, Check):
+            self.checked_link(check, goes_on, inverted)
             return
         self.op(child, depth + 1)
         with self.block(f"if r is not {_NAMES[goes_on]}:"):
@@ -169,6 +165,22 @@ class _Writer:
                         self.write(f"if {slot} is not None: {self.constant(chain)}.halt(self)")
                     self.write(f"{slot} = {index}")
             self.write("break")
+
+    def checked_link(self, check: Check, goes_on: Status, inverted: bool) -> None:
+        """A condition in a chain is a plain branch, with no status to keep."""
+
+        def traced(visit: str) -> list[str]:
+            return [f"t({self.constant(check.node.visits[visit])})"] if self.traced else []
+
+        stops = FAILURE if goes_on is SUCCESS else SUCCESS
+        stop = [*traced(stops.value), f"r = {_NAMES[stops]}", "break"]
+        stops_when_false = (goes_on is SUCCESS) != inverted
+        self.write(*traced("started") * inverted)
+        with self.block("try:"), self.block(f"if {self.expression(check.expression, negated=stops_when_false)}:"):
+            self.write(*stop)
+        with self.block("except Exception as e:"):
+            self.write(self.failure(check, check.expression), *stop * stops_when_false)
+        self.write(*traced(goes_on.value))
 
     def guard(self, op: Guard, depth: int) -> None:
         self.write("r = R")

@@ -214,7 +214,8 @@ def _read_body(node: Node, body: Item, reader: Reader) -> None:
         and (nodes := [k for k in options if k in reader.catalog.extensions["node"]])
     ):
         raise Invalid(f"'{node.kind}' takes a list. Is a '-' missing before '{nodes[0]}'?", options[nodes[0]].key_at)
-    node.arguments = extension.read_arguments(Item(options, body.at).under(body.key), reader)
+    if options or extension.parameters.by_key or extension.parameters.written:
+        node.arguments = extension.read_arguments(Item(options, body.at).under(body.key), reader)
     if children is None or (children.value in (None, []) and key == "children"):
         what = (
             "a node under 'do'" if key == "do" else "at least one child. Indent its children under it, each after '- '"
@@ -228,6 +229,8 @@ def _read_body(node: Node, body: Item, reader: Reader) -> None:
 
 
 def _without_modifiers(body: Item, extension: Extension, reader: Reader) -> Item:
+    if MODIFIERS.keys().isdisjoint(body.value):
+        return body
     inside = [key for key in body.value if key in MODIFIERS and key not in extension.parameters.by_key]
     for key in inside:
         reader.error(body.value[key].key_at, f"'{key}' is a modifier: put it beside '{extension.name}', not inside it")

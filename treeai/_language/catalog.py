@@ -51,6 +51,9 @@ class Extension:
 
     def read_arguments(self, item: Item, reader: Reader) -> Arguments:
         """The parameters in `item`, which is what follows the extension's name."""
+        if self._sole_parameter and item.value is not None:  # `condition`, `set` and `wait` are most of a tree
+            value = reader.read(self._sole_parameter.kind, item)
+            return NO_ARGUMENTS if value is BROKEN else Arguments({self._sole_parameter.name: value})
         if self.shorthand and not (isinstance(item.value, dict) and self._has_longhand):
             is_empty = item.value is None and not item.text
             item = Item({} if is_empty else {self.shorthand: item}, item.at).under(item.key)
@@ -62,6 +65,11 @@ class Extension:
             raise expected(item, "a mapping of parameters", advice)
         values = self.parameters.read(item, reader, self.name, "parameter")
         return Arguments(values) if values else NO_ARGUMENTS
+
+    @cached_property
+    def _sole_parameter(self) -> Field | None:
+        is_plain = not self._has_longhand and not self.parameters.written
+        return self.parameters.by_key[self.shorthand] if self.shorthand and is_plain else None
 
     @property
     def _has_longhand(self) -> bool:

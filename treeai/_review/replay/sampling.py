@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 Sections = defaultdict[str, Any]
 
-_LABELS = attrgetter("team", "squad", "side", "tags")
+_LABELS = attrgetter("_team", "_squad", "_side", "_tags")
 _DRAWN = ("health", "max_health", "power")
 
 
@@ -94,7 +94,7 @@ class Sampler:
             if brain._tree is not seen.tree:
                 seen.tree = brain._tree
                 sections["brains"][actor.id] = self._definitions.tree(seen.tree.root)
-            if changed := changes(brain.blackboard, seen.blackboard):
+            if changed := changes(brain._run.runner.ctx.blackboard, seen.blackboard):
                 sections["blackboards"][actor.id] = changed
             if (visits := traces.get(actor)) and visits != seen.visits:
                 seen.visits = visits
