@@ -2,13 +2,14 @@
 
 import random
 from functools import partial
+from statistics import fmean
 
 import treeai
 from benchmarks import peers
 from benchmarks.measuring import WORKLOADS, bytes_kept, row, timed
 from benchmarks.peers import stock_crowd
 
-AGENTS, FRAMES = 1000, 30
+AGENTS, FRAMES, TURNS = 1000, 30, 5
 SITUATIONS = [
     {"dist": 30, "noise": 0.0, "hp": 100},
     {"dist": 30, "noise": 0.9, "hp": 100},
@@ -54,26 +55,29 @@ def frame_times(frame, boards, frames=FRAMES, seed=1):
     return times
 
 
-def measure(crowd, frames=FRAMES):
-    """The best and the mean time an agent, in microseconds, and the work that was done."""
-    frame, boards = crowd
-    times = [seconds / len(boards) * 1e6 for seconds in frame_times(frame, boards, frames)]
-    return min(times), sum(times[1:]) / len(times[1:]), [(board["acts"], board["work"]) for board in boards]
+def race(crowds, frames):
+    """Each crowd's times an agent, in microseconds. They take turns, so that a slow spell of the machine hits all."""
+    times = [[] for _ in crowds]
+    for turn in range(TURNS):
+        for own, (frame, boards) in zip(times, crowds, strict=True):
+            own += [seconds / len(boards) * 1e6 for seconds in frame_times(frame, boards, frames // TURNS, turn)]
+    return times
 
 
 def compare(title, contestants, frames=FRAMES):
     row(title, "best µs/agent", "mean µs/agent", "speed-up, best")
-    results = []
+    crowds = {}
     for name, build in contestants.items():
         try:
-            results.append(measure(build(), frames))
+            crowds[name] = build()
         except ImportError as error:
             row(f"  {name}", f"{error.name} is not installed")
-            continue
-        best, mean, work = results[-1]
-        if work != results[0][2]:
+    times = race(list(crowds.values()), frames)
+    work = [[(board["acts"], board["work"]) for board in boards] for _, boards in crowds.values()]
+    for name, own, done in zip(crowds, times, work, strict=True):
+        if done != work[0]:
             raise SystemExit(f"{name} did different work")
-        row(f"  {name}", f"{best:.2f}", f"{mean:.2f}", f"{results[0][0] / best:.1f} x")
+        row(f"  {name}", f"{min(own):.2f}", f"{fmean(own[1:]):.2f}", f"{min(times[0]) / min(own):.1f} x")
 
 
 def memory(build, agents):
@@ -106,5 +110,6 @@ def main():
     small, large = memory(treeai_crowd, AGENTS), memory(treeai_crowd, 10 * AGENTS)
     row("  py_trees", f"{memory(stock_crowd, 200) / 200:,.0f}")
     row("  treeai", f"{small / AGENTS:,.0f}")
-    slower = 10 * measure(treeai_crowd(10 * AGENTS))[0] / measure(treeai_crowd())[0]
+    few, many = race([treeai_crowd(), treeai_crowd(10 * AGENTS)], 2 * FRAMES)
+    slower = 10 * min(many) / min(few)
     row("Ten times the agents", f"{slower:.1f} x time", f"{large / small:.1f} x memory")
