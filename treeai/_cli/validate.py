@@ -11,6 +11,7 @@ from treeai._assets.workspace import Workspace
 from treeai._cli.main import INVALID
 from treeai._cli.options import json_option, paths_argument, print_json, workspace_options
 from treeai._core.errors import AssetError, Diagnostic
+from treeai._core.names import counted
 
 
 @click.command("validate")
@@ -38,7 +39,7 @@ def command(paths: tuple[Path, ...], strict: bool, as_json: bool, workspace: Wor
     else:
         for diagnostic in found:
             click.echo(diagnostic)
-        click.echo(f"{_count(len(files), 'file')} checked: {_count(errors, 'error')}, {_count(warnings, 'warning')}")
+        click.echo(f"{counted(len(files), 'file')} checked: {counted(errors, 'error')}, {counted(warnings, 'warning')}")
     if not is_valid:
         raise SystemExit(INVALID)
 
@@ -50,7 +51,3 @@ def _problems(sources: Sources, asked: set[str]) -> list[Diagnostic]:
     except AssetError as error:
         diagnostics = error.diagnostics
     return [d for d in diagnostics if d.severity == "error" or d.location is None or d.location.file in asked]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

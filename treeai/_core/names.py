@@ -45,3 +45,7 @@ def listed(words: Iterable[str], last: str = "or") -> str:
     """Quoted words in a row: 'a', 'b' or 'c'."""
     *rest, final = (f"'{word}'" for word in words)
     return f"{', '.join(rest)} {last} {final}" if rest else final
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

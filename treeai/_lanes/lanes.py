@@ -78,15 +78,15 @@ class Lane:
     @property
     def count_balance(self) -> float:
         """The right side's share of the units; 0.5 if there are none."""
-        return _share(self.right_count, self.left_count)
+        return share_of(self.right_count, self.left_count)
 
     @property
     def power_balance(self) -> float:
         """The right side's share of the power; 0.5 if there is none."""
-        return _share(self.right_power, self.left_power)
+        return share_of(self.right_power, self.left_power)
 
 
-def _share(ours: float, theirs: float) -> float:
+def share_of(ours: float, theirs: float) -> float:
     return ours / (ours + theirs) if ours + theirs else 0.5
 
 

@@ -10,7 +10,7 @@ from treeai._core.context import Context
 from treeai._core.errors import Error
 from treeai._core.geometry import Position
 from treeai._core.stage import EPSILON
-from treeai._lanes.lanes import Lane, Lanes
+from treeai._lanes.lanes import Lane, Lanes, share_of
 from treeai._language.catalog import Extension
 from treeai._language.references import RegisteredName
 from treeai._language.scalars import Number
@@ -78,7 +78,7 @@ def _weakest(strengths: Iterable[tuple[float, float]], side: str, threshold: flo
     losing = []
     for index, (left, right) in enumerate(strengths):
         ours, theirs = (right, left) if side == "right" else (left, right)
-        share = ours / (ours + theirs) if ours + theirs else 0.5
+        share = share_of(ours, theirs)
         if share <= threshold + EPSILON:
             losing.append((round(share, 9), round(ours - theirs, 9), index))
     return min(losing)[2] if losing else None

@@ -7,6 +7,7 @@ from textwrap import shorten
 from typing import Any
 
 from treeai._core.geometry import Position
+from treeai._core.names import counted
 from treeai._core.stage import EPSILON
 from treeai._tactics.evaluation import STAGES
 
@@ -86,30 +87,30 @@ def _source(data: Data) -> Iterator[str]:
             label = shorten(source["source"], _WIDEST_SOURCE, placeholder=" ...")
             given = f"{len(items)}: {_some(items)}" if items else f"nothing ({source['status']})"
             yield f"{role} from {label} ({source['location']}) gave {given}"
-    yield f"pools: {_count(len(data['units']), 'unit')}, {_count(len(data['targets']), 'target')}"
+    yield f"pools: {counted(len(data['units']), 'unit')}, {counted(len(data['targets']), 'target')}"
 
 
 def _filter(data: Data) -> Iterator[str]:
     for batch in data["batches"]:
-        units = f"{batch['units_after']} of {_count(batch['units_before'], 'unit')}"
-        yield f"{batch['name']}: {units}, {batch['targets_after']} of {_count(batch['targets_before'], 'target')}"
+        units = f"{batch['units_after']} of {counted(batch['units_before'], 'unit')}"
+        yield f"{batch['name']}: {units}, {batch['targets_after']} of {counted(batch['targets_before'], 'target')}"
 
 
 def _resolver(data: Data) -> Iterator[str]:
     for batch in _reached(data, "units_after"):
-        units = f"{batch['units_resolved']} of {_count(batch['units_after'], 'unit')}"
+        units = f"{batch['units_resolved']} of {counted(batch['units_after'], 'unit')}"
         yield f"{batch['name']}: {batch['intent']} gives a command for {units}"
 
 
 def _command(data: Data) -> Iterator[str]:
     for batch in _reached(data, "units_resolved"):
-        units = f"{batch['units_with_candidates']} of {_count(batch['units_resolved'], 'unit')}"
-        yield f"{batch['name']}: {_count(batch['candidate_count'], 'candidate')} for {units}"
+        units = f"{batch['units_with_candidates']} of {counted(batch['units_resolved'], 'unit')}"
+        yield f"{batch['name']}: {counted(batch['candidate_count'], 'candidate')} for {units}"
 
 
 def _capacity(data: Data) -> Iterator[str]:
     for batch in _reached(data, "units_with_candidates"):
-        units = f"{len(batch['picks'])} of {_count(batch['units_with_candidates'], 'unit')}"
+        units = f"{len(batch['picks'])} of {counted(batch['units_with_candidates'], 'unit')}"
         yield f"{batch['name']}: {batch['allocator']} picked {units}"
     for spot in data["capacity"]:
         used = spot["taken"] + sum(spot["others"].values())
@@ -185,7 +186,3 @@ def _score(score: float | str) -> str:
 def _some(names: Sequence[str]) -> str:
     more = len(names) - _MOST_NAMED
     return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
