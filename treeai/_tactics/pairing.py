@@ -16,7 +16,7 @@ from treeai._tactics.faults import Faults
 from treeai._tactics.orders import why_busy
 from treeai._tactics.plans import Batch
 from treeai._tactics.resolving import Answer, Resolution
-from treeai._tactics.scoring import Judge, Rejection
+from treeai._tactics.scoring import Judge, Rejection, as_slice
 from treeai._tactics.units import UnitType
 
 if TYPE_CHECKING:
@@ -172,16 +172,16 @@ class Pairing:
             self._reject(units[row], answer, rejection)
 
     def _score_each(self, judge: Judge, rows: list[int]) -> dict[int, Rejection]:
-        rejections = {}
+        rejections, columns = {}, as_slice(judge.columns)
         for row in rows:
             verdict, line = judge.score(self.units[row]), self.scores[row]
             if isinstance(verdict, Rejection):
                 rejections[row] = verdict
-            elif isinstance(line, list):
-                for column, score in zip(*verdict, strict=True):
-                    line[column] = score
+            elif isinstance(columns, slice):
+                line[columns] = verdict
             else:
-                line[verdict[0]] = verdict[1]
+                for column, score in zip(columns, verdict, strict=True):
+                    line[column] = score
         return rejections
 
     def _reject(self, unit: Actor, answer: Answer, rejection: Rejection) -> None:

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress, repeat
-from math import isnan, nan
-from operator import add
-from typing import Any, NamedTuple, TypeVar
+from math import nan
+from typing import Any, NamedTuple
 
 from treeai._core.actor import Actor
 from treeai._core.context import Context
@@ -15,8 +13,6 @@ from treeai._core.target import Target
 from treeai._language.expression import Expression
 from treeai._tactics.commands import CommandDefinition, Rule, bound
 from treeai._tactics.faults import Faults
-
-T = TypeVar("T")
 
 
 class Rejection(NamedTuple):
@@ -41,50 +37,55 @@ class Judge:
 
     def __post_init__(self) -> None:
         command = self.command
-        checks = {
+        self._rules = {
             "can_obey": command.can_obey if command.obeys_by_target else None,
             "valid_target": command.valid_target if command.takes_target else None,
+            "score": command.score,
+            "score_adjustment": self.adjustment,
         }
-        terms = {"score": command.score, "score_adjustment": self.adjustment}
-        self.checks = [(key, rule) for key, rule in checks.items() if rule is not None]
-        self.terms = [(key, rule) for key, rule in terms.items() if rule is not None]
+        given = [(key, rule) for key, rule in self._rules.items() if rule is not None]
+        self.checks = [(key, rule) for key, rule in given if not key.startswith("score")]
+        self.terms = given[len(self.checks) :]
         self.aims = [self.targets[column] for column in self.columns]
-        self._bound = {key: bound(rule, self.ctx) for key, rule in (*self.checks, *self.terms)}
+        self._bound = [rule and bound(rule, self.ctx) for rule in self._rules.values()]
 
-    def score(self, unit: Actor) -> tuple[list[int], list[float]] | Rejection:
-        """The unit's legal columns and their scores, or why it has none."""
-        columns, aims, units, variants = self.columns, self.aims, repeat(unit), repeat(self.variant)
-        for key, rule in self.checks:
-            holds = self._all(map(bool, map(self._bound[key], units, aims, variants)), False, key, rule, unit, aims)
-            if not any(holds):
-                return Rejection(key, rule, columns[0])
-            columns, aims = list(compress(columns, holds)), list(compress(aims, holds))
-        scores = [0.0] * len(columns)
-        for key, rule in self.terms:
-            totals = map(float, map(add, scores, map(self._bound[key], units, aims, variants)))
-            scores = self._all(totals, nan, key, rule, unit, aims)
-            if isnan(sum(scores)):
-                is_number = [not isnan(score) for score in scores]
-                if not any(is_number):
-                    return Rejection(key, rule, columns[0])
-                columns, aims = list(compress(columns, is_number)), list(compress(aims, is_number))
-                scores = list(compress(scores, is_number))
-        return columns, scores
-
-    def _all(self, results: Iterator[T], blank: T, key: str, rule: Rule, unit: Actor, aims: list[Any]) -> list[T]:
-        """A `map` keeps the loop out of Python and, unlike a comprehension, can go on after an exception."""
-        collected: list[T] = []
-        while len(collected) < len(aims):
+    def score(self, unit: Actor) -> list[float] | Rejection:
+        """The unit's score in each column, with NaN where it is no candidate; or why it has none."""
+        (obeys, is_valid, score, adjust), variant = self._bound, self.variant
+        line: list[float] = []
+        furthest, first, legal = -1, 0, False
+        for aim in self.aims:  # a million times a batch, hence one flat loop
+            step, total = 0, nan
             try:
-                collected.extend(results)
-                if len(collected) < len(aims):
-                    raise RuntimeError("it raised StopIteration")
+                if obeys is None or obeys(unit, aim, variant):
+                    step = 1
+                    if is_valid is None or is_valid(unit, aim, variant):
+                        step = 2
+                        total = 0.0 if score is None else float(0.0 + score(unit, aim, variant))
+                        if adjust is not None and total == total:
+                            step = 3
+                            total = float(total + adjust(unit, aim, variant))
             except Exception as error:
-                self.note(key, rule, unit, aims[len(collected)], error)
-                collected.append(blank)
-        return collected
+                total = nan
+                self.note(*self._rule(step), unit, aim, error)
+            if total == total:
+                legal = True
+            elif step > furthest:
+                furthest, first = step, len(line)
+            line.append(total)
+        return line if legal else Rejection(*self._rule(furthest), self.columns[first])
+
+    def _rule(self, step: int) -> tuple[str, Rule]:
+        key, rule = list(self._rules.items())[step]
+        assert rule is not None
+        return key, rule
 
     def note(self, key: str, rule: Rule, unit: Actor, target: Target | None, error: Exception) -> None:
         if rule.location not in self.faults.by_location:
             pairing = f"{unit} and {target}" if target else unit
             self.faults.note(rule.location, f"{key} failed for {pairing}, so '{self.command}' was ruled out", error)
+
+
+def as_slice(indices: list[int]) -> slice | list[int]:
+    """Rising indices as a slice, which is quicker to write to, if they have no gaps."""
+    return slice(indices[0], indices[-1] + 1) if indices[-1] - indices[0] == len(indices) - 1 else indices

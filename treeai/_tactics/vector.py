@@ -11,7 +11,7 @@ from treeai._core.actor import Actor
 from treeai._language.expression import Expression
 from treeai._tactics.arrays import Grid, Unsupported
 from treeai._tactics.commands import Rule, bound
-from treeai._tactics.scoring import Judge, Rejection
+from treeai._tactics.scoring import Judge, Rejection, as_slice
 
 _PAIRS_AT_ONCE = 64_000  # so that the intermediate arrays stay in the processor's cache
 _BUFFER = 256  # shorter than most rows, which NumPy then broadcasts in place instead of copying them
@@ -30,7 +30,7 @@ def score_all(judge: Judge, units: Sequence[Actor], rows: list[int], scores: Any
         return None
     rejections: dict[int, Rejection] = {}
     first_faults: dict[int, tuple[int, int]] = {}
-    step, where = max(1, _PAIRS_AT_ONCE // len(targets)), _as_slice(judge.columns)
+    step, where = max(1, _PAIRS_AT_ONCE // len(targets)), as_slice(judge.columns)
     with numpy.errstate(all="ignore"):
         numpy.setbufsize(_BUFFER)  # for this block only
         for start in range(0, len(rows), step):
@@ -57,14 +57,10 @@ def score_all(judge: Judge, units: Sequence[Actor], rows: list[int], scores: Any
     return rejections
 
 
-def _as_slice(indices: list[int]) -> Any:
-    is_run = indices[-1] - indices[0] == len(indices) - 1
-    return slice(indices[0], indices[-1] + 1) if is_run else numpy.array(indices)
-
-
 def _store(scores: Any, rows: list[int], columns: Any, values: Any) -> None:
-    lines = _as_slice(rows)
-    scores[lines if isinstance(lines, slice) or isinstance(columns, slice) else lines[:, None], columns] = values
+    lines = as_slice(rows)
+    is_scattered = isinstance(lines, list) and isinstance(columns, list)
+    scores[numpy.ix_(rows, columns) if is_scattered else (lines, columns)] = values
 
 
 def _note_fault(judge: Judge, key: str, rule: Rule, unit: Actor, target: Any) -> None:
