@@ -10,9 +10,13 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_flow
 
+from treeai._tactics.prices import above_margin, guess_prices
 from treeai._tactics.problem import AllocationProblem, Cell
 
 _FIRST_COPIES = 4
+# The room of the dearest targets, as a multiple of the number of units:
+_WANTED = 1.2  # those that get more than one column at first
+_PRICED = (0.99, 0.85)  # those that get a price, in each try
 
 
 def solve(problem: AllocationProblem) -> list[Cell]:
@@ -47,8 +51,22 @@ def _costs_by_spot(scores: Any, spot_of: Any, spots: int) -> Any:
 
 
 def _assign(costs: Any, room: Any, limit: float) -> tuple[Any, Any]:
-    """A target is one column for each unit that it takes. Few are made at first, and more only where all were used."""
+    """The rows that are assigned, and their spots."""
     copies = numpy.minimum(room, max(_FIRST_COPIES, 2 * len(costs) // int(numpy.count_nonzero(room))))
+    if limit >= len(costs) and (guess := guess_prices(costs, room)) is not None:
+        is_wanted = above_margin(guess, room, _WANTED * len(costs)) >= 0
+        for share in _PRICED:
+            prices = above_margin(guess, room, share * len(costs)).clip(min=0)
+            first = numpy.where(prices > 0, room, numpy.where(is_wanted, copies, room.clip(max=1)))
+            rows, spots = _assign_growing(costs + prices, room, first, limit)
+            # If every priced target is full, no other way pays more in prices, so none can cost less without them.
+            if (numpy.bincount(spots, minlength=len(room)) == room)[prices > 0].all():
+                return rows, spots
+    return _assign_growing(costs, room, copies, limit)
+
+
+def _assign_growing(costs: Any, room: Any, copies: Any, limit: float) -> tuple[Any, Any]:
+    """A target is one column for each unit that it takes. Few are made at first, and more only where all were used."""
     while True:
         rows, spots = _assign_copies(costs, copies, limit)
         cramped = (numpy.bincount(spots, minlength=len(room)) == copies) & (copies < room)
