@@ -1,5 +1,6 @@
 """The shipped project: its scenarios on each engine, and how long the command takes to start."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -20,10 +21,13 @@ def tick_time(assets, name, engine):
 
 
 def process_time(*arguments):
-    def run():
-        subprocess.run([sys.executable, *arguments], cwd=ROOT, check=True, capture_output=True)
+    """With bytecode cached, as it is once a package is installed."""
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
-    return min(timed(run)[0] for _ in range(5))
+    def run():
+        subprocess.run([sys.executable, *arguments], cwd=ROOT, env=env, check=True, capture_output=True)
+
+    return min(timed(run)[0] for _ in range(6))
 
 
 def main():

@@ -47,7 +47,7 @@ class Judge:
         self.checks = [(key, rule) for key, rule in given if not key.startswith("score")]
         self.terms = given[len(self.checks) :]
         self.aims = [self.targets[column] for column in self.columns]
-        self._bound = [rule and bound(rule, self.ctx) for rule in self._rules.values()]
+        self._bound = [None if rule is None else bound(rule, self.ctx) for rule in self._rules.values()]
 
     def score(self, unit: Actor) -> list[float] | Rejection:
         """The unit's score in each column, with NaN where it is no candidate; or why it has none."""
