@@ -21,6 +21,19 @@ def test_an_error_names_its_place_and_keeps_its_cause(rig):
     assert (rig.taken(), rig.npc.brain.status) == ("A B !B !A", Status.INTERRUPTED)
 
 
+@pytest.mark.parametrize(
+    ("kind", "rank"),
+    [
+        ("utility_selector", "score: 1 / (time * 0)"),
+        ("utility_selector", "score: 1e999 * 0"),
+        ("random_selector", "weight: =1 / (time * 0)"),
+    ],
+)
+def test_a_bad_score_or_weight_is_blamed_on_its_own_line(rig, kind, rank):
+    with pytest.raises(treeai.RunError, match=r"assets.yaml:7: .*in B of"):
+        rig.node(f"\n  {kind}:\n    - A\n    - B:\n      {rank}").tick()
+
+
 def test_the_world_goes_on_after_an_error(rig):
     rig.node("{sequence: [X, A]}", X="ES").world.spawn("other", brain="main")
     with pytest.raises(treeai.RunError):

@@ -12,13 +12,22 @@ from treeai._core.context import Context
 from treeai._core.errors import Error
 from treeai._core.status import FAILURE, RUNNING, SUCCESS, Status
 from treeai._core.task import Control
+from treeai._language.expression import Expression
 from treeai._language.items import Invalid, Item
 from treeai._language.reader import Reader
 from treeai._language.scalars import Count, Name
 from treeai._language.scope import check_key_name
-from treeai._language.values import copied
+from treeai._language.values import copied, resolve
 
 T = TypeVar("T")
+
+
+def number_of(value: Any, ctx: Context) -> float:
+    """A score, a weight or a time, however it was written."""
+    number = float(value(ctx) if isinstance(value, Expression) else resolve(value, ctx))
+    if math.isnan(number):
+        raise Error("this is not a number (NaN)")
+    return number
 
 
 def shuffled(weights: Sequence[float], random: Random) -> list[int]:
@@ -29,8 +38,6 @@ def shuffled(weights: Sequence[float], random: Random) -> list[int]:
 
 def ranked(scores: Sequence[float]) -> list[int]:
     """The indices from the highest score down, ties in their own order."""
-    if any(math.isnan(score) for score in scores):
-        raise Error("a score is not a number (NaN)")
     return sorted(range(len(scores)), key=lambda index: -scores[index])
 
 

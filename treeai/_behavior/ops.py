@@ -7,15 +7,17 @@ together these give every enter exactly one exit.
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeAlias
 
+from treeai._behavior.composites import number_of
 from treeai._behavior.nodes import Node
 from treeai._behavior.registration import WrappedTask
-from treeai._behavior.run import Abort, report
+from treeai._behavior.run import Abort, fail, report
 from treeai._behavior.subtree import LinkedBlackboard
 from treeai._core.context import Context
 from treeai._core.errors import Error
@@ -95,11 +97,18 @@ class Branch(ABC):
             self.runner.halt(self.op)
 
     def score(self) -> float:
-        score = self.op.node.modifiers.get("score")
-        return 0.0 if score is None else float(score(self.runner.ctx))
+        return self._number("score", 0.0, on_error=-math.inf)
 
     def weight(self) -> float:
-        return float(resolve(self.op.node.modifiers.get("weight", 1.0), self.runner.ctx))
+        return self._number("weight", 1.0, on_error=0.0)
+
+    def _number(self, key: str, default: float, on_error: float) -> float:
+        node, ctx = self.op.node, self.runner.ctx
+        try:
+            return number_of(node.modifiers.get(key, default), ctx)
+        except Exception as error:
+            fail(ctx, node, error, node.written.where(key))
+            return on_error
 
 
 @dataclass(eq=False)

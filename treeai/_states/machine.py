@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from treeai._behavior.composites import ranked, shuffled
+from treeai._behavior.composites import number_of, ranked, shuffled
 from treeai._behavior.modifiers import run_due
 from treeai._behavior.run import fail
 from treeai._core.context import Context
@@ -17,7 +17,6 @@ from treeai._core.status import FAILURE, RUNNING, SUCCESS, Status
 from treeai._core.tags import matches
 from treeai._core.task import Control
 from treeai._language.expression import Expression
-from treeai._language.values import resolve
 from treeai._states.chart import Chart, Route, Vertex
 
 if TYPE_CHECKING:
@@ -197,7 +196,7 @@ class Machine(Control):
         if type(value) is float:
             return value
         try:
-            return float(value(ctx) if isinstance(value, Expression) else resolve(value or 0, ctx))
+            return number_of(value or 0, ctx)
         except Exception as error:
             fail(ctx, self.chart.tree.root, error, owner.written.where(key))
             return on_error
