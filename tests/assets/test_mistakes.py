@@ -99,6 +99,7 @@ EXPRESSIONS = [
     (node("condition: hp ‸= 1"), "Did you mean '=='?"),
     (node("condition: hp > 1 ‸&& hp < 2"), "write 'and'"),
     (node("condition: ‸!hp"), "'not hp'"),
+    (node("sequence:\n- condition: ‸!hp\n- {if: ‸! hp, Succeed: }\n- ‸Fial"), "'not hp'", "'not'", "'Fail'"),
     (node("condition: hp ‸≥ 1"), ">="),
     (node("condition: hp == ‸“a”"), "typographic quote"),
     (node("condition: hp > ‸1,5"), "Write 1.5"),

@@ -30,7 +30,8 @@ _HEADER = re.compile(r"""^(\w+) *: *["']?([^\n#"']+)""", re.MULTILINE)
 _MOCKS = re.compile(r"^mocks *:.*(?:\n[ \t].*)*", re.MULTILINE)
 _CORE_TAGS = frozenset(f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null", "seq", "map"))
 _ODD_STARTS = frozenset("-–—−•/\u00a0\u3000")
-_TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
+_TEXT_TAG = "tag:yaml.org,2002:str"
+_NEGATED = re.compile(r"([^!]*\b(?:condition|if|while|where|that|always|until|can_obey|valid_target): +)!")
 
 
 @dataclass
@@ -144,13 +145,15 @@ class _Builder:
         self.roots = []
 
     def check_tag(self, event: Any, at: Location) -> None:
-        if event.tag not in _CORE_TAGS and event.tag not in _TEXT_TAGS:
-            if event.tag.startswith("!"):
-                message = (
-                    f"YAML reads '{event.tag}' as a tag, and assets have none. To negate, write 'not {event.tag[1:]}'"
-                )
-                raise self.slip(message, at)
+        if event.tag in _CORE_TAGS or event.tag == _TEXT_TAG:
+            return
+        if not event.tag.startswith("!"):
             raise self.slip(f"the YAML tag '{event.tag}' is not allowed: assets are plain data", at)
+        negation = f"not {event.tag[1:]}".strip()
+        slip = self.slip(f"YAML reads '{event.tag}' as a tag, and assets have none. To negate, write '{negation}'", at)
+        if negated := _NEGATED.match(self.lines[slip.line]):
+            slip.repaired = f"{negated[1]}not {negated.string[negated.end() :]}"
+        raise slip
 
     def scalar(self, event: Any) -> None:
         if event.style or event.tag or event.anchor or self.originals or not self.stack:
@@ -181,11 +184,9 @@ class _Builder:
     def marked_scalar(self, event: Any, at: Location) -> Item:
         """One with quotes or a tag."""
         text = normal(event.value)  # escapes can spell what the file's own normalization did not see
-        if event.tag == "!":
-            raise self.slip("YAML reads '!' as a tag, and assets have none. To negate, write 'not'", at)
         if event.tag is not None:
             self.check_tag(event, at)
-            if event.tag not in _TEXT_TAGS:
+            if event.tag != _TEXT_TAG:
                 return Item(resolve_scalar(text), at, text)
         original = self.originals.get(at.line - 1)  # the quotes may be a repair's
         return Item(text, at, text, quoted=original is None or original.startswith(("'", '"'), at.column - 1))
