@@ -124,6 +124,7 @@ def test_settings_survive_a_reload_of_edited_files(changed, write):
         ("pace", "KEY=VALUE"),
         ("pase=1", "Did you mean 'pace'?"),
         ("b.pase=1", "Did you mean 'b.pace'?"),
+        ("b.speed=1", "The keys of 'b' are 'pace'"),
         ("b.properties.helth=1", "helth"),
         ("shared.alrm=1", "alrm"),
         ("zzz=1", "ACTOR.key"),

@@ -72,6 +72,10 @@ def _meaning(key: str, known: list[_Meaning], at: Location) -> _Meaning:
 
 def _advice(key: str, known: list[_Meaning]) -> str:
     steps = key.split(".")
+    owner, _, last = key.rpartition(".")
+    siblings = [m.key.removeprefix(f"{owner}.") for m in known if m.key.startswith(f"{owner}.") and m.places[0][1]]
+    if siblings and not closest(last, siblings):  # a long name before the dot would make any of them look close
+        return f"The keys of '{owner}' are {listed(siblings, 'and')}"
     if match := closest(key, (meaning.key for meaning in known if meaning.places[0][1])):
         return f"Did you mean '{match}'?"
     if len(steps) > 2 and (match := closest(".".join(steps[:2]), (m.key for m in known if not m.places[0][1]))):
