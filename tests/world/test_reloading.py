@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import pytest
 
 import treeai
@@ -158,3 +161,14 @@ def test_a_plan_chosen_by_an_expression_restarts_its_brain(world, edit):
 def test_a_changed_policy_applies_at_once(world, edit):
     assert edit("max_assignees_per_target: 2", "max_assignees_per_target: 1") == []
     assert world.tactics.claims("leader") == 1
+
+
+def test_replaced_trees_are_freed(load, engine):
+    world = treeai.World(load("{behavior_tree: idle, root: {wait: 1}}"), engine=engine)
+    npc = world.spawn(brain="idle")
+    world.tick(0)
+    old = weakref.ref(npc.brain._run.runner.program)
+    world.reload(load("{behavior_tree: idle, root: {wait: 2}}"))
+    gc.collect()
+    gc.collect()  # the first frees the compiled code, and so lets go of its tree
+    assert old() is None

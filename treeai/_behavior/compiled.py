@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
+from weakref import WeakValueDictionary
 
 from treeai._behavior.codegen import generate
 from treeai._behavior.ops import Branch, Host, Invoke, Op, Program, Runner
@@ -16,15 +17,18 @@ class Compiler:
     """One world's compiled trees: a runner class for each, whose `tick` is the generated code itself."""
 
     def __init__(self) -> None:
-        self._classes: dict[Program, type[_CompiledRunner]] = {}
+        self._classes: WeakValueDictionary[Program, type[_CompiledRunner]] = WeakValueDictionary()
+        self.kept: list[type] = []  # even while nobody runs them
         self._traced = False
 
     def runner(self, program: Program, ctx: Context) -> Runner:
-        if program not in self._classes:
+        cls = self._classes.get(program)
+        if cls is None:
             members = {"__slots__": (), "program": program, "compiler": self, "code": {}, "tick": None}
-            self._classes[program] = type("CompiledRunner", (_CompiledRunner,), members)
-            self._generate(self._classes[program])
-        return self._classes[program](ctx, [None] * program.size)
+            cls = self._classes[program] = type("CompiledRunner", (_CompiledRunner,), members)
+            self.kept.append(cls)
+            self._generate(cls)
+        return cls(ctx, [None] * program.size)
 
     def trace(self, traced: bool) -> None:
         """Swap the code under the running actors: their slots mean the same to both versions."""

@@ -53,6 +53,11 @@ class Engine:
         run.ticker = run.runner
         return run
 
+    def forget(self) -> None:
+        """From now on, the trees so far last only as long as something runs them."""
+        self._programs.clear()
+        self._compiler.kept.clear()
+
     def trace(self, traced: bool) -> None:
         if traced != self.traced:
             self.traced = traced

@@ -26,6 +26,7 @@ def reload(world: World, assets: Assets) -> list[Actor]:
     """All that can fail is done before anything is changed. Returns the actors whose brains were restarted."""
     tactics, successors = world.tactics, _successors(world, assets)
     stale = _stale(world.assets, assets)
+    world._engine.forget()
     brains = {a: successors[a.brain._tree] for a in world.actors if a.brain and _key(a.brain._tree) in stale}
     units = {a: successors[a._commands.unit_type] for a in world.actors if a._commands}
     blackboards = {actor: _prepared(world, actor, tree) for actor, tree in brains.items()}
