@@ -106,3 +106,18 @@ def test_a_queue_holds_1024_events_and_warns_once_of_more(rig):
     assert rig.world.diagnostics == []
     assert rig.send("Noise").send("One").path() == "Q"
     assert ["overflowed" in diagnostic.message for diagnostic in rig.world.diagnostics] == [True]
+
+
+def test_a_delayed_event_lapses_if_its_target_cannot_be_selected_then(rig):
+    started(rig, "states: [{name: P, transitions: [{event: Hit, delay: 1, to: Q}]}, {name: Q, if: go}]")
+    assert (rig.send("Hit").path(2, go=False), rig.path(go=True)) == ("P P", "P")
+
+
+def test_a_delay_counts_from_its_event_whichever_transition_that_tick_takes(rig):
+    started(rig, "transitions: [{event: Bomb, delay: 2, to: R}], " + RELAY)
+    assert rig.send("One").send("Bomb").path(3) == "Q Q R"
+
+
+def test_a_state_that_keeps_restarting_does_not_keep_the_events_that_it_refused(rig):
+    started(rig, on("event: Hit, if: go").replace("name: P,", "name: P, tasks: [X],"))
+    assert (rig.send("Hit").path(go=False), rig.path(go=True)) == ("P", "P")

@@ -213,3 +213,9 @@ def test_a_transition_with_a_bad_expression_is_blamed(rig, bad):
 def test_a_delay_that_could_not_be_computed_is_tried_again(rig):
     rig.states(leaving("{delay: =1 / n, to: Q}"), on_error="fail").path(2)
     assert rig.path(2, n=1) == "P Q"
+
+
+@pytest.mark.parametrize(("to", "path"), [("/Idle", "Idle"), ("Fight/Idle", "Fight/Idle")])
+def test_a_path_tells_namesakes_apart(rig, to, path):
+    fight = f"{{name: Fight, states: [{{name: Hit, transitions: [{{to: {to}}}]}}, {{name: Idle}}]}}"
+    assert rig.states(f"states: [{fight}, {{name: Idle}}]").path(2) == f"Fight/Hit {path}"

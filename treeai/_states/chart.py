@@ -119,13 +119,21 @@ class Chart:
                 raise LookupError(f"'next' leads nowhere: '{source.state.name}' has no next sibling")
             return siblings[siblings.index(source) + 1]
         path = "/".join(part.strip() for part in name.split("/"))
-        matches = self._by_ending.get(path, [])
+        matches = self.named(path)
         exact = [vertex for vertex in matches if vertex.path == path]
         if not matches:
-            raise LookupError(unknown("state", name, (e for e in self._by_ending if e.count("/") == path.count("/"))))
+            raise LookupError(
+                unknown("state", name, (e for e in self._by_ending if e.count("/") == path[1:].count("/")))
+            )
         if len(matches) > 1 and not exact:
             raise LookupError(f"the state '{name}' is ambiguous. Write {listed(vertex.path for vertex in matches)}")
         return (exact or matches)[0]
+
+    def named(self, path: str) -> list[Vertex]:
+        """The states whose paths end so. A path that starts with '/' is whole."""
+        if path.startswith("/"):
+            return [vertex for vertex in self._by_ending.get(path[1:], []) if vertex.path == path[1:]]
+        return self._by_ending.get(path, [])
 
 
 def _endings(path: str) -> Iterator[str]:

@@ -18,6 +18,7 @@ def check_chart(chart: Chart, reader: Reader) -> None:
     if not reader.errors:
         _warn_of_unreachable(chart, reader)
         _warn_of_idle_transitions(chart, reader)
+        _warn_of_nearer_namesakes(chart, reader)
 
 
 def _check_children(parent: Vertex, reader: Reader) -> None:
@@ -37,17 +38,27 @@ def _warn_of_idle_transitions(chart: Chart, reader: Reader) -> None:
     # The root's own completion ends the tree, and takes no transition.
     can_complete = {above for vertex in chart.vertices[1:] if vertex.foreground for above in vertex.lineage}
     for route in chart.routes:
-        given = route.transition
+        given, where = route.transition, route.transition.written.where
         if given.event and given.event.lower() in ("success", "failure"):
-            message = (
-                f"this waits for an event named '{given.event}'. For a state's result, write 'outcome: {given.event}'"
-            )
-            reader.warn(given.written.where("event"), message)
+            advice = f"For a state's result, write 'outcome: {given.event}'"
+            reader.warn(where("event"), f"this waits for an event named '{given.event}'. {advice}")
         if given.outcome and route.source not in can_complete:
-            message = (
-                "this transition can never be taken: no state in or under its own has a foreground task to complete"
-            )
-            reader.warn(given.written.where("outcome"), message)
+            reason = "no state in or under its own has a foreground task to complete"
+            reason = "the root's own completion ends the tree" if route.source.foreground else reason
+            reader.warn(where("outcome"), f"this transition can never be taken: {reason}")
+        if route.spares_active_target and route.target in route.source.lineage:
+            reason = f"'{given.to}' is always active here. To restart it, add 'reenter: true'"
+            reader.warn(where("to"), f"this transition can never be taken: {reason}")
+
+
+def _warn_of_nearer_namesakes(chart: Chart, reader: Reader) -> None:
+    """A name that is also a whole path means that path, which may surprise within a state that has one of its own."""
+    for route in chart.routes:
+        name, branch = route.transition.to, route.source.lineage[1:2]
+        for other in chart.named(name) if name and branch else ():
+            if other is not route.target and other.lineage[1:2] == branch:
+                message = f"'{name}' means the state at the top here. Write '/{name}' for that one, or '{other.path}'"
+                reader.warn(route.transition.written.where("to"), message)
 
 
 def _always_selectable(vertex: Vertex) -> bool:
