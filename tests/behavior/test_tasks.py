@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import functools
 from typing import Annotated, Literal
 
 import py_trees
@@ -248,3 +249,98 @@ def test_a_project_loads_the_plugins_of_installed_packages(write, monkeypatch, e
     npc = world.spawn(brain="main")
     world.tick(1)
     assert npc.brain.status is Status.SUCCESS
+
+
+def test_a_tasks_own_init_sees_its_parameters(rig, registry):
+    @registry.task
+    class Stride(treeai.Task):
+        speed: float = 1
+        legs: int = 2
+
+        def __init__(self, speed=1):
+            rig.calls.append(f"{speed * self.legs:g}")
+
+    assert rig.node("{Stride: {speed: 3, legs: 4}}").tick() == "12 = R"
+
+
+def test_a_private_list_is_not_shared_between_entries(rig, registry):
+    @registry.task
+    class Note(treeai.Task):
+        _seen: list = []  # noqa: RUF012
+
+        def tick(self, ctx):
+            self._seen.append(ctx.time)
+            return len(self._seen) == 1
+
+    assert rig.node("Note").ticks(2) == "= S | = S"
+
+
+@pytest.mark.parametrize("other", ["0", "=n"])
+def test_a_task_that_remembers_gets_its_parameters_anew(rig, registry, other):
+    @registry.task
+    class Fire(treeai.Task):
+        remembers = True
+        ammo: int
+        other: int
+
+        def tick(self, ctx):
+            self.ammo -= 1
+            return self.ammo == 2
+
+    assert rig.node(f"{{Fire: {{ammo: 3, other: {other}}}}}").ticks(2) == "= S | = S"
+
+
+def test_a_generator_is_never_dropped_unrun(rig, registry):
+    def walk(ctx) -> None:
+        yield
+
+    def delegate(ctx) -> None:
+        return walk(ctx)
+
+    class Eager(treeai.Task):
+        def enter(self, ctx):
+            yield
+
+    registry.task(functools.wraps(walk)(lambda ctx: walk(ctx)))
+    registry.task(delegate)
+    assert rig.node("Walk").ticks(2) == "= R | = S"
+    with pytest.raises(treeai.RunError, match="yield from"):
+        rig.node("Delegate").tick()
+    with pytest.raises(TypeError, match=r"Eager.enter\(\) cannot yield"):
+        registry.task(Eager)
+
+
+def test_a_failure_from_enter_is_not_ignored(rig, registry):
+    @registry.task
+    class Reluctant(treeai.Task):
+        def enter(self, ctx):
+            return Status.FAILURE
+
+    with pytest.raises(treeai.RunError, match="only tick"):
+        rig.node("Reluctant").tick()
+
+
+def test_a_behaviour_whose_setup_raised_is_set_up_again(rig, registry):
+    @registry.task
+    class Theirs(py_trees.behaviour.Behaviour):
+        def setup(self):
+            rig.calls.append("setup")
+            assert rig.world.time > 1
+
+        def update(self):
+            return py_trees.common.Status.SUCCESS
+
+    assert rig.node("Theirs", on_error="fail").ticks(3) == "setup = F | setup = S | = S"
+
+
+@pytest.mark.parametrize(
+    "node", ["send: {event: Hit, to: =n}", "CancelOrder: {unit: =n}", "RequestReplan: {context: =n}"]
+)
+def test_null_does_not_stand_for_this_actor(rig, node):
+    with pytest.raises(treeai.RunError, match="expected an actor, not null"):
+        rig.node(f"{{{node}}}", blackboard="{n: null}").tick()
+
+
+def test_a_list_on_the_blackboard_serves_as_a_position(rig):
+    rig.node("{set: {n: '=[n.y, -(vector(n) + [1, 0]) / 2]'}}", blackboard="{n: [5, 4]}").tick()
+    assert rig.blackboard["n"] == [4, (-3, -2)]

@@ -20,3 +20,7 @@ def test_a_position_is_two_or_three_finite_numbers(coordinates):
 
 def test_a_flat_position_is_at_height_zero():
     assert (distance((0, 0), (3, 4)), distance((0, 0), (2, 3, 6))) == (5, 7)
+
+
+def test_a_position_takes_its_coordinates_either_way():
+    assert Position(1, 2, 3) == Position([1, 2, 3])

@@ -136,3 +136,12 @@ def test_a_session_that_a_task_opens_is_evaluated_once_in_that_tick(registry, lo
         world.tick(1)
         numbers.append(world.tactics.session(captain).evaluation.to_dict()["number"])
     assert numbers == [1, 2]
+
+
+def test_a_wrong_argument_is_named(world):
+    with pytest.raises(TypeError, match=r"treeai\.load"):
+        treeai.World("trees")
+    with pytest.raises(TypeError, match="a team's name is text"):
+        world.spawn(team=1)
+    with pytest.raises(ValueError, match="Did you mean 'behavior_tree'"):
+        world.assets.names("behaviour_tree")

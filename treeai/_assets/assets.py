@@ -41,6 +41,10 @@ class Assets:
 
     def names(self, kind: str) -> list[str]:
         """The names of the assets of a kind, such as "behavior_tree" or "scenario"."""
+        from treeai._assets.loader import KINDS
+
+        if kind not in KINDS:
+            raise ValueError(unknown("kind of asset", kind, KINDS))
         return [asset.name for asset in self._table.values() if asset.kind == kind]
 
     def _all(self, family: str) -> Iterator[Any]:

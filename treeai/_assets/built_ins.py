@@ -29,7 +29,7 @@ def _register_functions(registry: Registry) -> None:
     registry.function(functions.largest, name="max", pure=True)
     registry.function(functions.length, name="len", pure=True)
     registry.function(functions.rounded, name="round", pure=True)
-    for function in (functions.floor, functions.ceil, functions.sqrt, functions.clamp, distance):
+    for function in (functions.floor, functions.ceil, functions.sqrt, functions.clamp, functions.vector, distance):
         registry.function(function, pure=True)
     registry.function(functions.has_tag, pure=True)
     registry.function(functions.has_property, pure=True)

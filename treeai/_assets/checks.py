@@ -123,6 +123,8 @@ def _check_unknown_tasks(entries: list[Entry], catalog: Catalog, lost: set[tuple
             lacking = [s.reader.asset for s, names in zip(scenarios, mocked, strict=True) if node.kind not in names]
             advice = f"The scenario '{lacking[0]}' runs it without a mock" if 0 < len(lacking) < len(mocked) else ""
             options = [*catalog.extensions["node"], *(name for names in mocked for name in names)]
+            if not scenarios and any(node.kind in _mock_names(other) for other in entries):
+                advice = f"A scenario mocks it, but none runs '{entry.reader.asset}'"
             if node.kind in trees:
                 advice = advice or f"To run that tree, write 'subtree: {node.kind}'"
             known = list(entry.reader.scope.patience.among(options))

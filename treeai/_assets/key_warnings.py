@@ -12,6 +12,7 @@ from treeai._behavior.subtree import callee
 from treeai._language.items import Item, resolve_scalar
 from treeai._language.reader import Reader
 from treeai._language.references import Asset
+from treeai._language.scalars import Seconds
 
 if TYPE_CHECKING:
     from treeai._assets.checks import Entry
@@ -25,7 +26,7 @@ def warn_of_keys(sound: list[Entry], entries: list[Entry]) -> None:
     for entry in sound:
         _warn_of_idle_keys(entry, lent.get(entry.asset, set()))
         _warn_of_false_text(entry, tested)
-        _warn_of_quoted_numbers(entry.reader)
+        _warn_of_numbers_as_text(entry.reader)
 
 
 def _keys_lent_to_subtrees(entries: list[Entry]) -> dict[Asset | None, set[str]]:
@@ -60,10 +61,13 @@ def _warn_of_false_text(entry: Entry, tested: dict[Asset | None, set[str]]) -> N
             entry.reader.warn(item.at, f"{message}, without quotes" if item.quoted else message)
 
 
-def _warn_of_quoted_numbers(reader: Reader) -> None:
+def _warn_of_numbers_as_text(reader: Reader) -> None:
     for key, item in (*reader.scope.keys.items(), *reader.scope.written):
-        if item and item.quoted and key in reader.scope.counted and type(resolve_scalar(item.text)) in (int, float):
-            reader.warn(item.at, f"'{item.text}' is text, but '{key}' is used as a number. Remove the quotes")
+        if item and key in reader.scope.counted and isinstance(item.value, str):
+            is_number, seconds = type(resolve_scalar(item.text)) in (int, float), Seconds().accept(item.text)
+            if is_number or seconds is not None:
+                advice = "Remove the quotes" if is_number else f"Write {seconds:g}"
+                reader.warn(item.at, f"'{item.text}' is text, but '{key}' is used as a number. {advice}")
 
 
 def _values_given(entry: Entry) -> Iterator[tuple[Asset | None, str, Item | None]]:

@@ -18,7 +18,7 @@ from treeai._assets.checks import Entry, check_together
 from treeai._assets.declared_tasks import DeclaredTask
 from treeai._assets.registry import Registry
 from treeai._assets.scenario import Scenario
-from treeai._assets.text import files_in, invisible_in, read_text, shown
+from treeai._assets.text import files_in, invisible_in, read_text, shown, unfolded
 from treeai._behavior.reading import BehaviorTree
 from treeai._core.errors import AssetError, Diagnostic, Location
 from treeai._core.names import listed, unknown
@@ -233,10 +233,13 @@ def with_source_lines(diagnostics: list[Diagnostic], texts: dict[str, str]) -> t
 
     def completed(diagnostic: Diagnostic) -> Diagnostic:
         at, message = diagnostic.location, diagnostic.message
-        line = "".join(lines[at.file][at.line - 1 : at.line]) if at and at.line and at.file in lines else ""
+        line = ""
+        if at and at.file in lines and 0 < at.line <= len(lines[at.file]):
+            at = unfolded(at, lines[at.file])
+            line = lines[at.file][at.line - 1]
         if diagnostic.severity == "error" and remark(line) and not re.search("non-breaking|invisible", message):
             message += f"{'' if message.endswith('?') else '.'} This line has {remark(line)}: retype it"
-        return replace(diagnostic, message=message, source_line=line)
+        return replace(diagnostic, location=at, message=message, source_line=line)
 
     return tuple(map(completed, diagnostics))
 

@@ -22,6 +22,7 @@ _MARKS = (
 )
 # YAML forbids the control characters, and takes the three odd line breaks for real ones where editors do not.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+_BLOCK_HEADER = re.compile(r": +([>|])[-+\d]* *(#.*)?$")
 _ESCAPED_PAIR = re.compile(r"(?<!\\)\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 INVISIBLE = "\u00a0\u202f\u3000\u200b\u2060\ufeff"  # the last three have no width
 
@@ -85,3 +86,15 @@ def read_text(path: Path) -> str:
 
 def _location(file: str, before: str) -> Location:
     return Location(file, before.count("\n") + 1, len(before) - before.rfind("\n"))
+
+
+def unfolded(at: Location, lines: list[str]) -> Location:
+    """Columns in a value of several lines count on as if those were one. This is the place in the file."""
+    text, line, column = lines[at.line - 1], at.line, at.column
+    header = _BLOCK_HEADER.search(text[:200])
+    width = header.end(1) if header else len(text.rstrip()) + 1
+    while column > width and line < len(lines):
+        text, line = lines[line], line + 1
+        column += len(text) - len(text.lstrip()) - width
+        width = len(text.rstrip()) + 1
+    return at._replace(line=line, column=column)

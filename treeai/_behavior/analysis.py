@@ -82,7 +82,8 @@ def check_instant(nodes: Iterable[Node], role: str, reader: Reader) -> None:
     for root in nodes:
         if slow := _first_long(root, set()):
             inside = "" if slow is root else f" ('{slow.kind}', at {slow.at})"
-            reader.error(root.at, f"{role} must be instant, but '{root.kind}'{inside} can keep running")
+            cause = "".join(f", because of '{key}'" for key in ("repeat", "attempts") if key in slow.modifiers)
+            reader.error(root.at, f"{role} must be instant, but '{root.kind}'{inside} can keep running{cause}")
 
 
 def _first_long(root: Node, seen: set[Node]) -> Node | None:

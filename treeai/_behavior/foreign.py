@@ -51,7 +51,11 @@ class BehaviourTask(WrappedTask):
             supplied: dict[str, Any] = {"name": type(self).__name__, "ctx": ctx}
             self._behaviour = self._class(**{name: supplied[name] for name in self._supplied}, **self._parameters)
             self._behaviour.stop = partial(self._stop, self._behaviour.stop)  # type: ignore[method-assign]
-            self._behaviour.setup_with_descendants()
+            try:
+                self._behaviour.setup_with_descendants()
+            except BaseException:
+                self._dispose()  # so that the next entry sets one up afresh
+                raise
 
     def tick(self, ctx: Context) -> Status:
         assert self._behaviour is not None

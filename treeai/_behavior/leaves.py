@@ -12,6 +12,7 @@ from treeai._core.stage import EPSILON, logger
 from treeai._core.status import RUNNING, SUCCESS, Status
 from treeai._core.task import Task
 from treeai._language.containers import Either, ListOf
+from treeai._language.hints import Omissible
 from treeai._language.items import Invalid, Item
 from treeai._language.kind import Computable
 from treeai._language.reader import Reader
@@ -60,7 +61,7 @@ class Wait(Task):
         return SUCCESS if ctx._stage.time >= self._until else RUNNING
 
 
-def send(ctx: Context, event: Tag, to: Actor | None = None, payload: dict[str, Any] | None = None) -> None:
+def send(ctx: Context, event: Tag, to: Omissible[Actor] = None, payload: dict[str, Any] | None = None) -> None:
     """Queues an event for an actor's state trees.
 
     Args:

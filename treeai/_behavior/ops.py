@@ -12,6 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from types import GeneratorType
 from typing import Any, TypeAlias
 
 from treeai._behavior.composites import number_of
@@ -183,6 +184,8 @@ class Instant(Call):
             return super().status_of(result)
         if result is False or result is FAILURE or result is RUNNING:
             raise Error(f"it returned {result}, but a function annotated `-> None` always succeeds. Make it `-> bool`")
+        if isinstance(result, GeneratorType):
+            raise Error("it returned a generator, which would never run. Use `yield from`")
         return SUCCESS
 
 
@@ -220,7 +223,8 @@ class Long(Call):
         if ctx._run.stopping:
             raise Abort
         task = runner.slots[self.slot] = self.instance(runner, self.arguments.evaluate(ctx))
-        task.enter(ctx)
+        if (result := task.enter(ctx)) is False or result is FAILURE:
+            raise Error(f"enter() returned {result}, but only tick() gives a task's result")
         if ctx._run.stopping:
             raise Abort
         return task
@@ -234,7 +238,7 @@ class Long(Call):
         task = runner.slots[self.slot + 1]
         if task is None:
             task = runner.slots[self.slot + 1] = self.extension.make(values)
-        elif self.arguments.dynamic:
+        else:
             for name, value in values.items():
                 object.__setattr__(task, name, value)  # a dataclass may be frozen
         return task

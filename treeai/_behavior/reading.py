@@ -177,6 +177,8 @@ def _stray_key(key: str, kind: str, known: dict[str, Extension]) -> str:
     extension = known.get(kind)
     if key == "children" and extension and not extension.has_children:
         return f"'{kind}' is a leaf, so it takes no 'children'. Put it in a 'sequence' with them"
+    if extension and extension.has_children and key in extension.parameters.by_key and kind != "for_each":
+        return f"'{key}' belongs inside '{kind}', beside a key 'children' that has the list"
     if key in ("children", "do") or (extension and key in extension.parameters.by_key):
         return f"'{key}' belongs inside '{kind}'. Indent it further"
     if key in known or (key[:1].isupper() and not closest(key, MODIFIERS)):

@@ -30,10 +30,13 @@ def node_extension(code: Any, name: str, instant: bool = False, **options: Any) 
             raise TypeError(f"{name} cannot have a parameter named '{min(clash)}'")
         if code.tick is Task.tick and hasattr(code, "update"):
             raise TypeError(f"{name} defines update() but no tick(). A task's methods are enter, tick and exit")
+        for method in (inspect.unwrap(getattr(code, step)) for step in ("enter", "tick", "exit")):
+            if inspect.isgeneratorfunction(method) or inspect.iscoroutinefunction(method):
+                raise TypeError(f"{name}.{method.__name__}() cannot yield or await. Write the task as a generator")
         extension = replace(extension, parameters=parameters, has_children=is_control, instant=instant)
-    elif isinstance(code, type) or not callable(code) or inspect.iscoroutinefunction(code):
+    elif isinstance(code, type) or not callable(code) or inspect.iscoroutinefunction(inspect.unwrap(code)):
         raise TypeError(f"{name} must be a function, a generator, a treeai.Task or a py_trees behaviour class")
-    elif inspect.isgeneratorfunction(code):
+    elif inspect.isgeneratorfunction(code) or inspect.isgeneratorfunction(inspect.unwrap(code)):
         task = type(name, (GeneratorTask,), {"_function": staticmethod(code)})
         extension = replace(extension, code=task, parameters=_parameters_after_context(code, name), instant=instant)
     else:

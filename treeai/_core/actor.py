@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from treeai._core.geometry import ORIGIN, Position
+from treeai._core.names import normal
 from treeai._core.tags import NO_TAGS, Tags
 
 if TYPE_CHECKING:
@@ -80,6 +81,9 @@ class Actor:
         self._tags = tags if isinstance(tags, Tags) else Tags(tags)
 
     def _join(self, grouping: str, name: str | None) -> None:
+        if name is not None and not isinstance(name, str):
+            raise TypeError(f"a {grouping}'s name is text, not {name!r}")
+        name = name and normal(name)
         if grouping == "side" and name not in (None, *SIDES):
             raise ValueError(f"a side is 'left' or 'right', not {name!r}")
         if grouping == "team" and name in ("same", "other"):

@@ -9,18 +9,19 @@ from typing import Any
 
 
 class Position(tuple[float, ...]):
-    """Two or three coordinates. It equals a list of the same numbers, and `+`, `-` and `*` treat it as a vector."""
+    """Two or three coordinates. It equals a list of the same numbers, and its arithmetic is a vector's."""
 
     __slots__ = ()
     _visible = ("x", "y", "z")
 
-    def __new__(cls, coordinates: Iterable[float]) -> Position:
+    def __new__(cls, coordinates: Iterable[float] | float, *more: float) -> Position:
+        given: Any = (coordinates, *more) if more else coordinates
         try:
-            position = tuple.__new__(cls, map(float, () if isinstance(coordinates, str) else coordinates))
+            position = tuple.__new__(cls, map(float, () if isinstance(given, str) else given))
         except (TypeError, ValueError, OverflowError):
             position = tuple.__new__(cls)
         if not 2 <= len(position) <= 3 or not isfinite(sum(position)):
-            raise ValueError(f"a position is two or three finite numbers, not {coordinates!r}")
+            raise ValueError(f"a position is two or three finite numbers, not {given!r}")
         return position
 
     @property
@@ -55,6 +56,12 @@ class Position(tuple[float, ...]):
 
     def __mul__(self, factor: float) -> Position:  # type: ignore[override]
         return Position([a * factor for a in self])
+
+    def __truediv__(self, divisor: float) -> Position:
+        return Position([a / divisor for a in self])
+
+    def __neg__(self) -> Position:
+        return ORIGIN - self
 
     __radd__ = __add__
     __rmul__ = __mul__  # type: ignore[assignment]

@@ -25,7 +25,9 @@ def check_tag(tag: object) -> str:
     if not isinstance(tag, str) or not all(part and part.split() == [part] for part in tag.split(".")):
         raise ValueError(f"{tag!r} is not a tag. A tag is words joined by dots, without spaces, as in Role.Melee")
     if "," in tag:
-        raise ValueError(f"{tag!r} is not a tag. Write several tags as a list: [{tag}]")
+        raise ValueError(f"{tag!r} is not a tag. Where several are allowed, write a list: [{tag}]")
+    if "*" in tag:
+        raise ValueError(f"{tag!r} is not a tag. There are no wildcards: a tag matches all those under it")
     return tag
 
 

@@ -30,6 +30,8 @@ class Target:
     ) -> None:
         if actor is None and position is None:
             raise ValueError("a target needs an actor or a position")
+        if source_tag is not None and not isinstance(source_tag, str):
+            raise TypeError(f"a source tag is text, not {source_tag!r}")
         self.actor = actor
         self.source_tag = source_tag
         self._given = None if position is None else Position(position)

@@ -12,9 +12,9 @@ from typing import Any
 from treeai._core.context import Context
 from treeai._core.errors import Location
 from treeai._core.names import loose, unknown
-from treeai._core.task import Parameterized
 from treeai._language.expression import Function
 from treeai._language.fields import Field, Fields, described
+from treeai._language.instances import maker
 from treeai._language.items import Invalid, Item, expected
 from treeai._language.kind import Kind, Schema, SchemaWriter
 from treeai._language.reader import BROKEN, Reader
@@ -90,18 +90,7 @@ class Extension:
     @cached_property
     def make(self) -> Callable[[Mapping[str, Any]], Any]:
         """Makes an instance of the class, given its parameters."""
-        cls = self.code
-        if "__dataclass_fields__" in vars(cls):
-            return lambda values: cls(**values)
-        new = cls if cls.__init__ is not Parameterized.__init__ else lambda: object.__new__(cls)
-
-        def make(values: Mapping[str, Any]) -> Any:
-            instance = new()
-            for name, value in values.items():
-                setattr(instance, name, value)
-            return instance
-
-        return make
+        return maker(self.code)
 
 
 def _looks_like_nodes(item: Item) -> bool:

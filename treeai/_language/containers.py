@@ -39,6 +39,8 @@ class Anything(Kind):
                 raise Invalid("an expression cannot be used here. For text that starts with '=', write \\=")
             if not item.quoted:
                 refuse_decimal_comma(item)
+                if item.text == "None":
+                    reader.warn(item.at, "'None' is text here. For no value, write null")
             return literal_text(item) if isinstance(item.value, str) else item.value
         is_list = isinstance(item.value, list)
         entries = enumerate(item.value) if is_list else ((entry.key.value, entry) for entry in item.value.values())

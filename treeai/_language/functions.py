@@ -5,6 +5,7 @@ from typing import Any
 
 from treeai._core.actor import Actor
 from treeai._core.context import Context
+from treeai._core.geometry import Position, position_of
 from treeai._core.names import normal
 from treeai._core.tags import matches
 
@@ -54,6 +55,11 @@ def sqrt(number: float) -> float:
 def clamp(number: Any, low: Any, high: Any) -> Any:
     """The number, kept between `low` and `high`."""
     return max(low, min(number, high))
+
+
+def vector(place: Any) -> Position:
+    """A list of coordinates as a position, whose `+`, `-`, `*` and `/` are a vector's."""
+    return position_of(place)
 
 
 def has_tag(thing: Any, tag: str) -> bool:

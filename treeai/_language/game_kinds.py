@@ -18,7 +18,7 @@ from treeai._language.kind import Computable, Kind, Schema, SchemaWriter
 from treeai._language.parsing import tested_names
 from treeai._language.reader import BROKEN
 from treeai._language.scalars import Name, Number
-from treeai._language.scope import check_identifier, check_key_name, undeclared
+from treeai._language.scope import RESERVED, check_identifier, check_key_name, undeclared
 from treeai._language.values import Arguments, Built, Converted, Place
 
 if TYPE_CHECKING:
@@ -124,6 +124,10 @@ def read_place(item: Item, reader: Reader) -> Place:
             raise Invalid(f"'{name}' is not a key. Write {change[1]}: {value}", item.at)
         if scope.shared and name in scope.shared:
             raise Invalid(unknown("blackboard key", name, (), f"Did you mean 'shared.{name}'?"), item.at)
+        if ":" in name:
+            raise Invalid(f"a space is missing after the ':' in '{name}'", item.at)
+        if key or name in RESERVED:
+            raise Invalid(f"'{name}' cannot be set: only a blackboard key, self.x or shared.x can", item.at)
         raise Invalid(undeclared(name, scope.patience.among(scope.keys), "blackboard"), item.at)
     scope.used.add(name)
     return Place("blackboard", name)
@@ -151,6 +155,9 @@ class Assignments(Kind):
             raise expected(item, self.label, "Write {key: value}")
         entries = item.value.values()
         reader.scope.written += item.value.items()
+        for key, entry in item.value.items():
+            if not entry.quoted and (change := re.fullmatch(r"([-+*/])=\s*(.+)", entry.text)):
+                reader.warn(entry.at, f"'{entry.text}' is plain text here. Write ={key} {change[1]} {change[2]}")
         return tuple((reader.read(OutputKey(), entry.key), reader.read(VALUE, entry)) for entry in entries)
 
     def schema(self, writer: SchemaWriter) -> Schema:

@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
-from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args, get_origin
 
 from treeai._core.actor import Actor
 from treeai._core.context import Context
@@ -35,6 +35,11 @@ _SECTION = re.compile(r"^(?:Args|Arguments|Attributes|Parameters):\n((?:[ \t]+.*
 _ENTRY = re.compile(r"^(\w+)(?: \(.*?\))?: (.*(?:\n[ \t]+.*)*)", re.MULTILINE)
 _LISTS = (list, collections.abc.Sequence, collections.abc.Iterable, collections.abc.Collection)
 _MAPS = (dict, collections.abc.Mapping)
+_NEVER_NULL = object()
+
+T = TypeVar("T")
+# None only where it is left out: `to: =foe` must not fall back on the default when there is no foe.
+Omissible = Annotated[T | None, _NEVER_NULL]
 
 
 def kind_of(hint: Any, computed: bool) -> Kind:
@@ -46,6 +51,8 @@ def kind_of(hint: Any, computed: bool) -> Kind:
 def _literal_kind(hint: Any, computed: bool) -> Kind:
     origin, parts = get_origin(hint) or hint, get_args(hint)
     if origin is Annotated:
+        if _NEVER_NULL in parts[1:]:
+            return _literal_kind(get_args(parts[0])[0], computed)
         marked = [marker for marker in parts[1:] if isinstance(marker, Kind)]
         if not marked:
             return _literal_kind(parts[0], computed)

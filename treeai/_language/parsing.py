@@ -11,6 +11,7 @@ from collections.abc import Mapping
 
 from treeai._core.actor import HIDDEN_ATTRIBUTES
 from treeai._core.errors import Location, describe
+from treeai._core.events import Event
 from treeai._core.names import closest, unknown
 from treeai._language.expression import ACTOR_NAMES, Expression, Function, compile_part
 from treeai._language.expression_slips import SLIPS, why_unknown
@@ -215,8 +216,11 @@ class _Checker:
         return node
 
     def note_number(self, left: ast.expr, right: ast.expr) -> None:
-        if type(left) is ast.Name and type(right) is ast.Constant and type(right.value) in (int, float):
-            self.scope.counted.add(left.id)
+        for key, other in ((left, right), (right, left)):
+            if type(key) is ast.Name and (
+                type(getattr(other, "value", None)) in (int, float) or getattr(other, "id", None) in ("time", "dt")
+            ):
+                self.scope.counted.add(key.id)
 
     def check_children(self, node: ast.expr, depth: int) -> None:
         for name in node._fields:
@@ -252,6 +256,9 @@ class _Checker:
         node.value = self.check(node.value, depth + 1)
         if isinstance(node.value, ast.Name) and node.value.id in ACTOR_NAMES and key in HIDDEN_ATTRIBUTES:
             return self.refuse(node, f"an expression cannot read an actor's '{key}'")
+        if isinstance(node.value, ast.Name) and node.value.id == "event" and key not in Event._visible:
+            meant = closest(key, Event._visible) or f"payload.{key}"
+            return self.refuse(node, f"an event has only a 'tag' and a 'payload'. Did you mean 'event.{meant}'?")
         return node
 
     def call(self, node: ast.Call, depth: int) -> ast.expr:

@@ -175,6 +175,8 @@ class TagText(Name):
     label = "a tag"
 
     def read(self, item: Item, reader: Reader) -> str:
+        if isinstance(item.value, list):
+            raise expected(item, "one tag", "To match several, give their common parent, or repeat this for each")
         try:
             return check_tag(super().read(item, reader))
         except ValueError as error:

@@ -68,6 +68,8 @@ class World:
         on_error: Literal["raise", "fail"] = "raise",
         game: Any = None,
     ) -> None:
+        if not isinstance(assets, Assets):
+            raise TypeError(f"a world needs what treeai.load() or load_project() gives, not {assets!r}")
         if on_error not in ("raise", "fail"):
             raise ValueError(f"on_error is 'raise' or 'fail', not {on_error!r}")
         self.assets = assets
@@ -161,7 +163,7 @@ class World:
         if owner := self.actor_of(body):
             raise ValueError(f"that body is the actor '{owner}' already")
         actor = (Actor if body is None else EmbodiedActor)(free_id(self._stage.roster, id, unit or brain), body)
-        actor.team, actor.squad, actor.side = (name and normal(name) for name in (team, squad, side))
+        actor.team, actor.squad, actor.side = team, squad, side
         actor.tags = (unit_type.tag_set if unit_type else actor.tags) | tags
         actor.components = tuple(components)
         actor._commands = unit_type and self._orders.system_for(unit_type)
@@ -180,7 +182,7 @@ class World:
         defaults = starting_values(tree, Context(self._stage, actor, {}), without=given)
         run = self._start_brain(actor, tree, {**tree.blackboard.given, **defaults, **given})
         if tick_interval:
-            run.ticker = Pace(run, self._stage, tick_interval, self._paced * _GOLDEN % 1)
+            run.ticker = Pace(run, self._stage, float(tick_interval), self._paced * _GOLDEN % 1)
             self._paced += 1
         actor.brain = Brain(tree, run)
 
@@ -224,7 +226,7 @@ class World:
         self._check_idle("ticked")
         if not 0 <= dt < math.inf:
             raise ValueError(f"dt must be at least 0, not {dt!r}")
-        self._stage.advance(dt)
+        self._stage.advance(float(dt))
 
     def _check_idle(self, action: str) -> None:
         if self._closed or self._stage.busy:
