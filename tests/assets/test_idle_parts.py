@@ -3,6 +3,7 @@ import pytest
 from tests.assets.marked import check
 
 STATES = "state_tree: s\nstates:\n  - {name: A, tasks: %s, transitions: [%s]}\n  - {name: B}\n"
+HOLD = "{command: hold, target: none}\n---\n"
 
 
 @pytest.mark.parametrize(
@@ -11,6 +12,11 @@ STATES = "state_tree: s\nstates:\n  - {name: A, tasks: %s, transitions: [%s]}\n 
         (STATES % ("[Succeed]", "{event: ‸success, to: B}"), "outcome: success"),
         (STATES % ("[]", "{outcome: ‸any, to: B}"), "can never be taken"),
         (STATES % ("[{Succeed: , background: true}]", "{outcome: ‸any, to: B}"), "can never be taken"),
+        (STATES % ("[]", "{if: time > 1, to: ‸A}, {after: 9, to: B}"), "reenter: true"),
+        ("{state_tree: s, tasks: [Succeed], transitions: [{outcome: ‸any, finish: failure}]}", "ends the tree"),
+        (STATES % ("[], select: random, states: [{name: B}]", "{after: 1, to: ‸B}"), "'/B' for that one, or 'A/B'"),
+        (HOLD + "{unit: u, intents: {Act: {command: hold, source_tag: ‸Enemy}}}", "takes no target"),
+        ("{plan: p, batches: [{intent: Act, assignee_filters: [‸SourceTag]}]}", "units have no source tag"),
         ("{behavior_tree: t, root: Fail}\n---\n{scenario: s, duration: 0, mocks: {‸Faill: success}}", "mean 'Fail'"),
     ],
 )

@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 import treeai
-from tests.tactics.kit import load_text
+from tests.tactics.kit import ENGAGE, enemy, load_text, records, soldier, start
 
 ASSETS = """
 {command: hit, target: any, score: "unit.scores[target.actor.number]"}
@@ -152,3 +152,15 @@ def test_optimal_is_exact_when_many_units_share_a_few_roomy_targets():
         problem = Problem(seed, "Optimal", units=12, targets=3)
         for pairs, picked in problem.rounds():
             assert worth(picked) == best_by_dynamic_programming(problem, pairs), seed
+
+
+def test_optimal_moves_nobody_for_no_gain(make, path):
+    world = make(policy="single")
+    for name in "abc":
+        soldier(world, name), enemy(world, f"foe_{name}")
+    session = start(world, {**ENGAGE, "allocator": "Optimal"})
+    for _ in range(3):
+        world.remove(min((unit.order.target.actor for unit in session.assignments), key=world.actors.index))
+        enemy(world, None)
+        session.evaluate()
+        assert sorted(kind for _, kind in records(session)) == ["kept", "kept", "reissued"]

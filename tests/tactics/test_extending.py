@@ -134,3 +134,30 @@ def test_an_allocator_that_returns_nonsense_leaves_its_units_to_the_next_batch(m
     world = two_on_two(make())
     start(world, ENGAGE | {"allocator": "Broken"}, HOLD)
     assert (orders(world), len(world.diagnostics)) == ({"a": "hold", "b": "hold"}, 1)
+
+
+def test_a_filter_that_forgets_to_return_is_reported(make, registry):
+    registry.filter(lambda ctx, candidate: None, name="Forgetful")
+    world = two_on_two(make())
+    start(world, {**ENGAGE, "target_filters": ["Forgetful"]})
+    assert "`return` missing" in world.diagnostics[0].message
+
+
+def test_a_target_with_a_bad_source_tag_fails_only_its_source(make, registry):
+    registry.source(lambda ctx: [treeai.Target(ctx.actor, source_tag=3)], name="Odd")
+    world = two_on_two(make())
+    start(world, targets=["Odd"])
+    assert "a source tag is text" in world.diagnostics[0].message
+
+
+def test_an_allocator_may_ask_of_an_actors_room_and_its_crash_is_the_reason(make, registry):
+    rooms = []
+
+    @registry.allocator
+    def curious(problem):
+        rooms.extend(problem.room(actor) for actor in (world.actor("orc"), world.actor("lead")))
+
+    world = two_on_two(make(policy="single"))
+    session = start(world, {**ENGAGE, "allocator": "Curious"})
+    assert rooms == [1]
+    assert "lead is not among the batch's targets" in session.evaluation.why("a").reason

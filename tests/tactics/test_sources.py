@@ -1,7 +1,7 @@
 import pytest
 
 import treeai
-from tests.tactics.kit import HOLD, MOVE, enemy, orders, soldier, start
+from tests.tactics.kit import ENEMIES, HOLD, MOVE, enemy, orders, soldier, start
 
 
 @pytest.fixture
@@ -171,3 +171,31 @@ def test_what_filters_pass(world, filters, passed):
     session = start(world, {"intent": "Intent.Engage", "target_filters": filters}, targets=[{"Targets": listed}])
     candidates = session.evaluation.to_dict(None)["batches"][0]["candidates"]
     assert sorted({candidate["target"]["actor"] for candidate in candidates}) == passed
+
+
+def test_a_query_that_raises_does_not_keep_its_last_result(make):
+    world = make()
+    soldier(world, "a")
+    orc = enemy(world, "orc", properties={"size": 1})
+    query = {"generate": ENEMIES[0], "tests": [{"score": "1 / candidate.size"}], "budget": 9, "keep_last": True}
+    session = start(world, targets=[{"Query": query}])
+    assert orders(world) == {"a": "attack orc"}
+    orc.size = 0
+    world.tick(1)
+    assert (orders(world), statuses(session)) == ({}, ["failed"])
+
+
+def test_a_query_picks_among_those_that_are_left_when_it_is_asked(make):
+    world = make()
+    soldier(world, "a"), enemy(world, "orc"), enemy(world, "imp")
+    start(world, targets=[{"Query": {"generate": ENEMIES[0], "pick": {"best": 1}, "budget": 9}}])
+    world.tick(0.5)
+    world.remove("orc")
+    world.tick(0.5)
+    assert orders(world) == {"a": "attack imp"}
+
+
+def test_a_null_team_gives_nobody_rather_than_everybody(make):
+    world = make()
+    soldier(world, "a"), enemy(world, "orc")
+    assert statuses(start(world, targets=[{"Actors": {"team": "=null"}}])) == ["failed"]

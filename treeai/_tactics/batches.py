@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -66,7 +67,9 @@ class _BatchRun:
         for candidate in candidates:
             try:
                 arguments = use.arguments.evaluate(ctx) if arguments is None else arguments
-                verdicts.append(bool(accepts(ctx, candidate, **arguments)))
+                if (verdict := accepts(ctx, candidate, **arguments)) is None:
+                    raise TypeError("it must return a bool, not None. Is a `return` missing?")
+                verdicts.append(bool(verdict))
             except Exception as error:
                 self.faults.note(use.at, f"the filter {use.extension.name} failed, so {candidate} was left out", error)
                 verdicts.append(False)
@@ -193,15 +196,16 @@ class _BatchRun:
         if full is not None and picked != batch.max_assignments:
             return full.why_full(), full.at
         if picked == batch.max_assignments:
-            return f"the batch {batch.label} has reached its max_assignments of {picked}", batch.written.where(
-                "max_assignments"
-            )
-        return f"the allocator {batch.allocator_name} passed it over", batch.written.where("allocator")
+            at = batch.written.where("max_assignments")
+            return f"the batch {batch.label} has reached its max_assignments of {picked}", at
+        at = batch.written.where("allocator")
+        fault = self.faults.by_location.get(at)
+        return fault.message if fault else f"the allocator {batch.allocator_name} passed it over", at
 
     def why_filtered(self, unit: Actor, use: Use) -> Why:
         rule = use.arguments.given.get("condition")
         if isinstance(rule, Expression):
-            shown = with_values(rule, self.session._ctx, unit).replace("candidate.", "unit.")
+            shown = re.sub(r"\bcandidate\b", "unit", with_values(rule, self.session._ctx, unit))
             return f"the batch {self.batch.label} takes only units for which {shown}", use.at
         tags = f", and its tags are [{', '.join(unit.tags)}]" if use.extension.name == "Tags" else ""
         return f"the batch {self.batch.label} takes only units that pass {use.label}{tags}", use.at
@@ -213,6 +217,5 @@ class _BatchRun:
         if not reports:
             return "it needs a target, and there are no target sources", self.session._at
         states = ", ".join(f"{report.use.extension.name} is {report.status}" for report in reports)
-        return f"it needs a target, and the sources found none ({states.replace('is failed', 'failed')})", reports[
-            0
-        ].use.at
+        states = states.replace("is failed", "failed")
+        return f"it needs a target, and the sources found none ({states})", reports[0].use.at

@@ -131,7 +131,7 @@ class Evaluation:
         if record is None:
             return f"{unit} is idle: {self.why(unit)}"
         order = order_text(str(record.command), record.variant, record.target)
-        return f"{unit} has the order {order}, from the batch {record.batch}, with a score of {record.score:.6g}"
+        return f"{unit} was given the order {order}, from the batch {record.batch}, with a score of {record.score:.6g}"
 
     def _assignment_of(self, id: str) -> Record | None:
         return next((r for r in self.records if r.unit.id == id and r.kind in ("new", "kept", "reissued")), None)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 import numpy
@@ -13,6 +12,7 @@ from scipy.sparse.csgraph import maximum_flow
 from treeai._tactics.prices import above_margin, guess_prices
 from treeai._tactics.problem import AllocationProblem, Cell
 
+_HAIR = 2.0**-44  # of the largest score: a little more than the solver's rounding
 _FIRST_COPIES = 4
 # The room of the dearest targets, as a multiple of the number of units:
 _WANTED = 1.2  # those that get more than one column at first
@@ -30,11 +30,12 @@ def solve(problem: AllocationProblem) -> list[Cell]:
     rows = numpy.flatnonzero(numpy.isfinite(costs).any(axis=1))
     if not len(rows) or not problem.limit:
         return []
+    _favour_current(problem, scores, spot_of, costs)
     chosen, spots = _assign(costs[rows], room, problem.limit)
     cells = [
         _best_cell(problem, scores, spot_of, row, spot) for row, spot in zip(rows[chosen].tolist(), spots, strict=True)
     ]
-    return sorted(_keep_current(cells, problem, scores, costs), key=lambda cell: (-scores[cell], cell))
+    return sorted(cells, key=lambda cell: (-scores[cell], cell))
 
 
 def _costs_by_spot(scores: Any, spot_of: Any, spots: int) -> Any:
@@ -112,12 +113,10 @@ def _best_cell(problem: AllocationProblem, scores: Any, spot_of: Any, row: int, 
     return row, max(columns, key=lambda column: (scores[row, column], column in problem._current.get(row, ())))
 
 
-def _keep_current(cells: list[Cell], problem: AllocationProblem, scores: Any, costs: Any) -> list[Cell]:
-    """The current pairings instead, if they are just as good: equal solutions must not make units swap for nothing."""
-    spot_of = numpy.array(problem._spot_of)
-    current = [_best_cell(problem, scores, spot_of, row, spot_of[held[0]]) for row, held in problem._current.items()]
-    if len(current) != len(cells):
-        return cells
-    load = numpy.bincount([spot_of[column] for _, column in current], minlength=len(problem._room))
-    kept, best = (math.fsum(costs[row, spot_of[column]] for row, column in way) for way in (current, cells))
-    return current if kept <= best and (load <= problem._room).all() else cells
+def _favour_current(problem: AllocationProblem, scores: Any, spot_of: Any, costs: Any) -> None:
+    """Equal solutions must not make units swap for nothing, so a current pairing wins by a hair."""
+    hair = _HAIR * (numpy.abs(costs).max(initial=0, where=costs < numpy.inf) or 1)
+    for row, held in problem._current.items():
+        spot = spot_of[held[0]]
+        if _best_cell(problem, scores, spot_of, row, spot)[1] in held:
+            costs[row, spot] -= hair

@@ -11,6 +11,7 @@ from treeai._language.expression import Expression
 from treeai._language.game_kinds import Scoped, Sees
 from treeai._language.hints import record_of
 from treeai._language.items import Item
+from treeai._language.reader import Reader
 from treeai._language.references import Asset
 from treeai._language.scalars import Duration, Number, Tag
 from treeai._language.scope import Scope
@@ -45,6 +46,11 @@ class Batch:
     max_assignments: Annotated[int | None, Number(0, whole=True)] = None
     keep_bonus: float = 0.0
     written: Item
+
+    def _check(self, reader: Reader) -> None:
+        for use in self.assignee_filters:
+            if use.extension.name == "SourceTag":
+                reader.warn(use.at, "units have no source tag. Put this under 'target_filters', or use Tags")
 
     @property
     def label(self) -> str:

@@ -68,13 +68,16 @@ class AllocationProblem:
         """All of them: by the unit's place in the pool, then by the target's."""
         return tuple(self._candidate(row, column) for row, column, _ in self._cells())
 
-    def room(self, target: Target | None) -> float:
+    def room(self, target: Target | Actor | None) -> float:
         """How many more units the target takes; infinite if it is unlimited or None."""
         return self._room[self.physical(target)]
 
-    def physical(self, target: Target | None) -> int:
+    def physical(self, target: Target | Actor | None) -> int:
         """A number that is the same for targets that share their room, such as one actor under two source tags."""
-        return self._spot_of[self._column_of[id(target)]]
+        column = self._column_of.get(id(target))
+        if column is None and target not in self._targets:
+            raise LookupError(f"{target} is not among the batch's targets")
+        return self._spot_of[self._targets.index(target) if column is None else column]
 
     @cached_property
     def _column_of(self) -> dict[int, int]:

@@ -92,24 +92,30 @@ class Query(Source):
     def gather(self, ctx: Context) -> list[Target] | None:
         if self.budget is None:
             self._advance(ctx, math.inf)
-        is_new, self._delivered = not self._delivered, True
-        return self._result if is_new or self.keep_last else None
+        if self._delivered:
+            return self._result if self.keep_last else None
+        self._result, self._delivered = self._picked(ctx), True
+        return self._result
 
     def _advance(self, ctx: Context, budget: float) -> None:
-        untested, self._untested = self._untested, None  # so that a test which raises abandons the query
-        if untested is None:
+        try:
+            self._test(ctx, budget)
+        except Exception:
+            self._untested = self._result = None  # a query that fails is abandoned, and gives nothing
+            raise
+
+    def _test(self, ctx: Context, budget: float) -> None:
+        if self._untested is None:
             generated = self.generator.gather(ctx)
             if generated is None:
                 return
-            untested, self._passed = [as_target(item) for item in generated][::-1], []
-        for _ in range(int(min(budget, len(untested)))):
-            item = untested.pop()
+            self._untested, self._passed = [as_target(item) for item in generated][::-1], []
+        for _ in range(int(min(budget, len(self._untested)))):
+            item = self._untested.pop()
             if not item.removed and (score := self._score(item, ctx)) is not None:
                 self._passed.append((score, item))
-        if untested:
-            self._untested = untested
-        else:
-            self._result, self._delivered = self._picked(ctx), False
+        if not self._untested:
+            self._untested, self._delivered = None, False
 
     def _score(self, item: Target, ctx: Context) -> float | None:
         total = 0.0

@@ -87,4 +87,5 @@ class Resolution:
                 condition = with_values(mapping.if_, self._ctx, unit)
                 return f"its mapping of {self.intent} to '{mapping.command}' needs {condition}", mapping.written.at
         first = unit_type.mappings(self.intent)[0]
-        return f"it maps {self.intent} only for targets from {first.source_tag}, and there are none", first.written.at
+        lack = "none comes from the sources and passes the batch's filters"
+        return f"it maps {self.intent} only for targets from {first.source_tag}, and {lack}", first.written.at

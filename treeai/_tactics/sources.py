@@ -16,9 +16,10 @@ from treeai._core.task import Parameterized
 from treeai._language.catalog import Use
 from treeai._language.expression import Expression
 from treeai._language.game_kinds import ActorId, Sees
+from treeai._language.hints import Omissible
 from treeai._language.items import Item
 from treeai._language.reader import Reader
-from treeai._language.scalars import Count, Extent, Name, Number, Tag
+from treeai._language.scalars import Extent, Name, Number, Tag
 
 _MOST_POINTS = 100_000
 
@@ -79,7 +80,7 @@ class SquadMembers(Source):
         role: A tag that they must have.
     """
 
-    squad: Annotated[str | None, Name()] = None
+    squad: Omissible[Annotated[str, Name()]] = None
     role: Tag | None = None
 
     def validate(self, ctx: Context) -> None:
@@ -93,10 +94,10 @@ class SquadMembers(Source):
 
 def actors(
     ctx: Context,
-    team: Annotated[str | None, Name()] = None,
+    team: Omissible[Annotated[str, Name()]] = None,
     tags: tuple[Tag, ...] = (),
     within: Extent | None = None,
-    around: Position | None = None,
+    around: Omissible[Position] = None,
     where: CandidateRule | None = None,
 ) -> list[Actor]:
     """Actors other than the context, in the order in which they were spawned.
@@ -180,7 +181,10 @@ def targets(ctx: Context, targets: tuple[ListedTarget, ...]) -> Iterator[Target]
 
 
 def grid(
-    ctx: Context, radius: Extent, spacing: Annotated[float, Number(positive=True)] = 1.0, around: Position | None = None
+    ctx: Context,
+    radius: Extent,
+    spacing: Annotated[float, Number(positive=True)] = 1.0,
+    around: Omissible[Position] = None,
 ) -> list[Position]:
     """The points of a square grid, row by row.
 
@@ -190,12 +194,18 @@ def grid(
         around: Its centre. By default, the context.
     """
     centre, reach = around or ctx.actor.position, math.floor(radius / spacing + 1e-9)
-    _check_size((2 * reach + 1) ** 2)
+    if (points := (2 * reach + 1) ** 2) > _MOST_POINTS:
+        raise ValueError(f"that is {points:,} points, and the limit is {_MOST_POINTS:,}")
     steps = [step * spacing for step in range(-reach, reach + 1)]
     return [centre + (dx, dy) for dy in steps for dx in steps]  # noqa: RUF005
 
 
-def ring(ctx: Context, radius: Extent, count: Count = 8, around: Position | None = None) -> list[Position]:
+def ring(
+    ctx: Context,
+    radius: Extent,
+    count: Annotated[int, Number(1, _MOST_POINTS, whole=True)] = 8,
+    around: Omissible[Position] = None,
+) -> list[Position]:
     """Points spaced evenly on a circle, starting along the x axis.
 
     Args:
@@ -203,13 +213,7 @@ def ring(ctx: Context, radius: Extent, count: Count = 8, around: Position | None
         count: How many points.
         around: Its centre. By default, the context.
     """
-    _check_size(count)
     centre, angles = around or ctx.actor.position, (math.tau * index / count for index in range(count))
     # Rounded, so that a point on an axis is not a hair off it and in the next grid cell.
     offsets = ((round(radius * math.cos(angle), 9), round(radius * math.sin(angle), 9)) for angle in angles)
     return [centre + offset for offset in offsets]
-
-
-def _check_size(points: int) -> None:
-    if points > _MOST_POINTS:
-        raise ValueError(f"that is {points:,} points, and the limit is {_MOST_POINTS:,}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated
 
+from treeai._behavior.nodes import Node
 from treeai._core.actor import Actor
 from treeai._core.context import Context
 from treeai._core.errors import OrderError
@@ -14,9 +15,9 @@ from treeai._language.catalog import Use, Uses
 from treeai._language.containers import ListOf
 from treeai._language.fields import Field
 from treeai._language.game_kinds import Scoped
-from treeai._language.hints import record_of
+from treeai._language.hints import Omissible, record_of
 from treeai._language.items import Item
-from treeai._language.reader import Ref
+from treeai._language.reader import Reader, Ref
 from treeai._language.scalars import TagText
 from treeai._language.values import Output
 from treeai._tactics.commands import CommandDefinition
@@ -56,6 +57,12 @@ class RunTacticalAssignmentPlan(Task):
     written: Item
     _session: Session | None = None
 
+    @staticmethod
+    def _check(node: Node, reader: Reader) -> None:
+        for use in node.arguments.given.get("assignee_sources", ()):
+            if use.extension.name in ("Grid", "Ring"):
+                reader.error(use.at, f"{use.extension.name} gives locations, and an assignee must be an actor")
+
     def enter(self, ctx: Context) -> None:
         session = self._new_session(ctx)
         ctx.world.tactics._admit(session)
@@ -89,7 +96,7 @@ class RunTacticalAssignmentPlan(Task):
             self.last_update_result.set(result)
 
 
-def request_replan(ctx: Context, context: Actor | None = None) -> bool:
+def request_replan(ctx: Context, context: Omissible[Actor] = None) -> bool:
     """Has a session evaluate at its next tick, without waiting for its interval. Fails if there is no session.
 
     Args:
@@ -104,7 +111,7 @@ def request_replan(ctx: Context, context: Actor | None = None) -> bool:
 def give_order(
     ctx: Context,
     command: Ref[CommandDefinition],
-    unit: Actor | None = None,
+    unit: Omissible[Actor] = None,
     target: Target | None = None,
     variant: int = 0,
     locked: bool = False,
@@ -130,7 +137,7 @@ def give_order(
     return True
 
 
-def cancel_order(ctx: Context, unit: Actor | None = None, clear_queue: bool = False) -> None:
+def cancel_order(ctx: Context, unit: Omissible[Actor] = None, clear_queue: bool = False) -> None:
     """Ends a unit's current order, even a locked one.
 
     Args:

@@ -94,6 +94,13 @@ class UnitType(Asset):
             for command in (mapping.command for mapping in mappings):
                 if self.commands is not None and all(command.name != listed.name for listed in self.commands):
                     reader.warn(command.at, f"'{self.name}' maps '{command}', but does not list it under 'commands'")
+        reader.later.append(lambda: self._warn_of_dead_mappings(reader))
+
+    def _warn_of_dead_mappings(self, reader: Reader) -> None:
+        for mapping in (mapping for mappings in self.intents.values() for mapping in mappings):
+            if mapping.source_tag and mapping.command.asset and not mapping.command.asset.takes_target:
+                message = f"'{mapping.command}' takes no target, so it is never given under a source tag"
+                reader.warn(mapping.written.where("source_tag"), message)
 
     @cached_property
     def tag_set(self) -> Tags:
