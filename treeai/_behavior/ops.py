@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from types import GeneratorType
@@ -44,6 +44,14 @@ class Op:
     def halt(self, runner: Runner) -> None:
         for child in self.children:
             child.halt(runner)
+
+    def walk(self) -> Iterator[Op]:
+        """This op and all below it, parents first. Subtrees are not entered."""
+        waiting = [self]
+        while waiting:
+            op = waiting.pop()
+            yield op
+            waiting.extend(reversed(op.children))
 
 
 @dataclass(eq=False)

@@ -243,3 +243,13 @@ def test_ctrl_c_in_the_middle_of_a_frame_leaves_a_readable_file(load, path):
         world.tick(1)
     recording = read_recording(path)
     assert (recording.end_time, recording.complete) == (1, False)
+
+
+def test_a_late_recorder_finds_the_states_of_nested_trees(load, path, engine):
+    outer = "{state_tree: outer, states: [{name: Work, tasks: [{subtree: inner}]}]}"
+    world = treeai.World(load(f"{outer}\n---\n{{state_tree: inner, states: [{{name: Dig}}]}}"), engine=engine)
+    world.spawn(brain="outer")
+    world.tick(1)
+    treeai.Recorder(world, path).close()
+    states = [entry for entry in frames_of(path)[0]["happenings"] if entry["kind"] == "state"]
+    assert [(entry["tree"], entry["after"]) for entry in states] == [("outer", "Work"), ("inner", "Dig")]

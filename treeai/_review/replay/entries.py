@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from treeai._behavior.nodes import Node
-from treeai._behavior.subtree import callee
+from treeai._behavior.ops import Host, Invoke, Runner
 from treeai._core import happenings
 from treeai._core.errors import Location
 from treeai._core.happenings import Happening
-from treeai._review.replay.definitions import chart_of
 from treeai._review.replay.values import encode
-from treeai._states.chart import Chart
+from treeai._states.machine import Machine
 from treeai._tactics.evaluation import target_data
 
 if TYPE_CHECKING:
@@ -63,25 +61,23 @@ def so_far(world: World) -> Iterator[Happening]:
     for actor in world.actors:
         if actor.order is not None:
             yield happenings.OrderStarted(actor.order)
-        if actor.brain is not None and (path := actor.brain.state) is not None:
-            states = ((chart, vertex) for chart in _charts(actor.brain._tree.root) for vertex in chart.vertices)
-            for chart, leaf in states:
-                if leaf.path == path:
-                    cause = "already active"
-                    yield happenings.StateChanged(actor, chart.tree, None, leaf, list(leaf.lineage), None, cause)
-                    break
+        for run in (*([actor.brain._run] if actor.brain else ()), *world._orders.runs_of(actor)):
+            for machine in _machines(run.runner):
+                leaf, cause = machine._active[-1].vertex, "already active"
+                yield happenings.StateChanged(actor, machine.chart.tree, None, leaf, list(leaf.lineage), None, cause)
     for session in world.tactics.sessions:
         if session.evaluation is not None:
             yield happenings.Evaluated(session.evaluation)
 
 
-def _charts(root: Node) -> Iterator[Chart]:
-    """The outermost state trees that a tree is or calls."""
-    if chart := chart_of(root):
-        yield chart
-        return
-    for tree in dict.fromkeys(filter(None, map(callee, root.walk()))):
-        yield from _charts(tree.root)
+def _machines(runner: Runner) -> Iterator[Machine]:
+    """The state trees that are running in a tree, outermost first."""
+    for op in runner.program.root.walk():
+        if isinstance(op, Host) and (task := runner.slots[op.slot]) is not None:
+            if isinstance(task, Machine):
+                yield task
+            elif isinstance(op, Invoke):
+                yield from _machines(runner.branches(op)[0].runner)
 
 
 def _place(location: Location | None) -> str | None:
