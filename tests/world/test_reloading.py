@@ -1,6 +1,7 @@
 import gc
 import weakref
 
+import numpy
 import pytest
 
 import treeai
@@ -172,3 +173,22 @@ def test_replaced_trees_are_freed(load, engine):
     gc.collect()
     gc.collect()  # the first frees the compiled code, and so lets go of its tree
     assert old() is None
+
+
+def test_a_refused_edit_leaves_no_shared_key_behind(world, write, edit):
+    write(ASSETS.replace("{steps: 0}", "{steps: 0, bad: =self.missing}\nshared: {bonus: 999}"))
+    with pytest.raises(treeai.AssetError):
+        world.reload()
+    edit("{steps: 0}", "{steps: 0}\nshared: {bonus: 1}")
+    assert world.shared == {"bonus": 1}
+
+
+def test_odd_bodies_and_values_do_not_stop_a_reload_halfway(world, edit):
+    class Rigid:
+        __slots__ = ("health", "position", "speed")
+
+    world.spawn("rigid", unit="soldier", position=(0, 0), body=Rigid())
+    world.actor("s2").speed = numpy.ones(2)
+    edit("{speed: 1, health: 9}", "{speed: 2, health: 9, armor: 1}")
+    assert (world.actor("rigid").speed, world.actor("s2").armor, len(world.actor("s2").speed)) == (2, 1, 2)
+    assert "'rigid' refused its new 'armor'" in world.diagnostics[0].message

@@ -12,11 +12,11 @@ from treeai._core.context import Context
 from treeai._core.errors import AssetError, Diagnostic, asset_error, describe
 from treeai._language.items import Item
 from treeai._language.references import Asset
-from treeai._language.values import copied
 from treeai._tactics.capacity import physical
 from treeai._tactics.plans import Plan
 from treeai._tactics.units import UnitType
 from treeai._world.brain import Pace, starting_values
+from treeai._world.refitting import refit
 
 if TYPE_CHECKING:
     from treeai._world.world import World
@@ -29,10 +29,17 @@ def reload(world: World, assets: Assets) -> list[Actor]:
     world._engine.forget()
     brains = {a: successors[a.brain._tree] for a in world.actors if a.brain and _key(a.brain._tree) in stale}
     units = {a: successors[a._commands.unit_type] for a in world.actors if a._commands}
-    blackboards = {actor: _prepared(world, actor, tree) for actor, tree in brains.items()}
-    for unit_type in dict.fromkeys(units.values()):
-        world._orders.system_for(unit_type)
-    policy = world._find_policy(assets)
+    shared = dict(world.shared)
+    try:
+        blackboards = {actor: _prepared(world, actor, tree) for actor, tree in brains.items()}
+        for unit_type in dict.fromkeys(units.values()):
+            world._orders.system_for(unit_type)
+        policy = world._find_policy(assets)
+    except BaseException:
+        for key in world.shared.keys() - shared.keys():  # preparing a tree declares its shared keys
+            del world.shared[key]
+        world._engine.forget()
+        raise
 
     for actor in brains:
         if actor in world._brains:
@@ -127,11 +134,7 @@ def _retrain(world: World, unit: Actor, unit_type: UnitType, stale: set[Any]) ->
     if unit.removed or _key(system.unit_type) not in stale:
         return
     old, system.unit_type, able = system.unit_type, unit_type, unit_type.capabilities
-    unit.tags = [*unit_type.tags, *(tag for tag in unit.tags if tag not in old.tags)]
-    for name, default in unit_type.properties.items():
-        # A value that the game has changed is the game's.
-        if not hasattr(unit, name) or (name in old.properties and getattr(unit, name) == old.properties[name]):
-            setattr(unit, name, copied(default))
+    refit(unit, unit_type, old.tags, old.properties, world._stage)
     system.queue[:] = [order for order in system.queue if order.command.name in able]
     if (order := system.current) and not (order.command.name in able and able[order.command.name].suits(order.target)):
         world._orders.cancel(unit, "its command was changed", clear_queue=False)

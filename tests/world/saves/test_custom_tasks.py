@@ -2,6 +2,7 @@ import enum
 import threading
 from collections import deque
 from dataclasses import dataclass
+from fractions import Fraction
 from types import SimpleNamespace
 
 import py_trees
@@ -143,3 +144,25 @@ def test_a_body_is_the_games_to_restore(load):
         restored(world, bodies={"npc": new_body})
     npc = restored(world, bodies={"npc": new_body}, components={"npc": ["radio"]}).actor("npc")
     assert (npc.position, npc.properties, npc.components) == ((7, 8), {"hp": 4}, ("radio",))
+
+
+def test_an_enum_may_be_renumbered_and_moved_but_not_lose_a_member(load):
+    world = ticked(load("{behavior_tree: tree, root: Succeed}"))
+    world.shared.update(gait=Gait.RUN, rights=~enum.Flag("Rights", "SEE HEAR")(0))
+    later = [enum.Enum("Gait", "CRAWL WALK RUN", module="game"), enum.Flag("Rights", "SMELL SEE HEAR", module="game")]
+    assert restored(world, types=later).shared == {"gait": later[0].RUN, "rights": later[1].SEE | later[1].HEAR}
+    with pytest.raises(treeai.SaveError, match=r"Gait\.RUN, which is gone"):
+        restored(world, types=[enum.Enum("Gait", "WALK")])
+
+
+def test_a_dataclass_keeps_the_attributes_that_are_no_fields(load):
+    world = ticked(load("{behavior_tree: tree, root: Succeed}"))
+    world.shared["loot"] = loot = Loot("axe", None)
+    vars(loot)["worth"] = 3
+    assert restored(world, types=[Loot]).shared["loot"].worth == 3
+
+
+def test_a_step_may_be_any_kind_of_number(load):
+    world = ticked(load("{behavior_tree: tree, root: {wait: 9}}"))
+    world.tick(Fraction(1, 2))
+    assert restored(world).time == 2.5

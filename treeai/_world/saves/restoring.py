@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from treeai._assets.assets import Assets
 from treeai._behavior.engine import EngineName
-from treeai._behavior.ops import Invoke, Long, Runner
+from treeai._behavior.ops import Invoke, Long, Program, Runner
 from treeai._behavior.registration import WrappedTask
 from treeai._behavior.run import Run
 from treeai._core.actor import Actor, EmbodiedActor
@@ -22,7 +22,7 @@ from treeai._language.containers import Either
 from treeai._language.fields import Record
 from treeai._language.kind import Kind
 from treeai._language.scalars import Choice
-from treeai._language.values import Arguments, Dynamic
+from treeai._language.values import Arguments, Dynamic, resolve
 from treeai._states.machine import Activation, Machine
 from treeai._tactics.capacity import Assignment, physical
 from treeai._tactics.orders import CommandSystem, Order
@@ -30,8 +30,9 @@ from treeai._tactics.query import Query
 from treeai._tactics.session import Session
 from treeai._tactics.sources import OpenSource
 from treeai._tactics.tasks import RunTacticalAssignmentPlan
-from treeai._world.brain import Pace
-from treeai._world.saves.shapes import Shapes
+from treeai._world.brain import Pace, starting_values
+from treeai._world.refitting import refit
+from treeai._world.saves.shapes import Shape
 from treeai._world.saves.values import Decoder
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class _Restorer:
     def __init__(self, world: World, data: dict[str, Any], supplies: Supplies) -> None:
         self.world, self.data, self.supplies, self.assets = world, data, supplies, supplies.assets
         self.decode = Decoder(self.assets, [*_parameter_classes(self.assets), *supplies.types], self.order)
-        self.shapes = Shapes()
+        self.shapes: dict[tuple[Program, int], Shape] = {}  # those that fit the saved one of that number
         self.orders: dict[int, Order] = {}
         self.sessions: dict[Actor, Session] = {}
         self.inbox_places: dict[Any, int] = {}
@@ -96,6 +97,10 @@ class _Restorer:
         for number, order in self.orders.items():
             if (owner := data["orders"][number]["owner"]) is not None:
                 order._session = self.sessions[self.decode.actors[owner]]
+        for actor, saved in actors:  # late, because it may write to the game's bodies
+            if system := actor._commands:
+                old = data["unit_types"][saved["unit"]["type"]]
+                refit(actor, system.unit_type, old["tags"], self.decode.entries(old["properties"]), stage)
         for op, task, ctx in self.restarts:
             task.enter(ctx)
             stage.warn(
@@ -180,11 +185,7 @@ class _Restorer:
         self.runner(run.runner, data)
 
     def runner(self, runner: Runner, data: dict[str, Any]) -> None:
-        ctx, root, (shape, ops) = runner.ctx, runner.program.root.node, self.shapes.of(runner.program)
-        if data["nodes"] and shape != data["shape"]:
-            raise LookupError(
-                f"'{ctx.actor}' was running '{root.asset}' ({root.at}), whose structure has changed since"
-            )
+        ctx = runner.ctx
         getattr(ctx.blackboard, "own", ctx.blackboard).update(self.decode.entries(data["blackboard"], ctx))
         ctx.event = self.decode.value(data["event"])
         if saved := data["inbox"]:
@@ -195,21 +196,31 @@ class _Restorer:
                 saved["place"],
             )
         for name, state in data["nodes"].items():
-            op = ops[name]
+            op = self.shape(runner, data["shape"]).ops[name]
             if not isinstance(op, Long):
                 runner.slots[op.slot] = state["child"]
             elif "running" in state:
                 task = self.task(op, runner, state)
                 runner.slots[op.slot] = task if state["running"] else None
             if isinstance(op, Invoke) and "subtree" in state:
-                inner = runner.branches(op)[0].runner
-                defaults = op.arguments.given["tree"].asset.blackboard.given
-                new_keys = {key: value for key, value in defaults.items() if key not in state["subtree"]["blackboard"]}
-                getattr(inner.ctx.blackboard, "own", inner.ctx.blackboard).update(
-                    Arguments(new_keys).evaluate(inner.ctx)
-                )
-                self.runner(inner, state["subtree"])
+                self.subtree(op, runner, state["subtree"])
         runner.slots_changed()
+
+    def shape(self, runner: Runner, number: int) -> Shape:
+        if (runner.program, number) not in self.shapes:
+            shape = self.shapes[runner.program, number] = Shape(runner.program)
+            if at := shape.first_change(self.data["shapes"][number]):
+                tree = runner.program.root.node.asset
+                raise LookupError(f"'{runner.ctx.actor}' was running '{tree}', whose structure has changed at {at}")
+        return self.shapes[runner.program, number]
+
+    def subtree(self, op: Invoke, caller: Runner, data: dict[str, Any]) -> None:
+        inner, given = caller.branches(op)[0].runner, op.arguments.given
+        new_keys = starting_values(given["tree"].asset, inner.ctx, without=data["blackboard"])
+        if new_keys and caller.slots[op.slot] is not None:
+            new_keys |= {k: v for k, v in (resolve(given.get("with_"), caller.ctx) or {}).items() if k in new_keys}
+        getattr(inner.ctx.blackboard, "own", inner.ctx.blackboard).update(new_keys)
+        self.runner(inner, data)
 
     def task(self, op: Long, runner: Runner, data: dict[str, Any]) -> Any:
         ctx, saved = runner.ctx, self.decode.entries(data["parameters"], runner.ctx)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from treeai._behavior.ops import Invoke, Long, Runner
+from treeai._behavior.ops import Invoke, Long, Program, Runner
 from treeai._behavior.registration import WrappedTask
 from treeai._behavior.run import Run
 from treeai._core.actor import Actor
@@ -18,8 +18,9 @@ from treeai._tactics.query import Query
 from treeai._tactics.session import Session
 from treeai._tactics.sources import OpenSource
 from treeai._tactics.tasks import RunTacticalAssignmentPlan
+from treeai._tactics.units import UnitType
 from treeai._world.brain import Brain, Pace
-from treeai._world.saves.shapes import Shapes
+from treeai._world.saves.shapes import Shape
 from treeai._world.saves.values import Encoder
 
 if TYPE_CHECKING:
@@ -41,7 +42,8 @@ def _newcomers(numbered: Iterable[T], seen: int) -> list[T]:
 
 class _Saver:
     def __init__(self, world: World) -> None:
-        self.world, self.encode, self.shapes = world, Encoder(world.actors), Shapes()
+        self.world, self.encode = world, Encoder(world.actors)
+        self.shapes: dict[Program, tuple[int, Shape]] = {}  # each with its place in the save
 
     def world_data(self) -> dict[str, Any]:
         world, stage, lanes, encode = self.world, self.world._stage, self.world.lanes, self.encode
@@ -63,7 +65,17 @@ class _Saver:
         while len(actors) < len(encode.actors) or len(orders) < len(encode.orders):
             actors += map(self.actor, _newcomers(encode.actors, len(actors)))
             orders += map(self.order, _newcomers(encode.orders, len(orders)))
-        return {**data, "actors": actors, "orders": orders}
+        unit_types = dict.fromkeys(actor._commands.unit_type for actor in world.actors if actor._commands)
+        return data | {
+            "actors": actors,
+            "orders": orders,
+            "shapes": [shape.data() for _, shape in self.shapes.values()],
+            "unit_types": {unit_type.name: self.unit_type(unit_type) for unit_type in unit_types},
+        }
+
+    def unit_type(self, unit_type: UnitType) -> dict[str, Any]:
+        """Its defaults, by which a restore tells what the game has changed from what a patch has."""
+        return {"tags": list(unit_type.tags), "properties": self.encode.entries(unit_type.properties, unit_type.name)}
 
     def actor(self, actor: Actor) -> dict[str, Any]:
         on_body = actor.body is not None and not actor.removed
@@ -131,11 +143,14 @@ class _Saver:
         return {"status": run.status.value if run.status else None, **self.runner(run.runner)}
 
     def runner(self, runner: Runner) -> dict[str, Any]:
-        ctx, (shape, ops) = runner.ctx, self.shapes.of(runner.program)
-        owner, inbox = f"'{runner.program.root.node.asset}', for '{ctx.actor}'", ctx._inbox
-        nodes = {name: state for name, op in ops.items() if (state := self.node(op, runner)) is not None}
+        ctx, program = runner.ctx, runner.program
+        if program not in self.shapes:
+            self.shapes[program] = (len(self.shapes), Shape(program))
+        number, shape = self.shapes[program]
+        owner, inbox = f"'{program.root.node.asset}', for '{ctx.actor}'", ctx._inbox
+        nodes = {name: state for name, op in shape.ops.items() if (state := self.node(op, runner)) is not None}
         return {
-            "shape": shape,
+            "shape": number,
             "blackboard": self.encode.entries(getattr(ctx.blackboard, "own", ctx.blackboard), owner),
             "event": self.encode.named(ctx.event, f"an event of {owner}"),
             "inbox": inbox

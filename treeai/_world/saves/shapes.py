@@ -3,53 +3,87 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from functools import cached_property
+from itertools import zip_longest
+from typing import NamedTuple
 
 from treeai._behavior.nodes import Node
 from treeai._behavior.ops import Chain, Long, Op, Program
 from treeai._behavior.subtree import callee
+from treeai._core.errors import Location
 from treeai._states.chart import Chart
 from treeai._world.saves.files import digest
 
 _SOURCE_LISTS = ("assignee_sources", "target_sources")
+_WRAPPERS = ("timeout", "attempts", "repeat", "services")
+_GATES = ("cooldown", "chance", "max_runs")
 
 
-class Shapes:
-    def __init__(self) -> None:
-        self._known: dict[Program, tuple[str, dict[str, Chain | Long]]] = {}
+class _Part(NamedTuple):
+    """A node, a state or a transition. Its `form` must not change. Its `mark` may, and tells it from its likes."""
 
-    def of(self, program: Program) -> tuple[str, dict[str, Chain | Long]]:
-        """A digest of the tree's structure, without its values; and the ops that hold state, parents first.
-
-        An op's name is its node's number in file order, and for a modifier, that modifier's key.
-        """
-        if program not in self._known:
-            numbers = {node: number for number, node in enumerate(program.root.node.walk())}
-            ops = {_name(op, numbers[op.node]): op for op in _walk(program.root) if isinstance(op, Chain | Long)}
-            self._known[program] = (digest([*map(_shape, numbers), sorted(n for n in ops if "." in n)])[:16], ops)
-        return self._known[program]
+    form: str
+    mark: str
+    at: Location
 
 
-def _walk(root: Op) -> Iterator[Op]:
-    waiting = [root]
-    while waiting:
-        op = waiting.pop()
-        yield op
-        waiting.extend(reversed(op.children))
+class Shape:
+    """A tree's structure, without its values."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._numbers = {node: number for number, node in enumerate(program.root.node.walk())}
+
+    @cached_property
+    def ops(self) -> dict[str, Chain | Long]:
+        """Those that hold state, parents first, by their node's number in file order and for a modifier, its key."""
+        stateful = (op for op in self._program.root.walk() if isinstance(op, Chain | Long))
+        return {f"{self._numbers[op.node]}{_suffix(op)}": op for op in stateful}
+
+    @cached_property
+    def _parts(self) -> list[_Part]:
+        return [part for node in self._numbers for part in _parts_of(node)]
+
+    def data(self) -> list[list[str]]:
+        return [[part.form, part.mark] for part in self._parts]
+
+    def first_change(self, saved: list[list[str]]) -> Location | None:
+        """Where the tree no longer fits what `data` once gave."""
+        for part, old in zip_longest(self._parts, saved):
+            if part is None or old is None or part.form != old[0]:
+                return (part or self._parts[-1]).at
+        changes = {part: old[1] for part, old in zip(self._parts, saved, strict=True) if part.mark != old[1]}
+        # Edited values are welcome. But where old marks only went round, parts have changed places.
+        while changes:
+            new_marks = {part.mark for part in changes}
+            moved = {part: old for part, old in changes.items() if old in new_marks}
+            if len(moved) == len(changes):
+                return next(iter(moved)).at
+            changes = moved
+        return None
 
 
-def _name(op: Op, number: int) -> str:
+def _suffix(op: Op) -> str:
     if op.innermost or not isinstance(op, Long):
-        return str(number)
-    is_gate = op.extension.name not in ("timeout", "attempts", "repeat", "services")
-    return f"{number}.{'gates' if is_gate else op.extension.name}"
+        return ""
+    return f".{op.extension.name if op.extension.name in _WRAPPERS else 'gates'}"
 
 
-def _shape(node: Node) -> list[Any]:
+def _parts_of(node: Node) -> Iterator[_Part]:
     given, tree = node.arguments.given, callee(node)
-    shape = [node.kind, len(node.services), len(node.children), tree.name if tree else None]
-    if isinstance(chart := given.get("chart"), Chart):
-        shape += [[vertex.path, len(vertex.tasks), len(vertex.routes)] for vertex in chart.vertices]
+    form = [node.kind, tree.name if tree else "", f"children={len(node.children)}" * bool(node.children)]
+    form += [f"services={len(node.services)}" * bool(node.services), *(k for k in _WRAPPERS if k in node.modifiers)]
+    form += ["gates" * any(key in node.modifiers for key in _GATES)]
     if node.kind == "RunTacticalAssignmentPlan":
-        shape += [[use.extension.name for use in given.get(key, ())] for key in _SOURCE_LISTS]
-    return shape
+        form += [f"{key}={','.join(use.extension.name for use in given.get(key, ()))}" for key in _SOURCE_LISTS]
+    conditions = [str(node.modifiers.get(key)) for key in ("if", "while")]
+    yield _part(" ".join(filter(None, form)), node.modifiers.get("name") or [node.label, *conditions], node.at)
+    for vertex in chart.vertices if isinstance(chart := given.get("chart"), Chart) else ():
+        yield _part(f"state /{vertex.path} tasks={len(vertex.tasks)}", None, vertex.at)
+        for route in vertex.routes:
+            rule = route.transition
+            yield _part("transition", [rule.outcome, rule.event, str(rule.if_), rule.to, rule.finish], route.at)
+
+
+def _part(form: str, identity: object, at: Location) -> _Part:
+    return _Part(form, digest([form, identity])[:8], at)

@@ -7,7 +7,9 @@ import json
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from enum import Enum
+from enum import Enum, Flag
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from treeai._assets.assets import Assets
@@ -51,7 +53,9 @@ class Encoder:
 
     def entries(self, values: Mapping[str, Any], owner: str) -> dict[str, Any]:
         """A mapping of named values, with errors that say which."""
-        return {str(name): self.named(value, f"'{name}' of {owner}") for name, value in values.items()}
+        if odd := [name for name in values if not isinstance(name, str)]:
+            raise SaveError(f"cannot save {owner}: its key {odd[0]!r} is not text")
+        return {name: self.named(value, f"'{name}' of {owner}") for name, value in values.items()}
 
     def named(self, value: Any, name: str) -> Any:
         try:
@@ -96,11 +100,12 @@ class Encoder:
             case Ref() | Asset():
                 return {"reference" if isinstance(value, Ref) else "asset": [value.family, value.name]}
             case Enum():
-                return {"enum": [class_name(type(value)), each(value.value)]}
+                members = value if isinstance(value, Flag) else [value]
+                return {"enum": [class_name(type(value)), *(member.name for member in members)]}  # numbers may shift
         if dataclasses.is_dataclass(value) and not isinstance(value, type):
-            fields = {field.name: each(getattr(value, field.name)) for field in dataclasses.fields(value)}
-            return {"record": [class_name(type(value)), fields]}
-        if type(value).__module__ == "numpy" and value.shape == ():
+            names = [*(field.name for field in dataclasses.fields(value)), *getattr(value, "__dict__", ())]
+            return {"record": [class_name(type(value)), {name: each(getattr(value, name)) for name in names}]}
+        if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
             return each(value.item())
         raise TypeError(f"a {type(value).__name__} is not plain data")
 
@@ -138,19 +143,27 @@ class Decoder:
             "output": lambda body: Place(*body).evaluate(ctx),  # type: ignore[arg-type]
             "asset": lambda body: self._assets._find(*body),
             "reference": lambda body: Ref(body[0], body[1], (asset := self._assets._find(*body)).at, asset),
-            "enum": lambda body: self._class(body[0])(body[1]),
+            "enum": lambda body: self._member(*body),
         }
         return makers[kind](body)
 
     def _class(self, name: str) -> Any:
-        if name not in self._classes:
+        """A class that has moved to another module is still found, if no other has its name."""
+        namesakes = [cls for cls in self._classes.values() if name.endswith(f".{cls.__qualname__}")]
+        if name not in self._classes and len(namesakes) != 1:
             raise LookupError(f"it holds a {name}. Pass that class in types=[...]")
-        return self._classes[name]
+        return self._classes.get(name) or namesakes[0]
+
+    def _member(self, name: str, *members: str) -> Any:
+        cls = self._class(name)
+        if gone := [member for member in members if member not in cls.__members__]:
+            raise LookupError(f"it holds {name}.{gone[0]}, which is gone")
+        return reduce(or_, (cls[member] for member in members)) if members else cls(0)
 
     def _record(self, name: str, values: dict[str, Any]) -> Any:
         cls = self._class(name)
-        if values.keys() != {field.name for field in dataclasses.fields(cls)}:
-            raise LookupError(f"the fields of {name} have changed")
+        if new := [field.name for field in dataclasses.fields(cls) if field.name not in values]:
+            raise LookupError(f"{name} has gained the field '{new[0]}'")
         record = object.__new__(cls)
         for field, value in values.items():
             object.__setattr__(record, field, value)  # it may be frozen
