@@ -77,9 +77,24 @@ def test_an_actor_narrows_a_key(changed, setting, wanted):
     assert paces(*changed(setting)) == wanted
 
 
-def test_later_settings_win(changed):
-    assert paces(*changed("pace=2", "a.pace=3")) == [3, 2, 2]
-    assert paces(*changed("a.pace=3", "pace=2")) == [2, 2, 2]
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_more_specific_setting_wins_in_any_order(changed, order):
+    assert paces(*changed(*["pace=2", "b.pace=3"][::order])) == [2, 3, 2]
+    batches = ["plan.combat.batches.*.allocator=Optimal", "plan.combat.batches.Hold.allocator=GreedyWithCapacity"]
+    assert allocators(changed(*batches[::order])[0]) == [True, True, False]
+    lanes = changed(*["lanes={count: 2, report_interval: 7}", "lanes.count=4"][::order])[1].lanes
+    assert (lanes.count, lanes.report_interval) == (4, 7)
+
+
+@pytest.mark.parametrize("keys", [("pace", "pace"), ("b.pace", "scenario.walk.actors.1.blackboard.pace")])
+def test_two_settings_for_the_same_thing_are_refused(changed, keys):
+    with pytest.raises(treeai.AssetError, match="sets the same thing"):
+        changed(f"{keys[0]}=2", f"{keys[1]}=3")
+
+
+def test_a_setting_may_end_a_run_before_its_timeline_without_a_warning(load):
+    assets = load("{scenario: s, duration: 5, timeline: [{at: 4, spawn: {id: a}}]}")
+    assert not with_overrides(assets, assets._find("scenario", "s"), ["duration=1"])[0].warnings
 
 
 def test_a_key_that_only_a_subtree_declares_sets_its_default(changed):

@@ -34,31 +34,69 @@ class _Meaning:
     places: list[_Place]
     is_open: bool = False
 
+    @property
+    def is_whole_asset(self) -> bool:
+        return not self.places[0][1]
+
+
+@dataclass(frozen=True)
+class _Setting:
+    """`reach` has the path of each value that it replaces, from the asset's kind and name, with entries by number."""
+
+    text: str
+    patches: tuple[Patch, ...]
+    reach: set[tuple[str, ...]]
+
+    def covers(self, other: _Setting) -> bool:
+        return all(any(path[: len(own)] == own for own in self.reach) for path in other.reach)
+
 
 def with_overrides(assets: Assets, scenario: Scenario, settings: Sequence[str]) -> tuple[Assets, Scenario]:
     """Both, loaded anew with each `KEY=VALUE` in force, as it stays in later loads. Raises `AssetError`."""
-    for setting in settings:  # one at a time, as a new brain or policy changes what later keys mean
-        patching = Patching(tuple(_patches(setting, assets, scenario)), assets._sources.edit)
-        assets = load_sources(replace(assets._sources, edit=patching))
+    sources, in_force = assets._sources, list[_Setting]()
+    for text in settings:  # one at a time, as a new brain or policy changes what later keys mean
+        in_force = _narrowest_last(in_force, _setting(text, assets, scenario))
+        patches = tuple(patch for setting in in_force for patch in setting.patches)
+        assets = load_sources(replace(sources, edit=Patching(patches, sources.edit)))
         scenario = assets._find("scenario", scenario.name)
     return assets, scenario
 
 
-def _patches(setting: str, assets: Assets, scenario: Scenario) -> Iterator[Patch]:
+def _narrowest_last(earlier: list[_Setting], new: _Setting) -> list[_Setting]:
+    """So that the more specific of two settings wins, whichever was given first."""
+    narrower = [setting for setting in earlier if new.covers(setting)]
+    if same := next((setting for setting in narrower if setting.covers(new)), None):
+        raise asset_error(f"'{same.text}' sets the same thing. Give only one of them", Location(f"'{new.text}'"))
+    return [*(setting for setting in earlier if setting not in narrower), new, *narrower]
+
+
+def _setting(setting: str, assets: Assets, scenario: Scenario) -> _Setting:
     key, equals, text = (part.strip() for part in normal(setting).partition("="))
     at = Location(f"'{setting}'")
     if not (key and equals):
         raise asset_error("a setting is written KEY=VALUE, as in duration=30", at)
     meaning, value = _meaning(key, list(_meanings(assets, scenario)), at), read_value(text, at)
     rest = key.removeprefix(meaning.key).split(".")[1:]
-    for asset, path in meaning.places:
-        if meaning.is_open:
-            _check_path(asset, [*path, *rest], at)
-        yield Patch.of(asset, [*path, *rest], value)
+    places = [(asset, [*path, *rest]) for asset, path in meaning.places]
+    for asset, path in places if meaning.is_open else ():
+        _check_path(asset, path, at)
+    reach = {(asset.kind, asset.name, *found) for asset, path in places for found in _numbered(asset.written, path)}
+    return _Setting(setting, tuple(Patch.of(asset, path, value) for asset, path in places), reach)
+
+
+def _numbered(item: Item | None, path: list[str]) -> list[tuple[str, ...]]:
+    """The paths that one stands for, with each entry of a list by its number."""
+    if item is None or not path:
+        return [tuple(path)]
+    step, *rest = path
+    below = {step: item.get(step)}
+    if isinstance(item.value, list):
+        below = {str(index): item.value[index] for index in entries_named(item.value, step)} or below
+    return [(name, *found) for name, entry in below.items() for found in _numbered(entry, rest)]
 
 
 def _meaning(key: str, known: list[_Meaning], at: Location) -> _Meaning:
-    found = [meaning for meaning in known if key in (meaning.key, meaning.spelling) and meaning.places[0][1]]
+    found = [meaning for meaning in known if key in (meaning.key, meaning.spelling) and not meaning.is_whole_asset]
     if not found:
         found = [meaning for meaning in known if meaning.is_open and key.startswith(f"{meaning.key}.")]
         found = [meaning for meaning in found if len(meaning.key) == max(len(other.key) for other in found)]
@@ -71,14 +109,14 @@ def _meaning(key: str, known: list[_Meaning], at: Location) -> _Meaning:
 
 
 def _advice(key: str, known: list[_Meaning]) -> str:
-    steps = key.split(".")
+    steps, keys = key.split("."), [meaning.key for meaning in known if not meaning.is_whole_asset]
     owner, _, last = key.rpartition(".")
-    siblings = [m.key.removeprefix(f"{owner}.") for m in known if m.key.startswith(f"{owner}.") and m.places[0][1]]
+    siblings = [other.removeprefix(f"{owner}.") for other in keys if other.startswith(f"{owner}.")]
     if siblings and not closest(last, siblings):  # a long name before the dot would make any of them look close
         return f"The keys of '{owner}' are {listed(siblings, 'and')}"
-    if match := closest(key, (meaning.key for meaning in known if meaning.places[0][1])):
+    if match := closest(key, keys):
         return f"Did you mean '{match}'?"
-    if len(steps) > 2 and (match := closest(".".join(steps[:2]), (m.key for m in known if not m.places[0][1]))):
+    if len(steps) > 2 and (match := closest(".".join(steps[:2]), (m.key for m in known if m.is_whole_asset))):
         return f"Did you mean '{'.'.join([match, *steps[2:]])}'?"
     return _FORMS
 
