@@ -49,8 +49,9 @@ timeline:
         ("{at: 1, actor: hq, records: {a: kept}}", 1, ["actual:   new", "record new"]),
         ("{at: 0, actor: hq, records: {a: new}}", 0, ["no tactical session"]),
         ("{at: 1, actor: hq, why: {b: filter}}", 1, ["stopped at capacity"]),
-        ("{at: 1, actor: hq, why: {a: capacity}}", 1, ["a has the order hit foe"]),
+        ("{at: 1, actor: hq, why: {a: capacity}}", 1, ["the order hit foe, from the batch"]),
         ("{at: 0, actor: ghost, status: running}", 0, ["an actor 'ghost'"]),
+        ("{at: 0, actor: ghost, calls: []}", 0, ["an actor 'ghost'"]),
         ("{always: time < 1}", 1, ["time is 1"]),
         ("{by: 1, that: time == 2}", 1, ["time is 1"]),
         ("{by: 9, that: time == 3}", 2, ["time is 2"]),
@@ -64,6 +65,70 @@ def test_an_expectation_that_does_not_hold_fails_once(load, expectation, time, w
     [failure] = run_test(assets, assets._find("scenario", "s")).failures
     assert failure.time == time
     assert [part for part in words if part not in str(failure)] == []
+
+
+def failures(load, text):
+    assets = load(text)
+    return [str(failure) for failure in run_test(assets, assets._find("scenario", "s")).failures]
+
+
+def test_a_trail_says_what_became_of_the_order_that_an_evaluation_gave(load):
+    world = WORLD.replace("{batches:", "{reevaluation_interval: 9, batches:") + "  - {at: 2, actor: foe, remove: true}"
+    before, after = failures(
+        load, f"{world}\nexpect: [{{at: 1, orders: {{a: null}}}}, {{at: 2, orders: {{a: [hit]}}}}]"
+    )
+    assert "that order ended" not in before
+    assert "that order ended at 2s: its target was removed" in after
+
+
+THINKER = """
+{behavior_tree: t, root: Think}
+---
+scenario: s
+step: 1
+duration: 2
+mocks: {Think: running}
+actors: [{id: a, brain: t, tick_interval: 2}]
+"""
+
+
+def test_a_brain_has_no_status_in_a_tick_that_it_skips(load):
+    expectations = ", ".join(f"{{at: {time}, actor: a, status: running}}" for time in range(3))
+    [failure] = failures(load, f"{THINKER}expect: [{expectations}]")
+    assert "at 1s" in failure and "skips this tick. At 0s it gave running" in failure
+
+
+def test_a_removed_actor_still_has_its_calls(load):
+    expectations = "[{at: 1, actor: a, calls: [interrupt Think]}, {at: 2, actor: a, calls: []}]"
+    assert failures(load, f"{THINKER}timeline: [{{at: 1, actor: a, remove: true}}]\nexpect: {expectations}") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("expect: [{at: 0, actor: a, state: null, status: running}]", "'state' cannot be null"),
+        ("expect: [{by: null, that: true}]", "'by' cannot be null"),
+        ("timeline: [{at: 1, actor: a, order: null}]", "'order' cannot be null"),
+        ("timeline: [{at: 1, actor: a, remove: false}]", "does nothing"),
+        ("seed: -2", "at least 0"),
+    ],
+)
+def test_a_value_that_would_not_do_what_it_says_is_refused(load, text, message):
+    with pytest.raises(treeai.AssetError, match=message):
+        load(THINKER + text)
+
+
+def test_a_timeline_entry_after_the_last_tick_gets_a_warning(load):
+    timeline = "\n- {at: 0.3, spawn: {id: a}}\n- {at: 0.32, spawn: {id: b}}"
+    [warning] = load(f"scenario: s\nduration: 0.35\ntimeline: {timeline}").warnings
+    assert (warning.location.line, warning.message) == (5, "this entry never runs: the last tick is at 0.3s")
+
+
+def test_a_mocked_task_that_exists_has_its_parameters_checked(load):
+    text = THINKER.replace("root: Think", "root: {Think: {urgent: true}}")
+    assert not load(text).warnings
+    with pytest.raises(treeai.AssetError, match="urgent"):
+        load(text.replace("Think", "RequestReplan").replace("running", "success"))
 
 
 def test_until_ends_the_run_before_later_expectations(load):
@@ -98,7 +163,7 @@ def test_metrics_are_of_the_last_tick(load):
     assert found["won"] is False
 
 
-@pytest.mark.parametrize("expression", ["actor('foe')", "1 / (time - 2)", "1e308 * 10"])
+@pytest.mark.parametrize("expression", ["actor('foe')", "1 / (time - 2)", "1e308 * 10", "1e200"])
 def test_a_metric_that_is_no_number_is_a_located_error(load, expression):
     with pytest.raises(treeai.RunError, match=r"assets\.yaml:29: .*the metric m"):
         measured(load, f"{{m: {expression}}}")

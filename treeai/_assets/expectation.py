@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from treeai._assets.timeline import Id
+from treeai._assets.timeline import Id, refuse_nulls
 from treeai._core.names import listed, unknown
 from treeai._core.status import Status
 from treeai._language.containers import Either, ListOf, MapOf, Maybe
@@ -91,6 +91,8 @@ class Expectation:
     written: Item
 
     def _check(self, reader: Reader) -> None:
+        if refuse_nulls(self.written, reader):
+            return
         given = [key for key in _CHECKS if getattr(self, key) not in (None, {})]
         if not given and self.always is None:
             reader.error(self.written.at, f"this expectation checks nothing. Give it {listed(_CHECKS)}")

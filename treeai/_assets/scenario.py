@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar
 
 from treeai._assets.expectation import RESULT, Expectation
 from treeai._assets.timeline import AboutAnActor, ActorSpec, Data, TimelineEntry
+from treeai._core.stage import EPSILON
 from treeai._core.status import Status
 from treeai._lanes.lanes import DEFAULT_BOUNDS, Bounds, Corners, LaneSettings
 from treeai._language.containers import ListOf, MapOf
@@ -18,7 +19,7 @@ from treeai._language.items import Invalid, Item
 from treeai._language.kind import Kind, Schema, SchemaWriter
 from treeai._language.reader import Reader, Ref
 from treeai._language.references import Asset
-from treeai._language.scalars import Duration, Seconds
+from treeai._language.scalars import Duration, Number, Seconds
 from treeai._language.scope import check_identifier
 from treeai._tactics.capacity import CapacityPolicy
 
@@ -94,7 +95,7 @@ class Scenario(Asset):
     kind: ClassVar[str] = "scenario"
     family: ClassVar[str] = "scenario"
 
-    seed: int = 0
+    seed: Annotated[int, Number(0, whole=True)] = 0  # -n would give the same run as n
     step: Annotated[float, Seconds(positive=True)] = 0.1
     duration: Duration = LONGEST_WAIT
     until: Expression | None = None
@@ -117,3 +118,12 @@ class Scenario(Asset):
                 reader.error(
                     spec.written.where("id"), f"duplicate actor '{spec.id}': line {first.written.at.line} has that id"
                 )
+        # A setting on the command line may well be meant to cut the run short.
+        if all(self.written.where(key).file == self.at.file for key in ("duration", "step")):
+            self._warn_of_late_entries(reader)
+
+    def _warn_of_late_entries(self, reader: Reader) -> None:
+        end = (self.duration + EPSILON) // self.step * self.step
+        for entry in self.timeline:
+            if entry.at > end + EPSILON:
+                reader.warn(entry.written.where("at"), f"this entry never runs: the last tick is at {end:g}s")

@@ -86,6 +86,14 @@ def _actor_items(scenario: Item) -> Iterator[Item]:
                 yield spec
 
 
+def refuse_nulls(written: Item, reader: Reader) -> bool:
+    """Says whether there were any. A null would read as a key left out, and so silently do or check nothing."""
+    nulls = {key: entry for key, entry in written.value.items() if entry.value is None}
+    for key, entry in nulls.items():
+        reader.error(entry.at, f"'{key}' cannot be null here")
+    return bool(nulls)
+
+
 class AboutAnActor(Kind):
     """A record whose expressions see the brain of the actor that it names."""
 
@@ -180,6 +188,10 @@ class TimelineEntry:
     written: Item
 
     def _check(self, reader: Reader) -> None:
+        if refuse_nulls(self.written, reader):
+            return
+        if self.written.get("remove") and not self.remove:
+            reader.error(self.written.where("remove"), "'remove: false' does nothing. Write true, or delete the entry")
         only_shared = self.set and all(place.owner == "shared" for place, _ in self.set)
         if self.spawn and self.actor:
             reader.error(self.written.where("actor"), "'spawn' takes no 'actor'. Give the new one an 'id'")

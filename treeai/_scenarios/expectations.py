@@ -13,6 +13,7 @@ from treeai._language.expression import Expression
 from treeai._scenarios.play import Play
 from treeai._tactics.commands import with_values
 from treeai._tactics.orders import Order
+from treeai._world.brain import Pace
 
 
 class Mismatch(NamedTuple):
@@ -28,15 +29,15 @@ def mismatches(expectation: Expectation, play: Play) -> Iterator[Mismatch]:
             yield Mismatch(f"the calls [{', '.join(expectation.calls)}]", f"[{', '.join(calls)}]")
     for id, wanted in expectation.orders.items():
         yield from _order(id, wanted, play.world.actor(id))
-    about_the_actor = (expectation.always, expectation.that, expectation.status, expectation.state)
     if expectation.actor is not None and actor is None:
-        if any(about_the_actor) or expectation.records or expectation.why:
+        needs_it = any(map(expectation.written.get, ("always", "that", "status", "state", "records", "why")))
+        if needs_it or expectation.actor not in play.spawned:  # one that has been removed still has its calls
             yield Mismatch(f"an actor '{expectation.actor}'", "there is none")
         return
     for expression in filter(None, (expectation.always, expectation.that)):
         yield from _expression(expression, actor, play)
     if actor is not None:
-        yield from _brain(expectation, actor)
+        yield from _brain(expectation, actor, play.world.time)
         yield from _evaluation(expectation, actor, play)
 
 
@@ -49,10 +50,16 @@ def _expression(expression: Expression, actor: Actor | None, play: Play) -> Iter
         yield Mismatch(expression.text, describe(error))
 
 
-def _brain(expectation: Expectation, actor: Actor) -> Iterator[Mismatch]:
+def _brain(expectation: Expectation, actor: Actor, now: float) -> Iterator[Mismatch]:
     status, state = (actor.brain.status, actor.brain.state) if actor.brain else (None, None)
-    if expectation.status is not None and status is not expectation.status:
-        yield Mismatch(f"the status {expectation.status.value}", status.value if status else "it has not ticked")
+    if expectation.status is not None:
+        expected, ticker = f"the status {expectation.status.value}", actor.brain and actor.brain._run.ticker
+        if status is None:
+            yield Mismatch(expected, "it has not ticked")
+        elif isinstance(ticker, Pace) and ticker.last != now:
+            yield Mismatch(expected, f"its tick_interval skips this tick. At {ticker.last:g}s it gave {status.value}")
+        elif status is not expectation.status:
+            yield Mismatch(expected, status.value)
     if expectation.state is not None and state != expectation.state:
         yield Mismatch(f"the state {expectation.state}", state or "it is in no state")
 
@@ -69,10 +76,10 @@ def _is_order(order: Order | None, wanted: tuple[Any, ...] | None) -> bool:
     if order is None or wanted is None:
         return order is None and wanted is None
     command, *aim = wanted
-    if order.command.name != command.name or (aim and order.target is None):
+    if order.command.name != command.name:
         return False
     if not aim or order.target is None:
-        return True
+        return not aim
     if isinstance(aim[0], str):
         return bool(order.target.id == aim[0])
     position = order.target.position

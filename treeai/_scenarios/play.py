@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import numbers
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,17 +14,23 @@ from treeai._assets.timeline import ActorSpec, TimelineEntry
 from treeai._behavior.engine import EngineName
 from treeai._core.actor import Actor
 from treeai._core.context import Context
-from treeai._core.errors import AssetError, Location, OrderError, RunError, describe
+from treeai._core.errors import AssetError, Diagnostic, Location, OrderError, RunError, describe
+from treeai._core.happenings import Happening, Spawned
 from treeai._core.stage import EPSILON
 from treeai._language.values import copied, resolve
 from treeai._scenarios.mocks import Mocks
 from treeai._world.world import World
 
 Metric = bool | int | float | None  # None where a run has nothing to measure, such as a time that never came
+_LARGEST_METRIC = 1e100  # a sweep sums their squares
 
 
 class Play:
-    """A scenario's world. It is empty until `ticks` begins, so that observers can attach first."""
+    """A scenario's world. It is empty until `ticks` begins, so that observers can attach first.
+
+    Attributes:
+        spawned: The ids of all who have been in it so far.
+    """
 
     def __init__(
         self, scenario: Scenario, assets: Assets, seed: int | None = None, engine: EngineName = "compiled"
@@ -39,12 +44,18 @@ class Play:
         )
         self.world._engine.mocks = self.mocks.extensions
         self.world.shared.update(copied(dict(scenario.shared)))
+        self.spawned: set[str] = set()
+        self.world._observe(self._note)
+
+    def _note(self, happening: Happening) -> None:
+        if isinstance(happening, Spawned):
+            self.spawned.add(happening.actor.id)
 
     def ticks(self) -> Iterator[float]:
         """Run it, pausing after each tick. Raises `RunError`, or `AssetError` for a task that has no code."""
         scenario, world = self.scenario, self.world
         for spec in scenario.actors:
-            with self.blaming(spec.written.at, "an actor", spec.id):
+            with self._blaming(spec.written.at, "an actor", spec.id):
                 self._spawn(spec)
         waiting = sorted(enumerate(scenario.timeline), key=lambda numbered: -numbered[1].at)
         for tick in range(int((scenario.duration + EPSILON) / scenario.step) + 1):
@@ -54,12 +65,12 @@ class Play:
             while waiting and waiting[-1][1].at <= world.time + EPSILON:
                 due.append(waiting.pop())
             for _, entry in sorted(due, key=lambda numbered: numbered[0]):
-                with self.blaming(entry.written.at, "the timeline", entry.spawn.id if entry.spawn else entry.actor):
+                with self._blaming(entry.written.at, "the timeline", entry.spawn.id if entry.spawn else entry.actor):
                     self._apply(entry)
             world._run_systems()
             yield world.time
             if scenario.until is not None:
-                with self.blaming(scenario.until.location, "until", None):
+                with self._blaming(scenario.until.location, "until", None):
                     if scenario.until(self.context(None)):
                         return
         if scenario.until is not None and not scenario.written.get("duration"):
@@ -70,9 +81,13 @@ class Play:
         """The scenario's metrics, as the world is now. Raises `RunError`."""
         found = {}
         for name, expression in self.scenario.metrics.items():
-            with self.blaming(expression.location, f"the metric {name}", None):
+            with self._blaming(expression.location, f"the metric {name}", None):
                 found[name] = _as_metric(expression(self.context(None)))
         return found
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        return [diagnostic for diagnostic in self.world.diagnostics if diagnostic.severity == "warning"]
 
     def context(self, actor: Actor | None) -> Context:
         """What a scenario's expression about that actor sees."""
@@ -81,7 +96,7 @@ class Play:
         return Context(self.world._stage, actor, actor.brain.blackboard if actor.brain else {})
 
     @contextmanager
-    def blaming(self, at: Location, part: str, actor: str | None) -> Iterator[None]:
+    def _blaming(self, at: Location, part: str, actor: str | None) -> Iterator[None]:
         try:
             yield
         except (RunError, AssetError):
@@ -132,8 +147,10 @@ class Play:
 
 def _as_metric(value: Any) -> Metric:
     value = value.item() if getattr(value, "shape", None) == () else value  # one of NumPy's scalars
-    if value is None or isinstance(value, int):
-        return value
-    if not (isinstance(value, numbers.Real) and math.isfinite(value)):
-        raise ValueError(f"a metric must be a finite number, true, false or null, not {str(value)[:60]!r}")
-    return float(value)
+    if value is None:
+        return None
+    is_number: bool = isinstance(value, numbers.Real)
+    if not (is_number and abs(value) <= _LARGEST_METRIC):
+        wanted = f"a number from -{_LARGEST_METRIC:g} to {_LARGEST_METRIC:g}, true, false or null"
+        raise ValueError(f"a metric must be {wanted}, not {str(value)[:60]!r}")
+    return value if isinstance(value, int) else float(value)

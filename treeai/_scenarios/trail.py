@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from treeai._assets.expectation import Expectation
 from treeai._behavior.nodes import Node, Visit
 from treeai._behavior.subtree import callee
+from treeai._core.actor import Actor
 from treeai._core.happenings import Evaluated, Happening, OrderEnded, OrderStarted, Removed, StateChanged, Ticked
 from treeai._core.status import INTERRUPTED
 from treeai._scenarios.coverage import gates_of
@@ -24,6 +25,7 @@ class _History:
     events: deque[str] = field(default_factory=lambda: deque(maxlen=_MOST_EVENTS))
     visits: dict[str, tuple[float, list[Visit]]] = field(default_factory=dict)  # its brain's and its order's latest
     evaluation: Evaluation | None = None  # the latest that had it in its pool
+    endings: dict[Actor | None, str] = field(default_factory=dict)  # of the last order from each context, if it is over
 
 
 class Trail:
@@ -62,8 +64,10 @@ class Trail:
                 self._of(actor.id).events.append(f"{now:g}s: {change} ({cause}){f'  {route.at}' if route else ''}")
             case OrderStarted(order=order):
                 self._of(order.unit.id).events.append(f"{now:g}s: got the order {order}")
+                self._of(order.unit.id).endings.pop(order.owner, None)
             case OrderEnded(order=order, cause=cause):
                 self._of(order.unit.id).events.append(f"{now:g}s: the order {order} ended: {cause}")
+                self._of(order.unit.id).endings[order.owner] = f"that order ended at {now:g}s: {cause}"
             case Removed(actor=actor):
                 self._of(actor.id).events.append(f"{now:g}s: removed")
             case Evaluated(evaluation=evaluation):
@@ -77,6 +81,8 @@ def _story(id: str, history: _History) -> Iterator[str]:
     if evaluation := history.evaluation:
         yield f"  {evaluation.time:g}s, the evaluation by {evaluation.context}: {evaluation.explain(id)}"
         yield from (f"    record {r.kind}: {r.reason}" for r in evaluation.records if r.unit.id == id)
+        if evaluation.why(id) is None and evaluation.context in history.endings:
+            yield f"    {history.endings[evaluation.context]}"
     for part, (time, visits) in history.visits.items():
         lines = _outline(visits)
         yield f"  {time:g}s, the nodes of its {part}:"

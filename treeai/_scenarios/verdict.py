@@ -82,9 +82,7 @@ class Verdict:
 
     def report(self) -> str:
         """All that went wrong, or nothing."""
-        first, more = self.warnings[:_MOST_WARNINGS], len(self.warnings) - _MOST_WARNINGS
-        rest = f"and {more} more warnings" if more > 0 else ""
-        return "\n".join(filter(None, [*map(str, self.failures), self.error_report, *first, rest]))
+        return "\n".join(filter(None, [*map(str, self.failures), self.error_report, *first_few(self.warnings)]))
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -96,6 +94,11 @@ class Verdict:
             "error": self.error_report or None,
             "warnings": [diagnostic.to_dict() for diagnostic in self.diagnostics],
         }
+
+
+def first_few(warnings: list[str]) -> list[str]:
+    more = len(warnings) - _MOST_WARNINGS
+    return [*warnings[:_MOST_WARNINGS], f"and {more} more warnings"] if more > 0 else warnings
 
 
 def judge(play: Play, after_tick: Callable[[], None] | None = None, trail: Trail | None = None) -> Verdict:
@@ -118,7 +121,7 @@ def judge(play: Play, after_tick: Callable[[], None] | None = None, trail: Trail
             if expectation.always is None:
                 fail(expectation, _never_came(expectation, play))
     verdict.failures.sort(key=lambda failure: failure.location)
-    verdict.diagnostics = [diagnostic for diagnostic in play.world.diagnostics if diagnostic.severity == "warning"]
+    verdict.diagnostics = play.warnings
     return verdict
 
 
