@@ -1,6 +1,7 @@
 import csv
 import json
 import random
+import shlex
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -131,6 +132,27 @@ def test_a_worker_that_dies_is_an_error_and_no_hang(sweep):
     assert "a worker process died" in result.stderr
 
 
+def test_a_fixed_setting_wins_over_a_wider_one_that_is_varied(sweep):
+    sweep("--vary", "bonus=1,2", "--set", "player.bonus=10", seeds=1)
+    assert [row["total"] for row in rows()] == [str(roll(0) + 10)] * 2
+
+
+def test_each_warning_from_loading_or_from_a_run_is_shown_once(sweep, write):
+    refused = "timeline: [{at: 0, actor: player, order: {command: hold}}]\n---\n{command: hold, target: none}"
+    write(ASSETS.replace("bonus: 0", "spare: 0, bonus: 0") + refused, "ai/dice.yaml")
+    warnings = sweep("--vary", "timeline.0.at=0,9", "--vary", "bonus=0,1", seeds=2).stderr
+    for words in ("'spare' is never used", "never runs", "player refuses 'hold'"):
+        assert sum(words in line and ": warning: " in line for line in warnings.splitlines()) == 1
+
+
+def test_the_command_to_see_an_error_works_outside_a_project(write, treeai_cli):
+    write("{unit: scout}", "units.yaml")
+    write("{scenario: s, duration: 0, actors: [{id: a, unit: scout}], metrics: {m: 1 / time}}", "my file.yaml")
+    command = treeai_cli("sweep", "my file.yaml", "--assets", "units.yaml", "--seeds", 1).stdout.split("it: treeai ")[1]
+    result = treeai_cli(*shlex.split(command))
+    assert (result.exit_code, "in the metric m" in result.stdout) == (1, True)
+
+
 def test_a_scenario_that_ignores_its_seed_gets_a_warning(sweep):
     assert "every seed gave the same" in sweep("--set", "metrics={length: time}").stdout
 
@@ -150,6 +172,9 @@ def test_a_scenario_outside_the_project_comes_before_its_namesake(sweep, write, 
         (["--vary", "bonus=1,1"], "twice"),
         (["--vary", "seed=1,2"], "same seeds"),
         (["--vary", "total=1,2"], "two columns"),
+        (["--vary", "bonus=1,2", "--set", "bonus=3"], "the same thing"),
+        (["--set", "seed=-1"], "at least 0"),
+        (["-o", "ai/dice.yaml", "--overwrite"], "a name for assets"),
         (["--set", "metrics={}"], "no metrics"),
         (["--chart", "chart.bmp"], ".svg"),
     ],

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import json
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,26 @@ import click
 
 from treeai._assets.workspace import Workspace
 from treeai._behavior.engine import ENGINES
+from treeai._core.errors import Diagnostic
+
+
+class _OutputFile(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if {Path(name).suffix.lower() for name in (value, os.path.realpath(value))} & {".yaml", ".yml"}:
+            self.fail(f"'{value}' is a name for assets, which no output may replace", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+OUTPUT_FILE = _OutputFile(dir_okay=False, path_type=Path)
 
 paths_argument = click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for tools.")
 engine_option = click.option(
     "--engine", type=click.Choice(ENGINES), default=ENGINES[0], show_default=True, help="What runs the trees."
+)
+seed_option = click.option("--seed", type=click.IntRange(0), help="Use this seed, in place of the scenario's.")
+set_option = click.option(
+    "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change a value, as in strategy=random."
 )
 
 
@@ -36,3 +52,9 @@ def workspace_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def print_json(data: Any) -> None:
     click.echo(json.dumps(data, indent=2, ensure_ascii=False))
+
+
+def print_warnings(warnings: Iterable[Diagnostic]) -> None:
+    """Each once."""
+    for warning in dict.fromkeys(warnings):
+        click.echo(warning, err=True)

@@ -13,14 +13,14 @@ import click
 
 from treeai._assets.workspace import Workspace
 from treeai._cli.main import FAILED
-from treeai._cli.options import json_option, print_json, workspace_options
+from treeai._cli.options import OUTPUT_FILE, json_option, print_json, print_warnings, set_option, workspace_options
 from treeai._core.errors import Error, asset_error
 from treeai._scenarios.sweep.design import Design, Row, Run, Runner, read_varied
 from treeai._scenarios.sweep.snapshot import Snapshot
 from treeai._scenarios.sweep.summary import Summary
 from treeai._scenarios.sweep.table import Table
+from treeai._scenarios.verdict import first_few
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
 _MOST_JOBS = 61 if sys.platform == "win32" else sys.maxsize  # Windows cannot wait on more processes
 _tell = partial(click.echo, err=True)
 
@@ -29,19 +29,19 @@ _tell = partial(click.echo, err=True)
 @click.argument("scenario")
 @click.option("--seeds", type=click.IntRange(1), default=100, show_default=True, help="Runs of each setting.")
 @click.option("--vary", multiple=True, metavar="KEY=a,b,c", help="Compare these values. Several give every mix.")
-@click.option("--set", "fixed", multiple=True, metavar="KEY=VALUE", help="Change this in every run.")
+@set_option
 @click.option("-j", "--jobs", type=click.IntRange(1), help="Local processes. By default, one for each core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
-@click.option("-o", "--output", type=_FILE, help="Write a row for each run to this CSV file, or resume from it.")
+@click.option("-o", "--output", type=OUTPUT_FILE, help="Write a row for each run to this CSV file, or resume from it.")
 @click.option("--overwrite", is_flag=True, help="Replace the CSV file instead of resuming.")
-@click.option("--chart", type=_FILE, help="Draw the summary in this SVG file.")
+@click.option("--chart", type=OUTPUT_FILE, help="Draw the summary in this SVG file.")
 @json_option
 @workspace_options
 def command(
     scenario: str,
     seeds: int,
     vary: tuple[str, ...],
-    fixed: tuple[str, ...],
+    settings: tuple[str, ...],
     jobs: int | None,
     scheduler: str | None,
     output: Path | None,
@@ -59,9 +59,10 @@ def command(
     if jobs and scheduler:
         raise click.UsageError("--jobs is for local processes, so it does not go with --scheduler")
     assets, found = workspace.find(scenario, ["scenario"])
-    design = Design(Snapshot.of(assets._sources), found.name, fixed, read_varied(vary))
+    design = Design(Snapshot.of(assets._sources), found.name, settings, read_varied(vary))
     runner = Runner(design)
     checked = runner.checked()
+    print_warnings(runner.warnings())
     summary = Summary(design, list(checked.metrics), range(checked.seed, checked.seed + seeds))
     runs, total = design.runs(summary.seeds), seeds * len(design.settings)
     table = Table(output, design, summary.metrics) if output else None
@@ -72,7 +73,9 @@ def command(
     if summary.rows < total:
         jobs = min(jobs or _cores(), total - summary.rows, _MOST_JOBS)
         _collect(_rows(runner, runs, jobs, scheduler), summary, table, total)
-    _show(summary, chart, as_json)
+    for warning in first_few([*map(str, summary.warnings)]):
+        _tell(warning)
+    _show(summary, _arguments_for(scenario, workspace), chart, as_json)
     if summary.errors:
         raise SystemExit(FAILED)
 
@@ -121,14 +124,20 @@ def _collect(rows: Generator[Row, None, None], summary: Summary, table: Table | 
             _tell("The finished rows are kept. The same command, without --overwrite, resumes the sweep.")
 
 
-def _show(summary: Summary, chart_file: Path | None, as_json: bool) -> None:
+def _arguments_for(scenario: str, workspace: Workspace) -> list[str]:
+    assets = (word for path in workspace._assets for word in ("--assets", str(path)))
+    plugins = (word for plugin in workspace._plugins for word in ("--plugin", plugin))
+    return [scenario, *assets, *plugins]
+
+
+def _show(summary: Summary, scenario: list[str], chart_file: Path | None, as_json: bool) -> None:
     from treeai._scenarios.sweep.chart import chart
     from treeai._scenarios.sweep.report import report
 
     if as_json:
         print_json(summary.to_dict())
     else:
-        click.echo("\n".join(report(summary)))
+        click.echo("\n".join(report(summary, scenario)))
     if chart_file is not None:
         chart_file.parent.mkdir(parents=True, exist_ok=True)
         chart_file.write_bytes(chart(summary))

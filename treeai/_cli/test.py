@@ -12,7 +12,7 @@ import click
 from treeai._assets.workspace import Workspace
 from treeai._behavior.engine import EngineName
 from treeai._cli.main import FAILED, INVALID
-from treeai._cli.options import engine_option, json_option, print_json, workspace_options
+from treeai._cli.options import OUTPUT_FILE, engine_option, json_option, print_json, print_warnings, workspace_options
 from treeai._core.errors import AssetError
 from treeai._scenarios.coverage import Coverage
 from treeai._scenarios.junit import junit_xml
@@ -29,7 +29,7 @@ from treeai._scenarios.verdict import Verdict
     type=click.Path(file_okay=False, path_type=Path),
     help="Draw each asset in this folder, with what was never reached shaded.",
 )
-@click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML to this file.")
+@click.option("--junit", type=OUTPUT_FILE, help="Write JUnit XML to this file.")
 @engine_option
 @json_option
 @workspace_options
@@ -49,8 +49,7 @@ def command(
     """
     tests = find_tests(workspace, wanted)
     coverage = Coverage() if with_coverage or coverage_graphs or fail_under is not None else None
-    for warning in dict.fromkeys(warning for assets in tests.values() for warning in assets.warnings):
-        click.echo(warning, err=True)
+    print_warnings(warning for assets in tests.values() for warning in assets.warnings)
     results = []
     for scenario, assets in tests.items():
         start = time.perf_counter()
@@ -65,9 +64,9 @@ def command(
         junit.write_bytes(junit_xml(results))
     if coverage and coverage_graphs:
         _draw(coverage, coverage_graphs)
-    falls_short = False
-    if coverage and fail_under and (falls_short := coverage.percent < fail_under):
-        click.echo(f"error: coverage is {coverage.percent:g}%, which is under {fail_under:g}%", err=True)
+    percent = coverage.percent if coverage else 100
+    if falls_short := fail_under is not None and percent < fail_under:
+        click.echo(f"error: coverage is {percent:g}%, which is under {fail_under:g}%", err=True)
     if falls_short or not all(verdict.passed for verdict in verdicts):
         raise SystemExit(INVALID if any(isinstance(verdict.error, AssetError) for verdict in verdicts) else FAILED)
 

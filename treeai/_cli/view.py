@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from treeai._cli.options import OUTPUT_FILE
 from treeai._review.replay.page import write_page
 
 
@@ -14,13 +15,14 @@ from treeai._review.replay.page import write_page
 @click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OUTPUT_FILE,
     metavar="FILE.html",
     help="Where to write the page. By default, beside the recording.",
 )
 def command(recording: Path, output: Path | None) -> None:
     """Make the replay page from a recording: one HTML file that works offline."""
     page = output or recording.with_suffix(".html")
+    page.parent.mkdir(parents=True, exist_ok=True)
     if not write_page(recording, page):
         click.echo(f"warning: {recording} was cut short, so the page ends at its last whole tick", err=True)
     click.echo(f"Wrote {page}")

@@ -50,10 +50,9 @@ def chart(summary: Summary) -> bytes:
 def _panels(summary: Summary, name: str) -> tuple[_Panel, _Panel]:
     estimates = zip(summary.labels, summary.estimates(name), strict=True)
     levels = [_Mark(label, e, _BLUE, " ".join(summary.numbers(name, e))) for label, e in estimates if e]
-    values = [" ".join(setting.values()) for setting in summary.design.settings]
     differences = [
         _Mark(
-            f"{values[setting]} vs {values[baseline]}",
+            summary.versus(setting, baseline),
             difference,
             _ORANGE if verdict in ("higher", "lower") else _FAINT,
             " ".join([*summary.numbers(name, difference, "+"), verdict]),

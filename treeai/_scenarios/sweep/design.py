@@ -13,8 +13,9 @@ from importlib.metadata import version
 from typing import NamedTuple
 
 from treeai._assets.assets import Assets
+from treeai._assets.loader import with_source_lines
 from treeai._assets.scenario import Scenario
-from treeai._core.errors import Location, asset_error, describe
+from treeai._core.errors import Diagnostic, Location, asset_error, describe
 from treeai._scenarios.overrides import with_overrides
 from treeai._scenarios.play import Metric, Play
 from treeai._scenarios.sweep.snapshot import Snapshot
@@ -33,6 +34,7 @@ class Row(NamedTuple):
     run: Run
     metrics: dict[str, Metric]
     error: str = ""
+    warnings: tuple[Diagnostic, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,10 @@ class Design:
         inputs = [sorted(snapshot.texts.values()), snapshot.policy and snapshot.policy.text, snapshot.plugins, code]
         whole = json.dumps([version("treeai"), inputs, self.scenario, self.fixed, self.varied])
         return f"f{hashlib.sha256(whole.encode()).hexdigest()[:11]}"
+
+    def overrides(self, setting: int) -> list[str]:
+        """Each `KEY=VALUE` of that setting's runs."""
+        return [*self.fixed, *map("=".join, self.settings[setting].items())]
 
     def runs(self, seeds: range) -> Iterator[Run]:
         """Seed by seed, so that an unfinished sweep has as many runs of each setting, and more seeds only add rows."""
@@ -94,13 +100,12 @@ class Runner:
     def __init__(self, design: Design) -> None:
         self.design = design
         assets = design.snapshot.load()
-        self._base = with_overrides(assets, assets._find("scenario", design.scenario), design.fixed)
+        self._base = (assets, assets._find("scenario", design.scenario))
         self._loaded: dict[int, tuple[Assets, Scenario]] = {}
 
     def loaded(self, setting: int) -> tuple[Assets, Scenario]:
         if setting not in self._loaded:
-            settings = [f"{key}={value}" for key, value in self.design.settings[setting].items()]
-            self._loaded[setting] = with_overrides(*self._base, settings)
+            self._loaded[setting] = with_overrides(*self._base, self.design.overrides(setting))
         return self._loaded[setting]
 
     def checked(self) -> Scenario:
@@ -116,8 +121,14 @@ class Runner:
             raise asset_error(f"'{min(clash)}' would name two columns. {advice}")
         return first
 
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        """From loading each setting's assets."""
+        found = [warning for n in range(len(self.design.settings)) for warning in self.loaded(n)[0].warnings]
+        return with_source_lines(found, self.design.snapshot.texts)
+
     def __call__(self, run: Run) -> Row:
         assets, scenario = self.loaded(run.setting)
+        play, metrics, failure = None, {}, ""
         try:
             play = Play(scenario, assets, seed=run.seed)
             with play.world:
@@ -125,5 +136,5 @@ class Runner:
                     pass
                 metrics = play.metrics()
         except (Exception, SystemExit) as error:
-            return Row(run, {}, " ".join(describe(error).split()) or type(error).__name__)
-        return Row(run, metrics)
+            metrics, failure = {}, " ".join(describe(error).split()) or type(error).__name__
+        return Row(run, metrics, failure, tuple(dict.fromkeys(play.warnings)) if play else ())

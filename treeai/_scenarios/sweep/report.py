@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
+from treeai._core.names import counted
 from treeai._scenarios.sweep.intervals import Estimate
 from treeai._scenarios.sweep.summary import Summary
 
@@ -14,12 +15,12 @@ from treeai._scenarios.sweep.summary import Summary
 def headline(summary: Summary) -> str:
     seeds, fixed = summary.seeds, "".join(f", {setting}" for setting in summary.design.fixed)
     which = f"seeds {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}"
-    return f"{summary.design.scenario}{fixed}: {summary.rows} run{'s' * (summary.rows != 1)} on {which}"
+    return f"{summary.design.scenario}{fixed}: {counted(summary.rows, 'run')} on {which}"
 
 
-def report(summary: Summary) -> Iterator[str]:
+def report(summary: Summary, scenario: Sequence[str]) -> Iterator[str]:
+    """`scenario` has the arguments with which a command finds it."""
     yield f"{headline(summary)}, with 95% intervals"
-    values = [" ".join(setting.values()) for setting in summary.design.settings]
     for name in summary.metrics:
         rows = [
             [label, *summary.numbers(name, estimate), _count(estimate, summary)]
@@ -29,14 +30,14 @@ def report(summary: Summary) -> Iterator[str]:
         ]
         for setting, baseline, difference, verdict in summary.comparisons(name):
             remark = f"{verdict} {_count(difference, summary)}"
-            rows.append([f"  {values[setting]} vs {values[baseline]}", *summary.numbers(name, difference, "+"), remark])
+            rows.append([f"  {summary.versus(setting, baseline)}", *summary.numbers(name, difference, "+"), remark])
         yield f"\n{name}"
         yield from _aligned(rows)
     if summary.ignores_seeds:
         yield "\nwarning: every seed gave the same result, so the intervals say nothing. Does anything use chance?"
     if row := summary.first_error:
-        settings = [*summary.design.fixed, *map("=".join, summary.design.settings[row.run.setting].items())]
-        again = ["treeai", "run", summary.design.scenario, "--seed", str(row.run.seed)]
+        settings = summary.design.overrides(row.run.setting)
+        again = ["treeai", "run", *scenario, "--seed", str(row.run.seed)]
         yield f"\nerror: {summary.errors.total()} of the runs raised, and are left out. The first: {row.error}"
         yield f"To see it: {shlex.join([*again, *(word for setting in settings for word in ('--set', setting))])}"
 

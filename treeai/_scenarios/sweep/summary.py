@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
+from treeai._core.errors import Diagnostic
 from treeai._scenarios.play import Metric
 from treeai._scenarios.sweep.design import Design, Row
 from treeai._scenarios.sweep.intervals import Estimate, Tally
@@ -33,6 +34,7 @@ class Summary:
         self.rows = 0
         self.errors: Counter[int] = Counter()  # by setting
         self.first_error: Row | None = None
+        self.warnings: dict[Diagnostic, None] = {}  # in the order of their first runs
         pairs = itertools.combinations(range(len(self.labels)), 2)
         self._pairs = [(a, b) for a, b in pairs if a == 0 or len(self.labels) <= _MOST_COMPARED_IN_FULL]
         self._values: defaultdict[tuple[str, int], Tally] = defaultdict(Tally)
@@ -42,6 +44,7 @@ class Summary:
 
     def add(self, row: Row) -> None:
         self.rows += 1
+        self.warnings |= dict.fromkeys(row.warnings)
         if row.error:
             self.errors[row.run.setting] += 1
             self.first_error = self.first_error or row
@@ -56,6 +59,9 @@ class Summary:
                 if before is not None and after is not None:
                     self._differences[name, a, b].add(after - before)
             self._this_seed.clear()
+
+    def versus(self, setting: int, baseline: int) -> str:
+        return " vs ".join(" ".join(self.design.settings[index].values()) for index in (setting, baseline))
 
     def is_rate(self, metric: str) -> bool:
         return metric not in self._numeric
@@ -87,7 +93,7 @@ class Summary:
         value, low, high, _ = estimate
         if self.is_rate(metric):
             form = f"{sign}.1%"
-        elif low is not None and high is not None and 1e-12 < high - low < math.inf:
+        elif low is not None and high is not None and 1e-12 < high - low < 1e12:
             form = f"{sign}.{max(0, 1 - math.floor(math.log10((high - low) / 2)))}f"
         else:
             form = f"{sign}.6g"
