@@ -39,6 +39,7 @@ actors:
   - {id: ogre, team: red, position: [3, 4]}
 timeline:
   - {at: 2, actor: winner, remove: true}
+  - {at: 2.5, actor: late, order: {command: attack, target: ogre, locked: true}}
 """
 
 
@@ -91,12 +92,31 @@ def test_json_has_the_same_data(explain):
     assert part["stop"] == whole["evaluations"][0]["idle"]["late"]
 
 
+def test_an_order_that_has_ended_since_the_evaluation_is_told_as_such(explain):
+    story = explain("--at", 2.5, "--unit", "late").output.splitlines()
+    assert story[0].startswith("late was given the order attack ogre,")
+    assert story[0].endswith("but that order ended at 2.5s: replaced")
+    assert "  It now has the locked order attack ogre, given directly" in story
+    assert "but that order ended at 2.5s: replaced" in explain("--at", 2.5).output
+    data = json.loads(explain("--at", 2.5, "--unit", "late", "--json").output)
+    assert data["evaluations"][0]["records"][0]["ended"] == {"time": 2.5, "outcome": "interrupted", "cause": "replaced"}
+    assert data["orders"]["late"]["owner"] is None
+
+
+def test_an_order_may_have_ended_before_the_recording_began(explain):
+    assets = treeai.load("battle.yaml")
+    play = Play(assets._find("scenario", "battle"), assets)
+    assert 2.5 in play.ticks()
+    treeai.Recorder(play.world, "late.rec").close()
+    assert "ended before the recording began" in explain("--at", 2.5, "--unit", "late", run="late.rec").output
+
+
 def test_a_setting_changes_the_run(explain):
     setting = "capacity_policy.single.max_assignees_per_target=2"
     assert explain("--at", 0, "--unit", "late", "--set", setting).output.startswith("late has the order")
 
 
-@pytest.mark.parametrize("time", [0, 1.7, 2, 3, 4])
+@pytest.mark.parametrize("time", [0, 1.7, 2, 2.5, 3])
 @pytest.mark.parametrize("options", [[], ["--unit", "late"], ["--json"]])
 def test_a_recording_reads_the_same_as_a_live_run(explain, recording, time, options):
     assert explain("--at", time, *options, run=recording).output == explain("--at", time, *options).output
@@ -107,6 +127,7 @@ def test_a_recording_reads_the_same_as_a_live_run(explain, recording, time, opti
     ("options", "message"),
     [
         (["--at", "9"], "the run ends at 4s"),
+        (["--at", "2min"], "nothing to explain at 120s"),
         (["--at", "nan"], "is not a time"),
         (["--at", "-1"], "is not a time"),
         (["--at", "1", "--unit", "lat"], "Did you mean 'late'?"),

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import click
 
 from treeai._assets.workspace import Workspace
-from treeai._cli.options import json_option, print_json, workspace_options
+from treeai._cli.options import json_option, print_json, print_warnings, seed_option, set_option, workspace_options
 from treeai._core.errors import Location, asset_error
-from treeai._core.happenings import Happening, Spawned
+from treeai._core.happenings import Evaluated, Happening, OrderEnded, OrderStarted
 from treeai._core.names import normal, unknown
 from treeai._core.stage import EPSILON
-from treeai._review.explain import Data, account, concerning, funnel, standing, story
-from treeai._review.replay.recording import Tape, is_recording, read_recording
+from treeai._language.scalars import Seconds
+from treeai._review.explain import Data, Decisions, account, concerning, funnel, story
+from treeai._review.replay.entries import entry
+from treeai._review.replay.recording import Tape, is_recording
 from treeai._scenarios.overrides import with_overrides
 from treeai._scenarios.play import Play
 
@@ -23,17 +24,14 @@ from treeai._scenarios.play import Play
 @dataclass(frozen=True)
 class _Moment:
     evaluations: Sequence[Data]  # the latest of each open session
+    orders: Mapping[str, Data]  # by unit
     actors: Collection[str]  # all who have been in the run
 
 
 def _seconds(ctx: click.Context, parameter: click.Parameter, text: str) -> float:
-    number, scale = (text[:-2], 1000) if text.endswith("ms") else (text.removesuffix("s"), 1)
-    try:
-        if 0 <= (seconds := float(number) / scale) < math.inf:
-            return seconds
-    except ValueError:
-        pass
-    raise click.BadParameter(f"'{text}' is not a time. Write it as 12, 1.5s or 500ms")
+    if (seconds := Seconds().accept(text)) is None:
+        raise click.BadParameter(f"'{text}' is not a time. Write it as 12, 500ms, 1.5s or 2min")
+    return seconds
 
 
 @click.command("explain")
@@ -41,8 +39,8 @@ def _seconds(ctx: click.Context, parameter: click.Parameter, text: str) -> float
 @click.option("--at", "time", required=True, metavar="TIME", callback=_seconds, help="The game time to explain.")
 @click.option("--unit", metavar="ID", help="Tell only this unit's story.")
 @click.option("--context", metavar="ID", help="Explain only the session that this actor runs.")
-@click.option("--seed", type=int, help="Instead of the scenario's seed.")
-@click.option("--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change this for the run.")
+@seed_option
+@set_option
 @json_option
 @workspace_options
 def command(
@@ -63,14 +61,16 @@ def command(
     else:
         raise click.UsageError("--seed and --set are for a scenario: a recording cannot be changed")
     unit, context = _known(unit, moment), _known(context, moment)
-    chosen = (data for data in moment.evaluations if context in (None, data["context"]))
-    evaluations: Sequence[Data] = sorted(chosen, key=lambda data: data["context"])
+    evaluations: Sequence[Data] = [data for data in moment.evaluations if context in (None, data["context"])]
     if unit is not None:
         evaluations = concerning(unit, evaluations)
     if as_json:
-        print_json({"time": time, "evaluations": [account(unit, data) if unit else data for data in evaluations]})
+        parts = [account(unit, data) if unit else data for data in evaluations]
+        orders = {id: order for id, order in moment.orders.items() if unit in (None, id)}
+        print_json({"time": time, "evaluations": parts, "orders": orders})
     elif evaluations:
-        click.echo("\n\n".join("\n".join(story(unit, data) if unit else funnel(data)) for data in evaluations))
+        texts = (story(unit, data, moment.orders.get(unit)) if unit else funnel(data) for data in evaluations)
+        click.echo("\n\n".join("\n".join(lines) for lines in texts))
     else:
         subject = f"{context} is not" if context else "nobody is"
         click.echo(f"{subject} running a tactical plan at {time:g}s")
@@ -78,32 +78,43 @@ def command(
 
 def _play(name: str, time: float, seed: int | None, settings: Sequence[str], workspace: Workspace) -> _Moment:
     assets, scenario = with_overrides(*workspace.find(name, ["scenario"]), settings)
+    print_warnings(assets.warnings)
     _check_reached(time, scenario.duration, scenario.at)
-    play, actors = Play(scenario, assets, seed), [spec.id for spec in scenario.actors]
+    play, decisions = Play(scenario, assets, seed), Decisions()
 
-    def note_actor(happening: Happening) -> None:
-        if isinstance(happening, Spawned):
-            actors.append(happening.actor.id)
+    def note(happening: Happening) -> None:
+        if noted := entry(happening):
+            decisions.note({"time": play.world.time, **noted})
 
     with play.world as world:
-        world._observe(note_actor)
+        # Evaluations are costly to write out, and only the latest matter.
+        world._observe(lambda happening: note(happening) if isinstance(happening, OrderStarted | OrderEnded) else None)
         for now in play.ticks():
             if now + scenario.step > time + EPSILON:
                 break
         else:
             _check_reached(time, world.time, scenario.at)
-        latest = [session.evaluation for session in world.tactics.sessions]
-        return _Moment([evaluation.to_dict() for evaluation in latest if evaluation], actors)
+        for evaluation in filter(None, (session.evaluation for session in world.tactics.sessions)):
+            note(Evaluated(evaluation))
+        return _Moment(decisions.evaluations(), dict(decisions.orders), set(play.spawned))
 
 
 def _recall(path: str, time: float) -> _Moment:
-    recording = read_recording(path)
-    _check_reached(time, recording.end_time, Location(path))
-    with Tape(path).suspecting():
-        evaluations = standing(recording.evaluations, recording.closings, time)
+    tape, decisions, actors = Tape(path), Decisions(), set[str]()
+    with tape.suspecting():
+        end = float(tape.header["time"])
+        for frame in tape.frames():
+            end = frame["time"]
+            for noted in frame.get("happenings", ()):
+                if noted["kind"] == "spawned":
+                    actors.add(noted["actor"])
+                elif noted["time"] <= time + EPSILON:
+                    decisions.note(noted)
+        evaluations = decisions.evaluations()
         for data in evaluations:
             list(funnel(data))  # so that one with parts missing is blamed on the file
-    return _Moment(evaluations, recording.actors)
+    _check_reached(time, end, Location(path))
+    return _Moment(evaluations, decisions.orders, actors)
 
 
 def _check_reached(time: float, end: float, at: Location) -> None:
@@ -113,5 +124,5 @@ def _check_reached(time: float, end: float, at: Location) -> None:
 
 def _known(id: str | None, moment: _Moment) -> str | None:
     if id is not None and normal(id) not in moment.actors:
-        raise asset_error(unknown("actor", id, set(moment.actors)))
+        raise asset_error(unknown("actor", id, moment.actors))
     return id and normal(id)

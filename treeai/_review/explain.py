@@ -1,14 +1,13 @@
-"""An evaluation in words. It works from `Evaluation.to_dict`, so that a live run and a recording read the same."""
+"""An evaluation in words. It works from plain data, so that a live run and a recording read the same."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from textwrap import shorten
 from typing import Any
 
 from treeai._core.geometry import Position
 from treeai._core.names import counted
-from treeai._core.stage import EPSILON
 from treeai._tactics.evaluation import STAGES
 
 Data = Mapping[str, Any]
@@ -16,18 +15,41 @@ Data = Mapping[str, Any]
 _MOST_NAMED = 8
 _WIDEST_SOURCE = 50
 _ASSIGNED = ("new", "kept", "reissued")
+_ORDER_KEYS = ("command", "variant", "target", "locked", "owner")
+_ENDING_KEYS = ("time", "outcome", "cause")
 
 
-def standing(evaluations: Iterable[Data], closings: Iterable[tuple[float, str]], time: float) -> list[Data]:
-    """The latest evaluation of each session that is open at that time."""
-    latest = {data["context"]: data for data in evaluations if data["time"] <= time + EPSILON}
-    closed = {context: when for when, context in closings if when <= time + EPSILON}
-    return [data for context, data in latest.items() if context not in closed or _outlives(data, closed[context])]
+class Decisions:
+    """The decisions that stand after some happenings, which it is given as a recording holds them."""
 
+    def __init__(self) -> None:
+        self.orders: dict[str, Data] = {}  # each unit's current one
+        self._latest: dict[str, Data] = {}  # the evaluation of each open session, by context
+        self._endings: dict[tuple[str, str | None], Data | None] = {}  # of a unit's last order from each context
 
-def _outlives(data: Data, closing: float) -> bool:
-    """In the tick of a closing, only a first evaluation can be that of the next session."""
-    return bool(data["time"] > closing or (data["time"] == closing and data["number"] == 1))
+    def note(self, entry: Data) -> None:
+        actor = entry.get("actor", "")
+        match entry["kind"]:
+            case "evaluation":
+                self._latest[actor] = entry["evaluation"]
+            case "session_closed":
+                self._latest.pop(actor, None)
+            case "order":
+                self.orders[actor] = {key: entry[key] for key in _ORDER_KEYS}
+                self._endings[actor, entry["owner"]] = None
+            case "order_ended":
+                self._endings[actor, self.orders.pop(actor)["owner"]] = {key: entry[key] for key in _ENDING_KEYS}
+
+    def evaluations(self) -> list[Data]:
+        """By context. Each record gains `ended`: how the order that it gave has ended, or else null."""
+        return [
+            {**data, "records": [{**record, "ended": self._ended(record, context)} for record in data["records"]]}
+            for context, data in sorted(self._latest.items())
+        ]
+
+    def _ended(self, record: Data, context: str) -> Data | None:
+        unrecorded = dict.fromkeys(_ENDING_KEYS)
+        return self._endings.get((record["unit"], context), unrecorded) if record["kind"] in _ASSIGNED else None
 
 
 def concerning(unit: str, evaluations: Sequence[Data]) -> Sequence[Data]:
@@ -53,8 +75,8 @@ def account(unit: str, data: Data) -> dict[str, Any]:
     }
 
 
-def story(unit: str, data: Data) -> Iterator[str]:
-    """The verdict on one unit in a sentence, and then how it came about."""
+def story(unit: str, data: Data, order: Data | None) -> Iterator[str]:
+    """The verdict on one unit in a sentence, and then how it came about. `order` is the one that it has now."""
     part = account(unit, data)
     if stop := part["stop"]:
         yield f"{unit} is idle: {_why(stop)}"
@@ -62,9 +84,15 @@ def story(unit: str, data: Data) -> Iterator[str]:
             f" of the batch {stop['batch']}" if stop["batch"] else ""
         )
     for record in sorted(part["records"], key=lambda record: record["kind"] not in _ASSIGNED):
-        if record["kind"] in _ASSIGNED:
-            yield f"{unit} has the order {_order(record)}, from the batch {record['batch']}, {_scoring(record)}"
+        given = f"the order {_order(record)}, from the batch {record['batch']}"
+        if record["ended"]:
+            yield f"{unit} was given {given}, {_scoring(record)}, but {_ending(record['ended'])}"
+        elif record["kind"] in _ASSIGNED:
+            yield f"{unit} has {given}, {_scoring(record)}"
         yield f"  Its record is {record['kind']}{_subject(record)}: {record['reason']}"
+    if order and (stop or any(record["ended"] for record in part["records"])):
+        giver = f"from the session of {order['owner']}" if order["owner"] else "given directly"
+        yield f"  It now has the {'locked ' * order['locked']}order {_order(order)}, {giver}"
     for candidate in part["candidates"]:
         yield f"  Candidate in {candidate['batch']}: {_order(candidate)}, {_scoring(candidate)}"
     yield f"  ({_heading(data)})"
@@ -128,7 +156,8 @@ def _commit(data: Data) -> Iterator[str]:
         shown = f" ({', '.join(filter(None, details))})" if any(details) else ""
         reason = "" if record["kind"] in ("new", "kept") else f": {record['reason']}"
         order = f" {_order(record)}" if record["command"] else ""
-        yield f"{record['unit']}: {record['kind']}{order}{shown}{reason}"
+        since = f", but {_ending(record['ended'])}" if record["ended"] else ""
+        yield f"{record['unit']}: {record['kind']}{order}{shown}{reason}{since}"
 
 
 def _reached(data: Data, count: str) -> list[Data]:
@@ -159,6 +188,12 @@ def _heading(data: Data) -> str:
 
 def _why(stop: Data) -> str:
     return ", ".join(filter(None, (stop["reason"], stop["location"])))
+
+
+def _ending(ended: Data) -> str:
+    if ended["time"] is None:
+        return "that order ended before the recording began"
+    return f"that order ended at {ended['time']:g}s: {ended['cause']}"
 
 
 def _subject(record: Data) -> str:
