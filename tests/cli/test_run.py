@@ -109,7 +109,16 @@ def test_an_error_at_run_time_ends_the_story(write, treeai_cli):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["--set", "limt=1"], ["--watch", "--json"], ["--record", "x", "--report", "x"], ["--record", "."]]
+    "arguments",
+    [
+        ["--set", "limt=1"],
+        ["--watch", "--json"],
+        ["--record", "x", "--report", "x"],
+        ["--record", "."],
+        ["--record", "assets.yaml"],
+        ["--report", "assets.yaml"],
+        ["--seed", "-1"],
+    ],
 )
 def test_bad_usage_has_status_2(write, treeai_cli, arguments):
     assert treeai_cli("run", write(GUARD), *arguments).exit_code == 2
@@ -164,8 +173,9 @@ def test_every_process_prints_the_same_bytes():
 
 
 def test_watch_reloads_a_running_world_survives_a_broken_edit_and_runs_again(write):
-    def edit(root):
-        write(tree(root, "duration: 600\nuntil: has_property(actor('npc'), 'done')"))
+    def edit(root, name="t"):
+        text = tree(root, "duration: 600\nuntil: has_property(actor('npc'), 'done')", f"[{{id: npc, brain: {name}}}]")
+        write(text.replace("tree: t", f"tree: {name}"), "draft").replace("assets.yaml")
 
     def wait_for(text):
         while text not in lines.get(timeout=60):
@@ -183,7 +193,7 @@ def test_watch_reloads_a_running_world_survives_a_broken_edit_and_runs_again(wri
             edit("{set: {self.done: true}}")
             for text in ("restarted npc", "It ended", "s, seed 0", "It ended at 0s", "Watching"):
                 wait_for(text)
-            edit("{sequence: [{log: again}, KeepRunning]}")
+            edit("{sequence: [{log: again}, KeepRunning]}", name="renamed")
             wait_for('"again"')
         finally:
             process.kill()

@@ -1,10 +1,13 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 import treeai
 
 
 def polled(watcher):
-    assert watcher._changed.wait(60), "the change was never noticed"
+    assert watcher._edits._changed.wait(60), "the change was never noticed"
     return watcher.poll()
 
 
@@ -27,3 +30,37 @@ def test_a_saved_file_takes_effect_and_a_broken_one_is_reported(write, watched):
     world.tick(1)
     assert (npc.speed, reloads[0]) == (2, ["npc"])
     assert "trees/npc.yaml:2" in str(errors[0])
+
+
+def wait_for_units(watcher, world, names):
+    while sorted(world.assets.names("unit")) != names:
+        polled(watcher)
+
+
+def test_folders_may_be_moved_in_deleted_and_made_again(write):
+    write("unit: a", "units/a.yaml")
+    world = treeai.World(treeai.load("units"))
+    with treeai.Watcher(world) as watcher:
+        write("unit: b", "drafts/b.yaml").parent.rename("units/more")
+        wait_for_units(watcher, world, ["a", "b"])
+        shutil.rmtree("units")
+        for name in "cd":
+            write(f"unit: {name}", "units/a.yaml")
+            wait_for_units(watcher, world, [name])
+
+
+def test_the_target_of_a_link_is_watched(write):
+    write("unit: a", "units/a.yaml")
+    try:
+        Path("units/link.yaml").symlink_to(write("unit: b", "elsewhere/b.yaml"))
+    except OSError:
+        pytest.skip("this user may not make links")
+    world = treeai.World(treeai.load("units"))
+    with treeai.Watcher(world) as watcher:
+        write("unit: c", "elsewhere/b.yaml")
+        wait_for_units(watcher, world, ["a", "c"])
+
+
+def test_polling_outside_with_is_an_error(load):
+    with pytest.raises(treeai.Error, match="only inside 'with'"):
+        treeai.Watcher(treeai.World(load("unit: a"))).poll()

@@ -3,27 +3,31 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import click
 
 from treeai._assets.workspace import Workspace
 from treeai._cli.main import FAILED
-from treeai._cli.options import engine_option, json_option, print_json, workspace_options
+from treeai._cli.options import (
+    OUTPUT_FILE,
+    engine_option,
+    json_option,
+    print_json,
+    print_warnings,
+    seed_option,
+    set_option,
+    workspace_options,
+)
 from treeai._scenarios.overrides import with_overrides
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("run")
 @click.argument("name", metavar="SCENARIO")
-@click.option("--seed", type=int, help="Use this seed, in place of the scenario's.")
-@click.option(
-    "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Change a value for this run, as in strategy=random."
-)
-@click.option("--record", type=_FILE, help="Write a recording, for `treeai view` and `treeai explain`.")
-@click.option("--report", type=_FILE, help="Write the replay page, as one HTML file.")
+@seed_option
+@set_option
+@click.option("--record", type=OUTPUT_FILE, help="Write a recording, for `treeai view` and `treeai explain`.")
+@click.option("--report", type=OUTPUT_FILE, help="Write the replay page, as one HTML file.")
 @click.option("--watch", is_flag=True, help="Run in real time, reload files as they are saved, and then run again.")
 @click.option("-v", "--verbose", is_flag=True, help="Tell all of a long story, and not just its gist.")
 @engine_option
@@ -42,11 +46,12 @@ def command(name: str, watch: bool, as_json: bool, workspace: Workspace, **given
     if options.record and options.report and options.record.resolve() == options.report.resolve():
         raise click.UsageError("--record and --report need a file each")
     assets, scenario = with_overrides(*workspace.find(name, ["scenario"]), options.settings)
-    for warning in assets.warnings:
-        click.echo(warning, err=True)
+    print_warnings(assets.warnings)
     if watch:
+        from treeai._cli.story import live
+
         with suppress(KeyboardInterrupt):
-            telling.watch(assets, scenario, options)
+            live.watch(assets, scenario, options)
         return
     play, unjudged = telling.prepare(assets, scenario, options)
     with play.world:

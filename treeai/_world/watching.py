@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from treeai._core.errors import AssetError
+from treeai._assets.loader import Sources
+from treeai._assets.text import files_in
+from treeai._core.errors import AssetError, Error
 from treeai._core.stage import logger
 
 if TYPE_CHECKING:
     from treeai._world.world import World
 
 _CHECK_EVERY_MS = 50
+_RETRY_SECONDS = 0.2
 
 
 class Watcher:
@@ -33,6 +37,35 @@ class Watcher:
     ) -> None:
         self._world, self._on_reload = world, on_reload
         self._on_error = on_error or (lambda error: logger.error("%s", error))
+        self._edits = Edits(world.assets._sources)
+
+    def __enter__(self) -> Self:
+        self._edits.__enter__()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._edits.__exit__()
+
+    def poll(self) -> bool:
+        """Reload if a file has changed, and say whether new assets took effect. It never waits."""
+        if not self._edits.take():
+            return False
+        try:
+            restarted = self._world.reload()
+        except AssetError as error:
+            self._on_error(error)
+            return False
+        if self._on_reload is not None:
+            self._on_reload([actor.id for actor in restarted])
+        return True
+
+
+class Edits:
+    """A context manager that notices, on a thread of its own, when asset files are saved, added or removed."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._paths = [path.absolute() for path in (*sources.paths, *filter(None, [sources.local]))]
+        self._stamps = self._read_stamps()
         self._changed, self._ready, self._stop = threading.Event(), threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._watch, name="treeai-watcher", daemon=True)
 
@@ -45,44 +78,61 @@ class Watcher:
         self._stop.set()
         self._thread.join()
 
-    def poll(self) -> bool:
-        """Reload if a file has changed, and say whether new assets took effect. It never waits."""
-        if not self._changed.is_set():
-            return False
-        self._changed.clear()
-        try:
-            restarted = self._world.reload()
-        except AssetError as error:
-            self._on_error(error)
-            return False
-        if self._on_reload is not None:
-            self._on_reload([actor.id for actor in restarted])
-        return True
+    def take(self) -> bool:
+        """Whether there have been any since the last call."""
+        if not self._ready.is_set() or self._stop.is_set():
+            raise Error("a watcher works only inside 'with', as in: with treeai.Watcher(world) as watcher")
+        if changed := self._changed.is_set():
+            self._changed.clear()
+        return changed
 
     def _watch(self) -> None:
+        # Each event starts a new watch, because one ends with its file or folder, and editors save by replacing files.
         try:
-            import watchfiles
-
-            sources = self._world.assets._sources
-            paths = [path.resolve() for path in (*sources.paths, *filter(None, [sources.local]))]
-
-            def is_asset(change: object, name: str) -> bool:
-                file = Path(name)
-                is_yaml = file.suffix.lower() in (".yaml", ".yml") and not file.name.startswith(".")
-                return file in paths or (is_yaml and any(map(file.is_relative_to, paths)))
-
-            # A file's folder, not the file: editors save by putting a new file in its place.
-            for changes in watchfiles.watch(
-                *{path if path.is_dir() else path.parent for path in paths},
-                watch_filter=is_asset,
-                recursive=any(path.is_dir() for path in paths),
-                stop_event=self._stop,
-                rust_timeout=_CHECK_EVERY_MS,
-                yield_on_timeout=True,
-                raise_interrupt=False,
-            ):
-                self._ready.set()
-                if changes:
-                    self._changed.set()
+            while not self._stop.is_set():
+                try:
+                    self._wait_for_an_event()
+                except OSError:  # a path is gone, for now
+                    self._compare()
+                    self._stop.wait(_RETRY_SECONDS)
         finally:
             self._ready.set()
+
+    def _wait_for_an_event(self) -> None:
+        import watchfiles
+
+        linked = [file for path in self._paths for file in files_in(path) if file.is_symlink()]
+        watched = {path.resolve() for path in (*self._paths, *linked)}
+        batches = watchfiles.watch(
+            *watched,
+            watch_filter=None,
+            stop_event=self._stop,
+            rust_timeout=_CHECK_EVERY_MS,
+            yield_on_timeout=True,
+            raise_interrupt=False,
+        )
+        for number, batch in enumerate(batches):
+            if any(Path(name) in watched or _may_hold_assets(Path(name)) for _, name in batch):
+                break
+            if number == 0:  # only now is it listening, so nothing can slip in between two watches
+                self._compare()
+        self._compare()
+
+    def _compare(self) -> None:
+        if (stamps := self._read_stamps()) != self._stamps:
+            self._stamps = stamps
+            self._changed.set()
+        self._ready.set()
+
+    def _read_stamps(self) -> dict[Path, tuple[int, int, int]]:
+        stamps = {}
+        for file in (file for path in self._paths for file in files_in(path)):
+            with suppress(OSError):
+                status = file.stat()
+                stamps[file] = (status.st_ino, status.st_size, status.st_mtime_ns)
+        return stamps
+
+
+def _may_hold_assets(path: Path) -> bool:
+    """One that is gone may have been a folder."""
+    return path.suffix.lower() in (".yaml", ".yml") or not path.is_file()

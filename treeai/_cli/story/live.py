@@ -1,0 +1,104 @@
+"""Telling a story in real time, while its files are edited."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+
+from treeai._assets.assets import Assets
+from treeai._assets.loader import Sources, load_sources
+from treeai._assets.scenario import Scenario
+from treeai._cli.options import print_warnings
+from treeai._cli.story.chronicle import Chronicle
+from treeai._cli.story.lines import Line, lines_of, some
+from treeai._cli.story.printer import Printer
+from treeai._cli.story.telling import Options, finish, prepare, run
+from treeai._core.errors import AssetError
+from treeai._world.watching import Edits
+
+_IDLE_POLL = 0.05  # seconds
+_FEW_ACTORS = 6  # a live story tells the details of no more
+
+
+def watch(assets: Assets, scenario: Scenario, options: Options) -> None:
+    """Until it is interrupted: run in real time, and again after each edit."""
+    printer = Printer()
+    with Edits(assets._sources) as edits:
+        while True:
+            live = _Live(assets, scenario, options, edits, printer)
+            live.tell()
+            if not live.saw_an_edit:
+                _wait_for(edits, printer)
+            while (edited := _load(assets._sources, scenario.name, printer)) is None:
+                _wait_for(edits, printer)
+            assets, scenario = edited
+
+
+def _wait_for(edits: Edits, printer: Printer) -> None:
+    printer.say("\nWatching. Save a file to run it again, or press Ctrl+C to stop.", "dim")
+    while not edits.take():
+        time.sleep(_IDLE_POLL)
+
+
+def _load(sources: Sources, name: str, printer: Printer) -> tuple[Assets, Scenario] | None:
+    """Afresh: a reload would refuse an edit that renames what the finished world was using."""
+    printer.say("")
+    try:
+        assets = load_sources(sources)
+        print_warnings(assets.warnings)
+        return assets, assets._find("scenario", name)
+    except AssetError as error:
+        printer.say(str(error), "red")
+    except LookupError as error:
+        printer.say(f"error: {error}", "red")
+    return None
+
+
+class _Live:
+    """One run."""
+
+    def __init__(self, assets: Assets, scenario: Scenario, options: Options, edits: Edits, printer: Printer) -> None:
+        self.saw_an_edit = False
+        self._play, self._unjudged = prepare(assets, scenario, options)
+        self._assets, self._options, self._edits, self._printer = assets, options, edits, printer
+        self._told, self._started = 0, time.monotonic()
+
+    def tell(self) -> None:
+        self._printer.heading(self._play, self._options.settings)
+        with self._play.world as world:
+            try:
+                report = run(self._play, self._unjudged, self._options, self._keep_pace)
+            except AssetError as error:  # a task without code, which an edit can mend
+                self._printer.say(str(error), "red")
+                return
+            self._catch_up(report.chronicle)
+            if world.assets is not self._assets and self._play.scenario.expect:
+                verdict = replace(report.verdict, failures=[])
+                report = replace(report, verdict=verdict, unjudged="the assets changed during the run")
+            finish(self._printer, report, self._options)
+
+    def _keep_pace(self, chronicle: Chronicle) -> None:
+        self._catch_up(chronicle)
+        due = self._started + min(self._play.world.time + self._play.scenario.step, self._play.scenario.duration)
+        self._reload_if_edited()
+        while (early := due - time.monotonic()) > 0:
+            time.sleep(min(early, _IDLE_POLL))
+            self._reload_if_edited()
+
+    def _catch_up(self, chronicle: Chronicle) -> None:
+        beats, self._told = chronicle.beats[self._told :], len(chronicle.beats)
+        in_detail = self._options.verbose or len(chronicle.cast) <= _FEW_ACTORS
+        told = (beat for beat in beats if in_detail or beat.kind not in ("task", "event"))
+        self._printer.lines(lines_of(told, verbose=self._options.verbose))
+
+    def _reload_if_edited(self) -> None:
+        if not self._edits.take():
+            return
+        self.saw_an_edit, world = True, self._play.world
+        try:
+            restarted = some(actor.id for actor in world.reload())
+        except AssetError as error:
+            self._printer.say(f"{error}\nThe edit was not loaded.", "red")
+        else:
+            text = f"reloaded the assets, and restarted {restarted or 'no brain'}"
+            self._printer.lines([Line(world.time, world.time, "state", text)])
