@@ -106,7 +106,7 @@ def test_a_removed_actor_still_has_its_calls(load):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("expect: [{at: 0, actor: a, state: null, status: running}]", "'state' cannot be null"),
+        ("expect: [{at: 0, actor: a, state: null, status: null}]", "'status' cannot be null"),
         ("expect: [{by: null, that: true}]", "'by' cannot be null"),
         ("timeline: [{at: 1, actor: a, order: null}]", "'order' cannot be null"),
         ("timeline: [{at: 1, actor: a, remove: false}]", "does nothing"),
@@ -172,3 +172,12 @@ def test_a_metric_that_is_no_number_is_a_located_error(load, expression):
 def test_a_metric_cannot_take_the_name_of_a_column(load):
     with pytest.raises(treeai.AssetError, match="column"):
         measured(load, "{seed: time}")
+
+
+def test_a_null_state_expects_none(load):
+    tree = "{state_tree: t, states: [{name: A, transitions: [{after: 1, finish: success}]}]}"
+    expect = "expect: [{at: 0, actor: a, state: null}, {at: 1, actor: a, state: null}]"
+    [failure] = failures(
+        load, f"{tree}\n---\n{{scenario: s, step: 1, duration: 1, actors: [{{id: a, brain: t}}], {expect}}}"
+    )
+    assert "at 0s" in failure

@@ -65,7 +65,7 @@ class Expectation:
         calls: Exactly the mocks' calls in this tick: `enter X`, `tick X`, `exit X` and `interrupt X`.
         that: An expression that must hold. With `actor`, it sees that actor's brain.
         status: The result of the actor's brain in this tick.
-        state: The actor's active path, as Combat/Attack.
+        state: The actor's active path, as Combat/Attack; null if it is in no state.
         orders: Each named unit's current order: [command, target], [command] or null.
         records: Each named unit's record in the actor's latest evaluation.
         why: The stage at which each named unit was stopped in the actor's latest evaluation.
@@ -91,9 +91,9 @@ class Expectation:
     written: Item
 
     def _check(self, reader: Reader) -> None:
-        if refuse_nulls(self.written, reader):
+        if refuse_nulls(self.written, reader, but="state"):
             return
-        given = [key for key in _CHECKS if getattr(self, key) not in (None, {})]
+        given = [key for key in _CHECKS if self.written.get(key) and getattr(self, key) != {}]
         if not given and self.always is None:
             reader.error(self.written.at, f"this expectation checks nothing. Give it {listed(_CHECKS)}")
         for key in ("status", "state", "records", "why"):

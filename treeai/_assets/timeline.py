@@ -86,9 +86,9 @@ def _actor_items(scenario: Item) -> Iterator[Item]:
                 yield spec
 
 
-def refuse_nulls(written: Item, reader: Reader) -> bool:
+def refuse_nulls(written: Item, reader: Reader, but: str = "") -> bool:
     """Says whether there were any. A null would read as a key left out, and so silently do or check nothing."""
-    nulls = {key: entry for key, entry in written.value.items() if entry.value is None}
+    nulls = {key: entry for key, entry in written.value.items() if entry.value is None and key != but}
     for key, entry in nulls.items():
         reader.error(entry.at, f"'{key}' cannot be null here")
     return bool(nulls)

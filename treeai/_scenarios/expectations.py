@@ -60,8 +60,8 @@ def _brain(expectation: Expectation, actor: Actor, now: float) -> Iterator[Misma
             yield Mismatch(expected, f"its tick_interval skips this tick. At {ticker.last:g}s it gave {status.value}")
         elif status is not expectation.status:
             yield Mismatch(expected, status.value)
-    if expectation.state is not None and state != expectation.state:
-        yield Mismatch(f"the state {expectation.state}", state or "it is in no state")
+    if expectation.written.get("state") and state != expectation.state:
+        yield Mismatch(f"the state {expectation.state or 'null'}", state or "it is in no state")
 
 
 def _order(id: str, wanted: tuple[Any, ...] | None, unit: Actor | None) -> Iterator[Mismatch]:
