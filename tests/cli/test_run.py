@@ -8,8 +8,8 @@ from queue import Queue
 
 import pytest
 
+from tests.review.replay.samples import extent_of
 from treeai._cli.story.lane_table import shade
-from treeai._review.replay.recording import read_recording
 
 ROOT = Path(__file__).parents[2]
 
@@ -157,7 +157,7 @@ def test_a_terminal_gets_the_lanes_in_colour(write, treeai_cli, monkeypatch):
 
 def test_record_and_report_write_their_files(write, treeai_cli):
     treeai_cli("run", write(GUARD), "--record", "out/run.rec")
-    assert read_recording(Path("out/run.rec")).end_time == 2
+    assert extent_of("out/run.rec") == (2, True)
     treeai_cli("run", write(GUARD), "--report", "run.html")
     treeai_cli("view", "out/run.rec", "-o", "viewed.html")
     assert Path("run.html").read_bytes() == Path("viewed.html").read_bytes()

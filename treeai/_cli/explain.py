@@ -108,7 +108,7 @@ def _recall(path: str, time: float) -> _Moment:
             for noted in frame.get("happenings", ()):
                 if noted["kind"] == "spawned":
                     actors.add(noted["actor"])
-                elif noted["time"] <= time + EPSILON:
+                elif noted.get("time", end) <= time + EPSILON:
                     decisions.note(noted)
         evaluations = decisions.evaluations()
         for data in evaluations:

@@ -47,5 +47,17 @@ def listed(words: Iterable[str], last: str = "or") -> str:
     return f"{', '.join(rest)} {last} {final}" if rest else final
 
 
+def some(items: Iterable[str], separator: str = ", ") -> str:
+    """The first few, and how many more there are."""
+    every = list(items)
+    rest = len(every) - _MOST_LISTED
+    return separator.join(every[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def printable(text: str) -> str:
+    """With control characters, which terminals obey and XML cannot hold, as escapes."""
+    return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"

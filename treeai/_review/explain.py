@@ -7,12 +7,11 @@ from textwrap import shorten
 from typing import Any
 
 from treeai._core.geometry import Position
-from treeai._core.names import counted
+from treeai._core.names import counted, some
 from treeai._tactics.evaluation import STAGES
 
 Data = Mapping[str, Any]
 
-_MOST_NAMED = 8
 _WIDEST_SOURCE = 50
 _ASSIGNED = ("new", "kept", "reissued")
 _ORDER_KEYS = ("command", "variant", "target", "locked", "owner")
@@ -113,7 +112,7 @@ def _source(data: Data) -> Iterator[str]:
         for source in sources:
             items = [item if isinstance(item, str) else _target(item) for item in source["items"]]
             label = shorten(source["source"], _WIDEST_SOURCE, placeholder=" ...")
-            given = f"{len(items)}: {_some(items)}" if items else f"nothing ({source['status']})"
+            given = f"{len(items)}: {some(items)}" if items else f"nothing ({source['status']})"
             yield f"{role} from {label} ({source['location']}) gave {given}"
     yield f"pools: {counted(len(data['units']), 'unit')}, {counted(len(data['targets']), 'target')}"
 
@@ -170,7 +169,7 @@ def _stopped(stage: str, data: Data) -> Iterator[str]:
         if stop["stage"] == stage:
             by_reason.setdefault(_why(stop), []).append(unit)
     for reason, units in by_reason.items():
-        yield f"! {_some(units)} {'is' if len(units) == 1 else 'are each'} idle: {reason}"
+        yield f"! {some(units)} {'is' if len(units) == 1 else 'are each'} idle: {reason}"
 
 
 def _faults(data: Data) -> Iterator[str]:
@@ -216,8 +215,3 @@ def _scoring(entry: Data) -> str:
 
 def _score(score: float | str) -> str:
     return f"{float(score):.6g}"
-
-
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

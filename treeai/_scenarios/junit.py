@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from treeai._core.names import printable
 from treeai._scenarios.verdict import Verdict
 
 
@@ -18,7 +19,7 @@ def junit_xml(results: Sequence[tuple[Verdict, float]]) -> bytes:
     suite = SubElement(root, "testsuite", {"name": "treeai", "time": time, **{k: str(n) for k, n in counts.items()}})
     suite.extend([_case(verdict, seconds) for verdict, seconds in results])
     indent(root)
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{_printable(tostring(root, encoding="unicode"))}\n'.encode()
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{printable(tostring(root, encoding="unicode"))}\n'.encode()
 
 
 def _case(verdict: Verdict, seconds: float) -> Element:
@@ -33,8 +34,3 @@ def _case(verdict: Verdict, seconds: float) -> Element:
     if verdict.warnings:
         SubElement(case, "system-err").text = "\n".join(verdict.warnings)
     return case
-
-
-def _printable(text: str) -> str:
-    """XML cannot hold most control characters, even as references."""
-    return "".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text)

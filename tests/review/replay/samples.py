@@ -74,3 +74,9 @@ def frames_of(path):
 
 def happenings_of(path, kind):
     return [entry for frame in frames_of(path) for entry in frame.get("happenings", ()) if entry["kind"] == kind]
+
+
+def extent_of(path):
+    """The time of its last frame, and whether its recorder was closed."""
+    tape = Tape(path)
+    return [frame["time"] for frame in tape.frames()][-1], tape.complete

@@ -7,9 +7,8 @@ import numpy
 import pytest
 
 import treeai
-from tests.review.replay.samples import ASSETS, frames_of, happenings_of, hunt, play
+from tests.review.replay.samples import ASSETS, extent_of, frames_of, happenings_of, hunt, play
 from treeai._review.replay.page import write_page
-from treeai._review.replay.recording import read_recording
 
 HOLDER = "behavior_tree: holder\nblackboard: {thing: 0}\nroot: KeepRunning"
 
@@ -91,7 +90,8 @@ def test_attaching_in_the_middle_catches_up(load, path):
         world.tick(0.5)
     assert [(e["actor"], e["after"]) for e in happenings_of(path, "state")] == [("chief", "Fight")]
     assert [e["actor"] for e in happenings_of(path, "order")] == ["rex"]
-    assert read_recording(path).evaluations == [world.tactics.session("chief").evaluation.to_dict()]
+    [entry] = happenings_of(path, "evaluation")
+    assert entry["evaluation"] == world.tactics.session("chief").evaluation.to_dict()
     assert statuses(frames_of(path), 1, "rex", "order_traces") == [("KeepRunning", "running")]
 
 
@@ -208,7 +208,7 @@ def test_a_full_disk_does_not_stop_the_game(load, path, monkeypatch, caplog):
     assert world.time == 5 and caplog.text.count("stopped early") == 1
     with pytest.raises(treeai.Error, match="No space left"):
         recorder.close()
-    assert not read_recording(path).complete
+    assert not extent_of(path)[1]
 
 
 def test_closing_the_world_leaves_the_last_frame_alone(load, path):
@@ -241,8 +241,7 @@ def test_ctrl_c_in_the_middle_of_a_frame_leaves_a_readable_file(load, path):
         world.tick(1)
         world.shared["key"] = Interrupting()
         world.tick(1)
-    recording = read_recording(path)
-    assert (recording.end_time, recording.complete) == (1, False)
+    assert extent_of(path) == (1, False)
 
 
 def test_a_late_recorder_finds_the_states_of_nested_trees(load, path, engine):

@@ -4,30 +4,27 @@ from pathlib import Path
 import pytest
 
 import treeai
-from tests.review.replay.samples import ASSETS, frames_of, hunt, play
+from tests.review.replay.samples import ASSETS, extent_of, frames_of, happenings_of, hunt, play
 from treeai._review.replay.page import write_page
-from treeai._review.replay.recording import is_recording, read_recording
+from treeai._review.replay.recording import is_recording
 
 # Written by the first release, from samples.py. Every later one must read it, so it is never made again.
 FORMAT_1 = Path(__file__).with_name("format-1.rec")
 
 
-def test_the_first_format_is_read():
-    recording = read_recording(FORMAT_1)
-    assert [(e["time"], e["idle"]["fido"]["stage"]) for e in recording.evaluations] == [
-        (2, "capacity"),
-        (3, "capacity"),
-    ]
-    assert (recording.closings, recording.end_time, recording.complete) == ([(4, "chief")], 5, True)
-    assert recording.actors == ["chief", "rex", "fido", "wolf"]
+def test_the_first_format_is_read(treeai_cli):
+    for time in (2, 3):
+        assert "fido is idle: wolf is full" in treeai_cli("explain", FORMAT_1, "--at", time, "--unit", "fido").output
+    assert [(entry["time"], entry["actor"]) for entry in happenings_of(FORMAT_1, "session_closed")] == [(4, "chief")]
+    assert [entry["actor"] for entry in happenings_of(FORMAT_1, "spawned")] == ["chief", "rex", "fido", "wolf"]
+    assert extent_of(FORMAT_1) == (5, True)
 
 
 def test_every_tick_can_be_read_while_the_game_still_runs(load, tmp_path):
     world = hunt(load(ASSETS))
     with treeai.Recorder(world, tmp_path / "run.rec"):
         play(world)
-        recording = read_recording(tmp_path / "run.rec")
-    assert (recording.end_time, recording.complete) == (5, False)
+        assert extent_of(tmp_path / "run.rec") == (5, False)
 
 
 def test_a_file_cut_anywhere_gives_the_frames_before_the_cut(tmp_path):
@@ -67,19 +64,19 @@ def flipped(index):
         (lambda: FORMAT_1.read_bytes() * 2, "more after its end"),
     ],
 )
-def test_a_bad_file_is_refused_by_name_and_makes_no_page(tmp_path, make, message):
+def test_a_bad_file_is_refused_by_name_and_makes_no_page(tmp_path, treeai_cli, make, message):
     bad, page = tmp_path / "bad.rec", tmp_path / "bad.html"
     bad.write_bytes(make())
-    for read in (read_recording, lambda path: write_page(path, page)):
-        with pytest.raises(treeai.AssetError, match=f"bad.rec: error: .*{message}"):
-            read(bad)
+    with pytest.raises(treeai.AssetError, match=f"bad.rec: error: .*{message}"):
+        write_page(bad, page)
+    assert treeai_cli("explain", bad, "--at", 5).exit_code == 2
     assert not page.exists()
 
 
-def test_unknown_keys_and_kinds_are_passed_over(tmp_path):
+def test_unknown_keys_and_kinds_are_passed_over(tmp_path, treeai_cli):
     later = tmp_path / "later.rec"
     later.write_bytes(edited(b'"happenings":[', b'"weather":1,"happenings":[{"kind":"thunder"},'))
-    assert read_recording(later) == read_recording(FORMAT_1)
+    assert treeai_cli("explain", later, "--at", 3).output == treeai_cli("explain", FORMAT_1, "--at", 3).output
     assert write_page(later, tmp_path / "later.html")
 
 

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple, TypeVar
 
 from treeai._cli.story.chronicle import Beat, BeatKind
 from treeai._core.actor import Actor
+from treeai._core.names import some
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
 _SHORT_STORY, _LONGEST_STORY = 50, 70  # lines
 _STRETCHES = 5
-_MOST_NAMED, _MOST_LISTED = 4, 8
+_MOST_NAMED = 4
 _SUMMED_UP = ("spawn", "removal", "property")
 
 
@@ -119,12 +120,6 @@ class _Wording:
 
     def _list(self, items: Iterable[str], separator: str = ", ") -> str:
         return separator.join(items) if self._verbose else some(items, separator)
-
-
-def some(items: Iterable[str], separator: str = ", ") -> str:
-    every = list(items)
-    rest = len(every) - _MOST_LISTED
-    return separator.join(every[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
 
 
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:

@@ -10,10 +10,11 @@ from treeai._assets.loader import Sources, load_sources
 from treeai._assets.scenario import Scenario
 from treeai._cli.options import print_warnings
 from treeai._cli.story.chronicle import Chronicle
-from treeai._cli.story.lines import Line, lines_of, some
+from treeai._cli.story.lines import Line, lines_of
 from treeai._cli.story.printer import Printer
 from treeai._cli.story.telling import Options, finish, prepare, run
 from treeai._core.errors import AssetError
+from treeai._core.names import some
 from treeai._world.watching import Edits
 
 _IDLE_POLL = 0.05  # seconds

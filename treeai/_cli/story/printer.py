@@ -14,6 +14,7 @@ from rich.text import Text
 from treeai._cli.story.lane_table import lane_table
 from treeai._cli.story.lines import Line, shown
 from treeai._cli.story.report import Report
+from treeai._core.names import printable
 from treeai._scenarios.play import Play
 
 _PIPED_WIDTH, _TIME_WIDTH = 120, 7
@@ -87,4 +88,4 @@ def _when(line: Line) -> str:
 
 def _text(text: str, style: str = "") -> Text:
     """A designer's text is never markup, nor a command to the terminal."""
-    return Text("".join(char if char.isprintable() or char == "\n" else ascii(char)[1:-1] for char in text), style)
+    return Text(printable(text), style)

@@ -8,8 +8,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from treeai._cli.story.chronicle import Beat, Chronicle, scalars
-from treeai._cli.story.lines import grouped, party, shown, some
+from treeai._cli.story.lines import grouped, party, shown
 from treeai._core.actor import Actor
+from treeai._core.names import some
 from treeai._core.stage import EPSILON
 from treeai._scenarios.play import Metric, Play
 from treeai._scenarios.verdict import Verdict

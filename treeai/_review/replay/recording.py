@@ -6,7 +6,6 @@ import json
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -79,42 +78,6 @@ class Tape:
 
     def _refusal(self, message: str) -> AssetError:
         return asset_error(message, Location(str(self.path)))
-
-
-@dataclass(frozen=True)
-class Recording:
-    """The tactical decisions in a recording.
-
-    Attributes:
-        evaluations: Each as `Evaluation.to_dict` gave it, in order.
-        closings: The time and the context's id, for each session that closed.
-        actors: The ids of all who were in it.
-        complete: False if it was cut short, as by a crash.
-    """
-
-    evaluations: list[dict[str, Any]]
-    closings: list[tuple[float, str]]
-    actors: list[str]
-    end_time: float
-    complete: bool
-
-
-def read_recording(path: str | PathLike[str]) -> Recording:
-    """Raises `AssetError` for a file that is no recording, is damaged, or has a newer format."""
-    tape = Tape(path)
-    evaluations, closings, actors = [], [], []
-    with tape.suspecting():
-        time = float(tape.header["time"])
-        for frame in tape.frames():
-            time = frame["time"]
-            for entry in frame.get("happenings", ()):
-                if entry["kind"] == "evaluation":
-                    evaluations.append(entry["evaluation"])
-                elif entry["kind"] == "session_closed":
-                    closings.append((entry["time"], entry["actor"]))
-                elif entry["kind"] == "spawned":
-                    actors.append(entry["actor"])
-        return Recording(evaluations, closings, list(dict.fromkeys(actors)), time, tape.complete)
 
 
 def is_recording(path: str | PathLike[str]) -> bool:
