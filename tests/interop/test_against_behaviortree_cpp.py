@@ -93,6 +93,10 @@ COUNT = '<Script code="n += 1"/>'
         '<Script code="n += 1; n = n * 2 - -1; m := n > 5 && n < 40 ? n / 4 : !m"/>',
         '<Script code="n += 0.1; m := (n == 0.3) + (0x10 < n * 20 <= 22) + (n > 1 && 1)"/>',
         """<Script code="s := 'a' + 'b'; n += s == 'ab'"/>""",
+        '<Script code="a := 0.1; b := 0.2; c := 0.3; n := a + b == c; a += b; m := a != c"/>',
+        '<Script code="a := 0.1; b := m > 0 ? a * 3 : 0; c := -b * 10; n := c == -3"/>',
+        '<Script code="n := 0.1 + 0.2 + 0.3; m := 3 * 0.1 / 7"/>',
+        '<Sequence><SetBlackboard output_key="k" value="1.00000001"/><Script code="n := k == 1"/></Sequence>',
         '<Sequence><SetBlackboard output_key="k" value="7"/><ScriptCondition code="k == 7"/></Sequence>',
     ],
 )
@@ -111,11 +115,43 @@ def test_a_tree_without_warnings_makes_the_same_calls_in_the_same_order(tmp_path
         ('limit="4" n="{n}"', '<Script code="n += 1" _failureIf="n >= limit"/>'),
         ('out="{m}"', f'<Sequence>{START}<Script code="n += 1; out := n"/></Sequence>'),
         ("", '<Script code="@n += 5"/>'),
+        ('n="{n}" m="{m}" _post="m := n * 10 == 3"', '<Script code="n += 0.1"/>'),
+        ('n="{n}" m="{m}" _post="n += 0.1"', '<Script code="m := n * 10 == 3"/>'),
     ],
 )
 def test_a_subtree_sees_and_keeps_the_same_keys(tmp_path, call, body):
     warnings, ours, theirs = both(tmp_path, f'<SubTree ID="Inner" {call}/>', tree("Inner", body))
     assert (warnings, ours) == ([], theirs)
+
+
+@pytest.mark.parametrize(
+    ("code", "value"), [("10 - 2 - 3", 11), ("10 - 2 + 3", 5), ("8 / 2 * 2", 2), ("20 - 8 / 2 / 2 - 1", 13)]
+)
+def test_arithmetic_is_grouped_from_the_right_with_a_warning(tmp_path, code, value):
+    warnings, ours, theirs = both(tmp_path, f'<Script code="n := {code}"/>')
+    assert ours == theirs and ours[0][2] == [value, 1]
+    assert warnings and all("is read as 'a" in warning for warning in warnings)
+
+
+def switch(start, case="1"):
+    return f'<Sequence>{start}<Switch2 variable="{{k}}" case_1="{case}" case_2="2"><A/><B/><C/></Switch2></Sequence>'
+
+
+@pytest.mark.parametrize(
+    ("body", "inner", "words"),
+    [
+        ('<SubTree ID="Inner" x="1" y="2"/>', "x + y == 3", "which '+' joins"),
+        ('<SubTree ID="Inner" x="10" y="9"/>', "x > y && y > 0", "which '>' compares letter by letter"),
+        (switch("""<Script code="k := '1.0'"/>"""), "true", "only its exact value"),
+        (switch('<SetBlackboard output_key="k" value="01"/>'), "true", "only its exact value"),
+        (switch('<Script code="k := 3 / 2"/>'), "true", "only its exact value"),
+        (switch('<Script code="k := 1"/>', case="1st"), "true", "only its exact value"),
+    ],
+)
+def test_text_that_is_taken_differently_has_a_warning(tmp_path, body, inner, words):
+    warnings, ours, theirs = both(tmp_path, body, tree("Inner", f'<ScriptCondition code="{inner}"/>'))
+    assert ours != theirs
+    assert any(words in warning for warning in warnings)
 
 
 @pytest.mark.parametrize(

@@ -116,6 +116,7 @@ def test_a_custom_node_does_not_become_a_built_in_of_its_name(tmp_path, id):
         ('<ScriptCondition code="color == RED"/>', "set 'RED'"),
         ('<ScriptCondition code="1 || 0 && 0"/>', "(a || b) && c"),
         ("""<Script code="x := 'a'; y := x > 1"/>""", "as text and as a number"),
+        ('<Sequence><SetBlackboard output_key="x" value="1st"/><A _post="x += 1"/></Sequence>', "as text and as a"),
         ('<Script code="@x := 1"/>', "Every actor"),
         ('<WasEntryUpdated entry="{x}"/>', "does not count the writes"),
         ('<LoopInt queue="{q}" value="{v}"><A/></LoopInt>', "only known at run time"),
@@ -136,6 +137,33 @@ def test_a_difference_is_told_with_its_line_and_kept_as_a_comment(tmp_path, body
     written = " ".join(" ".join(file.read_text(encoding="utf-8").replace("#", "").split()) for file in result.files)
     assert "source.xml:3: " in written
     assert words in written
+
+
+@pytest.mark.parametrize(
+    ("start", "expression"),
+    [
+        ('<Script code="x := 1; x += 2"/>', "x == 3"),
+        ('<Drive error="{x}"/>', "x == 3"),
+        ('<Drive fuel="{x}"/>', "abs(x - 3) <= 1.19e-07"),
+        ("<AlwaysSuccess/>", "abs(x - 3) <= 1.19e-07"),  # the game sets it
+    ],
+)
+def test_equality_has_a_tolerance_unless_both_sides_are_whole(tmp_path, start, expression):
+    imported(tmp_path, xml(f'<Sequence>{start}<ScriptCondition code="x == 3"/></Sequence>', models=MODEL))
+    assert content(tmp_path)["root"]["sequence"][1] == {"condition": expression}
+
+
+def test_a_script_that_its_tolerances_make_too_long_gets_its_task(tmp_path):
+    imported(tmp_path, xml(f'<ScriptCondition code="{" || ".join(["x == 1"] * 100)}"/>'))
+    assert content(tmp_path, "tasks/ScriptCondition")["instant"]
+
+
+def test_every_long_task_whose_inputs_change_is_named_and_the_advice_is_given_once(tmp_path):
+    nodes = ['<Script code="a := 1; b := 2"/>', '<A x="{a}" y="{b}"/>', '<B x="{fixed}"/>', '<C x="{b}"/>']
+    result = imported(tmp_path, xml("<Sequence>" + "\n".join(nodes) + "</Sequence>"))
+    first, second = (warning for warning in result.warnings if "once" in warning.message)
+    assert first.message.startswith("A gets 'a' and 'b' once, when it enters. To follow")
+    assert (second.location.line, second.message) == (6, "C gets 'b' once, when it enters")
 
 
 def test_a_script_that_cannot_be_converted_is_kept_as_text(tmp_path):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from treeai._core.names import listed
 from treeai._interop.keys import Board, Entry, key_in
-from treeai._interop.scripts import boolean_in
+from treeai._interop.literals import boolean_in
 from treeai._interop.signatures import Port, Signature
 from treeai._interop.site import Site
 from treeai._interop.steps import Step
@@ -26,20 +27,25 @@ def custom(site: Site, signature: Signature) -> Step:
     arguments = {signature.parameter(name): _argument(site, signature.ports[name], values[name]) for name in values}
     if "children" in values:
         site.warn(f"a parameter cannot be named 'children', so it became '{signature.parameter('children')}'")
-    inputs = [key_in(text, name) for name, text in values.items() if signature.ports[name].direction == "in"]
-    outputs = [key_in(text, name) for name, text in values.items() if signature.ports[name].direction != "in"]
-    changing = [key for key in inputs if key and key not in outputs and site.board.may_change(key)]
-    if changing and not signature.is_instant and not site.board.told_of_inputs:
-        site.board.told_of_inputs = True
-        site.warn(
-            f"{site.id} gets '{changing[0]}' once, when it enters, as every task here gets its inputs. "
-            "To follow a key while it runs, as getInput can, make the parameter an 'output'"
-        )
+    if not signature.is_instant:
+        _warn_of_changing_inputs(site, signature, values)
     children = site.children(True) if site.element.children else []
     if any(site.skipping):
         site.skip_differs("counts as a success")
     given = {name: value for name, value in arguments.items() if value is not None}
     return Step(signature.name, given, children, runs=not signature.is_instant)
+
+
+def _warn_of_changing_inputs(site: Site, signature: Signature, values: dict[str, str]) -> None:
+    """Each such node is named, but only a tree's first has the advice."""
+    keys = {name: key for name, text in values.items() if (key := key_in(text, name))}
+    outputs = {key for name, key in keys.items() if signature.ports[name].direction != "in"}
+    changing = [key for key in dict.fromkeys(keys.values()) if key not in outputs and site.board.may_be(key, "written")]
+    if changing:
+        told = f"{site.id} gets {listed(changing, 'and')} once, when it enters"
+        advice = "To follow a key while a task runs, as getInput can, make the parameter an 'output'"
+        site.warn(told if site.board.told_of_inputs else f"{told}. {advice}")
+        site.board.told_of_inputs = True
 
 
 def _argument(site: Site, port: Port, text: str) -> Any:
@@ -59,6 +65,10 @@ def _argument(site: Site, port: Port, text: str) -> Any:
         site.warn(f"the output '{port.name}' needs a key, so '{text}' is taken to mean '{{{key}}}'")
     if port.type in ("number", "integer", "boolean"):
         site.board.is_a(key, "number")
+    elif port.type == "text" and port.direction != "in":
+        site.board.is_a(key, "text")
+    if port.direction != "in" and port.type not in ("integer", "boolean"):
+        site.board.gets(key, "inexact")
     name = site.board.use(key, site.element, reads=port.direction != "out", writes=port.direction != "in")
     return f"={name}" if port.direction == "in" else name
 
@@ -101,8 +111,9 @@ def _pass_key(site: Site, board: Board, entry: Entry, text: str | None) -> tuple
     outer = None if text is None else inner if text == "{=}" else None if text == "=" else key_in(text, inner)
     if outer is not None:
         site.board.is_like(outer, inner, board)
-        if site.board.may_change(outer):
-            site.board.survey.written.add((board.tree, inner))
+        board.gets_value_of(inner, outer, site.board)
+        if entry.is_written:
+            site.board.gets_value_of(outer, inner, board)
         return "link", site.board.use(outer, site.element, entry.is_read, entry.is_written)
     value = entry.default if text is None else board.value_for(inner, text)
     if entry.is_read and entry.is_written:

@@ -8,9 +8,12 @@ from functools import partial
 
 from treeai._interop.keys import key_in
 from treeai._interop.library import SUBTREES
-from treeai._interop.scripts import negated, number_in
+from treeai._interop.literals import is_inexact, number_in, starts_with_number
+from treeai._interop.scripts import negated
 from treeai._interop.site import Site
 from treeai._interop.steps import Step, assign, condition, followed, group, in_order
+
+_Operand = tuple[str, str | None]  # a port's text, and the key that it points at
 
 
 def _counts_as(result: bool) -> str:
@@ -146,23 +149,23 @@ def _branch(prefix: str, modifier: str, site: Site) -> Step:
     return group(f"{prefix}sequence", assign(holds, f"={test.expression}") if test.expression else note, choice)
 
 
-def _switch(cases: int, site: Site) -> Step:
-    site.expect_children(cases + 1, cases + 1)
-    variable = site.text("variable")
-    values = [site.text(f"case_{number}") for number in range(1, cases + 1)]
-    key, keys = key_in(variable, "variable"), [key_in(value, f"case_{n}") for n, value in enumerate(values, 1)]
+def _switch(count: int, site: Site) -> Step:
+    site.expect_children(count + 1, count + 1)
+    texts = {port: site.text(port) for port in ("variable", *(f"case_{n}" for n in range(1, count + 1)))}
+    (variable, key), *cases = [(text, key_in(text, port)) for port, text in texts.items()]
     subject = repr(variable) if key is None else site.read(key)
-    tests = [_case(site, key, subject, value, other) for value, other in zip(values, keys, strict=True)]
+    tests = [_case(site, key, subject, *case) for case in cases]
+    _warn_of_near_matches(site, (variable, key), cases)
     children = site.children(site.skip_as)
     site.skips = any(site.skipping)
-    is_distinct = not any(keys) and len({v if number_in(v) is None else number_in(v) for v in values}) == cases
+    is_distinct = len({v if number_in(v) is None else number_in(v) for v, other in cases if other is None}) == count
     if key is not None and is_distinct and not _is_mentioned_below(site, key):
         guards = [*tests, " and ".join(map(negated, tests))]
         return group("reactive_selector", *(c.under("while", g) for c, g in zip(children, guards, strict=True)))
     # Chosen once a tick, so that a case that changes the variable and then fails does not start another.
     chosen = site.add_key("case", "the case that matched, or 0", 0)
     choose = "=" + "".join(f"{number} if {test} else " for number, test in enumerate(tests, 1)) + "0"
-    guarded = [child.under("while", f"{chosen} == {n % (cases + 1)}") for n, child in enumerate(children, 1)]
+    guarded = [child.under("while", f"{chosen} == {n % (count + 1)}") for n, child in enumerate(children, 1)]
     return group("reactive_sequence", assign(chosen, choose), group("reactive_selector", *guarded))
 
 
@@ -176,9 +179,18 @@ def _case(site: Site, key: str | None, subject: str, value: str, other: str | No
         if "number" in types:
             site.warn(f"the case '{value}' is text, but '{key}' holds a number. If it is an enum, write its number")
         return f"{subject} == {value!r}"
-    if number % 1:
-        site.warn(f"the case {value} matches only that number. BehaviorTree.CPP 4.8 ignores the fraction")
     return f"{subject} == {number}" if types == {"number"} else f"{subject} in [{number}, {value!r}]"
+
+
+def _warn_of_near_matches(site: Site, variable: _Operand, cases: list[_Operand]) -> None:
+    numeric = [(text, key) for text, key in cases if key or starts_with_number(text)]
+    if numeric and any(
+        site.board.may_be(key, "inexact") if key else is_inexact(text) for text, key in (variable, *numeric)
+    ):
+        site.warn(
+            "a case matches only its exact value. BehaviorTree.CPP 4.8 compares the whole numbers that the two "
+            "start with, so that 1, '01' and 1.5 all match"
+        )
 
 
 def _is_mentioned_below(site: Site, key: str) -> bool:
@@ -207,5 +219,5 @@ CONTROLS: dict[str, Callable[[Site], Step]] = {
     "ParallelAll": _parallel_all,
     "IfThenElse": partial(_branch, "", "if"),
     "WhileDoElse": partial(_branch, "reactive_", "while"),
-    **{f"Switch{cases}": partial(_switch, cases) for cases in range(2, 7)},
+    **{f"Switch{count}": partial(_switch, count) for count in range(2, 7)},
 }

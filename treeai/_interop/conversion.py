@@ -6,12 +6,13 @@ from treeai._core.stack import reserve_stack
 from treeai._interop import calls
 from treeai._interop.controls import CONTROLS
 from treeai._interop.decorators import ACTIONS, DECORATORS
-from treeai._interop.keys import Board, Survey
+from treeai._interop.keys import Board
 from treeai._interop.library import SUBTREES, Library, Source
 from treeai._interop.scripts import Unkept
 from treeai._interop.signatures import Signatures
 from treeai._interop.site import Conversion, Converted, Site
 from treeai._interop.steps import Step, followed, opposite, unless
+from treeai._interop.survey import Survey
 from treeai._interop.yaml_text import literal
 
 STANDARD = CONTROLS | DECORATORS | ACTIONS

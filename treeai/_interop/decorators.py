@@ -6,7 +6,8 @@ from collections.abc import Callable
 from functools import partial
 
 from treeai._interop.keys import key_in
-from treeai._interop.scripts import Unkept, boolean_in
+from treeai._interop.literals import boolean_in, is_inexact
+from treeai._interop.scripts import Unkept
 from treeai._interop.signatures import Port
 from treeai._interop.site import Site
 from treeai._interop.steps import Step, assign, condition, followed, group, in_order, opposite, unless
@@ -108,6 +109,8 @@ def _loop(type: str, site: Site) -> Step:
     item = site.add_key("item", "the current item")
     if key is not None:
         site.board.is_a(key, "text" if type == "text" else "number")
+        if any(map(is_inexact, queue.split(";"))):
+            site.board.gets(key, "inexact")
         steps.append(assign(site.write(key), f"={item}"))
     steps.append(site.only_child(True))
     site.skips = False
@@ -130,6 +133,7 @@ def _set_blackboard(site: Site) -> Step:
     if (source := key_in(value, "value")) is None:
         return assign(site.write(key), site.board.value_for(key, value))
     site.board.is_like(key, source)
+    site.board.gets_value_of(key, source)
     return assign(site.write(key), f"={site.read(source)}")
 
 

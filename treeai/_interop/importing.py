@@ -14,11 +14,11 @@ from treeai._core.errors import AssetError, Diagnostic, Location
 from treeai._interop.conversion import STANDARD, convert
 from treeai._interop.destination import Destination
 from treeai._interop.elements import Remark
-from treeai._interop.keys import Survey
 from treeai._interop.library import Library, Source
 from treeai._interop.naming import Naming
 from treeai._interop.signatures import Signature, Signatures
 from treeai._interop.site import Converted
+from treeai._interop.survey import Survey
 from treeai._interop.yaml_text import Remarked, document, literal
 
 
@@ -39,6 +39,7 @@ def import_xml(paths: Sequence[Path], folder: Path, force: bool = False) -> Impo
     naming.name_trees(library.as_written)
     convert(library, signatures, survey)  # a first pass, since a key's or a task's last use can bear on its first
     survey.conclude()
+    convert(library, signatures, survey)  # a script can now outgrow an expression, and need a task
     naming.name_tasks(signatures.by_id.values())
     trees = convert(library, signatures, survey)
     assets: dict[Source | Signature, Remarked] = {tree: _tree(tree, trees[tree]) for tree in library.as_written}

@@ -1,24 +1,17 @@
-"""Blackboard keys: their names, their types, and which tree has which."""
+"""The blackboard keys of one tree."""
 
 from __future__ import annotations
 
-import keyword
 import re
-import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any
-
-from networkx.utils import UnionFind
 
 from treeai._interop.elements import Element, Remark
 from treeai._interop.library import Source
-from treeai._interop.scripts import boolean_in, number_in
+from treeai._interop.literals import boolean_in, is_inexact, number_in
+from treeai._interop.survey import Origin, Slot, Survey, identifier, numbered
 from treeai._interop.yaml_text import Remarked, literal
-from treeai._language.scope import CONSTANTS, RESERVED
-
-Slot = tuple[Source | None, str]  # a tree's key, or a global one
 
 
 def key_in(value: str, port: str) -> str | None:
@@ -27,39 +20,6 @@ def key_in(value: str, port: str) -> str | None:
         return port
     bare = value.strip(" ")
     return bare[1:-1] if len(bare) > 2 and bare[0] + bare[-1] == "{}" else None
-
-
-def numbered(stem: str, is_free: Callable[[str], bool]) -> str:
-    return next(name for n in count(1) if is_free(name := stem if n == 1 else f"{stem}_{n}"))
-
-
-def _identifier(key: str) -> str:
-    letters = (char if f"a{char}".isidentifier() else "_" for char in unicodedata.normalize("NFKC", key))
-    name = "".join(letters).lstrip("_")
-    if not name.isidentifier():
-        return f"key_{name}"
-    return f"{name}_" if name in RESERVED or name.lower() in CONSTANTS or keyword.iskeyword(name) else name
-
-
-class Survey:
-    """What a first conversion finds out about the keys of all the trees, for the second to use."""
-
-    def __init__(self) -> None:
-        self.names: dict[str, str] = {}
-        self.given: dict[Source, dict[str, Element]] = {}  # by its callers
-        self.globals: dict[Source, set[str]] = {}  # of the tree and of those that it calls
-        self.written: set[Slot] = set()
-        self.alike: Any = UnionFind()
-        self.evidence: set[tuple[Slot, str]] = set()
-        self.types: dict[Slot, set[str]] = {}
-
-    def conclude(self) -> None:
-        taken = {key for key in self.names if _identifier(key) == key}
-        for key in self.names:
-            self.names[key] = key if _identifier(key) == key else numbered(_identifier(key), lambda n: n not in taken)
-            taken.add(self.names[key])
-        for slot, type in self.evidence:
-            self.types.setdefault(self.alike[slot], set()).add(type)
 
 
 @dataclass
@@ -91,7 +51,7 @@ class Board:
 
     def name_of(self, key: str) -> str:
         tree, bare = self._slot(key)
-        name = self.survey.names.setdefault(bare, _identifier(bare))
+        name = self.survey.names.setdefault(bare, identifier(bare))
         return name if tree else f"shared.{name}"
 
     def use(self, key: str, element: Element, reads: bool = False, writes: bool = False) -> str:
@@ -100,15 +60,16 @@ class Board:
         entry = (self.own if tree else self.shared).setdefault(own_name, Entry(bare, own_name, element))
         entry.is_read |= reads
         entry.is_written |= writes
+        self.survey.flows.add_node((tree, bare))
         if writes:
-            self.survey.written.add((tree, bare))
+            self.gets(key, "written")
         if tree is None:
             self.globals.add(bare)
         return name
 
     def add(self, stem: str, element: Element, purpose: str, default: Any = None, lasts: bool = False) -> str:
         """A key of the importer's own. One that `lasts` keeps its value from one entry of its tree to the next."""
-        name = numbered(_identifier(re.sub(r"\W+", "_", stem)), lambda n: n not in self._taken and n not in self.own)
+        name = numbered(identifier(re.sub(r"\W+", "_", stem)), lambda n: n not in self._taken and n not in self.own)
         self.own[name] = Entry(None, name, element, default, lasts, lasts, [purpose])
         return name
 
@@ -121,19 +82,32 @@ class Board:
     def types_of(self, key: str) -> set[str]:
         return self.survey.types.get(self.survey.alike[self._slot(key)], set())
 
-    def may_change(self, key: str) -> bool:
-        return self._slot(key) in self.survey.written
+    def gets(self, key: str, origin: Origin) -> None:
+        self.survey.flows.add_edge(origin, self._slot(key))
+
+    def gets_value_of(self, key: str, other: str, board: Board | None = None) -> None:
+        self.survey.flows.add_edge((board or self)._slot(other), self._slot(key))
+
+    def may_be(self, key: str, origin: Origin) -> bool:
+        return self._slot(key) in self.survey.reached[origin]
 
     def value_for(self, key: str, text: str) -> Any:
         """BehaviorTree.CPP stores text and converts it at each use, so the key's uses decide what it is."""
-        values = (number_in(text), boolean_in(text)) if "number" in self.types_of(key) else ()
-        return next((value for value in values if value is not None), literal(text))
+        self.gets(key, "literal")
+        if is_inexact(text):
+            self.gets(key, "inexact")
+        value = next((value for value in (number_in(text), boolean_in(text)) if value is not None), None)
+        if value is None:
+            self.is_a(key, "text")
+        return value if value is not None and "number" in self.types_of(key) else literal(text)
 
     def close(self) -> None:
         for key, element in self.survey.given.get(self.tree, {}).items():
             self.use(key, element)
         for key in () if self.tree.is_called else self.globals:
-            self.survey.alike.union((self.tree, key), (None, key))
+            self.is_like(key, f"@{key}")
+            self.gets_value_of(key, f"@{key}")
+            self.gets_value_of(f"@{key}", key)
         for prefix, entries in (("", self.own), ("@", self.shared)):
             for entry in entries.values():
                 entry.remarks += map(entry.first.warning, self._differences(entry, prefix))

@@ -10,9 +10,9 @@ from treeai._assets import documents
 from treeai._assets.registry import Registry
 from treeai._behavior.reading import MODIFIERS
 from treeai._interop.destination import Destination
-from treeai._interop.keys import numbered
 from treeai._interop.library import Source
 from treeai._interop.signatures import Signature
+from treeai._interop.survey import numbered
 from treeai._interop.yaml_text import document
 
 _SANDBOX = "treeai.sandbox"

@@ -6,9 +6,11 @@ import ast
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from treeai._interop.keys import Board
+from treeai._interop.literals import BOOLEANS, is_inexact, number_in
 from treeai._interop.yaml_text import literal
 from treeai._language.parsing import DEEPEST, LONGEST
 
@@ -17,8 +19,6 @@ _TOKEN = re.compile(
     r"|[-+*/:=!<>]=|&&|\|\||\.\.|\S"
 )
 _NAME = re.compile(r"@?[^\W\d]\w*")
-_NUMBER = re.compile(r"(?P<whole>[-+]?[0-9]{1,30})|[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
-_BOOLEANS = {spell(str(value)): value for value in (True, False) for spell in (str.lower, str.upper, str.title)}
 _ASSIGNMENTS = (":=", "=", "+=", "-=", "*=", "/=")
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _TOLERANCE = "1.19e-07"  # within which BehaviorTree.CPP takes two numbers for equal
@@ -27,15 +27,6 @@ _CHOICE, _OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _SIGN, _ATOM = range(9)  
 
 class Unkept(Exception):
     """Why something has no counterpart in treeai."""
-
-
-def number_in(text: str) -> int | float | None:
-    found = _NUMBER.fullmatch(text.strip())
-    return None if found is None else int(found[0]) if found["whole"] else float(found[0])
-
-
-def boolean_in(text: str) -> bool | None:
-    return {**_BOOLEANS, "1": True, "0": False}.get(text.strip())
 
 
 def negated(expression: str) -> str:
@@ -56,10 +47,15 @@ class _Term:
     type: Literal["number", "text", "truth", "logic"] | None = None  # "logic" is true or false only in a test
     keys: tuple[str, ...] = ()  # those whose type is this term's
     constant: Any = None
-    is_inexact: bool = False
+    is_inexact: bool = False  # by itself, whatever its keys hold
+    operands: tuple[str, ...] = ()  # the keys that its value is made from
 
     def within(self, precedence: int) -> str:
         return self.text if self.precedence >= precedence else f"({self.text})"
+
+    def made_from(self, *terms: _Term) -> _Term:
+        operands = tuple(key for term in terms for key in term.operands)
+        return replace(self, operands=operands, is_inexact=any(term.is_inexact for term in (self, *terms)))
 
     @property
     def value(self) -> _Term:
@@ -70,13 +66,15 @@ class _Term:
 class Script:
     """Translates one script, or raises `Unkept`, and notes what it shows about its keys."""
 
-    def __init__(self, code: str, name_of: Callable[[str], str]) -> None:
+    def __init__(self, code: str, board: Board) -> None:
         self.reads: list[str] = []
         self.writes: list[str] = []
         self.types: list[tuple[str, str]] = []  # a key, and "number" or "text"
         self.alike: list[tuple[str, str]] = []
+        self.flows: list[tuple[str, str]] = []  # a key, and one that its value is made from
+        self.inexact: list[str] = []
         self.warnings: list[str] = []
-        self._name_of = name_of
+        self._board = board
         self._statements: list[list[str]] = [[]]
         for token in _TOKEN.findall(code):
             self._statements.append([]) if token == ";" else self._statements[-1].append(token)
@@ -101,8 +99,11 @@ class Script:
         if operator not in (":=", "="):
             term = self._arithmetic(self._key(key), operator[0], term)
         self.writes.append(key)
+        self.flows += [(key, operand) for operand in term.operands]
+        if term.is_inexact:
+            self.inexact.append(key)
         self._match(_Term("", keys=(key,)), term)
-        return self._name_of(key), f"={term.text}" if term.constant is None else literal(term.constant)
+        return self._board.name_of(key), f"={term.text}" if term.constant is None else literal(term.constant)
 
     def _whole(self, tokens: list[str]) -> _Term:
         self._waiting, self._depth = tokens[::-1], 0
@@ -136,7 +137,7 @@ class Script:
         other = self._nested(self._choice).value
         self._is("number", test)
         text = f"{then.within(_OR)} if {test.within(_OR)} else {other.text}"
-        return _Term(text, _CHOICE, then.type or other.type, then.keys + other.keys)
+        return _Term(text, _CHOICE, then.type or other.type, then.keys + other.keys).made_from(then, other)
 
     def _nested(self, read: Callable[[], _Term]) -> _Term:
         self._depth += 1
@@ -150,13 +151,16 @@ class Script:
         left, previous = self._comparison(), ""
         while operator := self._take("&&", "||"):
             if (previous, operator) == ("||", "&&"):
-                self.warnings.append("'a || b && c' is read as '(a || b) && c', as BehaviorTree.CPP 4.8 reads it")
+                self._warn_of_grouping("a || b && c", "(a || b) && c")
             right, previous = self._comparison(), operator
             self._is("number", left, right)
             word, precedence = ("and", _AND) if operator == "&&" else ("or", _OR)
             text = f"{left.within(precedence)} {word} {right.within(precedence + 1)}"
             left = _Term(text, precedence, "truth" if left.type == right.type == "truth" else "logic")
         return left
+
+    def _warn_of_grouping(self, written: str, read: str) -> None:
+        self.warnings.append(f"'{written}' is read as '{read}', as BehaviorTree.CPP 4.8 reads it")
 
     def _comparison(self) -> _Term:
         left, parts = self._sum(), list[str]()
@@ -170,22 +174,44 @@ class Script:
         self._match(left, right)
         if "text" in (left.type, right.type) and {left.type, right.type} & {"number", "truth"}:
             raise Unkept("it compares text with a number")
-        if operator in ("==", "!=") and (left.is_inexact or right.is_inexact):
+        self._warn_of_literals(left, operator, right)
+        if operator in ("==", "!=") and self._needs_tolerance(left, right):
             difference = f"abs({left.within(_SUM)} - {right.within(_PRODUCT)})"
             return f"{difference} {'<=' if operator == '==' else '>'} {_TOLERANCE}"
         return f"{left.within(_SUM)} {operator} {right.within(_SUM)}"
 
+    def _is_number(self, term: _Term) -> bool:
+        return term.type == "number" if term.type else all(self._board.types_of(k) == {"number"} for k in term.keys)
+
+    def _needs_tolerance(self, *sides: _Term) -> bool:
+        return all(map(self._is_number, sides)) and any(
+            side.is_inexact or any(self._board.may_be(key, "inexact") for key in side.operands) for side in sides
+        )
+
+    def _warn_of_literals(self, left: _Term, operator: str, right: _Term) -> None:
+        """BehaviorTree.CPP keeps a literal as text, and converts it only where it meets a number."""
+        one, other = (next((k for k in side.keys if self._board.may_be(k, "literal")), "") for side in (left, right))
+        if one and other and self._is_number(left) and self._is_number(right):
+            self.warnings.append(
+                f"'{one}' and '{other}' are numbers here. BehaviorTree.CPP keeps the XML's literals as text, "
+                f"which '{operator}' {'joins' if operator == '+' else 'compares letter by letter'}"
+            )
+
     def _sum(self) -> _Term:
-        left = self._product()
-        while operator := self._take("+", "-", ".."):
-            left = self._arithmetic(left.value, operator, self._product().value)
-        return left
+        return self._chain(("+", "-", ".."), self._product)
 
     def _product(self) -> _Term:
-        left = self._atom()
-        while operator := self._take("*", "/"):
-            left = self._arithmetic(left.value, operator, self._atom().value)
-        return left
+        return self._chain(("*", "/"), self._atom)
+
+    def _chain(self, operators: tuple[str, ...], read: Callable[[], _Term], previous: str = "") -> _Term:
+        """Grouped from the right, even for `+` and `*`, whose rounding depends on it."""
+        left = read()
+        if not (operator := self._take(*operators)):
+            return left
+        if previous in ("-", "/"):
+            self._warn_of_grouping(f"a {previous} b {operator} c", f"a {previous} (b {operator} c)")
+        right = self._nested(lambda: self._chain(operators, read, operator))
+        return self._arithmetic(left.value, operator, right.value)
 
     def _arithmetic(self, left: _Term, operator: str, right: _Term) -> _Term:
         types = {left.type, right.type}
@@ -197,10 +223,11 @@ class Script:
         text = f"{left.within(precedence)} {operator.replace('..', '+')} {right.within(precedence + 1)}"
         if operator == "+" and types == {None}:
             self._match(left, right)
-            return _Term(text, precedence, None, left.keys + right.keys)
+            self._warn_of_literals(left, operator, right)
+            return _Term(text, precedence, None, left.keys + right.keys).made_from(left, right)
         type: Literal["text", "number"] = "text" if operator == ".." or "text" in types else "number"
         self._is(type, left, right)
-        return _Term(text, precedence, type, is_inexact=operator == "/" or left.is_inexact or right.is_inexact)
+        return _Term(text, precedence, type, is_inexact=operator == "/" or type == "text").made_from(left, right)
 
     def _atom(self) -> _Term:
         token = self._waiting.pop() if self._waiting else ""
@@ -211,9 +238,9 @@ class Script:
         if token in ("!", "-"):
             return self._prefixed(token, self._nested(self._atom))
         if len(token) > 1 and token[0] in "'\"":
-            return _Term(repr(token[1:-1]), type="text", constant=token[1:-1])
-        if token in _BOOLEANS and token.islower():
-            return _Term(token, type="truth", constant=_BOOLEANS[token])
+            return _Term(repr(token[1:-1]), type="text", constant=token[1:-1], is_inexact=is_inexact(token[1:-1]))
+        if token in BOOLEANS and token.islower():
+            return _Term(token, type="truth", constant=BOOLEANS[token])
         if _NAME.fullmatch(token):
             return self._key(token)
         number = int(token[:32], 16) if token[:2].lower() == "0x" else number_in(token)
@@ -226,11 +253,11 @@ class Script:
         if operator == "!":
             return _Term(f"not {term.within(_SUM)}", _NOT, "truth")
         constant = -term.constant if term.type == "number" and term.constant is not None else None
-        return _Term(f"-{term.value.within(_ATOM)}", _SIGN, "number", constant=constant, is_inexact=term.is_inexact)
+        return _Term(f"-{term.value.within(_ATOM)}", _SIGN, "number", constant=constant).made_from(term)
 
     def _key(self, key: str) -> _Term:
         self.reads.append(key)
-        return _Term(self._name_of(key), keys=(key,))
+        return _Term(self._board.name_of(key), keys=(key,), operands=(key,))
 
     def _is(self, type: str, *terms: _Term) -> None:
         self.types += [(key, type) for term in terms for key in term.keys]

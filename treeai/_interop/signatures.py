@@ -10,7 +10,7 @@ from typing import Any
 from treeai._core.errors import asset_error
 from treeai._interop.elements import Element, Remark
 from treeai._interop.keys import key_in
-from treeai._interop.scripts import boolean_in, number_in
+from treeai._interop.literals import boolean_in, number_in
 from treeai._interop.yaml_text import Remarked, literal
 
 LEAVES, PARENTS = ("Action", "Condition"), ("Control", "Decorator")

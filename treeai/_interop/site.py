@@ -10,7 +10,8 @@ from treeai._core.errors import AssetError, asset_error
 from treeai._interop.elements import Element, Remark
 from treeai._interop.keys import Board, key_in
 from treeai._interop.library import Library, Source
-from treeai._interop.scripts import Script, Unkept, number_in
+from treeai._interop.literals import number_in
+from treeai._interop.scripts import Script, Unkept
 from treeai._interop.signatures import LEAVES, PARENTS, Signatures
 from treeai._interop.steps import Step, condition
 from treeai._interop.yaml_text import Verbatim, literal
@@ -155,7 +156,7 @@ class Site:
         return steps
 
     def _translate(self, code: str, translate: Callable[[Script], T]) -> T:
-        script = Script(code, self.board.name_of)
+        script = Script(code, self.board)
         result = translate(script)
         for key in (*script.writes, *script.reads):
             self.board.use(key, self.element, reads=key in script.reads, writes=key in script.writes)
@@ -163,6 +164,10 @@ class Site:
             self.board.is_a(key, type)
         for key, other in script.alike:
             self.board.is_like(key, other)
+        for key, other in script.flows:
+            self.board.gets_value_of(key, other)
+        for key in script.inexact:
+            self.board.gets(key, "inexact")
         for message in dict.fromkeys(script.warnings):
             self.warn(message)
         return result

@@ -1,0 +1,27 @@
+"""What BehaviorTree.CPP makes of text, where it needs a number or a boolean."""
+
+from __future__ import annotations
+
+import re
+
+BOOLEANS = {spell(str(value)): value for value in (True, False) for spell in (str.lower, str.upper, str.title)}
+
+_NUMBER = re.compile(r"(?P<whole>[-+]?[0-9]{1,30})|[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+
+
+def number_in(text: str) -> int | float | None:
+    found = _NUMBER.fullmatch(text.strip())
+    return None if found is None else int(found[0]) if found["whole"] else float(found[0])
+
+
+def boolean_in(text: str) -> bool | None:
+    return {**BOOLEANS, "1": True, "0": False}.get(text.strip())
+
+
+def starts_with_number(text: str) -> bool:
+    return bool(_NUMBER.match(text.strip()))
+
+
+def is_inexact(text: str) -> bool:
+    """Whether it can pass for a number that is spelled otherwise, as 0.3, 01 and 1st can, and 1 and 'one' cannot."""
+    return starts_with_number(text) and not re.fullmatch(r"0|-?[1-9][0-9]*", text)

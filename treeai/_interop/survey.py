@@ -1,0 +1,61 @@
+"""What a first conversion finds out about the keys of all the trees, for a later one to use."""
+
+from __future__ import annotations
+
+import keyword
+import unicodedata
+from collections.abc import Callable
+from itertools import count
+from typing import Any, Literal
+
+import networkx
+from networkx.utils import UnionFind
+
+from treeai._interop.elements import Element
+from treeai._interop.library import Source
+from treeai._language.scope import CONSTANTS, RESERVED
+
+Slot = tuple[Source | None, str]  # a tree's key, or a global one
+# Where a key's value can come from: a node that writes it, the XML's own text, or whatever may give a fraction.
+Origin = Literal["written", "literal", "inexact"]
+
+
+def numbered(stem: str, is_free: Callable[[str], bool]) -> str:
+    return next(name for n in count(1) if is_free(name := stem if n == 1 else f"{stem}_{n}"))
+
+
+def identifier(key: str) -> str:
+    letters = (char if f"a{char}".isidentifier() else "_" for char in unicodedata.normalize("NFKC", key))
+    name = "".join(letters).lstrip("_")
+    if not name.isidentifier():
+        return f"key_{name}"
+    return f"{name}_" if name in RESERVED or name.lower() in CONSTANTS or keyword.iskeyword(name) else name
+
+
+class Survey:
+    def __init__(self) -> None:
+        self.names: dict[str, str] = {}
+        self.given: dict[Source, dict[str, Element]] = {}  # by its callers
+        self.globals: dict[Source, set[str]] = {}  # of the tree and of those that it calls
+        self.alike: Any = UnionFind()
+        self.evidence: set[tuple[Slot, str]] = set()
+        self.types: dict[Slot, set[str]] = {}
+        self.flows: networkx.DiGraph[Any] = networkx.DiGraph()  # of values, from origins and slots to slots
+        self.reached: dict[Origin, set[Slot]] = {"written": set(), "literal": set(), "inexact": set()}
+
+    def conclude(self) -> None:
+        taken = {key for key in self.names if identifier(key) == key}
+        for key in self.names:
+            self.names[key] = key if identifier(key) == key else numbered(identifier(key), lambda n: n not in taken)
+            taken.add(self.names[key])
+        for slot, type in self.evidence:
+            self.types.setdefault(self.alike[slot], set()).add(type)
+        self.flows.add_nodes_from(self.reached)
+        known = {*self.reached, *self._reach("written"), *self._reach("literal")}
+        # The game sets the rest, to anything.
+        self.flows.add_edges_from([("inexact", slot) for slot in self.flows if slot not in known])
+        self.reached = {origin: self._reach(origin) for origin in self.reached}
+
+    def _reach(self, origin: Origin) -> set[Slot]:
+        slots: set[Slot] = networkx.descendants(self.flows, origin)
+        return slots
