@@ -69,6 +69,20 @@ def test_a_file_is_overwritten_only_with_force(write, treeai_cli):
     assert "edited" in Path("out/treeai.yaml").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("options", [[], ["--force"]])
+@pytest.mark.parametrize(("id", "file"), [("My tree", "b_My_tree"), ("My_tree", "My_tree_2"), ("my_tree", "my_tree_2")])
+def test_a_tree_is_not_replaced_from_another_file(write, treeai_cli, options, id, file):
+    write(root(tree("My tree", "<AlwaysSuccess/>")), "a.xml")
+    write(root(tree(id, "<AlwaysFailure/>")), "b.xml")
+    treeai_cli("import", "a.xml", "-o", "out")
+    assert treeai_cli("import", "b.xml", "-o", "out", *options).exit_code == 0
+    before = snapshot()
+    assert b"Succeed" in before[Path("out/My_tree.yaml")] and b"Fail" in before[Path(f"out/{file}.yaml")]
+    for source in ("a.xml", "b.xml"):
+        assert "pass --force" in treeai_cli("import", source, "-o", "out").output
+        assert (treeai_cli("import", source, "-o", "out", "--force").exit_code, snapshot()) == (0, before)
+
+
 def test_a_write_that_fails_undoes_those_before_it(write, treeai_cli):
     write(xml("<A/>", tree("Other", "<A/>")), "m.xml")
     write("old", "out/Main.yaml")

@@ -11,6 +11,7 @@ from treeai._assets.text import shown
 from treeai._cli.main import INVALID
 from treeai._cli.options import json_option, print_json
 from treeai._core.errors import AssetError, Diagnostic
+from treeai._core.names import counted
 
 
 @click.command("import")
@@ -36,8 +37,8 @@ def command(files: tuple[Path, ...], output: Path, force: bool, as_json: bool) -
         return
     for warning in imported.warnings:
         click.echo(warning)
-    counts = {"tree": len(imported.trees), "task": len(imported.tasks), "warning": len(imported.warnings)}
-    trees, tasks, warnings = (f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+    trees, tasks = counted(len(imported.trees), "tree"), counted(len(imported.tasks), "task")
+    warnings = counted(len(imported.warnings), "warning")
     names = f" ({', '.join(imported.trees)})" if imported.trees else ""
     click.echo(f"Imported {trees}{names} and {tasks} into {shown(output)}, with {warnings}")
 

@@ -14,9 +14,19 @@ from treeai._assets.project import find_project, project_sources
 from treeai._assets.registry import Registry
 from treeai._assets.text import PROJECT_FILE, files_in, read_text, shown
 from treeai._core.errors import AssetError, Diagnostic, Location, asset_error
+from treeai._core.names import normal
 
 _FAMILIES = {"behavior_tree": "tree", "state_tree": "tree", "task": "task"}
 _PROJECT = "# Makes this folder a project, so that its trees find each other and their tasks.\nassets: [.]\n"
+
+
+def origin(at: Location) -> str:
+    """The comment that starts an imported file, by which a later import knows its own files."""
+    return f"{_origin_file(at)}{at.line}."
+
+
+def _origin_file(at: Location) -> str:
+    return f"Imported from {normal(Path(at.file).name)}:"
 
 
 class Destination:
@@ -35,6 +45,7 @@ class Destination:
         self.registry = sources.registry if sources and self.is_in_project else Registry()
         self.assets: dict[tuple[str, str], tuple[Path, Any]] = {}
         self._words: dict[Path, set[str]] = {}  # of each file that has a tree
+        self._first_lines: dict[str, list[str]] = {}  # of the same files, by their paths without case
         for file in sources.files() if sources and self.is_in_project else files_in(folder) if folder.is_dir() else ():
             with suppress(AssetError):  # `treeai validate` tells of those
                 self._note(file, read_text(file))
@@ -46,6 +57,12 @@ class Destination:
                     self.assets[family, name.text] = file.resolve(), document.inline() if family == "task" else None
                     if family == "tree":
                         self._words[file.resolve()] = set(re.findall(r"[\w.-]+", text))
+                        self._first_lines.setdefault(_caseless(file), []).append(text.partition("\n")[0])
+
+    def may_replace(self, file: str, source: Location) -> bool:
+        """A tree is replaced only from an XML file of the name that it came from."""
+        lines = self._first_lines.get(_caseless(self.folder / file), ())
+        return all(line.startswith(f"# {_origin_file(source)}") for line in lines)
 
     def is_needed(self, task: str, replaced: Iterable[str]) -> bool:
         """Whether a tree may use the task, apart from those in the files that are about to be replaced."""
@@ -70,6 +87,10 @@ class Destination:
                 _write(path, data, old.get(path), undo)
             undo.pop_all()
         return list(texts)
+
+
+def _caseless(file: Path) -> str:
+    return str(file.resolve()).casefold()
 
 
 def _write(path: Path, data: bytes, old: bytes | None, undo: ExitStack) -> None:

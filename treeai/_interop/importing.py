@@ -12,7 +12,7 @@ from treeai._assets.loader import load
 from treeai._assets.text import shown
 from treeai._core.errors import AssetError, Diagnostic, Location
 from treeai._interop.conversion import STANDARD, convert
-from treeai._interop.destination import Destination
+from treeai._interop.destination import Destination, origin
 from treeai._interop.elements import Remark
 from treeai._interop.library import Library, Source
 from treeai._interop.naming import Naming
@@ -59,19 +59,15 @@ def import_xml(paths: Sequence[Path], folder: Path, force: bool = False) -> Impo
     )
 
 
-def _origin(asset: Source | Signature) -> str:
-    return f"Imported from {Path(asset.element.at.file).name}:{asset.element.at.line}."
-
-
 def _tree(tree: Source, converted: Converted) -> Remarked:
     description = tree.element.attributes.get("_description")
     data = {"behavior_tree": tree.name, **({"description": literal(description)} if description else {})}
     data |= {**converted.board.data(), "root": converted.root.data()}
-    return Remarked(data, [_origin(tree), *tree.document.remarks, *tree.remarks])
+    return Remarked(data, [origin(tree.element.at), *tree.document.remarks, *tree.remarks])
 
 
 def _task(signature: Signature) -> Remarked:
-    return Remarked(signature.data(), [_origin(signature), *signature.remarks])
+    return Remarked(signature.data(), [origin(signature.element.at), *signature.remarks])
 
 
 def _warnings(waiting: list[Any]) -> Iterator[Diagnostic]:

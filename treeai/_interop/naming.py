@@ -31,19 +31,25 @@ class Naming:
         self.files: dict[Source | Signature, str] = {}
         self._taken: set[str] = set()  # file names, which may ignore case
 
-    def _file(self, folder: str, name: str) -> str:
+    def _file(self, asset: Source | Signature, name: str) -> str:
+        """Where the asset would be written, under that name."""
+
+        def is_free(stem: str) -> bool:
+            file = f"{stem}.yaml"
+            return file.casefold() not in self._taken and self._destination.may_replace(file, asset.element.at)
+
         stem = re.sub(r"[^\w-]+", "_", name).encode()[:100].decode(errors="ignore")
         stem += "_" * bool(_NO_FILE_NAME.fullmatch(stem))
-        return numbered(folder + stem, lambda file: f"{file}.yaml".casefold() not in self._taken) + ".yaml"
+        return numbered(stem if isinstance(asset, Source) else f"tasks/{stem}", is_free) + ".yaml"
 
-    def _place(self, asset: Source | Signature, folder: str) -> None:
-        self.files[asset] = self._file(folder, asset.name)
+    def _place(self, asset: Source | Signature) -> None:
+        self.files[asset] = self._file(asset, asset.name)
         self._taken.add(self.files[asset].casefold())
 
-    def _is_elsewhere(self, family: str, folder: str, name: str) -> bool:
-        """Whether the project has that name in another file than the one that it would be written to."""
-        found = self._destination.assets.get((family, name))
-        return found is not None and found[0] != (self._destination.folder / self._file(folder, name)).resolve()
+    def _is_elsewhere(self, asset: Source | Signature, name: str) -> bool:
+        """Whether the project has that name in another file than the one that the asset would be written to."""
+        found = self._destination.assets.get(("tree" if isinstance(asset, Source) else "task", name))
+        return found is not None and found[0] != (self._destination.folder / self._file(asset, name)).resolve()
 
     def _rename(self, asset: Source | Signature, stem: str, is_free: Callable[[str], bool], why: str) -> None:
         asset.name = numbered(stem, is_free)
@@ -52,18 +58,17 @@ class Naming:
     def name_trees(self, trees: list[Source]) -> None:
         ids, names = {tree.id for tree in trees}, set[str]()
 
-        def is_free(name: str) -> bool:
-            return name not in ids and name not in names and not self._is_elsewhere("tree", "", name)
+        def is_free(tree: Source, name: str) -> bool:
+            return name not in ids and name not in names and not self._is_elsewhere(tree, name)
 
         for tree in trees:
-            if tree.id in names or self._is_elsewhere("tree", "", tree.id):
-                self._rename(
-                    tree, _usable(f"{tree.document.path.stem}_{tree.id}"), is_free, "another tree has that name"
-                )
+            if tree.id in names or self._is_elsewhere(tree, tree.id):
+                stem = _usable(f"{tree.document.path.stem}_{tree.id}")
+                self._rename(tree, stem, partial(is_free, tree), "another tree has that name")
             elif _usable(tree.id) != tree.id:
-                self._rename(tree, _usable(tree.id), is_free, "it cannot name an asset")
+                self._rename(tree, _usable(tree.id), partial(is_free, tree), "it cannot name an asset")
             names.add(tree.name)
-            self._place(tree, "")
+            self._place(tree)
 
     def name_tasks(self, signatures: Iterable[Signature]) -> None:
         signatures, registered = list(signatures), self._destination.registry._catalog.extensions["node"]
@@ -85,11 +90,11 @@ class Naming:
                 signature.remarks.append(signature.element.warning(f"{whose} has a task {id}, which takes its place"))
             names.add(signature.name)
             if not self._is_declared(signature, signature.name):
-                self._place(signature, "tasks/")
+                self._place(signature)
 
     def _has_room(self, signature: Signature, name: str) -> bool:
         """A declaration that differs is replaced only in its own file, and only if no other tree relies on it."""
-        is_taken = self._is_elsewhere("task", "tasks/", name) or self._destination.is_needed(name, self.files.values())
+        is_taken = self._is_elsewhere(signature, name) or self._destination.is_needed(name, self.files.values())
         return ("task", name) not in self._destination.assets or not is_taken or self._is_declared(signature, name)
 
     def _is_declared(self, signature: Signature, name: str) -> bool:
