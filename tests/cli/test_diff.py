@@ -102,6 +102,47 @@ def test_moving_an_asset_to_another_file_is_no_change(treeai_cli, repository, tm
     assert treeai_cli("diff", "HEAD", "game/trees/sentry.yaml").output == "no changes\n"
 
 
+@pytest.mark.parametrize("arguments", [["HEAD"], ["HEAD", "."], ["HEAD", "treeai.yaml"], ["../before", "."]])
+def test_a_whole_project_is_compared_with_its_project_file(treeai_cli, write, monkeypatch, arguments):
+    for folder in ("before", "game"):
+        write("assets: [trees]", f"{folder}/treeai.yaml")
+        write(f"{GUARD}---\ncapacity_policy: few", f"{folder}/trees/guard.yaml")
+        write("unit: imp", f"{folder}/units/imp.yaml")
+    commit()
+    monkeypatch.chdir("game")
+    write("{plugins: [], assets: [trees]}  # the same", "game/treeai.yaml")
+    assert treeai_cli("diff", *arguments).output == "no changes\n"
+    write("assets: [trees, units]\nplugins: [treeai.sandbox]\npolicy: few", "game/treeai.yaml")
+    assert treeai_cli("diff", *arguments, "-o", "change.dot").output.splitlines() == [
+        "project treeai.yaml",
+        "! changed treeai.yaml",
+        "!           assets: [trees] → [trees, units]",
+        "!           plugins: (none) → [treeai.sandbox]",
+        "!           policy: (none) → few",
+        "",
+        "unit imp",
+        "+ added   imp",
+        "+           imp: unit",
+        "",
+        "1 added, 1 changed",
+    ]
+    assert treeai_cli("diff", "HEAD", "guard").output == "no changes\n"
+
+
+@pytest.mark.parametrize("copy", ["../backup.yaml", "trees/a_copy.yaml", "trees/z_copy.yaml", "unlisted.yaml"])
+def test_a_copy_is_read_as_a_version_of_the_other_file(treeai_cli, repository, write, monkeypatch, copy):
+    monkeypatch.chdir("game")
+    write("behavior_tree: top\nroot: {subtree: npc}\n---\nunit: imp", "game/trees/top.yaml")
+    write("scenario: s\nduration: 0\nactors: [{id: a, unit: imp}]", "game/trees/needs_imp.yaml")
+    write("behavior_tree: top\nroot: {subtree: guard}", f"game/{copy}")
+    assert treeai_cli("diff", copy, "trees/top.yaml").output.endswith("1 added, 1 changed\n")
+    assert treeai_cli("diff", "trees/top.yaml", copy).output.endswith("1 removed, 1 changed\n")
+    assert treeai_cli("diff", "HEAD:trees/top.yaml", copy).output.endswith("npc → guard\n\n1 changed\n")
+    write("behavior_tree: top\nroot: {subtree: gaurd}", f"game/{copy}")
+    told = treeai_cli("diff", copy, "trees/top.yaml").stderr
+    assert "Did you mean 'guard'" in told and "duplicate" not in told
+
+
 def test_an_error_in_a_revision_names_it(treeai_cli, write):
     write("behavior_tree: t\nroot: Nonsense", "t.yaml")
     commit()

@@ -52,13 +52,23 @@ def test_expand_shows_what_is_named(treeai_cli):
     assert "Attack: batch" in treeai_cli("graph", "squad", "--expand").stdout
 
 
+@pytest.mark.parametrize("command", [["graph", "guard"], ["diff", "guard", "npc"]])
+@pytest.mark.parametrize("name", ["trees/both.yaml", "other.YML"])
+def test_no_output_replaces_a_yaml_file(treeai_cli, write, command, name):
+    file = write(f"{GUARD}---{NPC}", name)
+    before = file.read_bytes()
+    result = treeai_cli(*command, "-o", name, "--format", "text")
+    assert (result.exit_code, file.read_bytes()) == (2, before)
+    assert "is a YAML file" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["gaurd"], "Did you mean 'guard'?"),
         (["missing.yaml"], "there is no such file"),
         (["trees/both.yaml:squad"], "unknown asset 'squad'"),
-        (["guard", "-o", "trees/both.yaml"], "cannot tell the format"),
+        (["guard", "-o", "guard.pdf"], "cannot tell the format"),
     ],
 )
 def test_a_mistake_is_explained(treeai_cli, arguments, message):

@@ -47,6 +47,8 @@ def command(
     format = format or ("json" if as_json and output is None else format_of(output, _EXTENSIONS))
     before, after = versions(old, new, workspace)
     diffs = compare(before.chosen, after.chosen)
+    if before.project and after.project:
+        diffs[:0] = compare([before.project], [after.project])
 
     def report(format: str) -> bytes:
         if format == "json":

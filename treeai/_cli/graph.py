@@ -22,10 +22,18 @@ from treeai._review.graphs.subjects import dependencies, foremost, graph_of_seve
 if TYPE_CHECKING:
     from treeai._review.graphs.model import Graph
 
+
+def _spare_assets(ctx: click.Context, option: click.Parameter, output: Path | None) -> Path | None:
+    if output and any(path.suffix.lower() in (".yaml", ".yml") for path in (output, output.resolve())):
+        raise click.BadParameter(f"'{output}' is a YAML file, which is for assets. Choose another name")
+    return output
+
+
 output_option = click.option(
     "-o",
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
+    callback=_spare_assets,
     help="Write this file; its extension picks the format.",
 )
 
@@ -46,7 +54,7 @@ def command(asset: str | None, output: Path | None, format: str | None, expand: 
             graph = graph_of_several(assets, [named(chosen, selection.name)], expand)
         except LookupError as error:
             raise asset_error(str(error)) from None
-    elif selection.path and selection.path.is_file() and not selection.is_project:
+    elif selection.file:
         graph = graph_of_several(assets, foremost(chosen), expand)
     else:
         graph = dependencies(assets, assets._table.values() if selection.is_project else chosen)

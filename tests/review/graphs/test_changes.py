@@ -139,9 +139,42 @@ def test_renaming_a_state_does_not_change_the_transitions_to_it(changes):
     assert changes(NPC, NPC.replace("Combat", "Battle")) == [("changed", "Battle", ("name", "Combat", "Battle"))]
 
 
-def test_the_order_of_set_counts_only_where_one_value_reads_another(changes):
-    assert changes(tree("{set: {a: 1, b: =b + 1}}"), tree("{set: {b: =b + 1, a: 1}}")) == []
-    assert len(changes(tree("{set: {a: 1, b: =a}}"), tree("{set: {b: =a, a: 1}}"))) == 1
+@pytest.mark.parametrize(
+    ("one", "other", "count"),
+    [
+        ("a: [1, {x: 2}]", "b: 'x = a'", 0),
+        ("a: 1", "b: =a", 1),
+        ("a: 1", "b: [{x: =a}]", 1),
+        ("self.tags: [A]", "b: \"=has_tag(self, 'A')\"", 1),
+        ("a: =random()", "b: =random()", 1),
+    ],
+)
+def test_the_order_of_set_counts_unless_its_values_are_literals(changes, one, other, count):
+    assert len(changes(tree(f"{{set: {{{one}, {other}}}}}"), tree(f"{{set: {{{other}, {one}}}}}"))) == count
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("1", '"1"'),
+        ("null", '"null"'),
+        ("a b", '"a\\nb"'),
+        ("a", '"a "'),
+        ("[1]", '"[1]"'),
+        ("[a, b]", '["a, b"]'),
+        ("{x: true}", '{x: "true"}'),
+    ],
+)
+def test_values_that_differ_do_not_look_the_same(changes, old, new):
+    before, after = (f"unit: u\nproperties:\n  p: {value}" for value in (old, new))
+    assert changes(before, after) == [("changed", "", ("properties.p", old, new))]
+
+
+def test_the_line_breaks_of_an_expression_or_a_description_are_no_change_and_are_not_shown(diff):
+    one_line = tree("{condition: a > 1 and b > 1, description: Both are high.}")
+    found = diff(one_line, tree('{condition: "(a > 1\\nand b > 1)\\n", description: "Both are\\nhigh.\\n"}'))
+    assert as_text(found) == "no changes\n"
+    assert b"condition((a > 1 and b > 1))" in draw(diff_graph(found), "text")
 
 
 def test_whole_assets_are_added_and_removed(diff):
@@ -190,7 +223,7 @@ def test_no_name_can_end_a_code_block_in_markdown(diff):
         "",
         "````diff",
         "! changed log",
-        "!           value: a →  ``` # b",
+        '!           value: a → "\\n```\\n# b"',
         "````",
     ]
 

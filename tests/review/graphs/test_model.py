@@ -98,11 +98,12 @@ def test_without_a_name_the_graph_shows_which_assets_use_which(load):
     ]
 
 
-def test_a_task_that_spawns_by_name_uses_that_unit_and_brain(load, registry):
+def test_a_task_uses_the_assets_that_its_parameters_are_typed_to_name(load, registry):
     @registry.task
-    def hatch(ctx, unit: str, brain: str) -> None: ...
+    def hatch(ctx, unit: str, kind: treeai.UnitName, mind: treeai.TreeName) -> None: ...
 
-    assets = load(f"{GUARD}---\nunit: imp\n---\nbehavior_tree: nest\nroot: {{Hatch: {{unit: imp, brain: guard}}}}")
+    nest = "behavior_tree: nest\nroot: {Hatch: {unit: metre, kind: imp, mind: guard}}"
+    assets = load(f"{GUARD}---\nunit: imp\n---\nunit: metre\n---\n{nest}")
     assert links(graph(assets), "uses") == [("nest", "guard"), ("nest", "imp")]
 
 

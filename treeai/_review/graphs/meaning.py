@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import dataclasses
-import re
 from collections.abc import Mapping
 from enum import Enum
 from typing import Any
@@ -74,11 +73,15 @@ def _built(value: Built) -> str:
 
 
 def _assignments(pairs: tuple[tuple[Place, Any], ...]) -> str:
-    """The keys of `set` are written in order, which shows only if one's value reads another."""
-    values = {str(place): meaning(value) for place, value in pairs}
-    reads = {key: set(re.findall(r"\w+", meant)) for key, meant in values.items() if "=" in meant}
-    is_ordered = any(place.key in words for key, words in reads.items() for place, _ in pairs if str(place) != key)
-    return repr(list(values.items()) if is_ordered else sorted(values.items()))
+    """The keys of `set` are written in order, which any expression may notice."""
+    values = [(str(place), meaning(value)) for place, value in pairs]
+    return repr(values if any(_is_computed(value) for _, value in pairs) else sorted(values))
+
+
+def _is_computed(value: Any) -> bool:
+    return (
+        any(map(_is_computed, value.parts.given.values())) if isinstance(value, Built) else isinstance(value, Computed)
+    )
 
 
 def _unread(item: Item) -> str:

@@ -12,7 +12,7 @@ from treeai._behavior.reading import BehaviorTree
 from treeai._behavior.subtree import callee
 from treeai._language.references import Asset
 from treeai._review.graphs.parts import Part, Setting
-from treeai._review.graphs.settings import node_settings, record_settings
+from treeai._review.graphs.settings import description, node_settings, record_settings
 from treeai._states.chart import Route, Vertex
 from treeai._states.definitions import StateTree
 from treeai._tactics.capacity import CapacityPolicy
@@ -38,8 +38,8 @@ def outline(asset: Asset, expand: bool = False) -> Part:
 
 def heading(asset: Asset) -> Part:
     """The asset without its contents."""
-    description = {"description": Setting(asset.description, asset.description)} if asset.description else {}
-    return Part("declared_task" if asset.kind == "task" else asset.kind, asset.kind, asset.name, asset.at, description)
+    settings = {"description": description(asset.description)} if asset.description else {}
+    return Part("declared_task" if asset.kind == "task" else asset.kind, asset.kind, asset.name, asset.at, settings)
 
 
 def mapping_part(mapping: IntentMapping) -> Part:

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from treeai._assets.loader import Sources
-from treeai._assets.project import _read_project, find_project
+from treeai._assets.project import find_project
 from treeai._assets.text import shown
 from treeai._core.errors import asset_error
+from treeai._review.graphs.project_file import listed_folders
 
 
 def is_revision(word: str) -> bool:
@@ -54,9 +55,10 @@ class Snapshot:
     def sources(self, now: Sources, path: Path | None) -> Sources:
         """With today's plugins: no code from another revision is run."""
         paths = list(map(self.copy_of, now.paths))
-        project = find_project(self.copy_of(path or Path()))
+        project, todays = find_project(self.copy_of(path or Path())), find_project(path or Path())
         if project and project.is_relative_to(self.folder):
-            paths += [project.parent / folder.replace("\\", "/") for folder in _read_project(project).assets]
+            listed_today = listed_folders(todays) if todays else []
+            paths = [*listed_folders(project), *(self.copy_of(p) for p in now.paths if p not in listed_today)]
         then = Sources(tuple(path for path in paths if path.exists()), now.registry)
         file = path and self.copy_of(path)
         is_apart = file and file.is_file() and file != project and file not in map(Path.resolve, then.files())

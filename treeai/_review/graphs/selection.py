@@ -38,6 +38,11 @@ class Selection:
     def is_project(self) -> bool:
         return self.path is None or self.path.name == PROJECT_FILE or (self.path / PROJECT_FILE).is_file()
 
+    @property
+    def file(self) -> Path | None:
+        """The one file of assets that it stands for, if it does."""
+        return None if self.path is None or self.is_project or self.path.is_dir() else self.path
+
     def sources(self, workspace: Workspace) -> Sources:
         """Its project, and its own files where the project does not list them."""
         sources = workspace.sources(self.path)
@@ -62,7 +67,7 @@ class Selection:
 
     def pick(self, assets: Assets) -> list[Asset]:
         """Commands and policies that are written in Python are in no file of assets, so they are left out."""
-        written = [asset for asset in assets._table.values() if asset in assets._uses]
+        written = list(assets._uses)
         if self.path is not None and not self.is_project:
             wanted = {file.resolve() for file in files_in(self.path)}
             files = {shown(file) for file in assets._sources.files() if file.resolve() in wanted}

@@ -14,32 +14,42 @@ from treeai._language.items import Item
 from treeai._language.values import Arguments
 from treeai._review.graphs.meaning import meaning, unless_default
 from treeai._review.graphs.parts import Setting
+from treeai._review.graphs.spelling import spelled
 
 _GUARDS = ("if", "weight", "score", "can_obey", "valid_target")
 _LONGEST_INLINE = 44
 
 
 def setting(item: Item, meant: str | None, *, is_modifier: bool = False, is_bare: bool = False) -> Setting:
-    text = item.inline()[1:-1] if is_bare and isinstance(item.value, dict) else item.inline()
+    is_expression = meant is not None and meant.startswith("=")  # its quotes and line breaks mean nothing
+    text = item.inline() if is_expression else spelled(item)
+    if is_bare and isinstance(item.value, dict):
+        text = text[1:-1]
     return Setting(text, meant, is_modifier, is_bare, () if _fits(item) else tuple(_block(item)))
+
+
+def description(text: str) -> Setting:
+    """Prose, which may be wrapped in any way."""
+    words = " ".join(text.split())
+    return Setting(words, words or None)
 
 
 def _fits(item: Item) -> bool:
     if isinstance(item.value, list) and any(isinstance(entry.value, dict) for entry in item.value):
         return False
     is_flat = item.is_scalar or (isinstance(item.value, list) and all(entry.is_scalar for entry in item.value))
-    return is_flat or len(item.inline()) <= _LONGEST_INLINE
+    return is_flat or len(spelled(item)) <= _LONGEST_INLINE
 
 
 def _block(item: Item) -> Iterator[str]:
     """A list or a mapping in YAML's block style."""
     if isinstance(item.value, dict):
         for key, entry in item.value.items():
-            yield from [f"{key}: {entry.inline()}"] if _fits(entry) else [f"{key}:", *(f"  {x}" for x in _block(entry))]
+            yield from [f"{key}: {spelled(entry)}"] if _fits(entry) else [f"{key}:", *(f"  {x}" for x in _block(entry))]
         return
     for entry in item.value:
         is_pair = isinstance(entry.value, dict) and len(entry.value) == 1
-        first, *rest = [entry.inline()] if _fits(entry) and not is_pair else _block(entry)
+        first, *rest = [spelled(entry)] if _fits(entry) and not is_pair else _block(entry)
         yield from (f"- {first}", *(f"  {line}" for line in rest))
 
 
@@ -53,7 +63,9 @@ def record_settings(record: Any, leave_out: Collection[str] = ()) -> dict[str, S
         if item is None or key in leave_out or field.name in ("name", "format"):
             continue
         entries = value.given if isinstance(value, Arguments) else value
-        if isinstance(entries, Mapping):
+        if key == "description":
+            settings[key] = description(value)
+        elif isinstance(entries, Mapping):
             for name in sorted(entries):
                 settings[f"{key}.{name}"] = replace(setting(item.value[name], meaning(entries[name])), group=key)
         else:
@@ -67,7 +79,10 @@ def node_settings(node: Node, leave_out: Collection[str] = ()) -> dict[str, Sett
         if key in node.modifiers and key != "name":
             meant = unless_default(node.modifiers[key], 1 if key == "weight" else REQUIRED)
             shared_key = f"{key} (modifier)" if key in settings else key  # a task may have a parameter of that name
-            settings[shared_key] = setting(node.written.value[key], meant, is_modifier=True)
+            given = setting(node.written.value[key], meant, is_modifier=True)
+            settings[shared_key] = (
+                replace(description(node.modifiers[key]), is_modifier=True) if key == "description" else given
+            )
     return settings
 
 

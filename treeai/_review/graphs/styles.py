@@ -53,6 +53,7 @@ STYLES = {
     "unit": Style("ellipse", "([{}])", _ORANGE),
     "capacity_policy": Style("octagon", "{{{{{}}}}}", _PINK),
     "scenario": Style("note", "[{}]", _AMBER),
+    "project": Style("folder", "[[{}]]", _GREY),
     "declared_task": Style("parallelogram", "[/{}/]", _TEAL),
 }
 MARKS = {

@@ -19,7 +19,7 @@ from treeai._tactics.plans import Plan
 if TYPE_CHECKING:
     from treeai._review.graphs.model import Graph
 
-_FAMILIES_BY_PARAMETER = {"unit": "unit", "brain": "tree"}
+_READING_ORDER = ["project", *reversed(KINDS)]
 
 
 def graph(assets: Assets, name: str | None = None, *, expand: bool = False) -> Graph:
@@ -66,7 +66,7 @@ def named(assets: Iterable[Asset], name: str) -> Asset:
 
 def reading_order(asset: Asset) -> tuple[int, str]:
     """Those that use others first, whichever files they are in."""
-    return -list(KINDS).index(asset.kind), asset.name
+    return _READING_ORDER.index(asset.kind), asset.name
 
 
 def dependencies(assets: Assets, chosen: Iterable[Asset]) -> Graph:
@@ -85,11 +85,8 @@ def dependencies(assets: Assets, chosen: Iterable[Asset]) -> Graph:
 
 
 def _implied_uses(assets: Assets, asset: Asset) -> Iterator[tuple[str, str]]:
-    """What loading does not resolve: the project's policy, declared tasks, and what a game's task spawns by name."""
+    """What loading does not resolve: the project's policy, and declared tasks."""
     if isinstance(asset, Scenario) and asset.policy is None and assets._sources.policy:
         yield "capacity_policy", assets._sources.policy.text
     for node in nodes_of(asset):
         yield "task", node.kind
-        for parameter, family in _FAMILIES_BY_PARAMETER.items():
-            if isinstance(name := node.arguments.given.get(parameter), str):
-                yield family, name

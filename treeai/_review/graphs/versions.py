@@ -8,10 +8,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from treeai._assets.assets import Assets
-from treeai._assets.loader import load_sources
+from treeai._assets.loader import Sources, load_sources
+from treeai._assets.project import find_project
 from treeai._assets.workspace import Workspace
 from treeai._core.errors import AssetError, Diagnostic, Location, asset_error
 from treeai._language.references import Asset
+from treeai._review.graphs.copies import sources_of_both
+from treeai._review.graphs.project_file import ProjectFile
 from treeai._review.graphs.revisions import Snapshot, is_revision, repository
 from treeai._review.graphs.selection import Selection, exists
 
@@ -20,6 +23,7 @@ from treeai._review.graphs.selection import Selection, exists
 class Version:
     assets: Assets
     chosen: list[Asset]
+    project: ProjectFile | None  # if the whole of one was asked for
     snapshot: Snapshot | None = None
 
     def renamed(self, file: str) -> str:
@@ -33,15 +37,17 @@ def versions(old: str, new: str | None, workspace: Workspace) -> tuple[Version, 
         advice = "two revisions, put a space between them" if re.search(r"\w\.\.+\w", old) else "two files, give both"
         raise asset_error(f"'{old}' is not a git revision here. To compare {advice}")
     new_revision, new_selection = _parse(new) if new is not None else (None, None)
-    selections = (old_selection or new_selection or Selection(), new_selection or old_selection or Selection())
-    if selections[0] != selections[1] or not (old_revision or new_revision):
-        _refuse_unknown_revision(old, old_revision, selections[0], workspace)
-        return _needed(old_revision, selections[0], workspace), _needed(new_revision, selections[1], workspace)
-    before, after = (_load(revision, selections[0], workspace) for revision in (old_revision, new_revision))
+    first, second = old_selection or new_selection or Selection(), new_selection or old_selection or Selection()
+    if first != second or not (old_revision or new_revision):
+        if old_revision is None and first.path is None and not _load(None, first, first.sources(workspace)).chosen:
+            raise asset_error(f"'{old}' is not a file, a git revision or an asset's name here")
+        old_sources, new_sources = sources_of_both(first, second, workspace)
+        return _needed(old_revision, first, old_sources), _needed(new_revision, second, new_sources)
+    before, after = (_load(revision, first, first.sources(workspace)) for revision in (old_revision, new_revision))
     # One that has moved to another file is neither added nor removed.
     keys = {(asset.family, asset.name) for asset in (*before.chosen, *after.chosen)}
     if not keys:
-        raise selections[0].missing(after.assets)
+        raise first.missing(after.assets)
     if after.assets._sources.local or before.assets._sources.local:
         return before, after
     return _widened(before, keys), _widened(after, keys)
@@ -63,13 +69,8 @@ def _past_selection(given: str) -> Selection:
     return Selection(Path(file) if is_from_here or Path.cwd().resolve() == repository() else repository() / file, name)
 
 
-def _refuse_unknown_revision(given: str, revision: str | None, selection: Selection, workspace: Workspace) -> None:
-    if revision is None and selection.path is None and not _load(None, selection, workspace).chosen:
-        raise asset_error(f"'{given}' is not a file, a git revision or an asset's name here")
-
-
-def _needed(revision: str | None, selection: Selection, workspace: Workspace) -> Version:
-    version = _load(revision, selection, workspace)
+def _needed(revision: str | None, selection: Selection, now: Sources) -> Version:
+    version = _load(revision, selection, now)
     if not version.chosen and revision:
         what = ":".join(filter(None, [selection.path.as_posix() if selection.path else "", selection.name]))
         raise asset_error(f"there is no asset at '{what}' in the revision '{revision}'")
@@ -78,11 +79,10 @@ def _needed(revision: str | None, selection: Selection, workspace: Workspace) ->
     return version
 
 
-def _load(revision: str | None, selection: Selection, workspace: Workspace) -> Version:
-    now = selection.sources(workspace)
+def _load(revision: str | None, selection: Selection, now: Sources) -> Version:
     if revision is None:
         assets = load_sources(now)
-        return Version(assets, selection.pick(assets))
+        return Version(assets, selection.pick(assets), _project(selection, selection.path or Path()))
     if not (selection.path or Path()).resolve().is_relative_to(repository()):
         raise asset_error("this is outside the git repository of the current folder", Location(str(selection.path)))
     with tempfile.TemporaryDirectory() as folder:
@@ -92,7 +92,12 @@ def _load(revision: str | None, selection: Selection, workspace: Workspace) -> V
         except AssetError as error:
             raise AssetError(_renamed(diagnostic, snapshot) for diagnostic in error.diagnostics) from None
         then = replace(selection, path=selection.path and snapshot.copy_of(selection.path))
-        return Version(assets, then.pick(assets), snapshot)
+        return Version(assets, then.pick(assets), _project(then, snapshot.copy_of(selection.path or Path())), snapshot)
+
+
+def _project(selection: Selection, start: Path) -> ProjectFile | None:
+    file = find_project(start) if selection.is_project and not selection.name else None
+    return ProjectFile.read(file) if file else None
 
 
 def _renamed(diagnostic: Diagnostic, snapshot: Snapshot) -> Diagnostic:
