@@ -16,7 +16,7 @@ from treeai._cli.options import workspace_options
 from treeai._core.errors import asset_error
 from treeai._core.names import listed
 from treeai._review.graphs.formats import EXTENSIONS, FORMATS, draw
-from treeai._review.graphs.selection import Selection
+from treeai._review.graphs.selection import Selection, is_yaml
 from treeai._review.graphs.subjects import dependencies, foremost, graph_of_several, named
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 def _spare_assets(ctx: click.Context, option: click.Parameter, output: Path | None) -> Path | None:
-    if output and any(path.suffix.lower() in (".yaml", ".yml") for path in (output, output.resolve())):
+    if output and (is_yaml(output.name) or is_yaml(output.resolve().name)):
         raise click.BadParameter(f"'{output}' is a YAML file, which is for assets. Choose another name")
     return output
 

@@ -31,7 +31,7 @@ def custom(site: Site, signature: Signature) -> Step:
         _warn_of_changing_inputs(site, signature, values)
     children = site.children(True) if site.element.children else []
     if any(site.skipping):
-        site.skip_differs("counts as a success")
+        site.skip_counts_as(True)
     given = {name: value for name, value in arguments.items() if value is not None}
     return Step(signature.name, given, children, runs=not signature.is_instant)
 
@@ -87,7 +87,7 @@ def subtree(site: Site) -> Step:
     site.board.globals |= callee.board.globals
     site.skips = callee.skips
     if site.skips and not site.skip_as:
-        site.skip_differs("counts as a success")
+        site.skip_counts_as(True)
     keys: dict[str, dict[str, Any]] = {"with": {}, "link": {}}
     for entry in list(callee.board.own.values()):
         is_remapped = remaps_all and entry.key is not None and not entry.key.startswith("_")

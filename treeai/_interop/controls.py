@@ -16,17 +16,13 @@ from treeai._interop.steps import Step, assign, condition, followed, group, in_o
 _Operand = tuple[str, str | None]  # a port's text, and the key that it points at
 
 
-def _counts_as(result: bool) -> str:
-    return f"counts as a {'success' if result else 'failure'}"
-
-
 def _chain_children(site: Site, goes_on: bool) -> list[Step]:
     if site.expect_children(1) == 1:
         return [site.only_child(site.skip_as)]
     children = site.children(goes_on)
     site.skips = all(site.skipping)
     if site.skips and site.skip_as != goes_on:
-        site.skip_differs(f"{_counts_as(goes_on)} if it is of all its children")
+        site.skip_counts_as(goes_on, " if it is of all its children")
     return children
 
 
@@ -78,7 +74,7 @@ def _side_by_side(site: Site) -> list[Step]:
     children = site.children(True)
     site.skips = all(site.skipping)
     if any(site.skipping):
-        site.skip_differs("counts as a success, and is not tried again while the others run")
+        site.skip_counts_as(True, ", and is not tried again while the others run")
     return children
 
 
@@ -101,10 +97,8 @@ def _counting_parallel(site: Site, children: list[Step], needed: int, fatal: int
         site.warn(
             "a count of 0 makes Parallel decide after its first child. Here it is no limit on failures, or none needed"
         )
-    won, lost = (
-        site.add_key("successes", "children that succeeded", 0),
-        site.add_key("failures", "those that failed", 0),
-    )
+    won = site.add_key("successes", "children that succeeded", 0)
+    lost = site.add_key("failures", "those that failed", 0)
     is_open = f"{won} < {needed} and {lost} < {min(fatal or hopeless, hopeless)}"
     counted = [
         followed(child, [assign(won, f"={won} + 1")], [assign(lost, f"={lost} + 1")])
@@ -130,7 +124,7 @@ def _branch(prefix: str, modifier: str, site: Site) -> Step:
     test, *branches = [site.child(index, site.skip_as if index else False) for index in range(count)]
     site.skips = any(site.skipping[1:])
     if site.skipping[0]:
-        site.skip_differs("counts as a failure, if it is of the condition")
+        site.skip_counts_as(False, ", if it is of the condition")
     if prefix and test.runs:
         site.warn(
             "a long task in the condition interrupts the running branch, which WhileDoElse leaves alone. "

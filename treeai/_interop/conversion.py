@@ -52,7 +52,8 @@ def _body(site: Site) -> Step:
     if site.id not in STANDARD:
         return calls.custom(site, signatures.of(site.id, site.element))
     if site.id not in CONTROLS:
-        site.expect_children(*[int(site.id in DECORATORS)] * 2)
+        count = 1 if site.id in DECORATORS else 0
+        site.expect_children(count, count)
     try:
         return STANDARD[site.id](site)
     except Unkept as reason:

@@ -22,7 +22,7 @@ def _inverter(site: Site) -> Step:
 def _force(result: str, site: Site) -> Step:
     child = site.only_child(site.skip_as)
     if site.skips and site.skip_as != (result == "success"):
-        site.skip_differs(f"counts as a {result}")
+        site.skip_counts_as(result == "success")
     return child.under("result", result)
 
 
@@ -36,7 +36,7 @@ def _again(modifier: str, port: str, site: Site) -> Step:
     if times == 1:
         return child
     if site.skips:
-        site.skip_differs(f"counts as a {'success' if site.skip_as else 'failure'} of that run")
+        site.skip_counts_as(site.skip_as, " of that run")
     site.warn(f"'{modifier}' starts each new run in the next tick. {site.id} can start it in the same one")
     if isinstance(times, str):
         site.warn(f"'{times}' is read on entry, and must be -1 or at least 1")

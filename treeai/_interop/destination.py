@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -102,7 +103,7 @@ def _write(path: Path, data: bytes, old: bytes | None, undo: ExitStack) -> None:
         _replace(path, data)
     except OSError as error:
         raise asset_error(f"cannot write this file: {error.strerror}", Location(shown(path))) from None
-    undo.callback(path.unlink) if old is None else undo.callback(_replace, path, old)
+    undo.callback(path.unlink if old is None else partial(_replace, path, old))
 
 
 def _replace(path: Path, data: bytes) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +13,6 @@ from treeai._assets.text import shown
 from treeai._core.errors import AssetError, Diagnostic, Location
 from treeai._interop.conversion import STANDARD, convert
 from treeai._interop.destination import Destination, origin
-from treeai._interop.elements import Remark
 from treeai._interop.library import Library, Source
 from treeai._interop.naming import Naming
 from treeai._interop.signatures import Signature, Signatures
@@ -73,8 +72,7 @@ def _task(signature: Signature) -> Remarked:
 def _warnings(waiting: list[Any]) -> Iterator[Diagnostic]:
     for part in waiting:
         if isinstance(part, Remarked):
-            remarks: Iterable[Remark] = part.remarks
-            yield from (remark for remark in remarks if isinstance(remark, Diagnostic))
+            yield from (remark for remark in part.remarks if isinstance(remark, Diagnostic))
             waiting.append(part.value)
         elif isinstance(part, dict | list):
             waiting.extend(part.values() if isinstance(part, dict) else part)

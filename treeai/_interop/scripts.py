@@ -7,8 +7,11 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby
 from typing import Any, Literal
 
+from treeai._interop.elements import Element
 from treeai._interop.keys import Board
 from treeai._interop.literals import BOOLEANS, is_inexact, number_in
 from treeai._interop.yaml_text import literal
@@ -64,21 +67,16 @@ class _Term:
 
 
 class Script:
-    """Translates one script, or raises `Unkept`, and notes what it shows about its keys."""
+    """Translates one script, or raises `Unkept`. What it shows about its keys waits for `tell_board`."""
 
     def __init__(self, code: str, board: Board) -> None:
-        self.reads: list[str] = []
-        self.writes: list[str] = []
-        self.types: list[tuple[str, str]] = []  # a key, and "number" or "text"
-        self.alike: list[tuple[str, str]] = []
-        self.flows: list[tuple[str, str]] = []  # a key, and one that its value is made from
-        self.inexact: list[str] = []
         self.warnings: list[str] = []
         self._board = board
-        self._statements: list[list[str]] = [[]]
-        for token in _TOKEN.findall(code):
-            self._statements.append([]) if token == ";" else self._statements[-1].append(token)
-        self._statements = [tokens for tokens in self._statements if tokens]
+        self._reads: list[str] = []
+        self._writes: list[str] = []
+        self._findings: list[Callable[[], None]] = []
+        runs = groupby(_TOKEN.findall(code), lambda token: token == ";")
+        self._statements = [list(tokens) for is_separator, tokens in runs if not is_separator]
         if not self._statements:
             raise Unkept("it is empty")
 
@@ -92,16 +90,22 @@ class Script:
     def assignments(self) -> list[tuple[str, Any]]:
         return [self._assignment(tokens) for tokens in self._statements]
 
+    def tell_board(self, element: Element) -> None:
+        for key in (*self._writes, *self._reads):
+            self._board.use(key, element, reads=key in self._reads, writes=key in self._writes)
+        for tell in self._findings:
+            tell()
+
     def _assignment(self, tokens: list[str]) -> tuple[str, Any]:
         if len(tokens) < 2 or tokens[1] not in _ASSIGNMENTS or not _NAME.fullmatch(tokens[0]):
             raise Unkept(f"'{' '.join(tokens)[:60]}' is not an assignment")
         key, operator, term = tokens[0], tokens[1], self._whole(tokens[2:]).value
         if operator not in (":=", "="):
             term = self._arithmetic(self._key(key), operator[0], term)
-        self.writes.append(key)
-        self.flows += [(key, operand) for operand in term.operands]
+        self._writes.append(key)
+        self._findings += [partial(self._board.gets_value_of, key, operand) for operand in term.operands]
         if term.is_inexact:
-            self.inexact.append(key)
+            self._findings.append(partial(self._board.gets, key, "inexact"))
         self._match(_Term("", keys=(key,)), term)
         return self._board.name_of(key), f"={term.text}" if term.constant is None else literal(term.constant)
 
@@ -256,16 +260,16 @@ class Script:
         return _Term(f"-{term.value.within(_ATOM)}", _SIGN, "number", constant=constant).made_from(term)
 
     def _key(self, key: str) -> _Term:
-        self.reads.append(key)
+        self._reads.append(key)
         return _Term(self._board.name_of(key), keys=(key,), operands=(key,))
 
     def _is(self, type: str, *terms: _Term) -> None:
-        self.types += [(key, type) for term in terms for key in term.keys]
+        self._findings += [partial(self._board.is_a, key, type) for term in terms for key in term.keys]
 
     def _match(self, left: _Term, right: _Term) -> None:
         if type := left.type or right.type:
             self._is("text" if type == "text" else "number", left, right)
-        self.alike += [(one, other) for one in left.keys[:1] for other in right.keys]
+        self._findings += [partial(self._board.is_like, one, other) for one in left.keys[:1] for other in right.keys]
 
 
 def _depth(tree: ast.AST) -> int:

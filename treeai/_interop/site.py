@@ -59,6 +59,9 @@ class Site:
     def skip_differs(self, instead: str) -> None:
         self.warn(f"treeai has no SKIPPED, so a skip below this {self.id} {instead}")
 
+    def skip_counts_as(self, result: bool, when: str = "") -> None:
+        self.skip_differs(f"counts as a {'success' if result else 'failure'}{when}")
+
     def expect_children(self, fewest: int, most: int | None = None) -> int:
         count = len(self.element.children)
         if count < fewest or (most is not None and count > most):
@@ -158,16 +161,7 @@ class Site:
     def _translate(self, code: str, translate: Callable[[Script], T]) -> T:
         script = Script(code, self.board)
         result = translate(script)
-        for key in (*script.writes, *script.reads):
-            self.board.use(key, self.element, reads=key in script.reads, writes=key in script.writes)
-        for key, type in script.types:
-            self.board.is_a(key, type)
-        for key, other in script.alike:
-            self.board.is_like(key, other)
-        for key, other in script.flows:
-            self.board.gets_value_of(key, other)
-        for key in script.inexact:
-            self.board.gets(key, "inexact")
+        script.tell_board(self.element)
         for message in dict.fromkeys(script.warnings):
             self.warn(message)
         return result

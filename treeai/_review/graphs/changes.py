@@ -26,6 +26,10 @@ class Edit(NamedTuple):
     old: str | None
     new: str | None
 
+    @property
+    def text(self) -> str:
+        return f"{self.old or '(none)'} → {self.new or '(none)'}"
+
 
 @dataclass(frozen=True)
 class Change:
@@ -93,9 +97,8 @@ def _contents(top: Part) -> Iterator[str]:
 
 def _arrow(transition: Part) -> str:
     given = transition.settings
-    return (
-        f"{', '.join(trigger(transition))} → {given['to'].text if 'to' in given else 'finish: ' + given['finish'].text}"
-    )
+    end = given["to"].text if "to" in given else f"finish: {given['finish'].text}"
+    return f"{', '.join(trigger(transition))} → {end}"
 
 
 def _steps(top: Part) -> tuple[dict[Part, str], dict[Part, int]]:
@@ -219,10 +222,11 @@ class _Comparison:
 
 def _show_edits(part: Part, old: Part, edits: tuple[Edit, ...]) -> None:
     """Rewrites the part's settings to show both values, for the picture."""
-    for key, before, after in edits:
+    for edit in edits:
+        key = edit.key
         given = part.settings.get(key) or old.settings.get(key) or Setting("", None)
-        part.settings[key] = replace(given, text=f"{before or '(none)'} → {after or '(none)'}", block=())
+        part.settings[key] = replace(given, text=edit.text, block=())
         if key == "description":
             part.settings["its description"] = Setting("reworded", None)
-        elif key in ("to", "finish") and part.target and before:
-            part.settings[f"(was {key}"] = Setting(f"{before})", None)
+        elif key in ("to", "finish") and part.target and edit.old:
+            part.settings[f"(was {key}"] = Setting(f"{edit.old})", None)

@@ -89,7 +89,7 @@ def _particulars(change: Change) -> Sequence[str]:
         is_within = change.old_path[:-1] == change.path[:-1] and old != new
         return [f"from place {old} to place {new}" if is_within else f"from {_path(change.old_path)}"]
     if change.edits:
-        return [f"{key}: {old or '(none)'} → {new or '(none)'}" for key, old, new in change.edits]
+        return [f"{edit.key}: {edit.text}" for edit in change.edits]
     return () if change.contents == change.path[-1:] else change.contents
 
 

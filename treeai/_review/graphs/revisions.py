@@ -12,6 +12,7 @@ from treeai._assets.project import find_project
 from treeai._assets.text import shown
 from treeai._core.errors import asset_error
 from treeai._review.graphs.project_file import listed_folders
+from treeai._review.graphs.selection import is_yaml
 
 
 def is_revision(word: str) -> bool:
@@ -36,9 +37,7 @@ class Snapshot:
         listing = _output("ls-tree", "-r", "-z", "--full-tree", revision).decode(errors="surrogateescape")
         entries = (entry.split("\t", 1) for entry in listing.split("\0") if entry)
         # Regular files only, whose modes start with 100: a link may lead anywhere.
-        blobs = {
-            n: about.split()[2] for about, n in entries if about[:3] == "100" and n.lower().endswith((".yaml", ".yml"))
-        }
+        blobs = {name: about.split()[2] for about, name in entries if about[:3] == "100" and is_yaml(name)}
         stream = io.BytesIO(_output("cat-file", "--batch", given="".join(f"{blob}\n" for blob in blobs.values())))
         for name in blobs:
             content = stream.read(int(stream.readline().split()[2]) + 1)[:-1]

@@ -30,7 +30,7 @@ class Selection:
         for colon in (index for index, char in enumerate(given) if char == ":"):
             if exists(given[:colon]) and Path(given[:colon]).is_file():
                 return cls(Path(given[:colon]), given[colon + 1 :])
-        if given.lower().endswith((".yaml", ".yml")):
+        if is_yaml(given):
             raise asset_error("there is no such file", Location(given))
         return cls(None, given)
 
@@ -73,6 +73,10 @@ class Selection:
             files = {shown(file) for file in assets._sources.files() if file.resolve() in wanted}
             written = [asset for asset in written if asset.at.file in files]
         return all_named(written, self.name) if self.name else written
+
+
+def is_yaml(path: str) -> bool:
+    return path.lower().endswith((".yaml", ".yml"))
 
 
 def exists(path: str) -> bool:

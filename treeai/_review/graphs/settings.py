@@ -77,13 +77,15 @@ def node_settings(node: Node, leave_out: Collection[str] = ()) -> dict[str, Sett
     settings = {key: value for key, value in _parameters(node) if key not in leave_out}
     for key in MODIFIERS:
         if key in node.modifiers and key != "name":
-            meant = unless_default(node.modifiers[key], 1 if key == "weight" else REQUIRED)
             shared_key = f"{key} (modifier)" if key in settings else key  # a task may have a parameter of that name
-            given = setting(node.written.value[key], meant, is_modifier=True)
-            settings[shared_key] = (
-                replace(description(node.modifiers[key]), is_modifier=True) if key == "description" else given
-            )
+            settings[shared_key] = replace(_modifier(node, key), is_modifier=True)
     return settings
+
+
+def _modifier(node: Node, key: str) -> Setting:
+    if key == "description":
+        return description(node.modifiers[key])
+    return setting(node.written.value[key], unless_default(node.modifiers[key], 1 if key == "weight" else REQUIRED))
 
 
 def _parameters(node: Node) -> Iterator[tuple[str, Setting]]:

@@ -16,7 +16,7 @@ from treeai._language.references import Asset
 from treeai._review.graphs.copies import sources_of_both
 from treeai._review.graphs.project_file import ProjectFile
 from treeai._review.graphs.revisions import Snapshot, is_revision, repository
-from treeai._review.graphs.selection import Selection, exists
+from treeai._review.graphs.selection import Selection, exists, is_yaml
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ def _parse(given: str) -> tuple[str | None, Selection | None]:
 
 def _past_selection(given: str) -> Selection:
     """The file need not exist any more. Its path is from the current folder or, as in git, from the repository's."""
-    file, name = (given, "") if given.lower().endswith((".yaml", ".yml")) else given.partition(":")[::2]
-    if not file.lower().endswith((".yaml", ".yml")):
+    file, name = (given, "") if is_yaml(given) else given.partition(":")[::2]
+    if not is_yaml(file):
         return Selection.parse(given)
     is_from_here = exists(file) or file.startswith(("./", "../")) or not exists(str(repository() / Path(file).parent))
     return Selection(Path(file) if is_from_here or Path.cwd().resolve() == repository() else repository() / file, name)
