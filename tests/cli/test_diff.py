@@ -143,6 +143,13 @@ def test_a_copy_is_read_as_a_version_of_the_other_file(treeai_cli, repository, w
     assert "Did you mean 'guard'" in told and "duplicate" not in told
 
 
+def test_a_folder_that_was_empty_is_no_mistake_in_a_revision(treeai_cli, write):
+    write("assets: [units]", "treeai.yaml")
+    commit()
+    write("unit: imp", "units/imp.yaml")
+    assert treeai_cli("diff", "HEAD").output.endswith("1 added\n")
+
+
 def test_an_error_in_a_revision_names_it(treeai_cli, write):
     write("behavior_tree: t\nroot: Nonsense", "t.yaml")
     commit()

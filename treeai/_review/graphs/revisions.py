@@ -54,6 +54,8 @@ class Snapshot:
     def sources(self, now: Sources, path: Path | None) -> Sources:
         """With today's plugins: no code from another revision is run."""
         paths = list(map(self.copy_of, now.paths))
+        for folder in filter(Path.is_dir, now.paths):  # a project may list an empty one, which git does not keep
+            self.copy_of(folder).mkdir(parents=True, exist_ok=True)
         project, todays = find_project(self.copy_of(path or Path())), find_project(path or Path())
         if project and project.is_relative_to(self.folder):
             listed_today = listed_folders(todays) if todays else []
