@@ -31,7 +31,7 @@ def closest(word: str, options: Iterable[str]) -> str | None:
 
 def unknown(what: str, word: str, options: Iterable[str], advice: str = "") -> str:
     """The message for a name that is not among `options`."""
-    known = sorted(options)
+    known = sorted(filter(None, options))
     if advice:
         return f"unknown {what} '{word}'. {advice}"
     if match := closest(word, known):
