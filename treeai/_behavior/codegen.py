@@ -34,6 +34,7 @@ def generate(program: Program, traced: bool) -> dict[Op, Callable[[Any], Status]
         writer.function(writer.waiting.pop())
     module = ast.parse("\n".join(writer.lines))
     _graft(module.body, writer.grafts)
+    _put_on_one_line(module)
     exec(compile(module, f"<tree {program.root.node.asset}>", "exec"), writer.globals)
     return {op: writer.globals[name] for op, name in writer.functions.items()}
 
@@ -43,9 +44,18 @@ def _graft(statements: list[Any], grafts: dict[str, ast.expr]) -> None:
         for part in ("test", "value"):
             mark = getattr(statement, part, None)
             if isinstance(mark, ast.Name) and mark.id in grafts:
-                setattr(statement, part, ast.fix_missing_locations(ast.copy_location(grafts[mark.id], mark)))
+                setattr(statement, part, grafts[mark.id])
         for block in ("body", "orelse", "handlers"):
             _graft(getattr(statement, block, []), grafts)
+
+
+def _put_on_one_line(module: ast.Module) -> None:
+    """Python spends an instruction on each line that has only `try:` or `while True:`."""
+    nodes: Iterator[Any] = ast.walk(module)
+    for node in nodes:
+        if node._attributes:
+            node.lineno = node.end_lineno = 1
+            node.col_offset = node.end_col_offset = 0
 
 
 class _Writer:

@@ -207,6 +207,7 @@ class Long(Call):
         self.displaces = not self.extension.instant
         self.remembers: bool = self.extension.code.remembers
         self.wraps = issubclass(self.extension.code, WrappedTask)
+        self.is_plain = not (self.remembers or self.wraps or self.arguments.dynamic)
 
     def tick(self, runner: Runner) -> Status:
         """The compiled engine writes this out in line."""
@@ -230,7 +231,10 @@ class Long(Call):
             make_room(runner, self.lineage)
         if ctx._run.stopping:
             raise Abort
-        task = runner.slots[self.slot] = self.instance(runner, self.arguments.evaluate(ctx))
+        if self.is_plain:
+            task = runner.slots[self.slot] = self.extension.make(self.arguments.given)
+        else:
+            task = runner.slots[self.slot] = self.instance(runner, self.arguments.evaluate(ctx))
         if (result := task.enter(ctx)) is False or result is FAILURE:
             raise Error(f"enter() returned {result}, but only tick() gives a task's result")
         if ctx._run.stopping:
@@ -297,7 +301,7 @@ class Host(Long):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.displaces = False
+        self.displaces = self.is_plain = False
 
     def instance(self, runner: Runner, values: dict[str, Any]) -> Any:
         control = super().instance(runner, values)

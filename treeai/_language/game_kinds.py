@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -130,7 +131,7 @@ def read_place(item: Item, reader: Reader) -> Place:
             raise Invalid(f"'{name}' cannot be set: only a blackboard key, self.x or shared.x can", item.at)
         raise Invalid(undeclared(name, scope.patience.among(scope.keys), "blackboard"), item.at)
     scope.used.add(name)
-    return Place("blackboard", name)
+    return Place("blackboard", sys.intern(name))
 
 
 class OutputKey(Kind):
@@ -186,7 +187,9 @@ class Declarations(MapOf):
         names = frozenset() if self.shared else scope.names & {"self"}
         shared = {} if self.shared else scope.shared
         with reader.within(replace(scope, keys={}, not_yet=scope.keys, names=names, shared=shared)):
-            return Arguments(self.entries(item, reader, check))
+            defaults = self.entries(item, reader, check)
+        # Python's literals are interned, and a dictionary finds the very same object far sooner than an equal one.
+        return Arguments({sys.intern(key): default for key, default in defaults.items()})
 
 
 class Sees(Kind):
