@@ -57,6 +57,19 @@ class Expression:
         return compile_part(self, self._tree)
 
     @cached_property
+    def _is_pure(self) -> bool:
+        return is_pure(self._tree, self._functions)
+
+    @cached_property
+    def _names_in(self) -> dict[ast.AST, frozenset[str]]:
+        """The names that stand in each of its parts."""
+        names: dict[ast.AST, frozenset[str]] = {}
+        for part in reversed(list(ast.walk(self._tree))):  # children first
+            own = [part.id] if isinstance(part, ast.Name) else []
+            names[part] = frozenset(own).union(*(names[child] for child in ast.iter_child_nodes(part)))
+        return names
+
+    @cached_property
     def _readings(self) -> dict[str, Callable[..., Any]]:
         return {ast.unparse(part): compile_part(self, part) for part in _inputs(self._tree, self._functions)}
 

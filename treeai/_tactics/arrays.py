@@ -23,7 +23,7 @@ from treeai._core.context import Context
 from treeai._core.geometry import ORIGIN, distance, position_of
 from treeai._core.target import Target
 from treeai._language import functions
-from treeai._language.expression import Expression, compile_part, is_pure
+from treeai._language.expression import Expression, compile_part
 
 _EXACT = 2**53  # whole numbers up to here are the same as floats
 _COMPARISONS = {
@@ -157,13 +157,19 @@ class Grid:
     def __init__(
         self, expression: Expression, ctx: Context, units: Sequence[Actor], targets: Sequence[Any], variant: int
     ) -> None:
-        if not is_pure(expression._tree, expression._functions):
+        if not expression._is_pure:
             raise Unsupported
         self.expression, self.ctx, self.units, self.targets, self.variant = expression, ctx, units, targets, variant
 
+    def sides(self, node: ast.expr) -> frozenset[str]:
+        return _SIDES & self.expression._names_in[node]
+
+    def mixes(self, node: ast.expr) -> bool:
+        return self.sides(node) == _SIDES
+
     def truth(self, node: ast.expr | None = None) -> Array:
         node = node or self.expression._tree
-        if not _mixes(node):
+        if not self.mixes(node):
             values, errors = self.column(node, bool, False)
             return self.spread(node, numpy.array(values), errors, whole=True, bound=1)
         match node:
@@ -178,7 +184,7 @@ class Grid:
     def number(self, node: ast.expr | None = None) -> Array:
         if node is None:
             return _apply(lambda values: values.astype(numpy.float64, copy=False), self.number(self.expression._tree))
-        if not _mixes(node):
+        if not self.mixes(node):
             return self.numbers(node)
         match node:
             case ast.BinOp(left, ast.Pow(), ast.Constant(2 as exponent)) if type(exponent) is int:
@@ -226,7 +232,7 @@ class Grid:
         raise Unsupported
 
     def distance(self, a: ast.expr, b: ast.expr) -> Array:
-        if _mixes(a) or _mixes(b):
+        if self.mixes(a) or self.mixes(b):
             raise Unsupported
         columns = [self.column(node, position_of, ORIGIN) for node in (a, b)]
         is_flat = all(set(map(len, positions)) == {2} for positions, _ in columns)
@@ -243,7 +249,7 @@ class Grid:
         try:
             return _test(_COMPARISONS[type(op)], self.number(left), self.number(right))
         except Unsupported:
-            if not isinstance(op, ast.Eq | ast.NotEq) or _mixes(left) or _mixes(right):
+            if not isinstance(op, ast.Eq | ast.NotEq) or self.mixes(left) or self.mixes(right):
                 raise
         codes: dict[Any, int] = {}
         return _test(_COMPARISONS[type(op)], self.coded(left, codes), self.coded(right, codes))
@@ -273,7 +279,7 @@ class Grid:
 
     def column(self, node: ast.expr, convert: Callable[[Any], Any] | None, blank: Any) -> tuple[list[Any], list[int]]:
         """A part's value for each unit, for each target, or just once; and where it raised."""
-        parts, sides = self.expression._parts, _sides(node)
+        parts, sides = self.expression._parts, self.sides(node)
         if node not in parts:
             parts[node] = compile_part(self.expression, node)
         evaluate, ctx, variant = parts[node], self.ctx, self.variant
@@ -295,7 +301,7 @@ class Grid:
         self, node: ast.expr, values: Any, errors: list[int], whole: bool = False, bound: int | None = None
     ) -> Array:
         mask = numpy.isin(numpy.arange(len(values)), errors) if errors else None
-        if "unit" in _sides(node):
+        if "unit" in self.sides(node):
             return Array(lambda span: (values[span, None], None if mask is None else mask[span, None]), whole, bound)
         row = (values[None], None if mask is None else mask[None])
         return Array(lambda span: row, whole, bound)
@@ -314,11 +320,3 @@ def _join(joiner: ast.boolop, parts: list[Array]) -> Array:
         return Array(compute, shape.whole, shape.bound)
 
     return reduce(step, reversed(parts))
-
-
-def _sides(node: ast.expr) -> frozenset[str]:
-    return _SIDES.intersection(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
-
-
-def _mixes(node: ast.expr) -> bool:
-    return _sides(node) == _SIDES

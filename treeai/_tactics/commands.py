@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -120,9 +119,8 @@ class CommandDefinition(Asset):
     @cached_property
     def obeys_by_target(self) -> bool:
         """Whether `can_obey` must be asked for each target, and not once for the unit."""
-        if not isinstance(self.can_obey, Expression):
-            return False
-        return any(isinstance(node, ast.Name) and node.id == "target" for node in ast.walk(self.can_obey._tree))
+        rule = self.can_obey
+        return isinstance(rule, Expression) and "target" in rule._names_in[rule._tree]
 
     def suits(self, target: Target | None) -> bool:
         if target is None or not self.takes_target:
