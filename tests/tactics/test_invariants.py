@@ -197,6 +197,16 @@ TestBattle = Battle.TestCase
 TestBattle.settings = settings(stateful_step_count=25)
 
 
+def test_a_closing_session_has_no_claims_left_when_its_orders_exit():
+    battle, claims = Battle(), []
+    battle.begin(0, 0)
+    battle.tick(1)
+    battle.world.tactics.session("two").close()
+    battle.world.shared["traps"].append(lambda: claims.append(dict(battle.world.tactics._ledger.claims)))
+    battle.world.tactics.session("one").close()
+    assert claims == [{}]
+
+
 def test_explaining_and_logging_change_no_order_and_draw_no_random_number(caplog, path):
     def play(watched):
         world, random, history = treeai.World(assets(), policy="pairs", seed=3), Random(1), []

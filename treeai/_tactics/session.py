@@ -160,6 +160,8 @@ class Session:
     def _stop(self) -> None:
         del self._tactics._sessions[self.context]
         orders, self._orders, self._on_result = {**self._orders, **self.assignments}, {}, None
+        for unit in tuple(self._assignments):  # first, as an order's exit may start an evaluation
+            self._tactics._ledger.release(unit)
         for order in orders.values():
             withdraw(order, self, "its session closed")
         logger.info("%s: closed the session of %s", self.context, self._name)
