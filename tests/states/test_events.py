@@ -113,9 +113,9 @@ def test_a_delayed_event_lapses_if_its_target_cannot_be_selected_then(rig):
     assert (rig.send("Hit").path(2, go=False), rig.path(go=True)) == ("P P", "P")
 
 
-def test_a_delay_counts_from_its_event_whichever_transition_that_tick_takes(rig):
-    started(rig, "transitions: [{event: Bomb, delay: 2, to: R}], " + RELAY)
-    assert rig.send("One").send("Bomb").path(3) == "Q Q R"
+def test_an_event_that_waits_behind_a_transition_goes_to_the_new_state_first(rig):
+    started(rig, "transitions: [{event: Two, delay: 2, to: P}], " + RELAY)
+    assert rig.send("One").send("Two").path(2) == "Q R"
 
 
 def test_a_state_that_keeps_restarting_does_not_keep_the_events_that_it_refused(rig):

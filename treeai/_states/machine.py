@@ -110,9 +110,6 @@ class Machine(Control):
             self._watch(route, ctx)
         for route in leaf.triggered:
             if step := self._try(route, events, ctx):
-                for other in leaf.triggered if events else ():
-                    if other is not route and other.transition.delay is not None and other.source.depth < step.depth:
-                        self._listen(other, events, ctx)  # its state stays, and its delay counts from the event
                 return step
         step = self._after_completion(events, ctx) if self._completed else None
         # A state that merely starts again has refused these events already.
@@ -160,8 +157,11 @@ class Machine(Control):
         return None
 
     def _try_delayed(self, route: Route, source: Activation, events: list[Event], ctx: Context) -> _Step | None:
-        if events:
-            self._listen(route, events, ctx)
+        if events and route.transition.event and route.index not in source.timers:
+            event = next((event for event in events if self._accepts(route, source, event, ctx)), None)
+            if event is not None:
+                events.remove(event)
+                self._arm(route, source, event, ctx)
         timer = source.timers.get(route.index)
         if timer is None or ctx.time < timer[0]:
             return None
@@ -169,15 +169,6 @@ class Machine(Control):
         if step is not None or route.transition.event:  # an event's moment passes, but a condition goes on holding
             del source.timers[route.index]
         return step
-
-    def _listen(self, route: Route, events: list[Event], ctx: Context) -> None:
-        """Start a delayed transition's timer, if its event has come."""
-        source = self._active[route.source.depth]
-        if route.transition.event and route.index not in source.timers:
-            event = next((event for event in events if self._accepts(route, source, event, ctx)), None)
-            if event is not None:
-                events.remove(event)
-                self._arm(route, source, event, ctx)
 
     def _accepts(self, route: Route, source: Activation, event: Event, ctx: Context) -> bool:
         return matches(event.tag, route.transition.event or "") and self._applies(route, source, event, ctx)
