@@ -301,7 +301,7 @@ class World:
         engine: EngineName = "compiled",
         bodies: Mapping[str, Any] | None = None,
         components: Mapping[str, Iterable[object]] | None = None,
-        types: Iterable[type] = (),
+        types: Iterable[type] | Mapping[str, type] = (),
         game: Any = None,
     ) -> Self:
         """A new world that goes on from where a saved one was. Raises `SaveError`.
@@ -313,12 +313,13 @@ class World:
             bodies: By id, the body of each actor that had one. The game saves and restores these itself.
             components: By id, the components of each actor that had any.
             types: The enums and dataclasses that values in the save may be, beside those of tasks' parameters.
+                For classes that have moved, a mapping from their old names.
             game: As for a new world.
         """
         from treeai._world.saves.files import read_save
         from treeai._world.saves.restoring import Supplies, restore_world
 
-        supplies = Supplies(assets, engine, bodies or {}, components or {}, list(types), game)
+        supplies = Supplies(assets, engine, bodies or {}, components or {}, types, game)
         return restore_world(cls, *read_save(file), supplies)
 
     def close(self) -> None:

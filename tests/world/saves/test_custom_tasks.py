@@ -147,18 +147,26 @@ def test_a_body_is_the_games_to_restore(load):
 
 
 def test_an_enum_may_be_renumbered_and_moved_but_not_lose_a_member(load):
-    world = ticked(load("{behavior_tree: tree, root: Succeed}"))
-    world.shared.update(gait=Gait.RUN, rights=~enum.Flag("Rights", "SEE HEAR")(0))
-    later = [enum.Enum("Gait", "CRAWL WALK RUN", module="game"), enum.Flag("Rights", "SMELL SEE HEAR", module="game")]
-    assert restored(world, types=later).shared == {"gait": later[0].RUN, "rights": later[1].SEE | later[1].HEAR}
+    world, old_name = ticked(load("{behavior_tree: tree, root: Succeed}")), f"{__name__}.Gait"
+    world.shared["gait"] = Gait.RUN
+    later = enum.Enum("Gait", "CRAWL WALK RUN", module="game")
+    assert restored(world, types={old_name: later}).shared == {"gait": later.RUN}
+    with pytest.raises(treeai.SaveError, match="if it has moved"):
+        restored(world, types=[later])
     with pytest.raises(treeai.SaveError, match=r"Gait\.RUN, which is gone"):
-        restored(world, types=[enum.Enum("Gait", "WALK")])
+        restored(world, types={old_name: enum.Enum("Gait", "WALK")})
+
+
+def test_a_flag_keeps_the_bits_that_have_no_name(load):
+    world, layers = ticked(load("{behavior_tree: tree, root: Succeed}")), enum.IntFlag("Layers", "GROUND")
+    world.shared["mask"] = layers(9)
+    assert restored(world, types=[layers]).shared["mask"] == 9
 
 
 def test_a_dataclass_keeps_the_attributes_that_are_no_fields(load):
     world = ticked(load("{behavior_tree: tree, root: Succeed}"))
     world.shared["loot"] = loot = Loot("axe", None)
-    vars(loot)["worth"] = 3
+    vars(loot).update(worth=3, __orig_class__=object())
     assert restored(world, types=[Loot]).shared["loot"].worth == 3
 
 

@@ -33,7 +33,7 @@ from treeai._tactics.tasks import RunTacticalAssignmentPlan
 from treeai._world.brain import Pace, starting_values
 from treeai._world.refitting import refit
 from treeai._world.saves.shapes import Shape
-from treeai._world.saves.values import Decoder
+from treeai._world.saves.values import Decoder, by_name
 
 if TYPE_CHECKING:
     from treeai._world.world import World
@@ -49,7 +49,7 @@ class Supplies:
     engine: EngineName
     bodies: Mapping[str, Any]
     components: Mapping[str, Iterable[object]]
-    types: list[type]
+    types: Iterable[type] | Mapping[str, type]
     game: Any
 
 
@@ -67,7 +67,9 @@ def restore_world(cls: type[W], data: dict[str, Any], name: str, supplies: Suppl
 class _Restorer:
     def __init__(self, world: World, data: dict[str, Any], supplies: Supplies) -> None:
         self.world, self.data, self.supplies, self.assets = world, data, supplies, supplies.assets
-        self.decode = Decoder(self.assets, [*_parameter_classes(self.assets), *supplies.types], self.order)
+        self.decode = Decoder(
+            self.assets, by_name(_parameter_classes(self.assets)) | by_name(supplies.types), self.order
+        )
         self.shapes: dict[tuple[Program, int], Shape] = {}  # those that fit the saved one of that number
         self.orders: dict[int, Order] = {}
         self.sessions: dict[Actor, Session] = {}

@@ -8,8 +8,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from enum import Enum, Flag
-from functools import reduce
-from operator import or_
+from functools import cached_property
 from typing import Any
 
 from treeai._assets.assets import Assets
@@ -34,6 +33,17 @@ _OWN_CLASSES: Mapping[str, type] = {"Status": Status, "Event": Event, "Lane": La
 def class_name(cls: type) -> str:
     own = next((name for name, ours in _OWN_CLASSES.items() if ours is cls), None)
     return own or f"{cls.__module__}.{cls.__qualname__}"
+
+
+def by_name(classes: Iterable[type] | Mapping[str, type]) -> dict[str, type]:
+    return dict(classes) if isinstance(classes, Mapping) else {class_name(cls): cls for cls in classes}
+
+
+def _attribute_names(record: Any) -> list[str]:
+    """A dataclass's fields, and what else it has set on itself. Python's own marks and cached properties are not."""
+    others = (name for name in getattr(record, "__dict__", ()) if not name.startswith("__"))
+    kept = (name for name in others if not isinstance(getattr(type(record), name, None), cached_property))
+    return [*(field.name for field in dataclasses.fields(record)), *kept]
 
 
 class Encoder:
@@ -99,12 +109,13 @@ class Encoder:
                 return {"output": [value._place.owner, value._place.key]}
             case Ref() | Asset():
                 return {"reference" if isinstance(value, Ref) else "asset": [value.family, value.name]}
+            case Flag():
+                return {"flag": [class_name(type(value)), value.value]}
             case Enum():
-                members = value if isinstance(value, Flag) else [value]
-                return {"enum": [class_name(type(value)), *(member.name for member in members)]}  # numbers may shift
+                return {"enum": [class_name(type(value)), value.name]}  # its number may shift
         if dataclasses.is_dataclass(value) and not isinstance(value, type):
-            names = [*(field.name for field in dataclasses.fields(value)), *getattr(value, "__dict__", ())]
-            return {"record": [class_name(type(value)), {name: each(getattr(value, name)) for name in names}]}
+            attributes = {name: each(getattr(value, name)) for name in _attribute_names(value)}
+            return {"record": [class_name(type(value)), attributes]}
         if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
             return each(value.item())
         raise TypeError(f"a {type(value).__name__} is not plain data")
@@ -113,10 +124,10 @@ class Encoder:
 class Decoder:
     """It makes instances only of the classes that it is given, and imports nothing."""
 
-    def __init__(self, assets: Assets, classes: Iterable[type], order: Callable[[int], Order]) -> None:
+    def __init__(self, assets: Assets, classes: Mapping[str, type], order: Callable[[int], Order]) -> None:
         self.actors: list[Actor] = []
         self._assets, self._order = assets, order
-        self._classes = {**_OWN_CLASSES, **{class_name(cls): cls for cls in classes}}
+        self._classes = {**_OWN_CLASSES, **classes}
 
     def entries(self, data: Mapping[str, Any], ctx: Context | None = None) -> dict[str, Any]:
         return {name: self.value(value, ctx) for name, value in data.items()}
@@ -143,22 +154,22 @@ class Decoder:
             "output": lambda body: Place(*body).evaluate(ctx),  # type: ignore[arg-type]
             "asset": lambda body: self._assets._find(*body),
             "reference": lambda body: Ref(body[0], body[1], (asset := self._assets._find(*body)).at, asset),
+            "flag": lambda body: self._class(body[0])(body[1]),
             "enum": lambda body: self._member(*body),
         }
         return makers[kind](body)
 
     def _class(self, name: str) -> Any:
-        """A class that has moved to another module is still found, if no other has its name."""
-        namesakes = [cls for cls in self._classes.values() if name.endswith(f".{cls.__qualname__}")]
-        if name not in self._classes and len(namesakes) != 1:
-            raise LookupError(f"it holds a {name}. Pass that class in types=[...]")
-        return self._classes.get(name) or namesakes[0]
+        if name not in self._classes:
+            raise LookupError(
+                f"it holds a {name}. Pass that class in types=[...], or if it has moved, {{{name!r}: ...}}"
+            )
+        return self._classes[name]
 
-    def _member(self, name: str, *members: str) -> Any:
-        cls = self._class(name)
-        if gone := [member for member in members if member not in cls.__members__]:
-            raise LookupError(f"it holds {name}.{gone[0]}, which is gone")
-        return reduce(or_, (cls[member] for member in members)) if members else cls(0)
+    def _member(self, name: str, member: str) -> Any:
+        if member not in self._class(name).__members__:
+            raise LookupError(f"it holds {name}.{member}, which is gone")
+        return self._class(name)[member]
 
     def _record(self, name: str, values: dict[str, Any]) -> Any:
         cls = self._class(name)
