@@ -76,7 +76,7 @@ def test_the_funnel_has_each_stage_in_order_with_the_units_that_stopped_there(ex
     [
         ("1.9", "late", "late is idle: ogre is full (1 of 1, 1 held by squad b), battle.yaml:25"),
         ("2s", "late", "late has the order attack ogre, from the batch Attack, with a score of -5"),
-        ("2000ms", "winner", "winner is idle: no assignee source of bravo gives it"),
+        ("2000ms", "winner", "winner was removed at 2s"),
         ("0", "ogre", "ogre is idle: no assignee source of alpha gives it"),
         ("3", "late", "nobody is running a tactical plan at 3s"),
     ],

@@ -10,7 +10,7 @@ import click
 from treeai._assets.workspace import Workspace
 from treeai._cli.options import json_option, print_json, print_warnings, seed_option, set_option, workspace_options
 from treeai._core.errors import Location, asset_error
-from treeai._core.happenings import Evaluated, Happening, OrderEnded, OrderStarted
+from treeai._core.happenings import Evaluated, Happening, OrderEnded, OrderStarted, Removed, Spawned
 from treeai._core.names import normal, unknown
 from treeai._core.stage import EPSILON
 from treeai._language.scalars import Seconds
@@ -20,11 +20,14 @@ from treeai._review.replay.recording import Tape, is_recording
 from treeai._scenarios.overrides import with_overrides
 from treeai._scenarios.play import Play
 
+_FOLLOWED = (OrderStarted, OrderEnded, Spawned, Removed)
+
 
 @dataclass(frozen=True)
 class _Moment:
     evaluations: Sequence[Data]  # the latest of each open session
     orders: Mapping[str, Data]  # by unit
+    removed: Mapping[str, float]  # when, by actor
     actors: Collection[str]  # all who have been in the run
 
 
@@ -67,7 +70,10 @@ def command(
     if as_json:
         parts = [account(unit, data) if unit else data for data in evaluations]
         orders = {id: order for id, order in moment.orders.items() if unit in (None, id)}
-        print_json({"time": time, "evaluations": parts, "orders": orders})
+        removed = {id: when for id, when in moment.removed.items() if unit in (None, id)}
+        print_json({"time": time, "evaluations": parts, "orders": orders, "removed": removed})
+    elif unit is not None and unit in moment.removed:
+        click.echo(f"{unit} was removed at {moment.removed[unit]:g}s")
     elif evaluations:
         texts = (story(unit, data, moment.orders.get(unit)) if unit else funnel(data) for data in evaluations)
         click.echo("\n\n".join("\n".join(lines) for lines in texts))
@@ -88,7 +94,7 @@ def _play(name: str, time: float, seed: int | None, settings: Sequence[str], wor
 
     with play.world as world:
         # Evaluations are costly to write out, and only the latest matter.
-        world._observe(lambda happening: note(happening) if isinstance(happening, OrderStarted | OrderEnded) else None)
+        world._observe(lambda happening: note(happening) if isinstance(happening, _FOLLOWED) else None)
         for now in play.ticks():
             if now + scenario.step > time + EPSILON:
                 break
@@ -96,7 +102,7 @@ def _play(name: str, time: float, seed: int | None, settings: Sequence[str], wor
             _check_reached(time, world.time, scenario.at)
         for evaluation in filter(None, (session.evaluation for session in world.tactics.sessions)):
             note(Evaluated(evaluation))
-        return _Moment(decisions.evaluations(), dict(decisions.orders), set(play.spawned))
+        return _Moment(decisions.evaluations(), dict(decisions.orders), dict(decisions.removed), set(play.spawned))
 
 
 def _recall(path: str, time: float) -> _Moment:
@@ -108,13 +114,13 @@ def _recall(path: str, time: float) -> _Moment:
             for noted in frame.get("happenings", ()):
                 if noted["kind"] == "spawned":
                     actors.add(noted["actor"])
-                elif noted.get("time", end) <= time + EPSILON:
+                if noted.get("time", end) <= time + EPSILON:
                     decisions.note(noted)
         evaluations = decisions.evaluations()
         for data in evaluations:
             list(funnel(data))  # so that one with parts missing is blamed on the file
     _check_reached(time, end, Location(path))
-    return _Moment(evaluations, decisions.orders, actors)
+    return _Moment(evaluations, decisions.orders, decisions.removed, actors)
 
 
 def _check_reached(time: float, end: float, at: Location) -> None:

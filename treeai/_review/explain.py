@@ -23,6 +23,7 @@ class Decisions:
 
     def __init__(self) -> None:
         self.orders: dict[str, Data] = {}  # each unit's current one
+        self.removed: dict[str, float] = {}  # when
         self._latest: dict[str, Data] = {}  # the evaluation of each open session, by context
         self._endings: dict[tuple[str, str | None], Data | None] = {}  # of a unit's last order from each context
 
@@ -33,6 +34,10 @@ class Decisions:
                 self._latest[actor] = entry["evaluation"]
             case "session_closed":
                 self._latest.pop(actor, None)
+            case "spawned":
+                self.removed.pop(actor, None)
+            case "removed":
+                self.removed[actor] = entry["time"]
             case "order":
                 self.orders[actor] = {key: entry[key] for key in _ORDER_KEYS}
                 self._endings[actor, entry["owner"]] = None
