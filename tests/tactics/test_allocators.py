@@ -164,3 +164,12 @@ def test_optimal_moves_nobody_for_no_gain(make, path):
         enemy(world, None)
         session.evaluate()
         assert sorted(kind for _, kind in records(session)) == ["kept", "kept", "reissued"]
+
+
+def test_a_hopeless_candidate_does_not_make_optimal_cling(make):
+    world = make()
+    soldier(world, "a"), enemy(world, "decoy", 1e15), enemy(world, "far", 3)
+    session = start(world, {**ENGAGE, "allocator": "Optimal"})
+    enemy(world, "near", 2)
+    session.evaluate()
+    assert str(world.actor("a").order) == "attack near"

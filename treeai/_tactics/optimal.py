@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import maximum_flow
 from treeai._tactics.prices import above_margin, guess_prices
 from treeai._tactics.problem import AllocationProblem, Cell
 
-_HAIR = 2.0**-44  # of the largest score: a little more than the solver's rounding
+_HAIR = 2.0**-44  # of the largest current score: a little more than the solver's rounding
 _FIRST_COPIES = 4
 # The room of the dearest targets, as a multiple of the number of units:
 _WANTED = 1.2  # those that get more than one column at first
@@ -115,8 +115,9 @@ def _best_cell(problem: AllocationProblem, scores: Any, spot_of: Any, row: int, 
 
 def _favour_current(problem: AllocationProblem, scores: Any, spot_of: Any, costs: Any) -> None:
     """Equal solutions must not make units swap for nothing, so a current pairing wins by a hair."""
-    hair = _HAIR * (numpy.abs(costs).max(initial=0, where=costs < numpy.inf) or 1)
-    for row, held in problem._current.items():
-        spot = spot_of[held[0]]
-        if _best_cell(problem, scores, spot_of, row, spot)[1] in held:
-            costs[row, spot] -= hair
+    best = [_best_cell(problem, scores, spot_of, row, spot_of[held[0]]) for row, held in problem._current.items()]
+    cells = [(row, spot_of[column]) for row, column in best if column in problem._current[row]]
+    cells = [cell for cell in cells if costs[cell] < numpy.inf]
+    hair = _HAIR * (max((abs(costs[cell]) for cell in cells), default=0) or 1)
+    for cell in cells:
+        costs[cell] -= hair
