@@ -259,8 +259,12 @@ def test_a_tasks_own_init_sees_its_parameters(rig, registry):
 
         def __init__(self, speed=1):
             rig.calls.append(f"{speed * self.legs:g}")
+            self.legs = 2
 
-    assert rig.node("{Stride: {speed: 3, legs: 4}}").tick() == "12 = R"
+        def tick(self, ctx):
+            return self.legs == 4
+
+    assert rig.node("{Stride: {speed: 3, legs: 4}}").tick() == "12 = S"
 
 
 def test_a_private_list_is_not_shared_between_entries(rig, registry):
@@ -339,6 +343,10 @@ def test_a_behaviour_whose_setup_raised_is_set_up_again(rig, registry):
 def test_null_does_not_stand_for_this_actor(rig, node):
     with pytest.raises(treeai.RunError, match="expected an actor, not null"):
         rig.node(f"{{{node}}}", blackboard="{n: null}").tick()
+
+
+def test_a_written_null_is_the_same_as_leaving_it_out(rig):
+    assert rig.node("{send: {event: Hit, to: null}}").tick() == "= S"
 
 
 def test_a_list_on_the_blackboard_serves_as_a_position(rig):

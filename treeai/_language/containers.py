@@ -161,6 +161,13 @@ class Maybe(Kind):
         return {"anyOf": [schema, {"type": "null"}]} if schema else {}
 
 
+class Omitted(Maybe):
+    """Null only where it is written or left out: `to: =foe` must not fall back on the default when there is no foe."""
+
+    def convert(self, value: Any, ctx: Context) -> Any:
+        return self.kind.convert(value, ctx)
+
+
 class Either(Kind):
     """The first of several kinds that fits."""
 

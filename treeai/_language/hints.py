@@ -20,7 +20,7 @@ from treeai._core.actor import Actor
 from treeai._core.context import Context
 from treeai._core.geometry import Position
 from treeai._core.target import Target
-from treeai._language.containers import Anything, Either, ListOf, MapOf, Maybe
+from treeai._language.containers import Anything, Either, ListOf, MapOf, Maybe, Omitted
 from treeai._language.expression import Expression
 from treeai._language.fields import REQUIRED, Field, Fields, Record
 from treeai._language.game_kinds import ActorId, Aim, OutputKey, Point, Sees
@@ -35,11 +35,10 @@ _SECTION = re.compile(r"^(?:Args|Arguments|Attributes|Parameters):\n((?:[ \t]+.*
 _ENTRY = re.compile(r"^(\w+)(?: \(.*?\))?: (.*(?:\n[ \t]+.*)*)", re.MULTILINE)
 _LISTS = (list, collections.abc.Sequence, collections.abc.Iterable, collections.abc.Collection)
 _MAPS = (dict, collections.abc.Mapping)
-_NEVER_NULL = object()
+_OMISSIBLE = object()
 
 T = TypeVar("T")
-# None only where it is left out: `to: =foe` must not fall back on the default when there is no foe.
-Omissible = Annotated[T | None, _NEVER_NULL]
+Omissible = Annotated[T | None, _OMISSIBLE]
 
 
 def kind_of(hint: Any, computed: bool) -> Kind:
@@ -51,8 +50,8 @@ def kind_of(hint: Any, computed: bool) -> Kind:
 def _literal_kind(hint: Any, computed: bool) -> Kind:
     origin, parts = get_origin(hint) or hint, get_args(hint)
     if origin is Annotated:
-        if _NEVER_NULL in parts[1:]:
-            return _literal_kind(get_args(parts[0])[0], computed)
+        if _OMISSIBLE in parts[1:]:
+            return Omitted(_literal_kind(get_args(parts[0])[0], computed))
         marked = [marker for marker in parts[1:] if isinstance(marker, Kind)]
         if not marked:
             return _literal_kind(parts[0], computed)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
-from copy import deepcopy
 from typing import Any
 
 from treeai._core.task import Parameterized
+from treeai._language.values import copied
 
 
 def maker(cls: type[Any]) -> Callable[[Mapping[str, Any]], Any]:
@@ -28,12 +28,18 @@ def maker(cls: type[Any]) -> Callable[[Mapping[str, Any]], Any]:
 
     def initialised(values: Mapping[str, Any]) -> Any:
         instance = object.__new__(cls)
-        for name, value in {**deepcopy(collections), **values}.items():
-            object.__setattr__(instance, name, value)  # it may derive from a frozen dataclass
+        _set(instance, {name: copied(default.copy()) for name, default in collections.items()} | dict(values))
         cls.__init__(instance, **{name: value for name, value in values.items() if takes_all or name in names})
+        # What the designer wrote outranks a default that `__init__` sets.
+        _set(instance, {name: value for name, value in values.items() if name not in names})
         return instance
 
     return initialised
+
+
+def _set(instance: object, values: Mapping[str, Any]) -> None:
+    for name, value in values.items():
+        object.__setattr__(instance, name, value)  # it may derive from a frozen dataclass
 
 
 def _private_collections(cls: type) -> dict[str, Any]:
