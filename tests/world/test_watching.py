@@ -64,3 +64,18 @@ def test_the_target_of_a_link_is_watched(write):
 def test_polling_outside_with_is_an_error(load):
     with pytest.raises(treeai.Error, match="only inside 'with'"):
         treeai.Watcher(treeai.World(load("unit: a"))).poll()
+
+
+def test_a_link_to_itself_is_an_error_that_the_watcher_outlives(write):
+    write("unit: a", "units/a.yaml")
+    world, link = treeai.World(treeai.load("units")), Path("units/loop.yaml")
+    try:
+        link.symlink_to(link.name)
+    except OSError:
+        pytest.skip("this user may not make links")
+    with pytest.raises(treeai.AssetError, match="cannot read this file"):
+        world.reload()
+    with treeai.Watcher(world, on_error=id) as watcher:
+        link.unlink()
+        write("unit: b", "units/a.yaml")
+        wait_for_units(watcher, world, ["b"])

@@ -18,7 +18,7 @@ from treeai._assets.checks import Entry, check_together
 from treeai._assets.declared_tasks import DeclaredTask
 from treeai._assets.registry import Registry
 from treeai._assets.scenario import Scenario
-from treeai._assets.text import files_in, invisible_in, read_text, shown, unfolded
+from treeai._assets.text import files_in, invisible_in, read_text, real, shown, unfolded
 from treeai._behavior.reading import BehaviorTree
 from treeai._core.errors import AssetError, Diagnostic, Location
 from treeai._core.names import listed, unknown
@@ -61,7 +61,7 @@ class Sources:
 
     def files(self) -> list[Path]:
         found = [file for path in self.paths for file in files_in(path)]
-        unique = {file.resolve(): file for file in reversed([*found, *([self.local] if self.local else [])])}
+        unique = {real(file): file for file in reversed([*found, *([self.local] if self.local else [])])}
         return list(reversed(unique.values()))
 
 

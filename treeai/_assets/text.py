@@ -22,7 +22,7 @@ _MARKS = (
 )
 # YAML forbids the control characters, and takes the three odd line breaks for real ones where editors do not.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
-_BLOCK_HEADER = re.compile(r": +([>|])[-+\d]* *(#.*)?$")
+_BLOCK_HEADER = re.compile(r"(?::|^) +([>|])[-+\d]* *(#.*)?$")
 _ESCAPED_PAIR = re.compile(r"(?<!\\)\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}")
 INVISIBLE = "\u00a0\u202f\u3000\u200b\u2060\ufeff"  # the last three have no width
 
@@ -52,6 +52,11 @@ def files_in(path: Path) -> list[Path]:
         wanted = (name for name in sorted(names) if name.lower().endswith((".yaml", ".yml")))
         found += [Path(folder, name) for name in wanted if name != PROJECT_FILE and not name.startswith(".")]
     return found
+
+
+def real(path: Path) -> Path:
+    """As `resolve`, which before Python 3.13 raises for a link to itself."""
+    return Path(os.path.realpath(path))
 
 
 def read_text(path: Path) -> str:
@@ -95,6 +100,7 @@ def unfolded(at: Location, lines: list[str]) -> Location:
     width = header.end(1) if header else len(text.rstrip()) + 1
     while column > width and line < len(lines):
         text, line = lines[line], line + 1
-        column += len(text) - len(text.lstrip()) - width
-        width = len(text.rstrip()) + 1
+        if text.strip():
+            column += len(text) - len(text.lstrip()) - width
+            width = len(text.rstrip()) + 1
     return at._replace(line=line, column=column)

@@ -10,7 +10,7 @@ from typing import Any
 from treeai._assets.assets import Assets
 from treeai._assets.loader import Sources, load_sources
 from treeai._assets.project import find_project, project_sources
-from treeai._assets.text import PROJECT_FILE, files_in, shown
+from treeai._assets.text import PROJECT_FILE, files_in, real, shown
 from treeai._core.errors import Location, asset_error
 from treeai._core.names import listed, normal, unknown
 
@@ -25,14 +25,14 @@ class Workspace:
     def sources(self, path: Path | None = None) -> Sources:
         """What to load for a file, or for the project of a folder: by default the current one."""
         base, members = self._project(path or Path())
-        is_apart = path is not None and path.is_file() and path.name != PROJECT_FILE and path.resolve() not in members
+        is_apart = path is not None and path.is_file() and path.name != PROJECT_FILE and real(path) not in members
         return replace(base, local=path) if is_apart else base
 
     def _project(self, path: Path) -> tuple[Sources, dict[Path, Path]]:
         file = find_project(path)
         if file not in self._projects:
             sources = project_sources(file, self._assets, self._plugins)
-            self._projects[file] = (sources, {member.resolve(): member for member in sources.files()})
+            self._projects[file] = (sources, {real(member): member for member in sources.files()})
         return self._projects[file]
 
     def loads(self, paths: Sequence[Path]) -> list[tuple[Sources, set[str]]]:
@@ -51,7 +51,7 @@ class Workspace:
         return list(loads.items())
 
     def _shown(self, within: Path, file: Path) -> str:
-        return shown(self._project(within)[1].get(file.resolve(), file))
+        return shown(self._project(within)[1].get(real(file), file))
 
     def find(self, given: str, kinds: Collection[str]) -> tuple[Assets, Any]:
         """The asset of one of those kinds that `given` stands for: NAME, KIND:NAME, FILE or FILE:NAME."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from treeai._assets.loader import Sources
-from treeai._assets.text import files_in
+from treeai._assets.text import files_in, real
 from treeai._core.errors import AssetError, Error
 from treeai._core.stage import logger
 
@@ -102,7 +102,7 @@ class Edits:
         import watchfiles
 
         linked = [file for path in self._paths for file in files_in(path) if file.is_symlink()]
-        watched = {path.resolve() for path in (*self._paths, *linked)}
+        watched = {real(path) for path in (*self._paths, *linked)}
         batches = watchfiles.watch(
             *watched,
             watch_filter=None,
