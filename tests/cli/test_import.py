@@ -54,12 +54,18 @@ def test_no_id_leads_out_of_the_folder_or_onto_another_file(write, treeai_cli):
     assert f"{len(ids)} files checked: 0 errors" in treeai_cli("validate", "out").output
 
 
+def test_text_that_looks_like_a_slip_is_quoted(write, treeai_cli):
+    treeai_cli("import", write(xml('<A mode="None"/>'), "m.xml"), "-o", "out")
+    assert 'mode: "None"' in Path("out/Main.yaml").read_text(encoding="utf-8")
+
+
 def test_a_file_is_overwritten_only_with_force(write, treeai_cli):
     write(xml("<A/>"), "m.xml")
     treeai_cli("import", "m.xml", "-o", "out")
     assert treeai_cli("import", "m.xml", "-o", "out").exit_code == 2
     write(xml("<B/>"), "m.xml")
     write("assets: [.]  # edited\n", "out/treeai.yaml")
+    write("# A note of our own.\n" + Path("out/Main.yaml").read_text(encoding="utf-8"), "out/Main.yaml")
     before = snapshot()
     result = treeai_cli("import", "m.xml", "-o", "out")
     assert (result.exit_code, snapshot()) == (2, before)

@@ -46,7 +46,7 @@ class Destination:
         self.registry = sources.registry if sources and self.is_in_project else Registry()
         self.assets: dict[tuple[str, str], tuple[Path, Any]] = {}
         self._words: dict[Path, set[str]] = {}  # of each file that has a tree
-        self._first_lines: dict[str, list[str]] = {}  # of the same files, by their paths without case
+        self._texts: dict[str, list[str]] = {}  # of the same files, by their paths without case
         for file in sources.files() if sources and self.is_in_project else files_in(folder) if folder.is_dir() else ():
             with suppress(AssetError):  # `treeai validate` tells of those
                 self._note(file, read_text(file))
@@ -58,12 +58,12 @@ class Destination:
                     self.assets[family, name.text] = file.resolve(), document.inline() if family == "task" else None
                     if family == "tree":
                         self._words[file.resolve()] = set(re.findall(r"[\w.-]+", text))
-                        self._first_lines.setdefault(_caseless(file), []).append(text.partition("\n")[0])
+                        self._texts.setdefault(_caseless(file), []).append(text)
 
     def may_replace(self, file: str, source: Location) -> bool:
         """A tree is replaced only from an XML file of the name that it came from."""
-        lines = self._first_lines.get(_caseless(self.folder / file), ())
-        return all(line.startswith(f"# {_origin_file(source)}") for line in lines)
+        texts = self._texts.get(_caseless(self.folder / file), ())
+        return all(f"\n# {_origin_file(source)}" in f"\n{text}" for text in texts)
 
     def is_needed(self, task: str, replaced: Iterable[str]) -> bool:
         """Whether a tree may use the task, apart from those in the files that are about to be replaced."""

@@ -13,7 +13,7 @@ from typing import Any
 from treeai._interop.elements import Remark
 
 _WIDTH = 110
-_WORDS = frozenset({"true", "false", "null", "yes", "no", "on", "off"})  # YAML 1.1's too, for other tools
+_WORDS = frozenset({"true", "false", "null", "none", "yes", "no", "on", "off"})  # YAML 1.1's too, for other tools
 _PLAIN = re.compile(r"(?:[^\W\d]|[/(]|=.|\\=)(?:(?!: | #).)*(?<![ :])")
 _FLOW_MARKS = re.compile(r"[,\[\]{}?:]")
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t"}
