@@ -55,12 +55,12 @@ def frame_times(frame, boards, frames=FRAMES, seed=1):
     return times
 
 
-def race(crowds, frames):
+def race(crowds, frames, turns=TURNS):
     """Each crowd's times an agent, in microseconds. They take turns, so that a slow spell of the machine hits all."""
     times = [[] for _ in crowds]
-    for turn in range(TURNS):
+    for turn in range(turns):
         for own, (frame, boards) in zip(times, crowds, strict=True):
-            own += [seconds / len(boards) * 1e6 for seconds in frame_times(frame, boards, frames // TURNS, turn)]
+            own += [seconds / len(boards) * 1e6 for seconds in frame_times(frame, boards, frames // turns, turn)]
     return times
 
 
@@ -110,6 +110,6 @@ def main():
     small, large = memory(treeai_crowd, AGENTS), memory(treeai_crowd, 10 * AGENTS)
     row("  py_trees", f"{memory(stock_crowd, 200) / 200:,.0f}")
     row("  treeai", f"{small / AGENTS:,.0f}")
-    few, many = race([treeai_crowd(), treeai_crowd(10 * AGENTS)], 2 * FRAMES)
-    slower = 10 * min(many) / min(few)
+    few, many = race([treeai_crowd(), treeai_crowd(10 * AGENTS)], 20 * FRAMES, turns=100)
+    slower = 10 * fmean(many) / fmean(few)  # not the best: a short frame fits a quiet moment more easily
     row("Ten times the agents", f"{slower:.1f} x time", f"{large / small:.1f} x memory")
