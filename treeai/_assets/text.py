@@ -42,6 +42,10 @@ def shown(path: Path) -> str:
     return (absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else absolute).as_posix()
 
 
+def is_yaml(name: str) -> bool:
+    return name.lower().endswith((".yaml", ".yml"))
+
+
 def files_in(path: Path) -> list[Path]:
     """The file itself, or the YAML files in and below a folder. Hidden folders and project files are left out."""
     if not path.is_dir():
@@ -49,7 +53,7 @@ def files_in(path: Path) -> list[Path]:
     found = []
     for folder, subfolders, names in os.walk(path):
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        wanted = (name for name in sorted(names) if name.lower().endswith((".yaml", ".yml")))
+        wanted = (name for name in sorted(names) if is_yaml(name))
         found += [Path(folder, name) for name in wanted if name != PROJECT_FILE and not name.startswith(".")]
     return found
 

@@ -10,7 +10,7 @@ from typing import Any
 from treeai._assets.assets import Assets
 from treeai._assets.loader import Sources, load_sources
 from treeai._assets.project import find_project, project_sources
-from treeai._assets.text import PROJECT_FILE, files_in, real, shown
+from treeai._assets.text import PROJECT_FILE, files_in, is_yaml, real, shown
 from treeai._core.errors import Location, asset_error
 from treeai._core.names import listed, normal, unknown
 
@@ -57,7 +57,7 @@ class Workspace:
         """The asset of one of those kinds that `given` stands for: NAME, KIND:NAME, FILE or FILE:NAME."""
         where, _, name = (given, "", "") if Path(given).is_file() else given.rpartition(":")
         file = Path(where) if where and where not in kinds else None
-        if (file is not None and not file.is_file()) or (file is None and name.lower().endswith((".yaml", ".yml"))):
+        if (file is not None and not file.is_file()) or (file is None and is_yaml(name)):
             raise asset_error("there is no such file", Location(given))
         assets = load_sources(self.sources(file))
         found = [asset for asset in assets._table.values() if asset.kind in ([where] if where in kinds else kinds)]

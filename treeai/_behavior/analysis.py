@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from treeai._behavior.kinds import CHAINS
-from treeai._behavior.nodes import Node
+from treeai._behavior.nodes import GATES, GUARDS, Node
 from treeai._behavior.reading import FOREVER
 from treeai._behavior.subtree import callee
 from treeai._core.status import FAILURE, SUCCESS, Status
@@ -16,7 +16,7 @@ from treeai._language.reader import Reader
 _SUCCEEDS, _FAILS = frozenset({SUCCESS}), frozenset({FAILURE})
 _EITHER, _NEVER = _SUCCEEDS | _FAILS, _SUCCEEDS & _FAILS
 _ALWAYS_SUCCEED = ("set", "wait", "log", "send", "Succeed")
-_GATES = frozenset({"if", "while", "cooldown", "chance", "max_runs"})
+_CAN_REFUSE = frozenset(GUARDS + GATES)
 
 
 def constant_truth(expression: Any) -> bool | None:
@@ -36,7 +36,7 @@ def results(node: Node, known: dict[Node, frozenset[Status]]) -> frozenset[Statu
         can -= _FAILS
     if given.get("repeat") == FOREVER:
         can -= _SUCCEEDS
-    if not _GATES.isdisjoint(given):
+    if not _CAN_REFUSE.isdisjoint(given):
         can |= _FAILS
     if "result" not in given:
         return can
@@ -66,7 +66,7 @@ def warn_of_dead_branches(reader: Reader) -> None:
     known: dict[Node, frozenset[Status]] = {}
     for node in reversed(reader.nodes):  # children first
         known[node] = results(node, known)
-        for key in ("if", "while"):
+        for key in GUARDS:
             if key in node.modifiers and constant_truth(node.modifiers[key]) is False:
                 reader.warn(node.written.where(key), f"this branch can never run: its '{key}' is always false")
         if node.kind in CHAINS:

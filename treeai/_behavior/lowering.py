@@ -8,7 +8,7 @@ from typing import Any
 
 from treeai._behavior import modifiers
 from treeai._behavior.kinds import CHAINS
-from treeai._behavior.nodes import Node, Tree
+from treeai._behavior.nodes import GATES, Node, Tree
 from treeai._behavior.ops import (
     Assign,
     Chain,
@@ -31,7 +31,6 @@ from treeai._language.catalog import Extension
 from treeai._language.values import NO_ARGUMENTS, Arguments
 
 _REWRITES = {"success": (SUCCESS, SUCCESS), "failure": (FAILURE, FAILURE), "invert": (FAILURE, SUCCESS)}
-_GATES = ("cooldown", "chance", "max_runs")
 
 
 def lower(root: Node, mocks: Mapping[str, Extension], program_of: Callable[[Tree], Program]) -> Program:
@@ -107,7 +106,7 @@ class _Lowering:
                 op = self.host(key, modifiers.Again, [op], after=after, times=given[key])
         if services:
             op = self.host("services", modifiers.Services, [*services, op], periods=periods(node.services))
-        if gates := {key: given[key] for key in _GATES if key in given}:
+        if gates := {key: given[key] for key in GATES if key in given}:
             op = self.host(", ".join(gates), modifiers.Gate, [op], **gates)
         for key in ("while", "if"):
             if key in given:

@@ -16,6 +16,10 @@ from treeai._language.references import Asset
 from treeai._language.scope import Scope
 from treeai._language.values import NO_ARGUMENTS, Arguments
 
+# The modifiers that can refuse a node entry: those that only ask, and those that remember or draw.
+GUARDS = ("if", "while")
+GATES = ("cooldown", "chance", "max_runs")
+
 
 @dataclass(eq=False)
 class Node:

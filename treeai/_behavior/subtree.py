@@ -49,7 +49,7 @@ class Subtree(Control):
         branch: Branch = self.children[0]  # type: ignore[assignment]
         inner = branch.runner.ctx
         inner.event = ctx.event
-        own = inner.blackboard.own if isinstance(inner.blackboard, LinkedBlackboard) else inner.blackboard
+        own = own_keys(inner)
         own.clear()
         own.update(self.tree.asset.blackboard.evaluate(inner), **self.with_ or {})
 
@@ -78,6 +78,11 @@ def _check_keys(node: Node, reader: Reader) -> None:
 
 
 _KEYED = ("with", "link")
+
+
+def own_keys(ctx: Context) -> MutableMapping[str, Any]:
+    """A tree's blackboard, apart from its links to its caller's."""
+    return ctx.blackboard.own if isinstance(ctx.blackboard, LinkedBlackboard) else ctx.blackboard
 
 
 class LinkedBlackboard(MutableMapping[str, Any]):

@@ -12,29 +12,19 @@ from typing import TYPE_CHECKING
 import click
 
 from treeai._assets.workspace import Workspace
-from treeai._cli.options import workspace_options
+from treeai._cli.options import OUTPUT_FILE, workspace_options
 from treeai._core.errors import asset_error
 from treeai._core.names import listed
 from treeai._review.graphs.formats import EXTENSIONS, FORMATS, draw
-from treeai._review.graphs.selection import Selection, is_yaml
+from treeai._review.graphs.selection import Selection
 from treeai._review.graphs.subjects import dependencies, foremost, graph_of_several, named
 
 if TYPE_CHECKING:
     from treeai._review.graphs.model import Graph
 
 
-def _spare_assets(ctx: click.Context, option: click.Parameter, output: Path | None) -> Path | None:
-    if output and (is_yaml(output.name) or is_yaml(output.resolve().name)):
-        raise click.BadParameter(f"'{output}' is a YAML file, which is for assets. Choose another name")
-    return output
-
-
 output_option = click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    callback=_spare_assets,
-    help="Write this file; its extension picks the format.",
+    "-o", "--output", type=OUTPUT_FILE, help="Write this file; its extension picks the format."
 )
 
 

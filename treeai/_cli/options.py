@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import functools
 import json
-import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
+from treeai._assets.text import is_yaml, real
 from treeai._assets.workspace import Workspace
 from treeai._behavior.engine import ENGINES
 from treeai._core.errors import Diagnostic
@@ -18,8 +18,8 @@ from treeai._core.errors import Diagnostic
 
 class _OutputFile(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if {Path(name).suffix.lower() for name in (value, os.path.realpath(value))} & {".yaml", ".yml"}:
-            self.fail(f"'{value}' is a name for assets, which no output may replace", param, ctx)
+        if is_yaml(Path(value).name) or is_yaml(real(Path(value)).name):
+            self.fail(f"'{value}' is a YAML file. No output may take a name for assets", param, ctx)
         return super().convert(value, param, ctx)
 
 

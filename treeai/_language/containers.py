@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from treeai._core.context import Context
+from treeai._core.names import counted
 from treeai._language.items import Invalid, Item, expected
 from treeai._language.kind import Computable, Kind, Schema, SchemaWriter
 from treeai._language.reader import BROKEN
@@ -73,7 +74,7 @@ class ListOf(Kind):
             raise expected(item, "a list", self.advice(item))
         subject = f"'{item.key.text}'" if item.key else "this list"
         if len(item.value) < self.fewest:
-            raise Invalid(f"{subject} needs at least {self.fewest} item{'s' * (self.fewest > 1)}")
+            raise Invalid(f"{subject} needs at least {counted(self.fewest, 'item')}")
         if len(item.value) > self.most:
             raise Invalid(f"{subject} takes at most {self.most} items, not {len(item.value)}")
         values = [value for entry in item.value if (value := reader.read(self.element, entry)) is not BROKEN]

@@ -19,6 +19,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args, get_ori
 from treeai._core.actor import Actor
 from treeai._core.context import Context
 from treeai._core.geometry import Position
+from treeai._core.names import counted
 from treeai._core.target import Target
 from treeai._language.containers import Anything, Either, ListOf, MapOf, Maybe, Omitted
 from treeai._language.expression import Expression
@@ -124,7 +125,7 @@ def function_fields(function: Callable[..., Any], skip: int, lenient: bool = Fal
     """The parameters after the first `skip`. If `lenient`, one whose type YAML cannot give takes any value."""
     parameters = list(inspect.signature(function).parameters.values())
     if len(parameters) < skip and not any(p.kind is p.VAR_POSITIONAL for p in parameters):
-        raise TypeError(f"{function.__name__} must take at least {skip} argument{'s' * (skip > 1)}")
+        raise TypeError(f"{function.__name__} must take at least {counted(skip, 'argument')}")
     declared = {}
     for parameter in parameters[skip:]:
         if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from treeai._core.actor import HIDDEN_ATTRIBUTES
 from treeai._core.errors import Location, describe
 from treeai._core.events import Event
-from treeai._core.names import closest, unknown
+from treeai._core.names import closest, counted, unknown
 from treeai._language.expression import ACTOR_NAMES, Expression, Function, compile_part
 from treeai._language.expression_slips import SLIPS, why_unknown
 from treeai._language.items import Invalid, Item
@@ -286,7 +286,7 @@ class _Checker:
             bound = "" if function.fewest == function.most else "at least " if few else "at most "
             count = function.fewest if few else int(function.most)
             comma = None if few else self.decimal_comma()
-            message = f"{name}() takes {bound}{count} argument{'s' * (count != 1)}, not {len(node.args)}"
+            message = f"{name}() takes {bound}{counted(count, 'argument')}, not {len(node.args)}"
             return self.refuse(node, f"{message}. {comma}" if comma else message)
         self.called[name] = function
         return node

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from treeai._assets.assets import Assets
-from treeai._behavior.nodes import Node, Visit
+from treeai._behavior.nodes import GATES, GUARDS, Node, Visit
 from treeai._behavior.reading import BehaviorTree
 from treeai._core.errors import Location
 from treeai._core.happenings import Evaluated, Happening, StateChanged, Ticked
@@ -91,7 +91,7 @@ class Coverage:
 
 def gates_of(node: Node) -> list[str]:
     """The modifiers that can give the node a result without letting it run."""
-    return [key for key in ("if", "while", "cooldown", "chance", "max_runs") if key in node.modifiers]
+    return [key for key in GUARDS + GATES if key in node.modifiers]
 
 
 def parts_of(asset: Asset) -> Iterator[Part]:

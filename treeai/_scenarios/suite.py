@@ -10,6 +10,7 @@ from pathlib import Path
 from treeai._assets.assets import Assets
 from treeai._assets.loader import Sources, load_sources
 from treeai._assets.scenario import Scenario
+from treeai._assets.text import is_yaml
 from treeai._assets.workspace import Workspace
 from treeai._behavior.engine import EngineName
 from treeai._core.errors import AssetError, Diagnostic, RunError, asset_error
@@ -43,7 +44,7 @@ def _split(given: str) -> tuple[Path | None, str]:
         return None, "*"
     if not Path(given).exists() and file and (file == Scenario.kind or Path(file).is_file()):
         return None if file == Scenario.kind else Path(file), normal(name)
-    is_path = Path(given).exists() or len(Path(given).parts) > 1 or given.lower().endswith((".yaml", ".yml"))
+    is_path = Path(given).exists() or len(Path(given).parts) > 1 or is_yaml(given)
     return (Path(given), "*") if is_path else (None, normal(given))
 
 

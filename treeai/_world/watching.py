@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from treeai._assets.loader import Sources
-from treeai._assets.text import files_in, real
+from treeai._assets.text import files_in, is_yaml, real
 from treeai._core.errors import AssetError, Error
 from treeai._core.stage import logger
 
@@ -135,4 +135,4 @@ class Edits:
 
 def _may_hold_assets(path: Path) -> bool:
     """One that is gone may have been a folder."""
-    return path.suffix.lower() in (".yaml", ".yml") or not path.is_file()
+    return is_yaml(path.name) or not path.is_file()

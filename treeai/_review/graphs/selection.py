@@ -7,7 +7,7 @@ from pathlib import Path
 
 from treeai._assets.assets import Assets
 from treeai._assets.loader import Sources, load_sources
-from treeai._assets.text import PROJECT_FILE, files_in, shown
+from treeai._assets.text import PROJECT_FILE, files_in, is_yaml, shown
 from treeai._assets.workspace import Workspace
 from treeai._core.errors import AssetError, Location, asset_error
 from treeai._core.names import unknown
@@ -73,10 +73,6 @@ class Selection:
             files = {shown(file) for file in assets._sources.files() if file.resolve() in wanted}
             written = [asset for asset in written if asset.at.file in files]
         return all_named(written, self.name) if self.name else written
-
-
-def is_yaml(path: str) -> bool:
-    return path.lower().endswith((".yaml", ".yml"))
 
 
 def exists(path: str) -> bool:

@@ -13,6 +13,7 @@ from treeai._behavior.engine import EngineName
 from treeai._behavior.ops import Invoke, Long, Program, Runner
 from treeai._behavior.registration import WrappedTask
 from treeai._behavior.run import Run
+from treeai._behavior.subtree import own_keys
 from treeai._core.actor import Actor, EmbodiedActor
 from treeai._core.context import Context
 from treeai._core.errors import AssetError, SaveError, describe
@@ -188,7 +189,7 @@ class _Restorer:
 
     def runner(self, runner: Runner, data: dict[str, Any]) -> None:
         ctx = runner.ctx
-        getattr(ctx.blackboard, "own", ctx.blackboard).update(self.decode.entries(data["blackboard"], ctx))
+        own_keys(ctx).update(self.decode.entries(data["blackboard"], ctx))
         ctx.event = self.decode.value(data["event"])
         if saved := data["inbox"]:
             inbox = ctx._open_inbox()
@@ -221,7 +222,7 @@ class _Restorer:
         new_keys = starting_values(given["tree"].asset, inner.ctx, without=data["blackboard"])
         if new_keys and caller.slots[op.slot] is not None:
             new_keys |= {k: v for k, v in (resolve(given.get("with_"), caller.ctx) or {}).items() if k in new_keys}
-        getattr(inner.ctx.blackboard, "own", inner.ctx.blackboard).update(new_keys)
+        own_keys(inner.ctx).update(new_keys)
         self.runner(inner, data)
 
     def task(self, op: Long, runner: Runner, data: dict[str, Any]) -> Any:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from treeai._behavior.ops import Invoke, Long, Program, Runner
 from treeai._behavior.registration import WrappedTask
 from treeai._behavior.run import Run
+from treeai._behavior.subtree import own_keys
 from treeai._core.actor import Actor
 from treeai._core.errors import SaveError
 from treeai._core.task import Parameterized
@@ -151,7 +152,7 @@ class _Saver:
         nodes = {name: state for name, op in shape.ops.items() if (state := self.node(op, runner)) is not None}
         return {
             "shape": number,
-            "blackboard": self.encode.entries(getattr(ctx.blackboard, "own", ctx.blackboard), owner),
+            "blackboard": self.encode.entries(own_keys(ctx), owner),
             "event": self.encode.named(ctx.event, f"an event of {owner}"),
             "inbox": inbox
             and {

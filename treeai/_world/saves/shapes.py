@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
 
-from treeai._behavior.nodes import Node
+from treeai._behavior.nodes import GATES, GUARDS, Node
 from treeai._behavior.ops import Chain, Long, Op, Program
 from treeai._behavior.subtree import callee
 from treeai._core.errors import Location
@@ -16,7 +16,6 @@ from treeai._world.saves.files import digest
 
 _SOURCE_LISTS = ("assignee_sources", "target_sources")
 _WRAPPERS = ("timeout", "attempts", "repeat", "services")
-_GATES = ("cooldown", "chance", "max_runs")
 
 
 class _Part(NamedTuple):
@@ -73,10 +72,10 @@ def _parts_of(node: Node) -> Iterator[_Part]:
     given, tree = node.arguments.given, callee(node)
     form = [node.kind, tree.name if tree else "", f"children={len(node.children)}" * bool(node.children)]
     form += [f"services={len(node.services)}" * bool(node.services), *(k for k in _WRAPPERS if k in node.modifiers)]
-    form += ["gates" * any(key in node.modifiers for key in _GATES)]
+    form += ["gates" * any(key in node.modifiers for key in GATES)]
     if node.kind == "RunTacticalAssignmentPlan":
         form += [f"{key}={','.join(use.extension.name for use in given.get(key, ()))}" for key in _SOURCE_LISTS]
-    conditions = [str(node.modifiers.get(key)) for key in ("if", "while")]
+    conditions = [str(node.modifiers.get(key)) for key in GUARDS]
     yield _part(" ".join(filter(None, form)), node.modifiers.get("name") or [node.label, *conditions], node.at)
     for vertex in chart.vertices if isinstance(chart := given.get("chart"), Chart) else ():
         yield _part(f"state /{vertex.path} tasks={len(vertex.tasks)}", None, vertex.at)
