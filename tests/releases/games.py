@@ -1,4 +1,4 @@
-"""Three games on the public API. Stored samples depend on every line: add a game, and never edit one."""
+"""Four games on the public API. Stored samples depend on every line: add a game, and never edit one."""
 
 import copy
 import hashlib
@@ -77,12 +77,58 @@ class Outpost:
             world.actor("sergeant").body.position = [-5, 15]
 
 
+class Caravan:
+    """A world of bound bodies, which is saved in a storm with one actor paused, and again on the road."""
+
+    name = "caravan"
+    ticks = 80
+    saved_after = (20, 34)
+    explained_at = (2, 5)
+    binding = treeai.Binding(position=("x", "y"), load="cargo")
+
+    def start(self, project, engine):
+        world = treeai.World(treeai.load_project(project), seed=3, engine=engine, binding=self.binding)
+
+        def spawn(id, x, **keys):
+            world.spawn(id, body=SimpleNamespace(x=float(x), y=0.0, cargo=1), **keys)
+
+        spawn("drover", 0, brain="drover", squad="train")
+        for number in range(3):
+            spawn(f"mule_{number}", 2 * number - 2, unit="mule", squad="train")
+        spawn("stray", 9, unit="mule")
+        spawn("lame", 5, unit="mule")
+        spawn("peddler", 20, brain="peddler")
+        spawn("sleeper", 30, brain="peddler", tick_interval=0.5)
+        return world
+
+    def tick(self, world, number):
+        world.tick(STEP)
+        if number == 2:
+            world.actor("drover").brain.blackboard["fallen"] = world.actor("lame")
+            world.remove("lame")
+            for stop in [(9, 12), (15, 12), (15, 0)]:
+                world.give_order("stray", "walk", stop, queue=True, priority=1)
+        if number == 6:
+            world.pause("peddler")
+        if number == 14:
+            world.send("drover", "Storm")
+        if number == 18:
+            world.send("drover", "Toll")
+            world.send("peddler", "Call")
+        if number == 30:
+            world.pause("stray")
+        if number == 40:
+            world.resume("peddler")
+            world.resume("stray")
+
+
 GAMES = {
     game.name: game
     for game in (
         Battle("squad_skirmish", 200, (22, 82), (5, 36)),
         Battle("lane_battle", 240, (58, 170), (60,)),
         Outpost(),
+        Caravan(),
     )
 }
 
@@ -99,9 +145,9 @@ def bodies_of(world):
     return {actor.id: copy.deepcopy(vars(actor.body)) for actor in world.actors if actor.body is not None}
 
 
-def restore(file, bodies, project, engine):
+def restore(game, file, bodies, assets, engine):
     bodies = {id: SimpleNamespace(**copy.deepcopy(attributes)) for id, attributes in bodies.items()}
-    return treeai.World.restore(file, treeai.load_project(project), engine=engine, bodies=bodies)
+    return treeai.World.restore(file, assets, engine=engine, bodies=bodies, binding=getattr(game, "binding", None))
 
 
 def state_of(world):

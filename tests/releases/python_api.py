@@ -86,7 +86,7 @@ def _call_breaks(old, new):
             yield f"the parameter {name} moved"
         elif kind == "var_positional" and len(new_places) > len(old_places):
             yield f"a new parameter takes the first of *{name}"
-        if default not in (REQUIRED, new_default):
+        if default not in (REQUIRED, new_default) and " at 0x" not in str(default):  # an address is no promise
             yield f"the default of {name} was {default}, and is {new_default}"
     for name, (_, default) in unmatched.items():
         if default == REQUIRED:

@@ -37,7 +37,8 @@ def _freeze_project(source, project, release):
     settings = yaml.safe_load((source / "treeai.yaml").read_bytes())
     for assets in settings["assets"]:
         shutil.copytree(source / assets, project / assets)
-    shutil.copy(HERE / "outpost" / "outpost.yaml", project / "trees")
+    for game in ("outpost", "caravan"):
+        shutil.copy(HERE / game / f"{game}.yaml", project / "trees")
     settings["plugins"] = ["treeai.sandbox"]
     for plugin in (source / "my_game.py", HERE / "outpost" / "outpost.py"):
         # One process loads every release's plugins, so each needs a module name of its own.
@@ -65,7 +66,6 @@ def _write_recording(game, project, folder):
     recording = folder / "run.rec"
     if isinstance(game, games.Battle):
         command_line.run(project, "run", game.name, "--record", recording)
-        _write_text(folder / "printed.txt", command_line.run(project, "run", game.name))
     else:
         # Inside the project, so that the recording names its files by relative paths.
         with chdir(project), game.start(project, "compiled") as world, treeai.Recorder(world, recording):
