@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
 from typing import Any
 
 import numpy
 
-from treeai._tactics.solvers.assignment import MANY_UNITS, assign
+from treeai._tactics.solvers.assignment import assign
 from treeai._tactics.solvers.exact import assign_exactly
 from treeai._tactics.solvers.table import Cell, ScoreTable
 
 _KEEP_BONUS = 2.0**-44  # of the largest current score: a little more than the solver's rounding
-# In powers of two:
-_LARGEST_SAFE = 990  # sums of larger scores may overflow
-_FAR_APART = 64
+_FAR_APART = 64  # in powers of two
 
 
 def solve(table: ScoreTable) -> list[Cell]:
@@ -48,17 +45,12 @@ def _best_by_target(scores: Any, target_of: Any, targets: int) -> Any:
 
 
 def _choose(scores: Any, allowed: Any, current: Any, rows: Any, room: Any, limit: float) -> tuple[Any, Any]:
-    """Places in `rows`, and their targets. Floats do for most problems, and break the ties of small ones."""
+    """Places in `rows`, and their targets. Floats do for most problems."""
     finite = numpy.where(numpy.isfinite(scores), scores, 0)
-    is_small = len(rows) < MANY_UNITS
-    # Floats also add 1, to outweigh a score. Those of a large problem are scaled to about that size first.
-    is_wide = _are_far_apart(numpy.append(finite, 1) if is_small else finite)
-    if not is_wide:
-        return assign(_costs(scores, finite, allowed, current, is_small)[rows], room, limit)
+    if not _are_far_apart(finite):
+        return assign(_costs(scores, finite, allowed, current)[rows], room, limit)
     criteria = [-numpy.sign(scores[rows]) * numpy.isinf(scores[rows]), -finite[rows], -1.0 * current[rows]]
-    ways = [assign(_costs(scores, finite, allowed, current, is_small)[rows], room, limit)] if is_small else []
-    ways.append(assign_exactly(criteria, allowed[rows], room, limit))
-    return min(ways, key=lambda way: [sum(map(Fraction, criterion[way])) for criterion in criteria])
+    return assign_exactly(criteria, allowed[rows], room, limit)
 
 
 def _are_far_apart(numbers: Any) -> bool:
@@ -71,11 +63,10 @@ def _are_far_apart(numbers: Any) -> bool:
     return bool(is_huge or numpy.diff(present).max(initial=0) > _FAR_APART)
 
 
-def _costs(scores: Any, finite: Any, allowed: Any, current: Any, is_small: bool) -> Any:
+def _costs(scores: Any, finite: Any, allowed: Any, current: Any) -> Any:
     """Finite where a pair is allowed. An infinite score outweighs any total of the others."""
     largest = numpy.abs(finite).max()
-    exponent = int(numpy.frexp(largest)[1])
-    shift = min(0, _LARGEST_SAFE - exponent) if is_small else -exponent
+    shift = -int(numpy.frexp(largest)[1])  # scaled to about 1, so that no sum overflows
     beyond = (numpy.ldexp(largest, shift) + 1) * 2 * len(scores)
     costs = numpy.where(allowed, numpy.ldexp(-scores, shift).clip(-beyond, beyond), numpy.inf)
     # Equal solutions must not make units swap for nothing.
