@@ -232,6 +232,7 @@ def test_a_function_of_any_name_can_be_called_from_an_expression(rig, registry, 
 
 
 def test_a_name_is_taken_once_unless_it_is_replaced(rig, registry):
+    registry.task(lambda ctx: True, name="Succeed")
     with pytest.raises(ValueError, match="replace=True"):
         registry.task(lambda ctx: False, name="Succeed")
     registry.task(lambda ctx: False, name="Succeed", replace=True)

@@ -14,18 +14,19 @@ from treeai._assets.near_misses import near_misses
 from treeai._assets.scenario import Scenario
 from treeai._behavior.analysis import check_instant, warn_of_dead_branches
 from treeai._behavior.nodes import Node, Tree
-from treeai._behavior.reading import MODIFIERS
+from treeai._behavior.reading import MODIFIERS, misfit
 from treeai._core.errors import Diagnostic
 from treeai._core.limits import DEEPEST, MOST_NODES
 from treeai._core.names import closest, unknown
 from treeai._core.reachability import reachable
 from treeai._core.warning_codes import Code
-from treeai._schema.catalog import Catalog
+from treeai._schema.catalog import Catalog, Extension
 from treeai._schema.reader import Reader
 from treeai._schema.references import Asset
 from treeai._tactics.checks import plan_warnings
 from treeai._tactics.definitions.plans import Plan
 from treeai._tactics.definitions.units import UnitType
+from treeai._yaml.items import Item
 from treeai._yaml.vocabulary import key_advice, node_advice, our_word
 
 _MOST_CYCLES = 10
@@ -136,9 +137,12 @@ def _check_unknown_tasks(entries: list[Entry], catalog: Catalog, lost: set[tuple
     for entry, node in unknowns:
         scenarios = reached_by.get(entry, [])
         mocked = [_mock_names(scenario) for scenario in scenarios]
-        if (mocked and all(node.kind in names for names in mocked)) or not lost.isdisjoint(
-            [("task", node.kind), ("mock", node.kind)]
-        ):
+        is_mocked = bool(mocked) and all(node.kind in names for names in mocked)
+        if not lost.isdisjoint([("task", node.kind), ("mock", node.kind)]):
+            continue
+        if built_in := catalog.built_ins.get(("node", node.kind)):
+            _report_misfit(node, built_in, is_mocked, entry.reader)
+        if built_in or is_mocked:
             continue
         if (node.kind, entry.asset) not in messages:
             lacking = [s.reader.asset for s, names in zip(scenarios, mocked, strict=True) if node.kind not in names]
@@ -151,6 +155,16 @@ def _check_unknown_tasks(entries: list[Entry], catalog: Catalog, lost: set[tuple
             known = list(entry.reader.scope.suggestions.among(options))
             messages[node.kind, entry.asset] = _unknown_task(node.kind, known, advice)
         entry.reader.error(node.at, messages[node.kind, entry.asset])
+
+
+def _report_misfit(node: Node, built_in: Extension, is_mocked: bool, reader: Reader) -> None:
+    """Report a node that has a built-in's name and other parameters. Under a mock, it may be the game's own task."""
+    problem = misfit(built_in, node.written.get(node.kind) or Item(None, node.at), reader)
+    message = f"this does not fit the built-in '{node.kind}'"
+    if is_mocked:
+        reader.warn(Code.MOCK_ONLY, node.at, f"{message}, so only a mock can run it: {problem}")
+    else:
+        reader.error(node.at, f"{message}: {problem}")
 
 
 def _scenarios_reaching(entries: list[Entry]) -> dict[Entry, list[Entry]]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar
 
-from treeai._assets.reserved import is_keyword
+from treeai._behavior.reading import is_keyword
 from treeai._core.actor import Actor
 from treeai._core.geometry import Position
 from treeai._core.target import Target

@@ -31,7 +31,7 @@ from treeai._yaml.source import SourceFile, Span
 _ROLES = {"task": "node", "function": "function", "command": "command", "capacity_policy": "capacity_policy"}
 _STEP = re.compile(r"[^/]+")
 _NUMBERED = re.compile(r"(.+)_[0-9]+")  # the id of an actor that is spawned without one
-_NAMING_FUNCTIONS = {"in_state": "state", "unit_type": "unit"}
+_NAMING_FUNCTIONS = {"in_state": "state", "unit_type": "unit", "actor": "actor"}
 
 
 def index_of(linker: Linker, leftovers: list[Item], files: Mapping[str, SourceFile]) -> Index:
@@ -111,8 +111,7 @@ class Indexer:
         self.unplaced: list[tuple[Location, Symbol]] = []
         self.computed: dict[tuple[Location, str], None] = {}
         # A game's own function of such a name may take anything.
-        self.naming = {name: kind for name, kind in _NAMING_FUNCTIONS.items() if not catalog.holder("function", name)}
-        self.naming["actor"] = "actor"
+        self.naming = {name: kind for name, kind in _NAMING_FUNCTIONS.items() if not catalog.own("function", name)}
         self.given_ids: dict[str, set[Entry]] = {}  # each with the assets that give it to an actor
 
     def declare(self, entry: Entry) -> None:

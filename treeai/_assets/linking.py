@@ -11,9 +11,9 @@ from typing import Any
 from treeai._assets.assets import CLASSES, KINDS
 from treeai._assets.checks import Entry, check_together
 from treeai._assets.declared_tasks import DeclaredTask
-from treeai._assets.reserved import mocked_names
 from treeai._assets.scenario import GAME
 from treeai._assets.variants import Variants, own_diagnostics, share_keys
+from treeai._behavior.reading import is_keyword
 from treeai._core.errors import Diagnostic, Location, describe
 from treeai._core.names import listed, unknown
 from treeai._expressions.scope import Scope, SuggestionBudget
@@ -55,12 +55,13 @@ class Linker:
         for family in ("command", "capacity_policy"):
             for name, extension in self.catalog.extensions[family].items():
                 self.shared[family, name] = extension.code
-                if extension not in self.catalog.yielding:  # or else an asset may take its name
+                if self.catalog.own(family, name):  # an asset may shadow a built-in
                     self.places[False, family, name] = extension.code.at
 
     def add(self, documents: list[Item]) -> None:
         """Read documents, each kind before those that need it, and each base before its variants."""
-        self.catalog.mocked |= mocked_names(documents, self.catalog)
+        mocks = {name for document in documents for name in document.entries("mocks")}  # trees are read before them
+        self.catalog.mocked |= {name for name in mocks if not is_keyword(name, self.catalog)}
         classified = [(cls, document) for document in documents if (cls := self.classify(document))]
         variants = Variants([document for _, document in classified], self.local_file)
         self.baseless |= variants.baseless
@@ -148,7 +149,11 @@ class Linker:
             self.error(named.at, f"duplicate {cls.family.replace('_', ' ')} '{name}': there is also one at {first}")
         else:
             (self.local if is_local else self.shared)[cls.family, name] = asset
-        if isinstance(asset, DeclaredTask) and not self.catalog.holder("node", name):
+        if (
+            isinstance(asset, DeclaredTask)
+            and not self.catalog.own("node", name)
+            and not is_keyword(name, self.catalog)
+        ):
             self.catalog.add(asset.extension(), replace=False)
         return entry
 

@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any, TypeVar, get_origin, overload
 
 from treeai._assets.builtins import register_built_ins
-from treeai._assets.reserved import RESERVED, is_keyword
+from treeai._behavior.reading import is_keyword
 from treeai._behavior.registration import node_extension
 from treeai._core.binding import check_binding
 from treeai._core.context import BaseContext
@@ -68,6 +68,7 @@ class Registry:
 
     Each attribute is a decorator that takes `name=` and `replace=`. By default a name is the code's own: in
     PascalCase for tasks, controls, sources, filters, resolvers, allocators and games, and in snake_case for the rest.
+    Your own code shadows a built-in of the same name. To take one of your own names twice, pass `replace=True`.
 
     Attributes:
         task: A function `(ctx, ...)`, a generator, a `Task`, or a py_trees behaviour or subtree. Option: `instant`.
@@ -99,8 +100,7 @@ class Registry:
         self.spawn_strategy = _Decorator(catalog, snake_case, _strategy)
         self.game = _Decorator(catalog, pascal_case, partial(_game, codecs))
         register_built_ins(self)
-        built_in = (extension for known in catalog.extensions.values() for extension in known.values())
-        catalog.yielding = {one for one in built_in if one.name not in RESERVED.get(one.role, ())}
+        catalog.built_ins = {(e.role, e.name): e for known in catalog.extensions.values() for e in known.values()}
 
     def codec(self, cls: type[V], *, save: Callable[[V], Any], load: Callable[[Any], V], replace: bool = False) -> None:
         """Let a class of the game's own, with its subclasses, be saved, recorded and used as a parameter.

@@ -9,8 +9,8 @@ from typing import Annotated, Any, ClassVar
 
 from treeai._assets.expectation import RESULT, Expectation
 from treeai._assets.measures import Metrics, Presets
-from treeai._assets.reserved import is_keyword
 from treeai._assets.timeline import AboutAnActor, ActorSpec, Data, TimelineEntry
+from treeai._behavior.reading import is_keyword
 from treeai._core.errors import AssetError
 from treeai._core.ground import Ground, Up
 from treeai._core.runtime import EPSILON
@@ -52,7 +52,7 @@ class _MockForms(ValueType):
 
     def read(self, item: Item, reader: Reader) -> Any:
         name = item.key.text if item.key else ""
-        replaced = reader.catalog.holder("node", name)
+        replaced = reader.catalog.extensions["node"].get(name)
         if replaced and is_keyword(name, reader.catalog):
             raise Invalid(f"'{name}' is part of the tree language. Only tasks can be mocked", item.key_at)
         if isinstance(item.value, dict):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal
@@ -13,7 +12,7 @@ from treeai._behavior.nodes import Node, Siblings, Tree
 from treeai._behavior.traits import NodeTraits
 from treeai._core.limits import DEEPEST, MOST_NODES
 from treeai._core.names import closest, listed, unknown
-from treeai._schema.catalog import Extension
+from treeai._schema.catalog import Catalog, Extension
 from treeai._schema.containers import Either, ListOf
 from treeai._schema.fields import Field
 from treeai._schema.game_types import Sees
@@ -69,7 +68,7 @@ class NodeType(ValueType):
             raise expected(item, "a node, such as a task's name", advice)
         known = reader.catalog.extensions["node"]
         mocked = reader.catalog.mocked
-        # A game's own name wins over a modifier that came later.
+        # A game's own task shadows a modifier that is no keyword.
         given = [key for key in entries if key in MODIFIERS and key not in known and key not in mocked]
         if len(entries) == 1 and (key := next(iter(entries))) in given and isinstance(entries[key].value, dict):
             reader.scope.used.update(item.words())
@@ -86,7 +85,7 @@ class NodeType(ValueType):
         node.modifiers = modifiers
         kind = _pick_kind(entries, given, reader, isinstance(item.value, dict))
         node.kind = kind
-        node.extension = None if kind in mocked and _gives_way(kind, entries[kind], reader) else known.get(kind)
+        node.extension = _extension_meant(kind, entries[kind], reader)
         errors = reader.errors
         try:
             _read_body(node, _with_strays(entries, kind, node.extension), reader)
@@ -144,6 +143,13 @@ PLACES = {
     "every": "a service or an evaluator",
     "background": "a task of a state",
 }
+_KEYWORD_MODIFIERS = MODIFIERS.keys() - {"on_exit", "uninterruptible"}  # stored assets have tasks of these two names
+
+
+def is_keyword(name: str, catalog: Catalog) -> bool:
+    """Whether a name is a word of the tree language, which no task of a game can have."""
+    built_in = catalog.built_ins.get(("node", name))
+    return name in _KEYWORD_MODIFIERS or (built_in is not None and NodeTraits.of(built_in.code).keyword)
 
 
 @cache
@@ -190,18 +196,31 @@ def _pick_kind(entries: dict[str, Item], modifiers: list[str], reader: Reader, i
     return kind
 
 
-def _gives_way(kind: str, body: Item, reader: Reader) -> bool:
-    """Whether a later built-in gives its name up to a mock. It does, unless it is a task that takes this body."""
+def _extension_meant(kind: str, body: Item, reader: Reader) -> Extension | None:
+    """What a node's kind stands for. It is None for a task that is unknown, or that only a mock supplies.
+
+    A game's own code always shadows a built-in. A mock or a `task` asset has no code, and may only be about the
+    built-in, so there the node's parameters tell which is meant.
+    """
     extension = reader.catalog.extensions["node"].get(kind)
-    if extension is None or extension not in reader.catalog.yielding:
-        return False
-    if extension.has_children or NodeTraits.of(extension.code).keyword:
-        return True
+    built_in = reader.catalog.built_ins.get(("node", kind))
+    if extension is None or built_in is None:
+        return extension
+    if extension is built_in:
+        return None if kind in reader.catalog.mocked and misfit(built_in, body, reader) else built_in
+    if extension.code is None and misfit(extension, body, reader) and not misfit(built_in, body, reader):
+        return built_in
+    return extension
+
+
+def misfit(extension: Extension, body: Item, reader: Reader) -> str | None:
+    """The first problem that a node's body would have as the parameters of a task. Nothing is reported."""
     trial = Reader(reader.catalog, reader.asset, reader.document, reader.scope, reader.find)
-    with suppress(Invalid):
+    try:
         extension.read_arguments(body, trial)
-        return trial.errors > 0
-    return True
+    except Invalid as problem:
+        return str(problem)
+    return next((found.message for found in trial.diagnostics if found.severity == "error"), None)
 
 
 def _with_strays(entries: dict[str, Item], kind: str, extension: Extension | None) -> Item:

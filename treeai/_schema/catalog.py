@@ -116,8 +116,7 @@ class Catalog:
     """All that is registered, by role and name.
 
     Attributes:
-        yielding: The built-ins that are newer than the first release. A plugin may have had such a name all along, so
-            whatever a user registers, declares or mocks under it takes their place.
+        built_ins: What treeai itself registered, by role and name. A game's own extension of that name shadows it.
         mocked: The names that the assets' scenarios mock, without the words of the tree language.
     """
 
@@ -125,21 +124,21 @@ class Catalog:
         self.extensions: dict[str, dict[str, Extension]] = {role: {} for role in ROLES}
         self.functions: dict[str, Function] = {}
         self.codecs = Codecs()
-        self.yielding: set[Extension] = set()
+        self.built_ins: dict[tuple[str, str], Extension] = {}
         self.mocked: set[str] = set()
 
-    def holder(self, role: str, name: str) -> Extension | None:
-        """The extension that has a name, unless it would give the name up."""
+    def own(self, role: str, name: str) -> Extension | None:
+        """The game's own extension of a name. A built-in does not count."""
         extension = self.extensions[role].get(name)
-        return None if extension in self.yielding else extension
+        return None if extension is self.built_ins.get((role, name)) else extension
 
     def spelled(self, role: str, word: str) -> Extension | None:
         """The extension whose name is `word` in any letter case, with or without separators."""
         matches = [extension for name, extension in self.extensions[role].items() if loose(name) == loose(word)]
-        return min(matches, key=lambda extension: (extension in self.yielding, extension.name != word), default=None)
+        return min(matches, key=lambda match: (not self.own(role, match.name), match.name != word), default=None)
 
     def add(self, extension: Extension, replace: bool) -> None:
-        if self.holder(extension.role, extension.name) and not replace:
+        if self.own(extension.role, extension.name) and not replace:
             role = "task or control node" if extension.role == "node" else extension.role.replace("_", " ")
             raise ValueError(f"the {role} '{extension.name}' is registered already. To override it, pass replace=True")
         self.extensions[extension.role][extension.name] = extension
@@ -151,7 +150,7 @@ class Catalog:
         twin.extensions = {role: dict(known) for role, known in self.extensions.items()}
         twin.functions = dict(self.functions)
         twin.codecs = self.codecs
-        twin.yielding = self.yielding
+        twin.built_ins = self.built_ins
         return twin
 
 
@@ -211,7 +210,7 @@ class Uses(ValueType):
                 inside = name in known and key in known[name].parameters.by_key
                 advice = f"It is a parameter, so it goes inside '{name}'" if inside else ""
                 reader.error(entries[key].key_at, unknown("key", key, self.extras, advice))
-        extension = reader.catalog.holder(self.role, name) or self.respelled(item, reader.catalog) or known.get(name)
+        extension = reader.catalog.own(self.role, name) or self.respelled(item, reader.catalog) or known.get(name)
         if extension is None:
             advice = f"Write 'where: {name}'" if "where" in known and re.search("[<>=(]", name) else ""
             raise Invalid(unknown(self.role, name, known, key_advice(name, known) or advice), entries[name].key_at)
