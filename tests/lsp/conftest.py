@@ -96,9 +96,13 @@ class Editor:
         return [(n, one.range.start.line, self.text_in(n, one.range)) for n, one in zip(names, locations, strict=True)]
 
     def applied(self, edit):
-        """The texts that an edit would give."""
+        """The texts that an edit would give the files that exist."""
         texts = {}
-        for uri, changes in edit.changes.items():
+        steps = edit.document_changes or ()
+        created = {step.uri for step in steps if isinstance(step, types.CreateFile)}
+        edits = edit.changes or {one.text_document.uri: one.edits for one in steps if hasattr(one, "edits")}
+        self.created = {self.name_of(uri): edits.pop(uri)[0].new_text for uri in created}
+        for uri, changes in edits.items():
             name = self.name_of(uri)
             units = self.units(name)
             for change in sorted(changes, key=lambda change: change.range.start, reverse=True):

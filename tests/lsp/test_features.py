@@ -157,6 +157,7 @@ async def test_rename_reaches_unsaved_and_closed_files(project):
         "ai/guard.yaml": "# unsaved\n" + GUARD.replace("Patrol", "Walk"),
         "ai/test.yaml": TEST.replace("Patrol", "Walk"),
     }
+    assert project.created["ai/renames.yaml"].endswith("  - {tree: guard, state: Patrol, to: Walk}\n")
     with pytest.raises(JsonRpcException, match="the name 'Run' is taken"):
         await project.rename("Run")
     project.save("ai/latin.yaml", "task: Café\n", "latin-1")

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
 from treeai._assets.declared_tasks import DeclaredTask
 from treeai._assets.registry import Registry
+from treeai._assets.renames import Renames, followed, history_in
 from treeai._assets.scenario import Scenario
 from treeai._behavior.reading import BehaviorTree
 from treeai._core.errors import Diagnostic, Ignore
-from treeai._core.names import unknown
+from treeai._core.names import normal, unknown
+from treeai._schema.references import Asset
 from treeai._schema.table import AssetTable
 from treeai._states.definitions import StateTree
 from treeai._tactics.definitions.capacity import CapacityPolicy
@@ -25,7 +28,7 @@ from treeai._yaml.items import Item
 from treeai._yaml.resources import named_files
 
 # In reading order: trees need the declared tasks, and scenarios the trees and units.
-CLASSES = (DeclaredTask, CommandDefinition, UnitType, CapacityPolicy, Plan, BehaviorTree, StateTree, Scenario)
+CLASSES = (DeclaredTask, CommandDefinition, UnitType, CapacityPolicy, Plan, BehaviorTree, StateTree, Scenario, Renames)
 KINDS: dict[str, Any] = {cls.kind: cls for cls in CLASSES}
 
 
@@ -71,6 +74,18 @@ class Library(AssetTable):
 
     sources: Sources
     ignored: frozenset[Ignore]
+
+    @cached_property
+    def texts(self) -> dict[Asset, str]:
+        """The assets that a save has needed so far, as text."""
+        return {}
+
+    def find(self, family: str, name: str) -> Any:
+        """The asset that has a name, or else had it: a value in a running world or in a save may hold an old one."""
+        key = (family, normal(name))
+        if key not in self.by_name:
+            key = followed((key,), history_in(self.by_name.values()))[0]
+        return self.by_name.get(key) or super().find(family, name)
 
 
 class Assets:

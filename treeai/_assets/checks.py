@@ -11,6 +11,7 @@ from treeai._assets.intervals import warn_of_dt
 from treeai._assets.key_warnings import warn_of_keys
 from treeai._assets.labels import Labels
 from treeai._assets.near_misses import near_misses
+from treeai._assets.renames import warn_of_typos
 from treeai._assets.scenario import Scenario
 from treeai._behavior.analysis import check_instant, warn_of_dead_branches
 from treeai._behavior.nodes import Node, Tree
@@ -79,6 +80,7 @@ def check_together(entries: list[Entry], catalog: Catalog, lost: set[tuple[str, 
     if sound is not entries:
         return []  # a broken asset may be the one that maps an intent or emits a tag
     _warn_of_idle_mocks(entries)
+    warn_of_typos({entry.asset: entry.reader for entry in entries if entry.asset})
     plans, units = ([entry.asset for entry in entries if isinstance(entry.asset, cls)] for cls in (Plan, UnitType))
     nodes = [node for entry in entries for node in entry.reader.nodes]
     typos = near_misses([entry.labels for entry in entries], catalog)

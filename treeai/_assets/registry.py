@@ -5,7 +5,8 @@ from __future__ import annotations
 import importlib
 import inspect
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from functools import partial
 from types import ModuleType
 from typing import Any, TypeVar, get_origin, overload
@@ -142,6 +143,15 @@ class Registry:
 def catalog_of(registry: Registry) -> Catalog:
     """What has been registered, for the loader and the tools."""
     return registry._catalog
+
+
+def with_extensions(registry: Registry, extensions: Iterable[Extension]) -> Registry:
+    """A copy of a registry, for loading only, in which some extensions take the place of any namesakes."""
+    twin = copy(registry)
+    twin._catalog = registry._catalog.copy()
+    for extension in extensions:
+        twin._catalog.add(extension, replace=True)
+    return twin
 
 
 def plugins_of(registry: Registry) -> list[str]:

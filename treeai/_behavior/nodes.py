@@ -194,6 +194,9 @@ class Tree(Asset):
         @property
         def root(self) -> Node: ...
 
+    def nodes(self) -> Iterator[Node]:
+        return self.root.walk()
+
     @property
     def declared(self) -> dict[str, Item]:
         """The tree's blackboard as written, which has even the keys whose defaults could not be read."""

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from treeai._assets.analysis import analyze
+from treeai._assets.assets import Sources
 from treeai._assets.project import find_project
 from treeai._assets.workspace import Workspace
 from treeai._cli.main import INVALID
@@ -16,11 +17,12 @@ from treeai._core.errors import AssetError
 from treeai._core.names import counted
 from treeai._editing.addresses import described, symbol_at
 from treeai._editing.rename import rename
+from treeai._editing.rename_record import record_file, recorded
 from treeai._yaml.edits.refusal import Refused
 from treeai._yaml.edits.splices import LINE_END
 from treeai._yaml.edits.stored import StoredFile
-from treeai._yaml.edits.writes import recover, write_all
-from treeai._yaml.files import PROJECT_FILE, shown
+from treeai._yaml.edits.writes import Write, recover, write_all
+from treeai._yaml.files import PROJECT_FILE, real, shown
 from treeai._yaml.source import SourceFile, Span
 
 
@@ -30,7 +32,9 @@ from treeai._yaml.source import SourceFile, Span
 @click.option("--dry-run", is_flag=True, help="Show the lines that would change, and write nothing.")
 @workspace_options
 def command(old: str, new: str, dry_run: bool, workspace: Workspace) -> None:
-    """Rename an asset, a state or a key, with every use of it in the project. Nothing else changes.
+    """Rename an asset, a state or a key, with every use of it in the project.
+
+    The old name is recorded in a `renames` asset, so that older saves still open. Nothing else changes.
 
     KIND is tree, plan, command, unit, capacity_policy, scenario, task, state, key or shared.
 
@@ -66,14 +70,22 @@ def _rename(old: str, new: str, dry_run: bool, workspace: Workspace) -> None:
         raise Refused("an error can hide a use of the name, so correct these first")
     symbol = symbol_at(analysis.index, old)
     result = rename(analysis, symbol, new)
+    texts = result.texts | recorded(analysis, result, new, record_file(sources))
     if not dry_run:
-        write_all([stored[name].changed_to(text) for name, text in result.texts.items()], folder)
+        files = (stored.get(name) or StoredFile(Path(name), None, "") for name in texts)
+        write_all([_write(file, text, sources) for file, text in zip(files, texts.values(), strict=True)], folder)
     for name, text in result.texts.items():
         _print_lines(SourceFile(name, text), result.replacements)
     for notice in result.notices:
         echo(f"note: {notice}", err=True)
     extent = f"{counted(len(result.replacements), 'place')} in {counted(len(result.texts), 'file')}"
     echo(f"{'would rename' if dry_run else 'renamed'} {described(symbol)} to '{new}': {extent}")
+
+
+def _write(file: StoredFile, text: str, sources: Sources) -> Write:
+    """The write of a file's new text. A file that is left blank is deleted, unless the project names it."""
+    write = file.changed_to(text)
+    return write if text.strip() or real(file.path) in map(real, sources.disk_paths) else write._replace(after=None)
 
 
 def _print_lines(file: SourceFile, replacements: list[tuple[Span, str]]) -> None:

@@ -4,6 +4,8 @@ import bisect
 import difflib
 import unicodedata
 from collections.abc import Iterable
+from itertools import takewhile
+from operator import eq
 
 _MOST_LISTED = 8
 _MOST_COMPARED = 400
@@ -53,6 +55,11 @@ def some(items: Iterable[str], separator: str = ", ") -> str:
     every = list(items)
     rest = len(every) - _MOST_LISTED
     return separator.join(every[:_MOST_LISTED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def common_start(first: Iterable[object], second: Iterable[object]) -> int:
+    """How many items at the start of two sequences are equal."""
+    return sum(takewhile(bool, map(eq, first, second)))
 
 
 def printable(text: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from treeai._assets.assets import KINDS
+from treeai._assets.renames import Address
 from treeai._assets.symbols import Index, Symbol
 from treeai._core.names import listed, normal, unknown
 from treeai._yaml.edits.refusal import Refused
@@ -21,6 +22,22 @@ def full_name(symbol: Symbol) -> str:
 def owner(symbol: Symbol) -> Symbol:
     """The asset that a state or a key is in. Any other symbol is its own."""
     return owner(symbol.parent) if symbol.parent else symbol
+
+
+def addresses_of(index: Index) -> dict[Symbol, Address]:
+    """The address of each symbol, by which a `renames` asset knows it."""
+    addresses: dict[Symbol, Address] = {}
+    seen = set()
+    for symbol in index.symbols:  # parents come first, and a blackboard's keys before any local one
+        above = addresses[symbol.parent] if symbol.parent else ()
+        address = (*above, (symbol.kind, symbol.name))
+        if symbol.kind == "key":
+            asset = index.assets.get(owner(symbol))
+            if address in seen or not (asset and symbol.name in asset.written.entries("blackboard")):
+                address = (*above, ("local_key", symbol.name))
+        addresses[symbol] = address
+        seen.add(address)
+    return addresses
 
 
 def noun(kind: str) -> str:

@@ -55,10 +55,8 @@ def rename(analysis: Analysis, symbol: Symbol, name: str) -> Rename:
 
 
 def with_names(analysis: Analysis, names: Mapping[Symbol, str]) -> Analysis:
-    """The analysis of the same assets after several renames at once. Raises `Refused` if any meaning changes."""
-    revised = analysis.revised(revised_texts(analysis.all_files, _replacements(analysis, names)))
-    _check_result(analysis, revised, "these names")
-    return revised
+    """The analysis of the same assets after several renames at once, unchecked. Raises `Refused` for some aliases."""
+    return analysis.revised(revised_texts(analysis.all_files, _replacements(analysis, names)))
 
 
 def check_renamable(analysis: Analysis, symbol: Symbol) -> None:

@@ -73,7 +73,7 @@ class Project:
         return self._setup.errors
 
     @property
-    def _sources(self) -> Sources | None:
+    def sources(self) -> Sources | None:
         return self._setup.sources
 
     def in_use(self) -> AbstractContextManager[None]:
@@ -86,12 +86,12 @@ class Project:
             self._source_file = _source_of(self.file) if self.file else None
             self._folders = None
             self._loads = {}
-        if self._sources is None:
+        if self.sources is None:
             return
         if self._folders is None or self._folders.are_stale:
-            tops = self._sources.disk_paths
+            tops = self.sources.disk_paths
             self._folders = Stamps([*tops, *(folder for top in tops for folder in folders_in(top))])
-            self._listed = {real(file): shown(file) for file in self._sources.files()}
+            self._listed = {real(file): shown(file) for file in self.sources.files()}
         others = [path for path in opened if path not in self._listed]
         self._names = self._listed | {path: shown(path) for path in others if self._would_list(path)}
         self._stored = {path: self._read(path) for path in self._names if path not in opened}
@@ -103,10 +103,10 @@ class Project:
 
     def analysis(self, apart: Path | None = None) -> Analysis | None:
         """The analysis of the listed files, and of one that stands apart. None if the project file was never valid."""
-        if self._sources is None:
+        if self.sources is None:
             return None
         if apart not in self._loads:
-            self._loads[apart] = _Load(self._sources, self._source_file, shown(apart) if apart else None)
+            self._loads[apart] = _Load(self.sources, self._source_file, shown(apart) if apart else None)
         with self.in_use():
             return self._loads[apart].of(self._texts | {shown(apart): self._apart[apart]} if apart else self._texts)
 
@@ -139,7 +139,7 @@ class Project:
         yield from ((path, error) for path, stored in self._stored.items() for error in stored.errors)
 
     def _would_list(self, path: Path) -> bool:
-        tops = map(real, self._sources.disk_paths if self._sources and is_asset_file(path.name) else ())
+        tops = map(real, self.sources.disk_paths if self.sources and is_asset_file(path.name) else ())
         below = (path.relative_to(top).parts for top in tops if path.is_relative_to(top))
         return any(not any(part.startswith(".") for part in parts) for parts in below)
 

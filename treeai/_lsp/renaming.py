@@ -10,6 +10,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from treeai._editing import rename as renaming
+from treeai._editing.rename_record import record_file, recorded
 from treeai._lsp.navigation import symbol_at
 from treeai._lsp.session import Document
 from treeai._yaml.edits.refusal import Refused
@@ -32,16 +33,42 @@ def rename(document: Document, params: types.RenameParams) -> types.WorkspaceEdi
     with _telling_why():
         _check_project(document)
         result = renaming.rename(document.analysis, found.symbol, params.new_name)
+        records = recorded(document.analysis, result, params.new_name, _new_record_file(document))
         for name in result.texts:
             _check_saved(document, name)
     changes: dict[str, list[types.TextEdit]] = {}
     for span, text in result.replacements:
-        where = document.location(span)
-        changes.setdefault(where.uri, []).append(types.TextEdit(where.range, text))
+        if span.file not in records:
+            where = document.location(span)
+            changes.setdefault(where.uri, []).append(types.TextEdit(where.range, text))
+    created = []
+    for name in records:
+        uri = document.session.uri(Path(name))
+        old = document.analysis.files[name].text if name in document.analysis.files else ""
+        changes[uri] = [types.TextEdit(document.session.positions(old).range(0, len(old)), records[name])]
+        created += [] if name in document.analysis.files else [types.CreateFile(uri)]
     for notice in result.notices:
         message = types.ShowMessageParams(types.MessageType.Info, f"treeai: {notice}")
         document.session.server.window_show_message(message)
-    return types.WorkspaceEdit(dict(changes))
+    if not created:
+        return types.WorkspaceEdit(dict(changes))
+    edits = [
+        types.TextDocumentEdit(types.OptionalVersionedTextDocumentIdentifier(uri), own) for uri, own in changes.items()
+    ]
+    return types.WorkspaceEdit(document_changes=[*created, *edits])
+
+
+def _new_record_file(document: Document) -> str | None:
+    """Where to start the record of renames, if the client can make a file."""
+    workspace = document.session.server.client_capabilities.workspace
+    offered = workspace and workspace.workspace_edit
+    can_create = (
+        offered
+        and offered.document_changes
+        and types.ResourceOperationKind.Create in (offered.resource_operations or ())
+    )
+    sources = document.project.sources
+    return record_file(sources) if can_create and sources else None
 
 
 def _check_project(document: Document) -> None:

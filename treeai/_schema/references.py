@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
@@ -59,6 +60,10 @@ class Asset:
     @property
     def at(self) -> Location:
         return self.written.where(self.kind)
+
+    def nodes(self) -> Iterator[Any]:
+        """The nodes of its tree, parents first, if it has one."""
+        return iter(())
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.name}>"

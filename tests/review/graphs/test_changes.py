@@ -90,7 +90,6 @@ def test_the_shipped_assets_rewritten_as_json_have_no_changes(write):
         ("parallel:", "race:", "reactive_selector/race", ("kind", "parallel", "race")),
         ("intruder: null", "intruder: 0", "", ("blackboard.intruder", "null", "0")),
         ("hurt: false", "hurt: 0", "", ("blackboard.hurt", "false", "0")),
-        ("behavior_tree: guard", "behavior_tree: sentry", "", ("name", "guard", "sentry")),
         ("9s", "8s", "Calm/transition to Combat #2", ("after", "9s", "8s")),
         ("to: next", "to: Combat/Move", "Calm/Idle/transition to Move", ("to", "Calm/Move", "Combat/Move")),
         ("strikes", "hits", "sequence/log", ("value", "strikes", "hits")),

@@ -29,7 +29,9 @@ def edited(**words):
     text = OLD
     for old, new in words.items():
         text = text.replace(old, new)
-    return text
+    keys = (f"{{tree: guard, key: {old}, to: {words[old]}}}" for old in ("sight", "fear") if old in words)
+    entries = [*keys, *(f"{{shared: alarm, to: {new}}}" for old, new in words.items() if old == "alarm")]
+    return f"{text}---\n{{renames: all, entries: [{', '.join(entries)}]}}"
 
 
 @pytest.fixture
@@ -59,9 +61,15 @@ def test_each_rename_is_told_once_beside_the_real_change(diff):
 
 @pytest.mark.parametrize("old", ["guard", "alarm", "sight", "Rest"])
 def test_one_rename_is_one_line(diff, old):
-    _, line, _, summary = diff(OLD.replace(old, "fresh")).splitlines()
+    _, line, _, summary = diff(edited(**{old: "fresh"})).splitlines()
     assert line.endswith(f"{old} → fresh")
     assert summary == "1 renamed"
+
+
+def test_a_keys_rename_is_never_guessed(diff):
+    report = diff(OLD.replace("fear", "dread"))
+    assert "renamed" not in report
+    assert "blackboard.fear: 5 → (none)" in report
 
 
 def test_a_use_that_now_means_another_key_is_a_change(diff):

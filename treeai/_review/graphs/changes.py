@@ -9,16 +9,24 @@ from typing import Literal, NamedTuple
 
 from treeai._core.errors import Location
 from treeai._editing.addresses import noun
-from treeai._review.graphs.matching import Matching, meanings
+from treeai._outline.matching import Matching, meanings
+from treeai._outline.outliner import outline
+from treeai._outline.parts import Part, Setting
 from treeai._review.graphs.model import attributes, trigger
-from treeai._review.graphs.outline import outline
-from treeai._review.graphs.parts import Part, Setting
-from treeai._review.graphs.renames import Renamed
 from treeai._review.graphs.subjects import reading_order
 from treeai._review.graphs.text import label_lines
 from treeai._schema.references import Asset
 
 Verb = Literal["added", "removed", "moved", "renamed", "changed"]
+
+
+class Renamed(NamedTuple):
+    """A new name. `path` has the new names of the states from below the asset down to a renamed one."""
+
+    kind: str
+    old: str
+    new: str
+    path: tuple[str, ...] = ()
 
 
 class Edit(NamedTuple):
@@ -66,20 +74,18 @@ class AssetDiff:
 def compare(
     olds: Sequence[Asset], news: Sequence[Asset], renames: Mapping[Asset, list[Renamed]] | None = None
 ) -> list[AssetDiff]:
-    """The diffs of assets paired by name. Two that are left over are a rename, if they are equal or the only ones.
+    """The diffs of assets paired by name. If each side has only one, those two are compared.
 
     `renames` has those that were made in the old assets beforehand, by the new asset to tell them under.
     """
     before, after = ({(a.family, a.name): a for a in sorted(side, key=reading_order)} for side in (olds, news))
     diffs = [_Comparison(before[key], after[key]).diff() for key in after if key in before]
     gone = [asset for key, asset in before.items() if key not in after]
-    for new in (asset for key, asset in after.items() if key not in before):
-        guesses = ((old, _Comparison(old, new).diff()) for old in gone if old.family == new.family)
-        old, diff = next((g for g in guesses if len(olds) == len(news) == 1 or _is_renaming(g[1])), (None, None))
-        if old:
-            gone.remove(old)
-        diffs.append(diff or _whole(new, "added"))
-    diffs += [_whole(old, "removed") for old in gone]
+    come = [asset for key, asset in after.items() if key not in before]
+    if len(olds) == len(news) == len(gone) == 1 and gone[0].family == come[0].family:
+        diffs.append(_Comparison(gone[0], come[0]).diff())
+    else:
+        diffs += [*(_whole(new, "added") for new in come), *(_whole(old, "removed") for old in gone)]
     for diff in diffs:
         diff.changes[:0] = [_shown_rename(diff.merged, one) for one in (renames or {}).get(diff.asset, ())]
     return sorted(diffs, key=lambda diff: reading_order(diff.asset))
@@ -99,10 +105,6 @@ def _shown_rename(top: Part, renamed: Renamed) -> Change:
         part.settings = {"was": Setting(renamed.old, None), **part.settings}
         part.mark = part.mark or "renamed"
     return Change("renamed", renamed.path, part.at, edits=(edit,), renamed=noun(renamed.kind))
-
-
-def _is_renaming(diff: AssetDiff) -> bool:
-    return [[edit.key for edit in change.edits] for change in diff.changes] == [["name"]]
 
 
 def _whole(asset: Asset, verb: Verb) -> AssetDiff:

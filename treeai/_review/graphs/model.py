@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from treeai._core.errors import Location
 from treeai._core.escaping import escaped
-from treeai._review.graphs.parts import Part
+from treeai._outline.parts import Part
 
 if TYPE_CHECKING:
     import networkx

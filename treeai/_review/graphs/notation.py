@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from treeai._outline.parts import Part
 from treeai._review.graphs.model import ARROWS, STATES, attributes, edges_from
-from treeai._review.graphs.parts import Part
 
 if TYPE_CHECKING:
     from treeai._review.graphs.model import Graph

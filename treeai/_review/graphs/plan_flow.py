@@ -6,16 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from treeai._assets.assets import Assets, library_of
-from treeai._behavior.nodes import Node, Tree
+from treeai._behavior.nodes import Node
 from treeai._core.names import some
 from treeai._core.tags import fold, matches
-from treeai._review.graphs.meaning import meaning
-from treeai._review.graphs.outline import Outliner, heading, mapping_part, outline
-from treeai._review.graphs.parts import Part, Setting, arrow
-from treeai._review.graphs.settings import record_settings, setting
+from treeai._outline.meaning import meaning
+from treeai._outline.outliner import Outliner, heading, mapping_part, outline
+from treeai._outline.parts import Part, Setting, arrow
+from treeai._outline.settings import record_settings, setting
 from treeai._schema.catalog import Use
 from treeai._schema.references import Asset
-from treeai._tactics.definitions.commands import CommandDefinition
 from treeai._tactics.definitions.plans import Batch, Plan
 from treeai._tactics.definitions.traits import FilterTraits, source_tags_of
 from treeai._tactics.definitions.units import IntentMapping, UnitType
@@ -42,14 +41,9 @@ def plan_flow(assets: Assets, plan: Plan, outliner: Outliner) -> list[Part]:
     return [*sources, *_parameters(calls, part), *_policies(assets, calls, part), part]
 
 
-def nodes_of(asset: Asset) -> Iterator[Node]:
-    root = asset.root if isinstance(asset, Tree) else asset.run if isinstance(asset, CommandDefinition) else None
-    return root.walk() if root else iter(())
-
-
 def _calls(assets: Assets, plan: Plan) -> list[Call]:
     every = sorted(library_of(assets).by_name.values(), key=lambda asset: (asset.name, asset.kind))
-    return [(asset, node) for asset in every for node in nodes_of(asset) if plan_of(node) is plan]
+    return [(asset, node) for asset in every for node in asset.nodes() if plan_of(node) is plan]
 
 
 def _parameters(calls: list[Call], plan: Part) -> Iterator[Part]:

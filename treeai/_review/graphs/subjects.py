@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from treeai._assets.assets import KINDS, Assets, library_of
 from treeai._assets.scenario import Scenario
 from treeai._core.names import listed, normal, unknown
+from treeai._outline.outliner import Outliner, heading
+from treeai._outline.parts import arrow
 from treeai._review.graphs.model import model
 from treeai._review.graphs.notation import states_alone
-from treeai._review.graphs.outline import Outliner, heading
-from treeai._review.graphs.parts import arrow
-from treeai._review.graphs.plan_flow import nodes_of, plan_flow
+from treeai._review.graphs.plan_flow import plan_flow
 from treeai._schema.references import Asset
 from treeai._tactics.definitions.plans import Plan
 
@@ -32,7 +32,7 @@ def graph(assets: Assets, name: str | None = None, *, expand: bool = False, stat
         states_only: Whether to leave out all but states and transitions.
     """
     if name is None:
-        whole = dependencies(assets, library_of(assets).by_name.values())
+        whole = dependencies(assets, (one for one in library_of(assets).by_name.values() if one.kind != "renames"))
     else:
         whole = graph_of(assets, named(library_of(assets).by_name.values(), name), expand)
     return states_alone(whole) if states_only else whole
@@ -92,5 +92,5 @@ def _implied_uses(assets: Assets, asset: Asset) -> Iterator[tuple[str, str]]:
     """The assets that one uses although loading does not resolve them: the project's policy, and declared tasks."""
     if isinstance(asset, Scenario) and asset.policy is None and (policy := library_of(assets).default_policy):
         yield "capacity_policy", policy
-    for node in nodes_of(asset):
+    for node in asset.nodes():
         yield "task", node.kind

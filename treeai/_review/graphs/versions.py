@@ -11,13 +11,14 @@ from treeai._assets.analysis import Analysis
 from treeai._assets.assets import Assets, Sources, library_of
 from treeai._assets.loader import load_analyzed
 from treeai._assets.project import find_project
+from treeai._assets.renames import Renames, addresses_in
 from treeai._assets.workspace import Workspace
 from treeai._core.errors import AssetError, Diagnostic, Location, asset_error
-from treeai._review.graphs.changes import AssetDiff, compare
+from treeai._outline.alignment import Alignment, align, key_of
+from treeai._review.graphs.changes import AssetDiff, Renamed, compare
 from treeai._review.graphs.copies import sources_of_both
 from treeai._review.graphs.git import is_revision, repository
 from treeai._review.graphs.project_file import ProjectFile
-from treeai._review.graphs.renames import aligned
 from treeai._review.graphs.revisions import Snapshot
 from treeai._review.graphs.selection import Selection, exists
 from treeai._schema.references import Asset
@@ -62,15 +63,33 @@ def versions(old: str, new: str | None, workspace: Workspace) -> tuple[Version, 
 
 def differences(before: Version, after: Version) -> list[AssetDiff]:
     """The diffs of two versions' assets, after that of their project files."""
-    olds, news, renames = aligned(before.analysis, before.chosen, after.analysis, after.chosen)
-    diffs = compare(olds, news, renames)
+    everything = [library_of(version.assets).by_name for version in (before, after)]
+    alignment = align(everything[0].values(), everything[1].values(), lambda: before.analysis, guesses_assets=True)
+    olds, news = ([one for one in version.chosen if not isinstance(one, Renames)] for version in (before, after))
+    for old, twin in alignment.twins.items():  # a renamed asset is compared if either side has it
+        new = everything[1].get(key_of(twin))
+        if new and twin.name != old.name and (old in olds) != (new in news):
+            olds, news = list(dict.fromkeys([*olds, old])), list(dict.fromkeys([*news, new]))
+    diffs = compare([alignment.twins.get(old, old) for old in olds], news, _renames_by_asset(alignment, news))
     if before.project and after.project:
-        policies = {one.old: one.new for own in renames.values() for one in own if one.kind == "capacity_policy"}
         project = before.project
-        if policy := policies.get(project.policy or ""):
+        if policy := alignment.names.get((("capacity_policy", project.policy or ""),)):
             project = replace(project, policy=policy)
         diffs[:0] = compare([project], [after.project])
     return diffs
+
+
+def _renames_by_asset(alignment: Alignment, news: list[Asset]) -> dict[Asset, list[Renamed]]:
+    """Each rename, under the first of the new assets that has what was renamed."""
+    homes = {address: asset for asset in reversed(news) for address in addresses_in(asset)}
+    renames: dict[Asset, list[Renamed]] = {}
+    for old, name in sorted(alignment.names.items(), key=lambda entry: (len(entry[0]), entry[0][0][0] == "shared")):
+        address = alignment.new_address(old)
+        if address in homes:
+            kind = address[-1][0].removeprefix("local_")
+            path = tuple(name for kind, name in address if kind == "state")
+            renames.setdefault(homes[address], []).append(Renamed(kind, old[-1][1], name, path))
+    return renames
 
 
 def _parse(given: str) -> tuple[str | None, Selection | None]:

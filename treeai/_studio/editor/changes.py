@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from treeai._assets.assets import KINDS
@@ -132,5 +133,6 @@ class Changes:
         return {"change": self._files.write({file: (stored, text)}), "file": file, "path": path}
 
     def _write_rename(self, result: Rename) -> Answer:
-        texts = {name: (self._files.named(name), YamlText(text)) for name, text in result.texts.items()}
+        files = (self._files.to_add_to(self._files.label(Path(name)))[1] for name in result.texts)  # one may be new
+        texts = {name: (file, YamlText(text)) for file, (name, text) in zip(files, result.texts.items(), strict=True)}
         return {"change": self._files.write(texts), "renamed": len(result.replacements), "notices": result.notices}

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from treeai._assets.assets import Assets, Library
 from treeai._core.errors import Error
+from treeai._outline.parts import Part, Setting
 from treeai._review.graphs import draw, graph_of
 from treeai._review.graphs.formats import MOST_LAID_OUT
 from treeai._review.graphs.model import model
-from treeai._review.graphs.parts import Part, Setting
 from treeai._studio.editor.compact import compact_svg
 from treeai._studio.editor.outlines import Outline
 from treeai._studio.editor.places import Place

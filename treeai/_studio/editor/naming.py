@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from treeai._assets.assets import KINDS
 from treeai._assets.symbols import Symbol
 from treeai._core.names import normal, unknown
 from treeai._editing.rename import Rename, rename
+from treeai._editing.rename_record import record_file, recorded
 from treeai._studio.editor.places import Place, kind_of
 from treeai._studio.editor.snapshot import Snapshot
 from treeai._yaml.edits.refusal import Refused
@@ -40,7 +42,8 @@ def renamed(snapshot: Snapshot, written: Item, name: str) -> Rename | None:
     result = rename(snapshot.analysis, symbol, name)
     if outside := [file for file in result.texts if file not in snapshot.files.by_name]:
         raise Refused(f"{outside[0]} uses this name, and the studio changes only assets. Use 'treeai rename'")
-    return result
+    records = recorded(snapshot.analysis, result, name, record_file(snapshot.files.sources))
+    return replace(result, texts=result.texts | records)
 
 
 def _symbol(snapshot: Snapshot, written: Item) -> Symbol | None:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from treeai._core.errors import Diagnostic, Location
-from treeai._review.graphs.outline import node_kind
+from treeai._outline.outliner import node_kind
 from treeai._review.graphs.styles import STYLES
 from treeai._studio.editor.places import Place, kind_of
 from treeai._studio.editor.rearranging import inner_slots

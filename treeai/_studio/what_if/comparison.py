@@ -14,10 +14,10 @@ from treeai._assets.assets import Assets, library_of
 from treeai._assets.scenario import Scenario
 from treeai._core.errors import Error
 from treeai._core.names import counted, unknown
+from treeai._outline.pairing import Pairing, asset_id
 from treeai._studio.what_if.differences import Key, first_difference
 from treeai._studio.what_if.explaining import Moment
 from treeai._studio.what_if.outcomes import Decider, Tick
-from treeai._studio.what_if.pairing import Pairing, asset_id
 from treeai._studio.what_if.runs import OutcomeLog, Run, changes
 
 T = TypeVar("T")

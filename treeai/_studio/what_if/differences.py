@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from treeai._outline.pairing import Pairing, is_paired
 from treeai._studio.what_if.outcomes import BRANCH, TASK, VISITS, Decider, Outcome, Tick
-from treeai._studio.what_if.pairing import Pairing, is_paired
 
 REFUSALS = ("if", "while", "gate", "timeout")
 EVENTS = ("started", "ended", "state")

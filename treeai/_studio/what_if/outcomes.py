@@ -14,10 +14,10 @@ from treeai._core.order import Order
 from treeai._core.status import INTERRUPTED
 from treeai._core.target import given_position
 from treeai._core.trace import OrderEnded, OrderStarted, TraceEvent
+from treeai._outline.pairing import asset_id
 from treeai._review.replay.definitions import chart_of
 from treeai._review.replay.values import coordinates
 from treeai._states.trace import StateChanged
-from treeai._studio.what_if.pairing import asset_id
 
 # What a node's visit counts as. A condition's truth is a decision, so its visit is left out.
 TASK = "task"

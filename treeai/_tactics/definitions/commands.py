@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar, Literal
@@ -133,6 +133,9 @@ class CommandDefinition(Asset):
     @classmethod
     def scope(cls) -> Scope:
         return Scope(read_only=frozenset(PAIR_NAMES))
+
+    def nodes(self) -> Iterator[Node]:
+        return self.run.walk() if self.run else iter(())
 
     @cached_property
     def takes_target(self) -> bool:

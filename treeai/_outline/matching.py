@@ -2,6 +2,7 @@
 
 The surest evidence is used first: the same contents or name under the same parent, then the same contents or name
 anywhere, then shared children, and last a likeness under the same parent.
+A pair for which there was a rival is a guess.
 """
 
 from __future__ import annotations
@@ -10,7 +11,9 @@ from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
 
-from treeai._review.graphs.parts import Part
+from treeai._core.names import common_start
+from treeai._outline.parts import Part
+from treeai._schema.references import Asset
 
 _MOST_COMPARED = 40_000  # pairs of siblings; past this, those of one type pair up in order
 _NODE_ROLES = ("child", "task", "service", "evaluator", "on_exit")
@@ -23,7 +26,16 @@ def meanings(part: Part) -> dict[str, str]:
 
 
 class Matching:
+    """The pairs of two outlines.
+
+    Attributes:
+        new_of: The new part that each old one became, and `old_of` the reverse.
+        guessed: The old parts that could as well have become another.
+        parents: The parent of each part of either outline.
+    """
+
     def __init__(self, old: Part, new: Part) -> None:
+        self.guessed: set[Part] = set()
         self.new_of: dict[Part, Part] = {}
         self.old_of: dict[Part, Part] = {}
         self._olds = list(old.walk())
@@ -37,28 +49,66 @@ class Matching:
         self._pair_anywhere(lambda part: bool(part.children) and self._contents[part])
         self._pair_by_children()
         self._pair_anywhere(self._contents.get)
+        self._pair_by_children()
         for part in self._olds:
             if part in self.new_of:
                 self._pair_alike(part, self.new_of[part])
         self._pair_leftovers()
 
+    def stays(self, old: Part) -> bool:
+        """Whether a part and all above it have kept their parents and roles. A state or transition must be sure."""
+        while old in self.parents:
+            new = self.new_of.get(old)
+            if new is None or new.role != old.role or self.parents[new] is not self.new_of.get(self.parents[old]):
+                return False
+            if old in self.guessed and old.role not in _NODE_ROLES:
+                return False
+            old = self.parents[old]
+        return True
+
+    def is_in_doubt(self, old: Part, is_ordered: bool) -> bool:
+        """Whether it is unsure which part this is or, in an ordered parent, which siblings now come before it."""
+        if old in self.guessed or not is_ordered:
+            return old in self.guessed
+        olds = [part for part in self.parents[old].children if part.role == old.role]
+        if not self.stays(old):
+            return not self.guessed.isdisjoint(olds)
+        new = self.new_of[old]
+        news = [part for part in self.parents[new].children if part.role == new.role]
+        before = {*olds[: olds.index(old)], *news[: news.index(new)]}
+        settled = {old, new}
+        for part in olds:
+            if part not in self.guessed and self.stays(part) and (part in before) == (self.new_of[part] in before):
+                settled |= {part, self.new_of[part]}
+        for type in {part.type for part in olds}:
+            gone, come = (
+                [p for p in side if p.type == type and not p.name and p not in settled] for side in (olds, news)
+            )
+            has_crossed = gone and come and len({part in before for part in (*gone, *come)}) > 1
+            is_one_move = len(gone) == len(come) == 1 and self._contents[gone[0]] == self._contents[come[0]]
+            if has_crossed and not (is_one_move and type != old.type):
+                return True
+        return False
+
     def _pair_leftovers(self) -> None:
         """Pair identical parts of which several have moved, and a leaf that was both moved and edited."""
         for olds, news in self._groups(self._olds, self._news, lambda part: not part.target and self._contents[part]):
-            self._pair_all(zip(olds, news, strict=False))
+            self._pair_all(zip(olds, news, strict=False), is_guess=True)
         for olds, news in self._groups(self._olds, self._news, lambda p: not (p.children or p.target) and p.type):
             if len(olds) == len(news) == 1 and meanings(olds[0]).items() & meanings(news[0]).items():
-                self._pair_all([(olds[0], news[0])])
+                self._pair_all([(olds[0], news[0])], is_guess=True)
 
-    def _pair(self, old: Part, new: Part) -> None:
+    def _pair(self, old: Part, new: Part, is_guess: bool = False) -> None:
         if old not in self.new_of and new not in self.old_of:
             self.new_of[old] = new
             self.old_of[new] = old
             self._fresh.append((old, new))
+            if is_guess:
+                self.guessed.add(old)
 
-    def _pair_all(self, pairs: Iterable[tuple[Part, Part]]) -> None:
+    def _pair_all(self, pairs: Iterable[tuple[Part, Part]], is_guess: bool = False) -> None:
         for old, new in pairs:
-            self._pair(old, new)
+            self._pair(old, new, is_guess)
             self._descend()
 
     def _groups(self, olds: Iterable[Part], news: Iterable[Part], key: Key) -> list[tuple[list[Part], list[Part]]]:
@@ -74,12 +124,18 @@ class Matching:
         """Below each new pair, pair the children that are the same, or have the same name."""
         while self._fresh:
             old, new = self._fresh.popleft()
+            if not old.children:
+                continue
+            # Among identical siblings, a pair is sure only if it is found from either end.
+            counts = [Counter(map(self._contents.get, side.children)) for side in (old, new)]
+            backward = set(same_runs(old.children[::-1], new.children[::-1], self._contents.get))
             for before, after in same_runs(old.children, new.children, self._contents.get):
-                self._pair(before, after)
+                has_twins = any(count[self._contents[before]] > 1 for count in counts)
+                self._pair(before, after, is_guess=has_twins and (before, after) not in backward)
             for key in (self._contents.get, lambda part: part.name and _identity(part)):
                 for olds, news in self._groups(old.children, new.children, key):
                     for before, after in zip(olds, news, strict=False):
-                        self._pair(before, after)
+                        self._pair(before, after, is_guess=len(olds) + len(news) > 2)
 
     def _pair_anywhere(self, key: Key) -> None:
         groups = self._groups(self._olds, self._news, key)
@@ -97,11 +153,19 @@ class Matching:
         for olds, news in self._groups(old.children, new.children, _sort):
             if len(olds) * len(news) > _MOST_COMPARED:
                 for group in self._groups(olds, news, lambda part: part.type):
-                    self._pair_all(zip(*group, strict=False))
+                    self._pair_all(zip(*group, strict=False), is_guess=True)
                 continue
             traits = {part: self._traits(part) for part in (*olds, *news)}
             scored = [(_likeness(a, b, traits), a, b) for a in olds for b in news]
-            self._pair_all((a, b) for score, a, b in sorted(scored, key=lambda entry: -entry[0]) if score > 0)
+            alike = [(a, b) for score, a, b in sorted(scored, key=lambda entry: -entry[0]) if score > 0]
+            rivals = Counter(part for a, b in alike if a.type == b.type for part in (a, b))
+            holders = Counter(content for part in (*olds, *news) for content in self._below(part))
+            for a, b in alike:
+                alone_share_a_child = any(holders[content] == 2 for content in self._below(a) & self._below(b))
+                self._pair_all([(a, b)], is_guess=rivals[a] + rivals[b] > 2 and not alone_share_a_child)
+
+    def _below(self, part: Part) -> set[int]:
+        return {self._contents[child] for child in part.children}
 
     def _traits(self, part: Part) -> set[Hashable]:
         below = {trait for child in part.children for trait in (self._contents[child], (child.type, child.name))}
@@ -112,14 +176,22 @@ def same_runs(olds: Sequence[Part], news: Sequence[Part], key: Key) -> list[tupl
     """Pairs with equal keys that are in the same order on both sides."""
     before = list(map(key, olds))
     after = list(map(key, news))
-    if before == after:
-        return list(zip(olds, news, strict=True))
-    blocks = SequenceMatcher(None, before, after).get_matching_blocks()
-    return [(olds[block.a + step], news[block.b + step]) for block in blocks for step in range(block.size)]
+    head = common_start(before, after)
+    tail = common_start(before[head:][::-1], after[head:][::-1])
+    middles = (before[head : len(before) - tail], after[head : len(after) - tail])
+    blocks = (
+        [(a + head, b + head, size) for a, b, size in SequenceMatcher(None, *middles).get_matching_blocks()]
+        if all(middles)
+        else []
+    )
+    blocks = [(0, 0, head), *blocks, (len(before) - tail, len(after) - tail, tail)]
+    return [(olds[a + step], news[b + step]) for a, b, size in blocks for step in range(size)]
 
 
 def _sort(part: Part) -> str:
     """The sort within which a part can be edited: a task can turn into a service, but not into a state."""
+    if isinstance(part.source, Asset):
+        return part.source.family
     return "node" if part.role in _NODE_ROLES and part.kind != "plan" else part.role + part.kind
 
 

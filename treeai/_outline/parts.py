@@ -1,4 +1,4 @@
-"""An outline: any asset as a tree of parts, which is what graphs draw and diffs compare."""
+"""An outline: any asset as a tree of parts, which graphs draw and the matcher compares."""
 
 from __future__ import annotations
 
@@ -44,6 +44,7 @@ class Part:
         role: What it is to its parent. Order counts only among the children of one role.
         mark: What a diff says of it.
         start: How selecting its parent may lead to this state: `first`, `else`, `random` or `utility`.
+        source: The asset, node, state or transition that it stands for.
     """
 
     kind: str
@@ -56,6 +57,7 @@ class Part:
     target: Part | None = field(default=None, repr=False)
     mark: str = ""
     start: str = ""
+    source: object = field(default=None, repr=False)
 
     def walk(self) -> Iterator[Part]:
         """This part and all below it, parents first."""

@@ -9,8 +9,8 @@ from typing import Any
 from treeai._assets.scenario import Scenario
 from treeai._behavior.nodes import Node
 from treeai._behavior.reading import BehaviorTree
-from treeai._review.graphs.parts import Part, Setting
-from treeai._review.graphs.settings import description, node_settings, record_settings
+from treeai._outline.parts import Part, Setting
+from treeai._outline.settings import description, node_settings, record_settings
 from treeai._schema.references import Asset
 from treeai._states.chart import ResolvedTransition, StateNode
 from treeai._states.definitions import StateTree
@@ -38,7 +38,8 @@ def outline(asset: Asset) -> Part:
 def heading(asset: Asset) -> Part:
     """The asset without its contents."""
     settings = {"description": description(asset.description)} if asset.description else {}
-    return Part("declared_task" if asset.kind == "task" else asset.kind, asset.kind, asset.name, asset.at, settings)
+    kind = "declared_task" if asset.kind == "task" else asset.kind
+    return Part(kind, asset.kind, asset.name, asset.at, settings, source=asset)
 
 
 def node_kind(word: str, has_children: bool) -> str:
@@ -91,7 +92,7 @@ class Outliner:
         is_inline = plan is not None and not isinstance(plan, Plan)
         kind = node_kind(node.kind, bool(node.children))
         settings = node_settings(node, leave_out=["inline_plan"] if is_inline else [])
-        part = Part(kind, node.kind, node.modifiers.get("name", ""), node.at, settings, role=role)
+        part = Part(kind, node.kind, node.modifiers.get("name", ""), node.at, settings, role=role, source=node)
         part.children += [self.node(service, "service") for service in node.services]
         part.children += [self.node(child) for child in node.children]
         part.children += [self.node(step, "on_exit") for step in node.on_exit]
@@ -110,13 +111,15 @@ class Outliner:
                 parts[child].start = f"{how}, if no history" if state_node.state.history else how
         root = parts[tree.chart.root]
         root.kind = root.type = tree.kind
+        root.source = tree
         root.children[:0] = [self.node(evaluator, "evaluator") for evaluator in tree.evaluators]
         return root
 
     def state(self, state_node: StateNode) -> Part:
         state = state_node.state
         tasks = [self.node(task, "task") for task in state.tasks]
-        return Part("state", "state", state.name, state_node.at, record_settings(state, _STATE_PARTS), tasks, "state")
+        settings = record_settings(state, _STATE_PARTS)
+        return Part("state", "state", state.name, state_node.at, settings, tasks, "state", source=state_node)
 
     def transition(self, transition: ResolvedTransition, states: dict[StateNode, Part]) -> Part:
         definition = transition.definition
@@ -129,7 +132,9 @@ class Outliner:
             settings["to"] = Setting(transition.target.path, transition.target.state.name)
             target = states[transition.target]
         actions = [self.node(node) for node in definition.do]
-        return Part("transition", "transition", "", transition.at, settings, actions, "transition", target)
+        return Part(
+            "transition", "transition", "", transition.at, settings, actions, "transition", target, source=transition
+        )
 
 
 def _with(asset: Asset, **contents: Iterable[Part]) -> Part:

@@ -8,9 +8,9 @@ from typing import Any
 
 from treeai._behavior.nodes import Node
 from treeai._behavior.reading import MODIFIERS
-from treeai._review.graphs.meaning import meaning, unless_default
-from treeai._review.graphs.parts import Setting
-from treeai._review.graphs.spelling import spelled
+from treeai._outline.meaning import meaning, unless_default
+from treeai._outline.parts import Setting
+from treeai._outline.spelling import spelled
 from treeai._schema.fields import REQUIRED
 from treeai._schema.hints import record_of
 from treeai._schema.values import Arguments
