@@ -143,4 +143,4 @@ def test_each_item_of_a_loop_has_its_own_answer(explain):
 def test_a_released_recording_says_what_it_cannot_answer(treeai_cli):
     told = treeai_cli("explain", RELEASED, "--at", 7.25, "--actor", "a_sword1").stdout
     assert "that order ended at 7s" in told
-    assert "This recording is from before treeai kept the reasons" in told
+    assert "an earlier treeai, and cannot show" in told

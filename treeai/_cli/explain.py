@@ -32,7 +32,7 @@ from treeai._review.explain import (
 )
 from treeai._review.replay.decisions import DecisionSampler
 from treeai._review.replay.entries import entry
-from treeai._review.replay.recording import RecordingReader, is_recording
+from treeai._review.replay.recording import RecordingReader, is_recording, lacks
 from treeai._scenarios.overrides import with_overrides
 from treeai._scenarios.play import Play
 from treeai._schema.scalars import Seconds
@@ -48,7 +48,7 @@ class _Moment:
     orders: Mapping[str, Data]  # by unit
     removed: Mapping[str, float]  # when, by actor
     actors: Collection[str]  # all who have been in the run
-    has_decisions: bool = True  # the first release's recordings have none
+    lacks: Sequence[str] = ()  # what a recording cannot show
 
 
 def _seconds(ctx: click.Context, parameter: click.Parameter, text: str) -> float:
@@ -97,7 +97,7 @@ def command(
         parts = [unit_data(unit, data) if unit else data for data in evaluations]
         orders = {id: order for id, order in moment.orders.items() if unit in (None, id)}
         removed = {id: when for id, when in moment.removed.items() if unit in (None, id)}
-        told = story.to_dict() | ({} if moment.has_decisions else {"decisions": None}) if story else {}
+        told = story.to_dict() | {"lacks": moment.lacks} if story else {}
         print_json({"time": time, "evaluations": parts, "orders": orders, "removed": removed, **told})
     elif story is not None:
         echo("\n".join(map(escaped, _actor_lines(story, time, evaluations, moment))))
@@ -125,8 +125,11 @@ def _actor_lines(story: ActorStory, time: float, evaluations: Sequence[Data], mo
     if any(data["context"] == id for data in moment.evaluations):
         lines.append(f"{id} runs a tactical plan. To see its evaluation, give --context {id}")
     lines += story.lines()
-    if not moment.has_decisions:
-        lines.append("This recording is from before treeai kept the reasons for nodes, transitions and spawns.")
+    if moment.lacks:
+        lines += [
+            "This recording was made by an earlier treeai, and cannot show:",
+            *(f"  {one}" for one in moment.lacks),
+        ]
     return lines or [f"{id} has made no decision by {time:g}s"]
 
 
@@ -187,9 +190,9 @@ def _read_recording(path: str, time: float, story: ActorStory | None) -> _Moment
         evaluations = decisions.evaluations()
         # Worded here too, so that parts which are missing are blamed on the file.
         list(chain(*map(explain_stages, evaluations), story.lines() if story else ()))
-        has_decisions = "decisions" in reader.header.get("details", ())
+        missing = lacks(reader.header)
     _check_reached(time, end, Location(path))
-    return _Moment(evaluations, decisions.orders, decisions.removed, actors, has_decisions)
+    return _Moment(evaluations, decisions.orders, decisions.removed, actors, missing)
 
 
 def _check_reached(time: float, end: float, at: Location) -> None:

@@ -42,7 +42,7 @@ class ActorStory:
                 self._states.clear()
                 self._errors.clear()
             case "state":
-                self._states[entry.get("call", ""), entry["tree"]] = entry
+                self._states[entry["call"], entry["tree"]] = entry
             case "error":
                 self._errors.pop((entry["location"], entry["message"]), None)
                 self._errors[entry["location"], entry["message"]] = entry

@@ -14,7 +14,7 @@ Data = Mapping[str, Any]
 
 _WIDEST_SOURCE = 50
 _ASSIGNED = ("new", "kept", "reissued")
-_ORDER_KEYS = ("command", "variant", "target", "locked", "owner")
+_ORDER_KEYS = ("command", "variant", "target", "locked", "owner", "priority")
 _ENDING_KEYS = ("time", "outcome", "cause")
 
 
@@ -39,7 +39,7 @@ class Decisions:
             case "removed":
                 self.removed[actor] = entry["time"]
             case "order":
-                self.orders[actor] = {key: entry[key] for key in _ORDER_KEYS} | {"priority": entry.get("priority", 0)}
+                self.orders[actor] = {key: entry[key] for key in _ORDER_KEYS}
                 self._endings.setdefault(actor, {})[entry["owner"]] = None
             case "order_ended":
                 self._endings[actor][self.orders.pop(actor)["owner"]] = {key: entry[key] for key in _ENDING_KEYS}
@@ -139,12 +139,12 @@ def earlier_refusals(record: Data, data: Data) -> Iterator[str]:
     for batch in data["batches"]:
         if any(pick["unit"] == record["unit"] for pick in batch["picks"]):
             return
-        if batch.get("refusal"):
+        if batch["refusal"]:
             yield f"  Before that, {_why(batch['refusal'])}"
 
 
 def _parameters(data: Data) -> Iterator[str]:
-    if parameters := data.get("parameters"):
+    if parameters := data["parameters"]:
         yield f"The plan's keys: {', '.join(f'{key} is {value}' for key, value in parameters.items())}"
 
 
@@ -165,7 +165,7 @@ def _filter(data: Data) -> Iterator[str]:
     for batch in data["batches"]:
         units = f"{batch['units_after']} of {counted(batch['units_before'], 'unit')}"
         yield f"{batch['name']}: {units}, {batch['targets_after']} of {counted(batch['targets_before'], 'target')}"
-        if batch.get("refusal") and not batch["units_after"]:
+        if batch["refusal"] and not batch["units_after"]:
             yield f"  {_why(batch['refusal'])}"
 
 
@@ -185,9 +185,9 @@ def capacity_lines(data: Data) -> Iterator[str]:
     for batch in _reached(data, "units_with_candidates"):
         units = f"{len(batch['picks'])} of {counted(batch['units_with_candidates'], 'unit')}"
         yield f"{batch['name']}: {batch['allocator']} picked {units}" + (
-            f", beside {batch['kept']} kept" if batch.get("kept") else ""
+            f", beside {batch['kept']} kept" if batch["kept"] else ""
         )
-        if batch.get("refusal"):
+        if batch["refusal"]:
             yield f"  {_why(batch['refusal'])}"
     for entry in data["capacity"]:
         used = entry["taken"] + sum(entry["others"].values())
@@ -195,7 +195,7 @@ def capacity_lines(data: Data) -> Iterator[str]:
             yield f"{_target(entry['target'])}: blocked, {entry['location']}"
         elif used:
             held = "".join(f", {count} held by the session of {other}" for other, count in entry["others"].items())
-            share = f" for {entry['share']}" if entry.get("share") else ""
+            share = f" for {entry['share']}" if entry["share"] else ""
             yield f"{_target(entry['target'])}{share}: {used} of {entry['capacity'] or 'unlimited'}{held}"
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from treeai._core.ground import Ground
 from treeai._review.replay.captions import caption, cell, digest, order_text
 from treeai._review.replay.definitions import TRACES_REMEMBERED
-from treeai._review.replay.recording import DETAILS
+from treeai._review.replay.recording import lacks
 from treeai._review.replay.sentences import Sentences
 from treeai._review.replay.series import History
 from treeai._review.replay.summaries import Summary
@@ -38,7 +38,7 @@ class Chunker:
 
     def __init__(self, header: dict[str, Any]) -> None:
         self._header = header
-        self._ground = Ground(header.get("up", "z"))
+        self._ground = Ground(header["up"])
         self._summary = Summary(0)
         self._verdicts = Verdicts()
         self._sentences = Sentences()
@@ -61,9 +61,9 @@ class Chunker:
             "bounds": [float(edge) for edge in (left, bottom, right, top)],
             "up": self._ground.up,
             "axis": header["axis"],
-            "raises": header.get("on_error") != "fail",
+            "raises": header["on_error"] != "fail",
             "stages": list(STAGES),
-            "lacks": [words for detail, words in DETAILS.items() if detail not in header.get("details", ())],
+            "lacks": lacks(header),
         }
 
     def parts(self, frames: Iterable[dict[str, Any]]) -> Iterator[Part]:
@@ -236,11 +236,11 @@ class Chunker:
                 history.died = now
                 del self._present[entry["actor"]]
             case "state":
-                why = {"by": entry.get("transition"), "cause": entry["cause"], "location": entry["location"]}
+                why = {"by": entry["transition"], "cause": entry["cause"], "location": entry["location"]}
                 state = None if entry["after"] is None else {"path": entry["after"], **why}
-                history.tables["states"][_state_key(entry.get("call", ""), entry["tree"])].append((now, state))
+                history.tables["states"][_state_key(entry["call"], entry["tree"])].append((now, state))
             case "order":
-                standing = [entry["owner"], entry["locked"], entry.get("priority", 0)]
+                standing = [entry["owner"], entry["locked"], entry["priority"]]
                 history.fields["order"].append((now, [*self._aim(entry), *standing]))
             case "order_ended":
                 history.fields["order"].append((now, None))
@@ -277,7 +277,7 @@ class Chunker:
 
 
 def _state_key(call: str, tree: str) -> str:
-    """A call's id has no `>>` in it. A recording that has no calls gives an empty one."""
+    """A call's id has no `>>` in it."""
     return f"{call}>>{tree}"
 
 

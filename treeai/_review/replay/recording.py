@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from treeai._core.errors import AssetError, Location, asset_error
+from treeai._review.replay.migrations import Migration, migrate_header
 
 FORMAT = "treeai-recording"
 VERSION = 1
 GZIP = 16 + zlib.MAX_WBITS
 LONGEST_LINE = 256 * 2**20  # bytes
 MOST_SHAPES = 100_000  # of the map or of one actor, at one moment
-# What was added within version 1, by its name in a header's `details`. The page lists what a recording lacks.
+# What was added within version 1, by its name in a header's `details`. A reader is told what a recording lacks.
 DETAILS = {
     "scopes": "the keys of subtrees, loops and commands",
     "calls": "which call of a state tree is in which state",
@@ -29,7 +30,9 @@ _BLOCK = 1 << 14
 
 
 class RecordingReader:
-    """A recording's header, and its frames one at a time. Raises `AssetError` for a file that it cannot read.
+    """A recording's header, and its frames one at a time, as today's recorder would write them.
+
+    Raises `AssetError` for a file that it cannot read.
 
     Attributes:
         complete: Whether the recorder was closed. It is known once the frames have been read.
@@ -38,7 +41,7 @@ class RecordingReader:
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path)
         self.complete = False
-        self.header = self._header()
+        self.header = migrate_header(self._header())
         version = self.header.get("version")
         if type(version) is not int or version < 1:
             raise self._refusal("this recording is damaged: it has no format version")
@@ -48,9 +51,11 @@ class RecordingReader:
     def frames(self) -> Iterator[dict[str, Any]]:
         with closing(self._lines()) as lines, self.reporting_damage():
             next(lines)
+            migration = Migration(self.header)
             for line in lines:
                 frame = json.loads(line)
                 frame["time"] = float(frame["time"])
+                migration.apply(frame)
                 yield frame
 
     @contextmanager
@@ -98,6 +103,11 @@ class RecordingReader:
 
     def _refusal(self, message: str, line: int = 0) -> AssetError:
         return asset_error(message, Location(str(self.path), line))
+
+
+def lacks(header: dict[str, Any]) -> list[str]:
+    """What a recording cannot show because an earlier treeai made it, in words."""
+    return [words for detail, words in DETAILS.items() if detail not in header["details"]]
 
 
 def is_recording(path: str | PathLike[str]) -> bool:

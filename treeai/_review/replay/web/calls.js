@@ -51,14 +51,11 @@ export class Call {
     this.#visits = Map.groupBy(visits, (visit) => visit.node);
     this.tree = tree;
     this.id = id ?? this.nodeId(0);
-    // An older recording has no calls, so a tree's state there is that of whichever call changed last.
-    const isOwn = ({ call, tree: name }) => name === tree.name && (call ? call === this.id : !id || visits.length);
-    this.state = tick.states.find(isOwn) ?? null;
+    this.state = tick.states.find(({ call, tree: name }) => name === tree.name && call === this.id) ?? null;
   }
 
-  /** An older recording has no ids, so its nodes go by their numbers. */
   nodeId(index) {
-    return this.tree.nodes[index].id ?? `${this.tree.number}/${index}`;
+    return this.tree.nodes[index].id;
   }
 
   /** The id of a node or a state in this call. For a subtree or a loop, that is also the id of its scope. */

@@ -18,7 +18,7 @@ export function treesOf(actor, moment, view) {
   const commandVisits = moment.traces[actor.field("order_traces")] ?? [];
   const tops = [
     ["brain", actor.field("brains"), moment.traces[actor.field("brain_traces")] ?? []],
-    ["command", actor.field("commands") ?? commandVisits.at(-1)?.[0] ?? null, commandVisits],
+    ["command", actor.field("commands"), commandVisits],
   ];
   const answersOf = answersByRow(actor);
   return tops
@@ -88,7 +88,7 @@ class Rows {
     const state = tree.states[index];
     const isActive = call.state !== null && (index === 0 || `${call.state.path}/`.startsWith(`${state.path}/`));
     const errors = index === 0 ? call.errorsOf(0) : [];
-    return this.#row("state", state.id ?? `${tree.number}[${state.path}]`, {
+    return this.#row("state", state.id, {
       name: state.name,
       location: state.location,
       title: state.location,
@@ -99,7 +99,7 @@ class Rows {
       children: [
         ...(index === 0 ? tree.evaluators.map((node) => this.#node(node, "evaluator")) : []),
         ...state.tasks.map((node) => this.#node(node)),
-        ...(state.transitions ?? []).map((transition) => this.#transition(transition)),
+        ...state.transitions.map((transition) => this.#transition(transition)),
         ...state.children.map((child) => this.#state(child)),
       ],
     });
@@ -131,10 +131,10 @@ class Rows {
       ...node.services.map((service) => this.#node(service, "service")),
       ...node.children.map((child) => this.#node(child)),
       ...inner.map((called) => new Rows(called, this.shared).root()),
-      ...(node.on_exit ?? []).map((step) => this.#node(step, "on exit")),
+      ...node.on_exit.map((step) => this.#node(step, "on exit")),
     ];
     // A subtree that is not running is made only on request: with all of theirs, there could be no end of them.
-    const hasOwn = node.services.length > 0 || node.on_exit?.length > 0;
+    const hasOwn = node.services.length > 0 || node.on_exit.length > 0;
     const isIdleCall = node.calls !== null && !calls.length && !hasOwn;
     const idle = () => childrenWith([call.idleCallOf(index)]);
     const parameters = node.parameters?.replace(/^\{(.*)\}$/s, "$1");
