@@ -86,3 +86,10 @@ def open_process(page, stack):
         return process
 
     return open_process
+
+
+@pytest.fixture
+def host(stack, write, registry, monkeypatch):
+    """Starts one of hosts.py on a text."""
+    monkeypatch.setattr(Project, "_edits", None)  # no watcher, which would count each edit a second time
+    return lambda kind, text: kind(stack, write(text), registry)

@@ -158,6 +158,17 @@ def test_a_breakpoint_in_a_subtree_can_be_for_one_actor_with_a_condition(page, p
     expect(page.locator(".breakpoint .refusal")).to_contain_text("no property 'mana'")
 
 
+def test_each_actor_has_its_own_breakpoints_on_a_row(page, player):
+    for id in ("ann", "bob"):
+        select(page, id)
+        page.click(f"{COUNT} .label")
+        complete(page, "if…", actor=id)
+    lines = page.locator(".breakpoint .what")
+    expect(lines).to_have_text([f"Count is entered in round for {id}" for id in ("ann", "bob")])
+    page.click(f"{COUNT} .stop")
+    expect(lines).to_have_text(["Count is entered in round for ann"])
+
+
 def test_watches_follow_the_world_and_the_selection_and_outlast_a_reload(page, player):
     values = watch(page, "steps * 10", "self.health", "stpes")
     expect(values).to_have_text(["10", "10", re.compile("did you mean 'steps'", re.IGNORECASE)])
@@ -227,13 +238,18 @@ def test_a_scenario_is_picked_seeded_and_played_again(page, player):
     assert player.play.seed == 42
 
 
-def test_an_edit_is_played_to_the_same_moment_and_a_breakpoint_that_lost_its_node_says_so(page, player, write):
+def test_a_stop_outlasts_an_edit_and_a_breakpoint_that_lost_its_node_says_so(page, player, write):
     page.click(f"{COUNT} .stop")
     step(page, 1)
     expect_status(page, "At a breakpoint")
-    write(GUARDS.replace("stride: 1", "stride: 10").replace("name: Count", "name: Tally"))
-    expect(value(page, "steps").first).to_have_text("10")
+    expect(page.locator(COUNT)).to_have_attribute("aria-current", "true")
+    write(GUARDS.replace("name: Count", "name: Tally"))
+    expect(page.locator(".banner.hit li").first).to_have_text("ann: Tally was entered")
     expect_time(page, 1)
+    expect(page.locator("#trees [aria-current] .stop")).to_have_attribute("aria-label", "Breakpoint on Tally")
+    expect(page.locator(".breakpoint .what")).to_have_text("Tally is entered in round")
+    write(GUARDS.replace("- {name: Count, set: {steps: =steps + stride}}", ""))
+    expect(page.locator(".breakpoint .what")).to_have_text("Tally is entered in round")
     expect(page.locator(".breakpoint .refusal")).to_have_text("This node no longer exists.")
 
 

@@ -160,6 +160,13 @@ class Runtime(System):
         python = python_line(error.__cause__) if self.probe.listeners else None
         self._diagnose(Diagnosed(diagnostic, actor, node, call, python))
 
+    def withdraw_error(self) -> None:
+        """For a debugger that is hearing of a node's error: have that logged, and not raised."""
+        if self.raises:
+            error = next(error for error in reversed(self._errors) if isinstance(error, RunError))
+            self._errors.remove(error)
+            logger.error("%s", error, exc_info=error.__cause__)
+
     def _diagnose(self, event: Diagnosed) -> None:
         self.diagnostics.append(event.diagnostic)
         self.probe.emit(event)

@@ -1,23 +1,37 @@
-"""Breakpoints. They name nodes, states and transitions by id, so they outlast a reload."""
+"""The breakpoints that have been set. Each stays on its row through edits."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from itertools import count
 from typing import Any, Literal, NamedTuple
 
-from treeai._behavior.trace import NodeEntered, NodeExited
-from treeai._core.actor import Actor
+from treeai._assets.assets import Assets, library_of
 from treeai._core.errors import Error
-from treeai._core.probe import Detail
-from treeai._core.trace import Diagnosed, OrderStarted, TraceEvent
-from treeai._states.trace import Reacted, StateChanged
+from treeai._core.names import normal
+from treeai._outline.pairing import asset_id
 from treeai._studio.expressions import TypedExpression
-from treeai._world.world import World, probe_of, systems_of
+from treeai._studio.requests import Handler
+from treeai._studio.subjects import Edit, Subject, Version
 
-Kind = Literal["enter", "success", "failure", "state", "transition", "order", "error", "expression"]
+Kind = Literal["enter", "success", "failure", "state", "transition", "order", "error", "expression", "expectation"]
 ON_NODES = ("enter", "success", "failure")
-_MOST_HITS = 20  # that are told of one tick
+_ROWS = dict.fromkeys(ON_NODES, "node") | {"state": "state", "transition": "transition"}
+_MOST_BREAKPOINTS = 200
+
+
+class Anchor(NamedTuple):
+    """What a breakpoint is set on: its id in the last version that had it."""
+
+    id: str
+    version: Version
+
+    @property
+    def subject(self) -> Subject:
+        return self.version.subjects[self.id]
 
 
 @dataclass(eq=False)
@@ -25,137 +39,148 @@ class Breakpoint:
     """A reason to stop.
 
     Attributes:
-        subject: The id of a node, a state or a transition, or a command's name. None is any.
+        anchor: Its node, state, transition or command. None is any.
         actor: The id of the one actor that it is for. None is all.
         condition: Must hold too. For the kind "expression" it is all there is, and stops the world as it becomes true.
+        is_gone: Whether the assets no longer have its anchor. Another row may have that id now.
         problem: Why its condition last failed, if it did.
+        holds: Whether an expression is true now, so that it cannot become so.
     """
 
     id: int
     kind: Kind
-    subject: str | None
+    anchor: Anchor | None
     actor: str | None
     condition: TypedExpression | None
     is_enabled: bool
+    is_gone: bool = False
     hits: int = 0
     problem: str | None = None
-    held: set[Actor | None] = field(default_factory=set)  # for whom an expression held after the last tick
+    holds: bool = False
+
+    def is_on(self, subject: str | None) -> bool:
+        return self.anchor is None or (self.anchor.id == subject and not self.is_gone)
 
     def to_dict(self) -> dict[str, Any]:
-        about = {key: getattr(self, key) for key in ("id", "kind", "subject", "actor", "hits", "problem")}
-        return about | {"condition": self.condition and self.condition.text, "enabled": self.is_enabled}
+        anchor = self.anchor
+        return {
+            **{key: getattr(self, key) for key in ("id", "kind", "actor", "hits", "problem", "holds")},
+            "subject": anchor.id if anchor and not self.is_gone else None,
+            "about": anchor and anchor.subject._asdict(),
+            "gone": self.is_gone,
+            "condition": self.condition and self.condition.text,
+            "enabled": self.is_enabled,
+        }
 
 
-class Hit(NamedTuple):
-    """A stop. `breakpoint` is an id, and `subject` and `call` say where it was."""
+class Breakpoints:
+    """The page's requests come on the server's threads, and `follow` is called on the world's.
 
-    breakpoint: int
-    actor: str | None
-    subject: str | None
-    call: str | None
-    text: str
+    Attributes:
+        all: By id. It is replaced and never changed, so any thread can go through it.
+        version: The assets that the ids are of.
+        edit: What led to those.
+    """
+
+    def __init__(self) -> None:
+        self.all: dict[int, Breakpoint] = {}
+        self.version: Version | None = None
+        self.edit: Edit | None = None
+        self._lock = threading.Lock()
+        self._ids = count(1)
+
+    @property
+    def handlers(self) -> dict[str, Handler]:
+        own = (self.set_breakpoint, self.enable_breakpoint, self.remove_breakpoint, self.moves, self.command_names)
+        return {f"debug.{one.__name__}": one for one in own}
+
+    def follow(self, assets: Assets) -> Edit | None:
+        """Go on with some assets, and give the edit if they are others.
+
+        A breakpoint whose row is gone waits for that to come back, as by an undo.
+        """
+        before = self.version
+        if before and before.assets is assets:
+            return None
+        with self._lock:
+            self.version = now = Version(assets, before.number + 1 if before else 0)
+            edit_from = cache(lambda version: Edit(version, now))
+            self.edit = edit_from(before) if before else None
+            for one in self.all.values():
+                if anchor := one.anchor:
+                    id = edit_from(anchor.version).ids[anchor.id]
+                    if id and (not one.is_gone or now.subjects[id].name == anchor.subject.name):
+                        one.anchor, one.is_gone = Anchor(id, now), False
+                    else:
+                        one.is_gone = True
+                with suppress(Error):  # a condition whose function is gone keeps the one that it had
+                    one.condition = one.condition and TypedExpression(one.condition.text, library_of(assets).catalog)
+        return self.edit
+
+    def moves(self, version: int) -> dict[str, str | None]:
+        """The ids that have changed since that version, if it is the one before this."""
+        edit = self.edit
+        return (
+            {old: new for old, new in edit.ids.items() if old != new} if edit and edit.before.number == version else {}
+        )
+
+    def command_names(self) -> list[str]:
+        return sorted(self.version.assets.names("command")) if self.version else []
+
+    def set_breakpoint(
+        self,
+        kind: Kind,
+        subject: str | None = None,
+        actor: str | None = None,
+        condition: str | None = None,
+        enabled: bool = True,
+        id: int | None = None,
+        version: int | None = None,
+    ) -> int:
+        """Add a breakpoint, or change the one with that id, which stays on its row. Gives its id.
+
+        `subject` is a command's name, or the id that a row has in `version`.
+        """
+        if kind == "expression" and not (condition or "").strip():
+            raise Error("type the expression that is to stop the world")
+        with self._lock:
+            if self.version is None:
+                raise Error("the project has not loaded yet")
+            old = self.all.get(id or 0)
+            if old is None and len(self.all) >= _MOST_BREAKPOINTS:
+                raise Error(f"the limit is {_MOST_BREAKPOINTS} breakpoints")
+            catalog = library_of(self.version.assets).catalog
+            test = TypedExpression(condition, catalog) if condition and condition.strip() else None
+            new = Breakpoint(old.id if old else next(self._ids), kind, None, normal(actor or "") or None, test, enabled)
+            if old and old.anchor and old.anchor.subject.kind == _ROWS.get(kind):
+                new.anchor, new.is_gone = old.anchor, old.is_gone
+            else:
+                new.anchor = _anchor(kind, subject, self.version, version)
+            new.hits = old.hits if old else 0
+            self.all = self.all | {new.id: new}
+        return new.id
+
+    def enable_breakpoint(self, id: int, enabled: bool) -> None:
+        if one := self.all.get(id):
+            one.is_enabled = enabled
+
+    def remove_breakpoint(self, id: int) -> None:
+        with self._lock:
+            self.all = {key: one for key, one in self.all.items() if key != id}
 
 
-class _Occasion(NamedTuple):
-    kind: str
-    subject: str | None
-    actor: Actor | None
-    call: str | None
-    text: str
-
-
-class Armed:
-    """Some breakpoints, listening to a world until they are closed. What they find gathers in `hits`."""
-
-    def __init__(self, breakpoints: Iterable[Breakpoint], world: World) -> None:
-        self.hits: list[Hit] = []
-        self._world = world
-        self._systems = systems_of(world)
-        self._by_kind: dict[str, list[Breakpoint]] = {}
-        for one in breakpoints:
-            if one.is_enabled:
-                self._by_kind.setdefault(one.kind, []).append(one)
-        self._on_nodes = [one.actor for kind in ON_NODES for one in self._by_kind.get(kind, ())]
-        self._followed: list[Actor] = []
-        self.close: Callable[[], None] = lambda: None
-        self._attach()
-
-    def _attach(self) -> None:
-        if self._by_kind.keys() - {"expression"}:
-            detail = Detail.NODES if None in self._on_nodes else Detail.EVENTS
-            close = self.close
-            self.close = probe_of(self._world).attach(self._hear, detail, following=self._followed)
-            close()
-
-    def follow_actors(self) -> None:
-        """Between ticks, follow the actors that breakpoints on nodes name. One may have been spawned just now."""
-        present = [actor for id in self._on_nodes if id is not None and (actor := self._world.actor(id))]
-        if present != self._followed:
-            self._followed = present
-            self._attach()
-
-    def _hear(self, event: TraceEvent) -> None:
-        for occasion in _occasions(event):
-            for one in self._by_kind.get(occasion.kind, ()):
-                is_meant = one.subject in (None, occasion.subject) and one.actor in (None, _id(occasion.actor))
-                if is_meant and self._holds(one, occasion.actor, occasion.call):
-                    self._hit(one, occasion)
-
-    def check_expressions(self) -> None:
-        """After a tick, find the expressions that have become true."""
-        for one in self._by_kind.get("expression", ()):
-            assert one.condition is not None
-            actors: list[Any] = [None]
-            if one.condition.is_about_an_actor:
-                actors = self._world.actors if one.actor is None else list(filter(None, [self._world.actor(one.actor)]))
-            problems = []
-            held = []
-            for actor in actors:
-                held += [actor] * self._holds(one, actor, None)
-                problems.append(one.problem)
-            one.problem = problems[0] if problems and all(problems) else None  # most actors may lack its keys
-            for actor in held:
-                if actor not in one.held:
-                    self._hit(one, _Occasion("expression", None, actor, None, f"{one.condition.text} became true"))
-            one.held = set(held)
-
-    def _holds(self, one: Breakpoint, actor: Actor | None, call: str | None) -> bool:
+def _anchor(kind: Kind, subject: str | None, version: Version, seen: int | None) -> Anchor | None:
+    if not subject:
+        if kind in ON_NODES:
+            raise Error("a breakpoint on a node needs the node's id")
+        return None
+    if kind == "order":
         try:
-            holds = one.condition is None or bool(one.condition.value(self._systems, actor, call))
-        except Exception as error:  # the truth of a game's value may raise anything
-            one.problem = str(error) if isinstance(error, Error) else repr(error)
-            return False
-        one.problem = None
-        return holds
-
-    def _hit(self, one: Breakpoint, occasion: _Occasion) -> None:
-        one.hits += 1
-        if len(self.hits) < _MOST_HITS:
-            self.hits.append(Hit(one.id, _id(occasion.actor), occasion.subject, occasion.call, occasion.text))
-
-
-def _id(actor: Actor | None) -> str | None:
-    return actor.id if actor else None
-
-
-def _occasions(event: TraceEvent) -> Iterator[_Occasion]:
-    match event:
-        case NodeEntered(actor, call, node):
-            yield _Occasion("enter", node.id, actor, call, f"{node.name} was entered")
-        case NodeExited(actor, call, node, outcome):
-            yield _Occasion(outcome.value, node.id, actor, call, f"{node.name} ended in {outcome.value}")
-        case StateChanged(actor, call, entered=entered, transition=transition):
-            if transition is not None:
-                yield _Occasion(
-                    "transition", transition.id, actor, call, f"the transition {transition.question.name} fired"
-                )
-            for state in entered:
-                yield _Occasion("state", state.id, actor, call, f"{state.title} was entered")
-        case Reacted(actor, transition):
-            yield _Occasion(
-                "transition", transition.id, actor, None, f"the transition {transition.question.name} fired"
-            )
-        case OrderStarted(order):
-            yield _Occasion("order", order.command.name, order.unit, None, f"the order {order} started")
-        case Diagnosed(diagnostic, actor) if diagnostic.severity == "error":
-            yield _Occasion("error", event.node, actor, event.call, diagnostic.message)
+            return Anchor(asset_id("command", library_of(version.assets).find("command", subject).name), version)
+        except LookupError as error:
+            raise Error(str(error)) from None
+    if seen not in (None, version.number):
+        raise Error("the files have changed meanwhile. Choose the row again")
+    if subject not in version.subjects or version.subjects[subject].kind != _ROWS.get(kind):
+        raise Error(f"the assets have no such {_ROWS.get(kind, 'row')}")
+    return Anchor(subject, version)

@@ -11,26 +11,26 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
+from treeai._assets.assets import Assets
 from treeai._core.actor import Actor
 from treeai._core.errors import Error, describe
-from treeai._core.names import normal
 from treeai._review.replay.frames import FrameSource, header_of
-from treeai._schema.catalog import Catalog
-from treeai._studio.breakpoints import ON_NODES, Armed, Breakpoint, Hit, Kind
-from treeai._studio.expressions import TypedExpression
+from treeai._studio.breakpoints import Breakpoints
 from treeai._studio.history import History
+from treeai._studio.hits import Armed, Hit, Occasion
 from treeai._studio.requests import Handler
 from treeai._traps.watching import watch_for_traps
 from treeai._world.world import World, systems_of
 
 T = TypeVar("T")
+# Which breakpoints a tick is for. In a run that is played again, those of the last stop show it again, if it recurs.
+Heed = Literal["all", "none", "last stop"]
 
-_MOST_BREAKPOINTS = 200
-_PATIENCE = 3.0  # seconds for which a request waits for a poll
+_PATIENCE = 3.0  # seconds without a poll, after which the game does not answer
 _LONGEST_REST = 1.0  # seconds
 
 
@@ -38,33 +38,32 @@ class Debugger:
     """The state of debugging, which outlasts pages and worlds.
 
     Args:
-        catalog: Has the functions that conditions may call.
-        crowd: In a world of more actors than this, only the selected one is traced.
+        is_game: Whether the world is a game's, whose loop an error would end.
+        crowd: In a world of more actors than this, only the selected ones are traced.
         rest: How many times as long as a view took to make must pass before the next, which bounds the game's cost.
 
     Attributes:
         status: What its host has to tell the page, such as a `problem`.
-        is_muted: Whether breakpoints are ignored.
     """
 
-    def __init__(self, catalog: Catalog, crowd: float, rest: float) -> None:
+    def __init__(self, is_game: bool, crowd: float, rest: float) -> None:
         self.status: dict[str, Any] = {}
-        self.is_muted = False
+        self.breakpoints = Breakpoints()
         self.is_paused = False
         self.world: World | None = None
         self.history: History | None = None
-        self._catalog = catalog
+        self._is_game = is_game
         self._crowd = crowd
         self._rest = rest
         self._next_view = 0.0
         self._lock = threading.Lock()
-        self._ids = count(1)
         self._runs = count(1)
-        self._breakpoints: dict[int, Breakpoint] = {}  # replaced, never changed
-        self._selected: str | None = None
+        self._selected: dict[threading.Thread, str | None] = {}  # by the thread of each page's connection
+        self._polled = time.monotonic()
         self._steps = 0
         self._is_stepping = False  # whether the last poll allowed a tick for a step
         self._hits: list[Hit] = []
+        self._last_stop: set[int] = set()  # its breakpoints, until the user goes on
         self._jobs: deque[tuple[Callable[[World], Any], Future[Any]]] = deque()
         self._attachments = ExitStack()
         self._frames: FrameSource | None = None
@@ -77,13 +76,14 @@ class Debugger:
     @property
     def handlers(self) -> dict[str, Handler]:
         own = (self.view, self.chunk, self.select, self.pause, self.resume, self.step)
-        return {f"debug.{one.__name__}": one for one in (*own, self.set_breakpoint, self.remove_breakpoint)}
+        return {f"debug.{one.__name__}": one for one in own} | self.breakpoints.handlers
 
     # On the world's thread
 
-    def attach(self, world: World, title: str) -> None:
-        """Start a new history, of that world from now on."""
+    def attach(self, world: World, title: str, is_new_run: bool = True) -> None:
+        """Start a new history, of that world from now on. A run that is not new keeps its counts of hits."""
         self.detach()
+        self.follow(world.assets)
         history = History(next(self._runs), header_of(world, title))
         self._following = [] if len(world.actors) > self._crowd else None
         self._frames = FrameSource(world, history.add, self._note_failure, self._following)
@@ -93,32 +93,39 @@ class Debugger:
         self._failure = None
         self._hits = []
         self._steps = 0  # those that the last run had no time for
-        for one in self._breakpoints.values():
-            one.hits = 0
+        if is_new_run:
+            self._last_stop = set()
+            for one in self.breakpoints.all.values():
+                one.hits = 0
         self.history = history
         self.world = world
 
     def detach(self) -> None:
         """Leave the world as if it had never been watched. Its history stays."""
         self.world = self._frames = None
-        self._arm(None)
+        self._disarm()
         self._attachments.close()
 
-    def use_functions_of(self, catalog: Catalog) -> None:
-        """Have conditions call other functions. One whose function is gone keeps the one that it had."""
-        self._catalog = catalog
-        for one in self._breakpoints.values():
-            with suppress(Error):
-                one.condition = one.condition and TypedExpression(one.condition.text, catalog)
+    def follow(self, assets: Assets) -> None:
+        """Have the breakpoints, and the stop that is shown, follow their rows into other assets."""
+        if edit := self.breakpoints.follow(assets):
+            self._hits = [hit.after(edit) for hit in self._hits]
+
+    def notice(self, occasion: Occasion) -> None:
+        """Stop for something that the world does not tell of, if a breakpoint asks for that."""
+        if self._armed:
+            self._armed[1].notice(occasion)
 
     def _note_failure(self, error: Exception) -> None:
         self._failure = f"The view has stopped: {describe(error)}"
 
-    def poll(self) -> bool:
+    def poll(self, heed: Heed = "all") -> bool:
         """Carry out the page's wishes, and say whether the world may tick."""
+        self._polled = time.monotonic()
         world = self.world
         if world is None or self._frames is None:
             return False
+        self.follow(world.assets)
         ticks = systems_of(world).runtime.ticks
         armed = self._armed[1] if self._armed else None
         if armed and ticks != self._ticks:
@@ -126,9 +133,11 @@ class Debugger:
         with self._lock:
             if self._is_stepping:
                 self._steps = max(self._steps - (ticks - self._ticks), 0)
+            if ticks != self._ticks:
+                self._hits = []
             if armed and armed.hits:
                 self._hits = armed.hits
-                self._selected = armed.hits[0].actor or self._selected
+                self._last_stop = {hit.breakpoint for hit in armed.hits}
                 self.is_paused = True
                 self._steps = 0
                 armed.hits = []
@@ -138,26 +147,32 @@ class Debugger:
         self._ticks = ticks
         while self._jobs:
             self._do(*self._jobs.popleft(), world)
-        self._arm(world)
-        self._follow(world, self._frames)
+        self._arm(world, heed)
+        self._trace_selected(world, self._frames)
         if not (may_tick or self._is_exact or self._failure):
             self._frames.send_frame(amends=True)
             self._is_exact = True
         return may_tick
 
-    def _arm(self, world: World | None) -> None:
-        wanted = None if world is None or self.is_muted else self._breakpoints
-        if self._armed and self._armed[0] is not wanted:
-            self._armed[1].close()
-            self._armed = None
-        if world and wanted:
-            self._armed = self._armed or (wanted, Armed(wanted.values(), world))
-            self._armed[1].follow_actors()
+    def _arm(self, world: World, heed: Heed) -> None:
+        ids = {"all": self.breakpoints.all.keys(), "none": (), "last stop": self._last_stop}[heed]
+        heeded = [one for one in self.breakpoints.all.values() if one.is_enabled and one.id in ids]
+        wanted = (heeded, heed)
+        if self._armed is None or self._armed[0] != wanted:
+            self._disarm()
+            self._armed = wanted, Armed(heeded, world, self.follow, counts=heed == "all", catches=self._is_game)
+        self._armed[1].follow_actors()
 
-    def _follow(self, world: World, frames: FrameSource) -> None:
+    def _disarm(self) -> None:
+        if self._armed:
+            self._armed[1].close()
+        self._armed = None
+
+    def _trace_selected(self, world: World, frames: FrameSource) -> None:
         if self._following is None and len(systems_of(world).runtime.roster.by_id) <= self._crowd:
             return
-        ids = [self._selected, *(one.actor for one in self._breakpoints.values())]
+        selected = (actor for page, actor in self._selected.items() if page.is_alive())
+        ids = [*selected, *(hit.actor for hit in self._hits[:1]), *(one.actor for one in self.breakpoints.all.values())]
         actors = [actor for id in dict.fromkeys(ids) if id is not None and (actor := world.actor(id))]
         if actors != self._following:
             self._following = actors
@@ -201,7 +216,9 @@ class Debugger:
         state = {
             "paused": self.is_paused,
             "hits": [hit._asdict() for hit in self._hits],
-            "breakpoints": [one.to_dict() for one in self._breakpoints.values()],
+            "breakpoints": [one.to_dict() for one in self.breakpoints.all.values()],
+            "version": self.breakpoints.version and self.breakpoints.version.number,
+            "silent": time.monotonic() > self._polled + _PATIENCE,
             "following": None if self._following is None else [actor.id for actor in self._following],
             "failure": self._failure,
             **self.status,
@@ -219,47 +236,25 @@ class Debugger:
         return history.chunk(start)
 
     def select(self, actor: str | None) -> None:
-        """Say which actor the page shows, since in a crowd only that one is traced."""
-        self._selected = actor
+        """Say which actor a page shows, since in a crowd only those are traced."""
+        with self._lock:
+            others = {page: id for page, id in self._selected.items() if page.is_alive()}
+            self._selected = others | {threading.current_thread(): actor}
 
     def pause(self) -> None:
-        self._set_pace(True, 0)
+        with self._lock:
+            self.is_paused = True
+            self._steps = 0
 
     def resume(self) -> None:
-        self._set_pace(False, 0)
+        self._go_on(False, 0)
 
     def step(self, ticks: int = 1) -> None:
-        self._set_pace(True, max(ticks, 0))
+        self._go_on(True, max(ticks, 0))
 
-    def _set_pace(self, is_paused: bool, steps: int) -> None:
+    def _go_on(self, is_paused: bool, steps: int) -> None:
         with self._lock:
             self.is_paused = is_paused
             self._steps = self._steps + steps if steps else 0
             self._hits = []
-
-    def set_breakpoint(
-        self,
-        kind: Kind,
-        subject: str | None = None,
-        actor: str | None = None,
-        condition: str | None = None,
-        enabled: bool = True,
-        id: int | None = None,
-    ) -> int:
-        """Add a breakpoint, or replace the one with that id. Gives its id."""
-        if kind == "expression" and not (condition or "").strip():
-            raise Error("type the expression that is to stop the world")
-        if kind in ON_NODES and subject is None:
-            raise Error("a breakpoint on a node needs the node's id")
-        test = TypedExpression(condition, self._catalog) if condition and condition.strip() else None
-        with self._lock:
-            if id not in self._breakpoints and len(self._breakpoints) >= _MOST_BREAKPOINTS:
-                raise Error(f"the limit is {_MOST_BREAKPOINTS} breakpoints")
-            id = id if id is not None and id in self._breakpoints else next(self._ids)
-            new = Breakpoint(id, kind, subject or None, normal(actor) if actor else None, test, enabled)
-            self._breakpoints = self._breakpoints | {id: new}
-        return id
-
-    def remove_breakpoint(self, id: int) -> None:
-        with self._lock:
-            self._breakpoints = {key: one for key, one in self._breakpoints.items() if key != id}
+            self._last_stop = set()

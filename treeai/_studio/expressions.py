@@ -44,20 +44,31 @@ class TypedExpression:
         if impure := [name for name, function in self._expression.functions.items() if not function.pure]:
             raise Error(f"{impure[0]}() is not registered as pure, so calling it here could change the run")
         self.text = self._expression.text
+        self._used = scope.used
         self._keys = {key for key in scope.used if not key.startswith("shared.")}
         self.is_about_an_actor = bool(self._keys) or "self" in self._expression.names_in[self._expression.tree]
 
-    def value(self, systems: Systems, actor: Actor | None, call: str | None = None) -> Any:
-        """Its value for an actor, now. The keys of `call` come before the others of its trees. Raises `Error`."""
+    def value(
+        self, systems: Systems, actor: Actor | None, call: str | None = None, more: Mapping[str, Any] | None = None
+    ) -> Any:
+        """Its value for an actor, now. It reads `more`, then the keys of `call`, then the others. Raises `Error`."""
         if actor is None and self.is_about_an_actor:
             raise Error("select an actor first")
-        keys: Any = _keys_of(systems, actor, call) if actor and self._keys else {}
+        keys: Any = ChainMap(dict(more or {}), _keys_of(systems, actor, call)) if actor and self._keys else {}  # type: ignore[arg-type]
         try:
             return self._expression.evaluate(systems.runtime.context(actor, keys))  # type: ignore[arg-type]
+        except KeyError as error:
+            raise Error(self._missing(error, keys, systems.runtime.shared)) from None
         except Exception as error:
-            if isinstance(error, KeyError) and (missing := self._keys.intersection(error.args) - keys.keys()):
-                raise Error(unknown("blackboard key", missing.pop(), keys)) from None
             raise Error(describe(error)) from None
+
+    def _missing(self, error: KeyError, keys: Mapping[str, Any], shared: Mapping[str, Any]) -> str:
+        key = str(error.args[0]) if error.args else ""
+        if key in self._keys and key not in keys:
+            return unknown("blackboard key", key, keys)
+        if f"shared.{key}" in self._used and key not in shared:
+            return unknown("shared key", key, shared)
+        return f"there is no key '{key}'"
 
 
 def write(systems: Systems, actor: Actor | None, name: str, value: Any, call: str | None) -> None:

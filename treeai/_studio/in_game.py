@@ -21,7 +21,8 @@ class InGame:
         library = library_of(world.assets)
         self._world = world
         self._project = Project(library.sources)
-        self._debugger = Debugger(library.catalog, CROWD, _REST)
+        self._debugger = Debugger(is_game=True, crowd=CROWD, rest=_REST)
+        self._debugger.follow(world.assets)
         self._debugger.status = {"mode": "game", "problem": None}
         self._server = serve(self._project, self._debugger, {}, port)
         self._version = 0
@@ -40,11 +41,13 @@ class InGame:
             debugger.resume()
             return True
         if debugger.world is None or (debugger.history and debugger.history.is_behind):
-            debugger.attach(self._world, "game")
+            debugger.attach(self._world, "game", is_new_run=debugger.world is None)
+        may_tick = debugger.poll()
         if self._version != (version := self._project.version):
             self._version = version
-            self._reload()
-        return debugger.poll()
+            self._reload()  # after a poll, which has taken the last tick's hits while their ids still hold
+            may_tick = debugger.poll()
+        return may_tick
 
     def _reload(self) -> None:
         problem = None

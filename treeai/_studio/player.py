@@ -9,7 +9,6 @@ from contextlib import suppress
 from typing import Any
 
 from treeai._assets.assets import Assets, library_of
-from treeai._assets.registry import catalog_of
 from treeai._assets.scenario import Scenario
 from treeai._core.errors import AssetError, Error, RunError
 from treeai._core.names import unknown
@@ -18,6 +17,7 @@ from treeai._scenarios.verdict import Verdict
 from treeai._studio.debugger import Debugger
 from treeai._studio.project import Project
 from treeai._studio.requests import Handler
+from treeai._studio.subjects import Edit
 from treeai._studio.what_if.worker import WhatIf
 from treeai._world.world import probe_of
 
@@ -38,7 +38,7 @@ class Player:
     """
 
     def __init__(self, project: Project, name: str | None, file: str | None = None) -> None:
-        self.debugger = Debugger(catalog_of(project.sources.registry), math.inf, _REST)
+        self.debugger = Debugger(is_game=False, crowd=math.inf, rest=_REST)
         self.debugger.pause()
         self.assets: Assets | None = None
         self.play: Play | None = None
@@ -49,6 +49,7 @@ class Player:
         self._name = name
         self._seed: int | None = None
         self._version = -1
+        self._file_problem: dict[str, str] | None = None
         self._speed = 1.0
         self._ticks: Iterator[float] | None = None
         self._count = 0
@@ -77,8 +78,11 @@ class Player:
     def play_to(self, time: float) -> None:
         """Pause, and play on up to a time without stopping at a breakpoint."""
         self.debugger.pause()
-        if play := self.play:
-            self._goal = max(self._goal, round(min(time, play.scenario.duration) / play.scenario.step) + 1)
+        play = self.play
+        goal = round(min(time, play.scenario.duration) / play.scenario.step) + 1 if play else 0
+        if goal > max(self._goal, self._count):
+            self.debugger.step(0)  # which leaves a stop behind
+            self._goal = goal
 
     def turn(self) -> None:
         """Do the next piece of work, or wait a moment if there is none."""
@@ -87,15 +91,15 @@ class Player:
             return
         wish = self._wish
         version = self._project.version
-        if version != self._version or wish is not self._granted:
-            if wish is not self._granted:
-                self._name, self._seed = self._granted = wish
-                self._count = self._goal = 0
-            self._version = version
-            self._load()
-        is_replaying = self._ticks is not None and self._count < self._goal
-        self.debugger.is_muted = is_replaying
-        may_tick = self.debugger.poll()
+        is_started = wish is not self._granted
+        if is_started:
+            self._name, self._seed = self._granted = wish
+        is_edited = version != self._version and self._load(version)
+        if self.assets and (is_started or is_edited):
+            self._play_again(self.assets, is_started)
+        left = self._goal - self._count if self._ticks else 0
+        is_replaying = left > 0
+        may_tick = self.debugger.poll("none" if left > 1 else "last stop" if left == 1 else "all")
         self._tell(replaying=is_replaying)
         # A game may keep state outside its world, so its run on the screen waits until What if has played its own.
         is_waiting = self._what_if.is_busy and bool(self.play and self.play.scenario.game)
@@ -115,26 +119,54 @@ class Player:
             self._last = max(due, now - _MOST_BEHIND)
         return now >= due
 
-    def _load(self) -> None:
+    def _load(self, version: int) -> bool:
+        """Take in the files, unless they have errors."""
+        self._version = version
         try:
-            self.assets = assets = self._project.load()
-            self.debugger.use_functions_of(library_of(assets).catalog)
-            scenarios = list(library_of(assets).all("scenario"))
-            self._tell(scenarios=[one.name for one in scenarios], problem=None)
-            scenario = self._choose(self._name, scenarios)
-            self.close()
+            self.assets = self._project.load()
+        except AssetError as error:
+            self._show_problem(error)
+            return False
+        self._file_problem = None
+        self.debugger.follow(self.assets)
+        if self.play and (edit := self.debugger.breakpoints.edit):
+            self._follow(edit, self.play.scenario)
+        return True
+
+    def _follow(self, edit: Edit, old: Scenario) -> None:
+        """Stay in a scenario that has been renamed, and take its seed if that is what was edited."""
+        scenarios = {one.name: one for one in library_of(edit.after.assets).all("scenario")}
+        new = scenarios.get(old.name) or scenarios.get(edit.name("scenario", old.name))
+        if new and self._name == old.name:
+            self._name = new.name
+            self._seed = self._seed if new.seed == old.seed else None
+
+    def _show_problem(self, error: AssetError) -> None:
+        self._file_problem = {"title": "The project has errors", "text": str(error)}
+        self._tell(problem=self._file_problem)
+        self._what_if.wait_for_valid_files()
+
+    def _play_again(self, assets: Assets, is_new_run: bool) -> None:
+        """Begin a new run, or the one on the screen again. While the files have errors, the last good ones play."""
+        scenarios = list(library_of(assets).all("scenario"))
+        self._tell(scenarios=[one.name for one in scenarios], problem=self._file_problem)
+        scenario = self._choose(self._name, scenarios)
+        if scenario and scenario.seed == self._seed:
+            self._seed = None  # the page gives back the seed that it shows, which is no choice of another
+        is_new_run |= scenario is None or scenario.name != self._name
+        self._goal = 0 if is_new_run else max(self._count, self._goal)
+        self._count = 0
+        self.close()
+        try:
             self.play = Play(scenario, assets, self._seed) if scenario else None
         except AssetError as error:
-            self._tell(problem={"title": "The project has errors", "text": str(error)})
-            self._what_if.wait_for_valid_files()
-            return
-        self._what_if.follow(assets, scenario, self._seed, self._version)
-        self._goal = max(self._count, self._goal)
-        self._count = 0
+            self._show_problem(error)
+        if self._file_problem is None:
+            self._what_if.follow(assets, scenario, self._seed, self._version)
         self._tell(scenario=scenario and scenario.name, seed=self.play and self.play.seed, ended=False)
         if self.play is not None:
             self._name = self.play.scenario.name
-            self.debugger.attach(self.play.world, self.play.scenario.name)
+            self.debugger.attach(self.play.world, self._name, is_new_run)
             self._ticks = self.play.ticks()
 
     def _choose(self, name: str | None, scenarios: list[Scenario]) -> Scenario | None:

@@ -224,7 +224,7 @@ class Chunker:
         history = None if id is None else self._present.get(id)
         if history is not None:
             self._add_actor_event(history, entry, now)
-        if (text := caption(entry)) is not None:
+        if (text := caption(entry)) is not None and not entry.get("earlier"):
             if history is not None:
                 history.fields["log"].append((now, [kind, text]))
             if kind not in _ROUTINE:

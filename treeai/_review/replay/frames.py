@@ -60,7 +60,7 @@ class FrameSource:
         self._detach = self._attach(following)
         try:
             for event in so_far(world):
-                self._note(event)
+                self._note(event, is_earlier=self._runtime.ticks > 0)
             if world.actors or isinstance(world.game, Game):
                 self.send_frame()
         except BaseException:
@@ -79,7 +79,7 @@ class FrameSource:
         self._sampler.follow(actors)
         self._write_orders(actors)
         for evaluation in filter(None, (session.evaluation for session in self._world.tactics.sessions)):
-            self._note(Evaluated(evaluation))
+            self._note(Evaluated(evaluation), is_earlier=True)
 
     def send_frame(self, tick: Ticked | None = None, *, amends: bool = False) -> None:
         """Give the sink what has changed. A frame that `amends` the last, as after a write, keeps its errors."""
@@ -112,21 +112,22 @@ class FrameSource:
             self.failure = interruption  # half a frame may be out, so no more can follow
             raise
 
-    def _note(self, event: TraceEvent) -> None:
+    def _note(self, event: TraceEvent, is_earlier: bool = False) -> None:
+        """One that `is_earlier` only says how things stand: it happened before this listened."""
         self._drawings.sketches.notice(event)
         following = self._sampler.following
         if isinstance(event, Drawn) or (following is not None and not self._concerns(event, following)):
             return
-        self._write(event)
+        self._write(event, is_earlier)
 
-    def _write(self, event: TraceEvent) -> None:
+    def _write(self, event: TraceEvent, is_earlier: bool) -> None:
         if isinstance(event, OrderStarted):
             self._orders.add(event.order)
         elif isinstance(event, OrderEnded):
             self._orders.discard(event.order)
         self._sampler.notice(event)
         if (noted := entry(event, self._codecs)) is not None:
-            self._entries.append({"time": self._world.time, **noted})
+            self._entries.append({"time": self._world.time, **noted, **({"earlier": True} if is_earlier else {})})
 
     def _concerns(self, event: TraceEvent, following: Collection[Actor]) -> bool:
         """Whether an event is written in a crowd. An evaluation that is brings its units' orders with it."""
@@ -145,4 +146,4 @@ class FrameSource:
     def _write_orders(self, units: Iterable[Actor]) -> None:
         for order in filter(None, (unit.order for unit in units)):
             if order not in self._orders:
-                self._write(OrderStarted(order))
+                self._write(OrderStarted(order), is_earlier=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from operator import attrgetter
 from typing import Any
 
@@ -189,9 +189,9 @@ class Sampler:
             self._decisions.end_brain(actor)
         seen.tree = brain.tree if brain else None
         sections["brains"][actor.id] = self._definitions.tree(brain.tree.root) if brain else None
-        if seen.visits:
-            seen.visits = []
-            sections["brain_traces"][actor.id] = None
+        if seen.visits:  # the last tick's are of the old tree, but an edit may have left nodes running
+            seen.visits = list(_running(brain.run.runner)) if brain else []
+            sections["brain_traces"][actor.id] = self._definitions.trace(seen.visits) if seen.visits else None
         self._sample_scopes(actor, "tree", _scopes(brain.run, []) if brain else {}, sections)
 
     def _sample_orders(self, traces: dict[Actor, list[Visit]], raised: dict[Actor, Run], sections: Sections) -> None:
@@ -252,6 +252,15 @@ class Sampler:
 def _scopes(run: Run, visits: list[Visit]) -> dict[str, Mapping[str, Any]]:
     runner = run.runner
     return dict(scopes(runner, {visit.node for visit in visits})) if runner.program.scopes else {}
+
+
+def _running(runner: Runner) -> Iterator[Visit]:
+    """The visits of a tick in which the nodes that are running did just that. A parent's come after its children's."""
+    for op in reversed([op for op in runner.program.root.walk() if runner.slots[op.slot] is not None]):
+        if isinstance(op, TreeCall) and (inner := op.inner(runner)):
+            yield from _running(inner)
+        if op.outermost:
+            yield op.node.visits["running"]
 
 
 def _run_of(unit: UnitOrders | None, visits: list[Visit]) -> Run | None:

@@ -38,7 +38,7 @@ class Summary:
             self._amending.append(now)
         self._trees += [tree | {"since": now} for tree in frame.get("trees", ())]
         for entry in frame.get("happenings", ()):
-            if entry["kind"] in _MARKS:
+            if entry["kind"] in _MARKS and not entry.get("earlier"):
                 self.mark(_MARKS[entry["kind"]], entry.get("actor"), now)
             if entry["kind"] in ("error", "warning"):
                 self._problems[tuple(map(entry.get, _PROBLEM_KEYS))].append(now)

@@ -52,7 +52,7 @@ export class Banner {
     const causes = state.hits.length
       ? state.hits
       : fatal.map(({ actor, node, call }) => ({ actor, subject: node, call }));
-    const stop = JSON.stringify([causes, run.timeOf(run.last)]);
+    const stop = JSON.stringify([causes.map(({ breakpoint, actor }) => [breakpoint, actor]), run.timeOf(run.last)]);
     if (stop !== this.#seen && causes.length) this.#show(causes.find(({ actor }) => actor === view.actor) ?? causes[0]);
     this.#seen = stop;
   }

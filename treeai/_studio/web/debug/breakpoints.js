@@ -2,7 +2,7 @@
 
 import { actorLink, button, counted, el, note, place } from "../replay/dom.js";
 import { ask, choice, field, offer, textInput } from "./dialog.js";
-import { ROW_KINDS, rowKindOf, subjectOf, WHEN } from "./subjects.js";
+import { nameOf, ROW_KINDS, rowKindOf, WHEN } from "./subjects.js";
 
 const WITHOUT_A_ROW = [
   ["expression", "an expression becomes true"],
@@ -15,17 +15,18 @@ const WITHOUT_A_ROW = [
 export class Breakpoints {
   tab = { name: "Breakpoints", draw: () => this.#list(), count: () => this.#all.length };
   hooks = {
-    gutter: (row) => this.#gutter(row),
-    below: (row) => row.key === this.#session.view.row && this.#strip(row),
+    gutter: (row) => this.#session.showsLatestAssets && this.#gutter(row),
+    below: (row) => this.#session.showsLatestAssets && row.key === this.#session.view.row && this.#strip(row),
   };
   actions = {
     gutter: ({ subject, kind }) => this.#toggle(subject, ROW_KINDS[kind]),
     breakOn: ({ subject, kind }) => this.#toggle(subject, [kind]),
-    breakIf: ({ subject, kind }) =>
-      this.#edit(this.#on(subject, ROW_KINDS[kind])[0] ?? { kind: ROW_KINDS[kind][0], subject }),
+    breakIf: ({ subject, kind, name }) =>
+      this.#edit(this.#own(subject, ROW_KINDS[kind])[0] ?? { kind: ROW_KINDS[kind][0], subject, about: { name } }),
     addBreakpoint: ({ kind }) => this.#edit({ kind, subject: null }),
     editBreakpoint: ({ id }) => this.#edit(this.#withId(id)),
-    enableBreakpoint: ({ id }) => this.#switch(this.#withId(id)),
+    enableBreakpoint: ({ id }) =>
+      this.#session.tell("debug.enable_breakpoint", { id: Number(id), enabled: !this.#withId(id).enabled }),
     removeBreakpoint: ({ id }) => this.#session.tell("debug.remove_breakpoint", { id: Number(id) }),
   };
   #session;
@@ -46,16 +47,18 @@ export class Breakpoints {
     return this.#all.filter((one) => one.subject === subject && kinds.includes(one.kind));
   }
 
-  /** Remove those of these kinds, or if there are none add one of the first. */
-  #toggle(subject, kinds) {
-    const present = this.#on(subject, kinds);
-    for (const { id } of present) this.#session.tell("debug.remove_breakpoint", { id });
-    if (!present.length) this.#session.tell("debug.set_breakpoint", { kind: kinds[0], subject });
-    this.#showList();
+  /** Those that are for the selected actor. Another actor's are changed from the list alone. */
+  #own(subject, kinds) {
+    return this.#on(subject, kinds).filter(({ actor }) => [null, this.#session.view.actor].includes(actor));
   }
 
-  #switch({ id, kind, subject, actor, condition, enabled }) {
-    this.#session.tell("debug.set_breakpoint", { id, kind, subject, actor, condition, enabled: !enabled });
+  /** Remove those of these kinds, or if there are none add one of the first. */
+  #toggle(subject, kinds) {
+    const present = this.#own(subject, kinds);
+    const { version } = this.#session.state;
+    for (const { id } of present) this.#session.tell("debug.remove_breakpoint", { id });
+    if (!present.length) this.#session.tell("debug.set_breakpoint", { kind: kinds[0], subject, version });
+    this.#showList();
   }
 
   #showList() {
@@ -64,14 +67,20 @@ export class Breakpoints {
   }
 
   #gutter({ id, kind, name }) {
-    const own = this.#on(id, ROW_KINDS[kind]);
-    const active = own.filter(({ enabled, actor }) => enabled && [null, this.#session.view.actor].includes(actor));
+    const own = this.#own(id, ROW_KINDS[kind]);
+    const active = own.filter(({ enabled }) => enabled);
     const isPlain = active.some(({ condition }) => !condition);
     return button(".stop", {
       "data-do": "gutter",
       "data-subject": id,
       "data-kind": kind,
-      "data-stop": isPlain ? "always" : active.length ? "sometimes" : own.length ? "off" : "none",
+      "data-stop": isPlain
+        ? "always"
+        : active.length
+          ? "sometimes"
+          : this.#on(id, ROW_KINDS[kind]).length
+            ? "off"
+            : "none",
       "aria-pressed": String(own.length > 0),
       "aria-label": `Breakpoint on ${name}`,
       title: own.length ? "Remove the breakpoint" : `Stop when it ${WHEN[ROW_KINDS[kind][0]]}. Select the row for more`,
@@ -79,9 +88,9 @@ export class Breakpoints {
     });
   }
 
-  #strip({ id, kind: rowKind, location }) {
+  #strip({ id, kind: rowKind, name, location }) {
     const toggle = (kind) => {
-      const pressed = String(this.#on(id, [kind]).length > 0);
+      const pressed = String(this.#own(id, [kind]).length > 0);
       const words = { state: "enter", transition: "firing" }[kind] ?? kind;
       return button(
         ".chip",
@@ -89,7 +98,7 @@ export class Breakpoints {
         words,
       );
     };
-    const more = { "data-do": "breakIf", "data-subject": id, "data-kind": rowKind };
+    const more = { "data-do": "breakIf", "data-subject": id, "data-kind": rowKind, "data-name": name };
     return el(
       "div.strip",
       "Stop on",
@@ -113,8 +122,8 @@ export class Breakpoints {
   }
 
   #line(one) {
-    const { id, kind, actor, condition, enabled, hits, problem } = one;
-    const { name, tree, location, isGone, isUnseen } = subjectOf(one, this.#session.run);
+    const { id, kind, about, gone, actor, condition, enabled, hits, problem, holds } = one;
+    const whose = [about?.tree && ` in ${about.tree}`, actor && [" for ", actorLink(actor)]];
     const does = (action, title) => ({ "data-do": action, "data-id": id, title, "aria-label": title });
     const isHit = this.#session.state.hits.some(({ breakpoint }) => breakpoint === id);
     return el(
@@ -126,12 +135,11 @@ export class Breakpoints {
       }),
       el(
         "div",
-        el("span.what", el("b", name), ` ${WHEN[kind]}`, tree && ` in ${tree}`, actor && [" for ", actorLink(actor)]),
+        el("span.what", el("b", nameOf(one)), ` ${WHEN[kind]}`, whose),
         condition && kind !== "expression" && [" if ", el("code", condition)],
         " ",
-        place(location),
-        isGone && el("p.refusal", `This ${rowKindOf(kind)} no longer exists.`),
-        isUnseen && note("Its tree has not been seen in this run."),
+        gone ? el("p.refusal", `This ${about.kind} no longer exists.`) : place(about?.location),
+        enabled && holds && !isHit && note("It is true now, so it must first become false."),
         problem && el("p.refusal", problem),
       ),
       el("span.hits", counted(hits, "hit")),
@@ -140,37 +148,35 @@ export class Breakpoints {
     );
   }
 
-  #edit(one) {
-    const { run, view } = this.#session;
-    const rowKind = one.subject !== null && rowKindOf(one.kind);
-    const { name } = subjectOf(one, run);
-    const kinds = rowKind ? ROW_KINDS[rowKind].map((kind) => [kind, `${name} ${WHEN[kind]}`]) : WITHOUT_A_ROW;
+  async #edit(one) {
+    const { view, state } = this.#session;
+    const rowKind = one.about && rowKindOf(one.kind);
+    const kinds = rowKind ? ROW_KINDS[rowKind].map((kind) => [kind, `${nameOf(one)} ${WHEN[kind]}`]) : WITHOUT_A_ROW;
     const ids = [...new Set([one.actor, view.actor].filter(Boolean))];
-    const command = one.kind === "order" && one.subject;
+    const commands = ((await this.#session.tell("debug.command_names")) ?? []).map((name) => [name, name]);
     ask({
       title: one.id ? "Change a breakpoint" : "Add a breakpoint",
       verb: one.id ? "Change" : "Add",
       fields: [
         field("Stop when", choice("kind", kinds, one.kind)),
-        field("Command", textInput("command", { value: command, placeholder: "any" })),
+        field("Command", choice("command", [["", "any"], ...commands], one.about?.name)),
         field("For", choice("actor", [["", "every actor"], ...ids.map((id) => [id, `only ${id}`])], one.actor)),
-        field(
-          "Condition",
-          textInput("condition", { value: one.condition, placeholder: "self.health < 20", autofocus: "" }),
-        ),
+        field("Condition", textInput("condition", { value: one.condition, autofocus: "" })),
       ],
       arrange: ({ kind, command, condition }) => {
         offer(command, kind.value === "order");
         condition.previousSibling.textContent = kind.value === "expression" ? "Expression" : "Only if";
+        condition.placeholder = kind.value === "order" ? "target.id == 'boss'" : "self.health < 20";
       },
       submit: async ({ kind, command, actor, condition }) => {
-        const subject = rowKind ? one.subject : command?.trim() || null;
+        const subject = rowKind ? one.subject : command || null;
         await this.#session.call("debug.set_breakpoint", {
           id: one.id,
           kind,
           subject,
           actor: actor || null,
           condition,
+          version: state.version,
         });
         this.#showList();
       },

@@ -21,6 +21,7 @@ export class Session extends EventTarget {
   #requests = new Connection();
   #views = new Connection();
   #cursor = null;
+  #edited = 0; // the first frame of the latest assets, if a game has reloaded
 
   constructor() {
     super();
@@ -37,6 +38,11 @@ export class Session extends EventTarget {
     return this.call(method, params).catch(({ message, offline }) => {
       if (!offline) this.dispatchEvent(new CustomEvent("refusal", { detail: message }));
     });
+  }
+
+  /** Whether the rows on the screen have the ids that breakpoints go by. */
+  get showsLatestAssets() {
+    return this.view.frame >= this.#edited;
   }
 
   on(types, listener) {
@@ -59,10 +65,26 @@ export class Session extends EventTarget {
 
   #take({ state, history }) {
     const isChanged = this.isLost || JSON.stringify(state) !== JSON.stringify(this.state);
+    const version = this.state?.version ?? state.version;
     this.isLost = false;
     this.state = state;
     if (history) this.#extend(history);
+    if (version !== state.version) this.#follow(version);
+    if (history?.about || state.mode !== "game") this.#edited = 0;
     if (isChanged) this.dispatchEvent(new Event("state"));
+  }
+
+  /** Keep the selected row and the folds on their rows, whose ids an edit may have changed. */
+  async #follow(version) {
+    const { view, run } = this;
+    this.#edited = run?.last ?? 0;
+    const moves = (await this.tell("debug.moves", { version })) ?? {};
+    const moved = (key) => {
+      const ids = key.split(">").map((id) => (Object.hasOwn(moves, id) ? moves[id] : id));
+      return ids.includes(null) ? null : ids.join(">");
+    };
+    const folds = new Map([...view.folds].map(([key, isOpen]) => [moved(key), isOpen]));
+    view.set({ row: view.row && moved(view.row), folds });
   }
 
   #extend({ cursor, first, summaries, chunk, about, trees = [] }) {

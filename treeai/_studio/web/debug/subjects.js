@@ -12,24 +12,14 @@ export const WHEN = {
   order: "starts",
   error: "is raised",
   expression: "becomes true",
+  expectation: "fails",
 };
 
 export const rowKindOf = (kind) => Object.keys(ROW_KINDS).find((rowKind) => ROW_KINDS[rowKind].includes(kind));
 
-/** A breakpoint's subject as `{name, tree, location}`. It `isGone` if its tree lacks it, or `isUnseen` with its tree. */
-export function subjectOf({ kind, subject, condition }, run) {
-  if (kind === "expression") return { name: condition };
-  if (subject === null) return { name: `any ${kind}` };
-  if (!rowKindOf(kind)) return { name: `the ${kind} ${subject}` };
-  const tree = run.treeWithId(subject.split(/[/[]/)[0], run.last);
-  if (!tree) return { name: subject, isUnseen: true };
-  const found = partsOf(tree, rowKindOf(kind)).find(({ id }) => id === subject);
-  return found ? { name: found.name, tree: tree.name, location: found.location } : { name: subject, isGone: true };
-}
-
-function partsOf({ nodes, states = [] }, rowKind) {
-  if (rowKind === "node") return nodes.map((node) => ({ ...node, name: node.name ?? node.kind }));
-  if (rowKind === "state") return states;
-  const named = (state) => (one) => ({ ...one, name: `${state.name} → ${one.to ?? one.finish ?? "stay"}` });
-  return states.flatMap((state) => state.transitions.map(named(state)));
+/** What a breakpoint is on, in words. */
+export function nameOf({ kind, about, condition }) {
+  if (kind === "expression") return condition;
+  if (!about) return `any ${kind}`;
+  return kind === "order" ? `the order ${about.name}` : about.name;
 }
