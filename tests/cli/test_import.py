@@ -125,7 +125,7 @@ def test_inside_a_project_the_names_avoid_its_trees_and_the_sandbox(write, treea
     [
         ("", 1, "not well-formed"),
         (xml("<Sequence><A/>"), 4, "mismatched tag"),
-        (xml('<A x="a & b"/>'), 3, "not well-formed"),
+        (xml('<A x="a/><B y="b"/>'), 3, "not well-formed"),
         ('<!DOCTYPE root [\n<!ENTITY a "b">]>' + xml("<A/>"), 2, "entity declarations"),
         ('<!DOCTYPE root SYSTEM "other.dtd">' + xml("<A/>"), 1, "external DTD"),
         ('<?xml version="1.0" encoding="nonsense"?>' + xml("<A/>"), 1, "encoding"),

@@ -197,3 +197,8 @@ def test_a_use_with_children_overrules_a_model_that_has_a_leaf(tmp_path):
     result = imported(tmp_path, xml("<IsNear><AlwaysSuccess/></IsNear>", models=MODEL))
     assert ["despite its model" in warning.message for warning in result.warnings] == [True]
     assert content(tmp_path, "tasks/IsNear") == {"task": "IsNear", "control": True}
+
+
+def test_any_attribute_may_have_a_bare_less_than_or_ampersand(tmp_path):
+    body = """<!-- <Say text="open --><Say text="<-"/><Say name='a > b' text = 'x &y; &lt; & <z/>'/>"""
+    assert said(tmp_path, f"<Sequence>{body}</Sequence>") == ["<-", "x &y; < & <z/>"]

@@ -186,3 +186,11 @@ def test_sequence_star_resumes_after_a_failure_and_not_after_a_halt(tmp_path):
     body = "<ReactiveSequence><IsX/><SequenceStar><A/><B/></SequenceStar></ReactiveSequence>"
     log = ticks(tmp_path, body, {"IsX": "SSFS", "A": "S", "B": "FRS"}, 4, "3")
     assert [tick[2:] for tick in log] == [("start A", "start B"), ("start B",), ("halt B",), ("start A", "start B")]
+
+
+@pytest.mark.parametrize("word", ["1", "success"])
+def test_a_mismatch_fails_if_its_result_is_no_status(tmp_path, word):
+    check = f'<BlackboardCheckInt value_A="1" value_B="2" return_on_mismatch="{word}"><A/></BlackboardCheckInt>'
+    warnings = imported(tmp_path, xml(check, version="3"), "3").warnings
+    assert any(f"return_on_mismatch is '{word}'" in warning.message for warning in warnings)
+    assert [status[0] for status, _, _ in run(tmp_path, {"A": "S"}, 1)] == ["F"]

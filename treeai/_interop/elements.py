@@ -16,8 +16,14 @@ from treeai._core.names import normal
 from treeai._interop.topics import Topic, TopicWarning
 from treeai._yaml.files import LARGEST, shown
 
-_SCRIPT_ATTRIBUTE = re.compile(rb"""(\s(?:code|if|_\w+)\s*=\s*)("[^"]*"|'[^']*')""")
-_BARE_AMPERSAND = re.compile(rb"&(?!#?\w+;)")
+_QUOTED = re.compile(rb""""[^"]*"|'[^']*'""")
+# A comment or CDATA, where quotes mean nothing, or else a tag as far as its last attribute.
+_MARKUP = re.compile(
+    rb"""<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:]]>|\Z)|(?P<tag><[^\s<>!?]++(?:\s*+[^\s<>="']++\s*=\s*(?:%b))+)"""
+    % _QUOTED.pattern,
+    re.DOTALL,
+)
+_BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\w+);)")
 _AROUND_NODES = 2  # <root> and <BehaviorTree>
 
 Remark = str | TopicWarning  # the author's comment, or the importer's warning
@@ -68,7 +74,7 @@ def read_xml(path: Path) -> Element:
         try:
             return _Builder(file).parse(data)
         except expat.ExpatError:
-            return _Builder(file).parse(_SCRIPT_ATTRIBUTE.sub(_escaped, data))
+            return _Builder(file).parse(_MARKUP.sub(_escaped, data))
     except expat.ExpatError as error:
         at = Location(file, error.lineno, error.offset + 1)
         raise asset_error(f"this is not well-formed XML: {expat.ErrorString(error.code)}", at) from None
@@ -76,9 +82,11 @@ def read_xml(path: Path) -> Element:
         raise asset_error("cannot read this file's encoding. Save it as UTF-8", Location(file, 1, 1)) from None
 
 
-def _escaped(script: re.Match[bytes]) -> bytes:
-    """Escape a script's bare `<` and `&&`, which BehaviorTree.CPP's parser accepts."""
-    return script[1] + _BARE_AMPERSAND.sub(b"&amp;", script[2]).replace(b"<", b"&lt;")
+def _escaped(markup: re.Match[bytes]) -> bytes:
+    """Escape each bare `<` and `&` in a tag's attributes, which BehaviorTree.CPP's parser accepts."""
+    if not markup["tag"]:
+        return markup[0]
+    return _QUOTED.sub(lambda value: _BARE_AMPERSAND.sub(b"&amp;", value[0]).replace(b"<", b"&lt;"), markup[0])
 
 
 class _Builder:

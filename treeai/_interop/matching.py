@@ -106,7 +106,10 @@ def _is_mentioned_below(ctx: NodeContext, key: str) -> bool:
 def _blackboard_check(type: str, ctx: NodeContext) -> YamlNode:
     """Convert a BlackboardCheck, which compares in every tick and halts its child on a mismatch."""
     ctx.expect_children(1, 1)
-    on_mismatch = ctx.word("return_on_mismatch", ("FAILURE", "SUCCESS", "RUNNING"))
+    on_mismatch = ctx.fixed("return_on_mismatch", "FAILURE") or "FAILURE"
+    if on_mismatch not in ("FAILURE", "SUCCESS", "RUNNING"):
+        message = f"return_on_mismatch is '{on_mismatch}', and not FAILURE, SUCCESS or RUNNING, so a mismatch fails"
+        ctx.warn(Topic.VALUES, message)
     operands = _operands(ctx, "value_A", "value_B")
     test = _case(ctx, *operands) if type == "text" else _same_numbers(ctx, type, operands)
     child = ctx.only_child(ctx.skip_as)
