@@ -44,6 +44,15 @@ def test_everything_is_listed_as_json(treeai_cli):
     assert entries["task", "Dig"]["parameters"][0] == depth
 
 
+def test_no_default_shows_an_address_or_the_order_of_a_set(write, treeai_cli):
+    odd = "def odd(a=object(), b=[lambda: 0], c=frozenset('dcbea')): pass\ndef register(r): r.function(odd)"
+    write(odd, "digging.py")
+    text = treeai_cli("tasks", "--json").output
+    assert " at 0x" not in text
+    entry = next(entry for entry in json.loads(text) if entry["name"] == "odd")
+    assert [one["default"] for one in entry["parameters"]] == ["<object object>", ["<function <lambda>>"], [*"abcde"]]
+
+
 def test_an_unknown_name_gets_a_suggestion(treeai_cli):
     result = treeai_cli("tasks", "Climbb")
     assert (result.exit_code, "Did you mean 'Climb'?" in result.output) == (2, True)

@@ -33,3 +33,15 @@ def test_a_setting_that_asks_for_too_many_is_blamed(write, treeai_cli, arguments
 @pytest.mark.parametrize(("first", "second"), [("step=1e-6", "duration=1e-5"), ("duration=1e12", "until=time > 0")])
 def test_settings_are_judged_together(write, treeai_cli, first, second):
     assert treeai_cli("run", write("{scenario: s, duration: 3600}"), "--set", first, "--set", second).exit_code == 0
+
+
+@pytest.mark.parametrize("step", ["1/60", "1 / 60s"])
+def test_a_step_may_be_a_fraction_and_a_tick_then_falls_on_each_second(load, step):
+    checks = "[{at: 1/30, that: 'true'}, {at: 1, that: time == 1}, {at: 99, that: time == 99}]"
+    assert treeai.run_scenario(load(f"scenario: s\nstep: {step}\nduration: 100\nexpect: {checks}"), "s").passed
+
+
+@pytest.mark.parametrize("step", ["1/0", "0/60", "-1/60", "1/60/2", f"{'9' * 400}/{'9' * 400}"], ids=lambda s: s[:6])
+def test_a_fraction_that_is_no_step_is_refused(load, step):
+    with pytest.raises(treeai.AssetError, match="must be a duration above 0"):
+        load(f"scenario: s\nstep: {step}\nduration: 1")

@@ -6,6 +6,7 @@ import dataclasses
 import inspect
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import Any
@@ -18,6 +19,9 @@ from treeai._schema.catalog import Catalog, Extension
 from treeai._schema.codecs import Codecs
 from treeai._schema.fields import REQUIRED, Field
 from treeai._schema.hints import FreshDefault
+from treeai._schema.values import Arguments
+
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")  # in the text that Python gives an object that has none of its own
 
 
 def listing(catalog: Catalog) -> list[dict[str, Any]]:
@@ -98,16 +102,24 @@ def _plain(value: Any, codecs: Codecs) -> Any:
     """A default, as a designer would write it."""
     if isinstance(value, FreshDefault):
         return _plain(value.make(), codecs)
+    if isinstance(value, Arguments):
+        return _plain(value.given, codecs)
     if codec := codecs.of(type(value)):
         return _plain(codec.save(value), codecs)
     if isinstance(value, Enum):
         return value.name.lower()
     if isinstance(value, Mapping):
-        return {str(key): _plain(part, codecs) for key, part in value.items()}
+        return {_text(key): _plain(part, codecs) for key, part in value.items()}
     if isinstance(value, list | tuple | Position):
         return [_plain(part, codecs) for part in value]
+    if isinstance(value, set | frozenset):
+        return sorted((_plain(part, codecs) for part in value), key=str)
     if dataclasses.is_dataclass(value):
         return {field.name: _plain(getattr(value, field.name, None), codecs) for field in dataclasses.fields(value)}
     if isinstance(value, float) and not math.isfinite(value):
         return str(value).replace("inf", ".inf").replace("nan", ".nan")  # JSON has neither
-    return value if isinstance(value, str | int | float | None) else str(value)
+    return value if isinstance(value, str | int | float | None) else _text(value)
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else _ADDRESS.sub("", str(value))

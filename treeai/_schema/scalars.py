@@ -23,6 +23,7 @@ _DECIMAL_COMMA = re.compile(r"([-+]?\d+),(\d+\s*(?:ms|s|min)?)")
 _NUMBER_PATTERN = r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?"
 _TIME_UNITS = {"ms": (1, 1000), "s": (1, 1), "min": (60, 1)}
 _DURATION = re.compile(rf"(?P<amount>{_NUMBER_PATTERN})\s*(?P<unit>ms|s|min)", re.IGNORECASE)
+_FRACTION_PATTERN = "([0-9]+) */ *(0*[1-9][0-9]*) *[sS]?"
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -133,6 +134,8 @@ class Seconds(Number):
         if isinstance(value, str) and (duration := _DURATION.fullmatch(value.strip())):
             times, over = _TIME_UNITS[duration["unit"].lower()]
             value = float(duration["amount"]) * times / over
+        elif isinstance(value, str) and (fraction := re.fullmatch(_FRACTION_PATTERN, value.strip())):
+            value = float(fraction[1]) / float(fraction[2])
         seconds = super().accept(value)
         return None if seconds == math.inf else seconds
 
@@ -140,7 +143,7 @@ class Seconds(Number):
         return duration_advice(text)
 
     def pattern(self) -> str:
-        return f"^{_NUMBER_PATTERN} *([mM][sS]|[sS]|[mM][iI][nN])?$"
+        return f"^({_NUMBER_PATTERN} *([mM][sS]|[sS]|[mM][iI][nN])?|{_FRACTION_PATTERN})$"
 
 
 class Text(ValueType):
