@@ -191,9 +191,11 @@ def test_a_misspelled_parameter_in_a_setting_is_refused(project):
 
 
 @pytest.mark.parametrize("key", ["game", "index_bodies", "planning_budget"])
-def test_a_shared_key_keeps_its_name_in_settings(project, key):
+def test_a_shared_key_that_is_named_like_a_scenario_key_is_written_in_full(project, key):
     project(f"shared: {{{key}: 1}}")
-    assert run(settings={key: [2, "b"]}).world.shared == {key: [2, "b"]}
+    with pytest.raises(treeai.AssetError, match=f"ambiguous. Write 'scenario.drift.{key}' or 'shared.{key}'"):
+        run(settings={key: 2})
+    assert run(settings={f"shared.{key}": [2, "b"]}).world.shared == {key: [2, "b"]}
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from treeai._assets.checks import Entry
-from treeai._assets.setting_paths import FIRST_KEYS, entries_named
+from treeai._assets.scenario import SCENARIO_KEYS
+from treeai._assets.setting_paths import entries_named
 from treeai._assets.timeline import actor_items
 from treeai._behavior.nodes import Tree
 from treeai._core.reachability import reachable
@@ -49,14 +50,17 @@ class PresetIndexer:
         """Note the key in the short forms: `sight`, `ACTOR.sight`, `ACTOR.blackboard.sight` and `shared.alarm`."""
         owner, _, name = key.text.rpartition(".")
         actors = actor_items(scenario.reader.document)
-        if owner:
+        is_bare = owner in ("", "blackboard")
+        if not is_bare:
             actors = [one for one in actors if (id := one.get("id")) and owner in (id.text, f"{id.text}.blackboard")]
-        elif name in FIRST_KEYS:
+        elif key.text in SCENARIO_KEYS:
             return
         brains = [brain.text.strip() for actor in actors if (brain := actor.get("brain"))]
         trees = [self.indexer.find("tree", brain, key.at) for brain in (*brains, *(more_brains if actors else ()))]
         meanings = self.keys(trees, name)
-        if not owner and not meanings:
+        if is_bare and getattr(scenario.asset, "game", None):  # which may spawn any tree
+            meanings = self.keys([symbol for symbol in self.indexer.assets if symbol.kind == "tree"], name)
+        elif is_bare and not meanings:
             used = reachable([scenario], lambda one: [self.by_asset[a] for a in one.uses if a in self.by_asset])
             assets = {entry.asset for entry in used if isinstance(entry.asset, Tree)}
             meanings = self.keys([symbol for symbol, asset in self.indexer.assets.items() if asset in assets], name)

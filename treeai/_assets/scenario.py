@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any, ClassVar
 
 from treeai._assets.expectation import RESULT, Expectation
@@ -169,3 +169,7 @@ class Scenario(Asset, Checked):
                     entry.written.where("at"),
                     f"this entry never runs: the last tick is at {end:g}s",
                 )
+
+
+# Those that a setting can name.
+SCENARIO_KEYS = [key.name for key in fields(Scenario) if key.name not in ("name", "format", "written", "presets")]

@@ -3,9 +3,6 @@
 from treeai._yaml.items import Item
 
 EVERY = "*"
-# Any later scenario key gives way to a blackboard or shared key of its name, which a project may have had all along.
-FIRST_KEYS = {"description", "seed", "step", "duration", "until", "policy", "bounds", "lanes", "shared", "mocks"}
-FIRST_KEYS |= {"actors", "timeline", "expect", "metrics"}
 
 
 def entries_named(entries: list[Item], step: str) -> list[int]:

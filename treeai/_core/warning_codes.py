@@ -49,6 +49,7 @@ class Code(StrEnum):
     TASK_NOT_SAVED = auto()
     DRAW_FAILED = auto()
     UNREPEATABLE_RUN = auto()
+    SHADOWED_PROPERTY = auto()
 
     # While running, if a tool watches for traps.
     STATE_LOOP = auto()

@@ -8,19 +8,17 @@ from dataclasses import dataclass, fields, replace
 from treeai._assets.assets import KINDS, Assets, library_of
 from treeai._assets.loader import load_sources
 from treeai._assets.measures import PRESET
-from treeai._assets.scenario import Scenario
-from treeai._assets.setting_paths import FIRST_KEYS, entries_named
+from treeai._assets.scenario import SCENARIO_KEYS, Scenario
+from treeai._assets.setting_paths import entries_named
 from treeai._assets.timeline import ActorSpec
 from treeai._behavior.nodes import Tree
 from treeai._core.errors import Location, asset_error
 from treeai._core.names import closest, listed, normal, unknown
-from treeai._scenarios.replacements import Replacement, Replacer, read_value
+from treeai._scenarios.replacements import Aim, Replacement, Replacer, read_value
 from treeai._schema.references import Asset
 from treeai._yaml.items import Item
 
-_FIXED = ("name", "id", "format", "written")
-_SCENARIO_KEYS = [field.name for field in fields(Scenario) if field.name not in (*_FIXED, "presets")]
-_ACTOR_KEYS = [field.name for field in fields(ActorSpec) if field.name not in _FIXED]
+_ACTOR_KEYS = [field.name for field in fields(ActorSpec) if field.name not in ("id", "written")]
 _OPEN_MAPPINGS = ("blackboard", "shared", "properties")  # the loader takes any key in these, even a misspelled one
 _LENGTH_PATHS = (("duration",), ("step",), ("until",))  # valid only together, so they wait for the last load
 _FORMS = "A key is a blackboard, shared or scenario key, ACTOR.key, or a path such as plan.NAME.batches.0.allocator"
@@ -30,13 +28,16 @@ _Place = tuple[Asset, tuple[str, ...]]
 
 @dataclass(frozen=True)
 class _Meaning:
-    """What a key may stand for. `spelling` has only this meaning, and a path may follow a key that `is_open`."""
+    """What a key may stand for. `spelling` has only this meaning, and a path may follow a key that `is_open`.
+
+    A meaning that only the game can bring into the run has the trees that it `needs`, and gives way to any other.
+    """
 
     key: str
     spelling: str
     places: list[_Place]
     is_open: bool = False
-    yields: bool = False
+    needs: Sequence[Tree] = ()
 
     @property
     def is_whole_asset(self) -> bool:
@@ -61,6 +62,7 @@ class _Setting:
     given: _Given
     replacements: tuple[Replacement, ...]
     reach: set[tuple[str, ...]]
+    aims: list[Aim]
 
     def covers(self, other: _Setting) -> bool:
         return all(any(path[: len(own)] == own for own in self.reach) for path in other.reach)
@@ -70,13 +72,16 @@ def with_overrides(assets: Assets, scenario: Scenario, settings: Sequence[str]) 
     """The assets and scenario, loaded anew with each `KEY=VALUE` in force, also in reloads. Raises `AssetError`."""
     sources = library_of(assets).sources
     in_force = list[_Setting]()
-    asked = [given for text in settings for given in _given(text, scenario)]
-    for count, given in enumerate(asked, 1):  # one at a time, as a new brain or policy changes what later keys mean
-        in_force = _narrowest_last(in_force, _setting(given, assets, scenario))
+    aims: dict[str, list[Aim]] = {}
+    asked = [(text, given) for text in settings for given in _given(text, scenario)]
+    for count, (text, given) in enumerate(asked, 1):  # one at a time, as a new brain changes what later keys mean
+        new = _setting(given, assets, scenario)
+        aims.setdefault(text, []).extend(new.aims)
+        in_force = _narrowest_last(in_force, new)
         replacements = tuple(replacement for setting in in_force for replacement in setting.replacements)
         if count < len(asked):
             replacements = tuple(replacement for replacement in replacements if replacement.path not in _LENGTH_PATHS)
-        assets = load_sources(replace(sources, edit=Replacer(replacements, sources.edit)))
+        assets = load_sources(replace(sources, edit=Replacer(replacements, sources.edit, aims)))
         scenario = library_of(assets).find("scenario", scenario.name)
     return assets, scenario
 
@@ -116,7 +121,9 @@ def _setting(given: _Given, assets: Assets, scenario: Scenario) -> _Setting:
     for asset, path in places if meaning.is_open else ():
         _check_path(asset, path, at)
     reach = {(asset.kind, asset.name, *found) for asset, path in places for found in _numbered(asset.written, path)}
-    return _Setting(given, tuple(Replacement.of(asset, path, given.value) for asset, path in places), reach)
+    needs = tuple(tree.name for tree in meaning.needs)
+    aims = [Aim(asset.family, asset.name, tuple(path), needs) for asset, path in places]
+    return _Setting(given, tuple(Replacement.of(asset, path, given.value) for asset, path in places), reach, aims)
 
 
 def _numbered(item: Item | None, path: list[str]) -> list[tuple[str, ...]]:
@@ -135,7 +142,7 @@ def _meaning(key: str, known: list[_Meaning], at: Location) -> _Meaning:
     if not found:
         found = [meaning for meaning in known if meaning.is_open and key.startswith(f"{meaning.key}.")]
         found = [meaning for meaning in found if len(meaning.key) == max(len(other.key) for other in found)]
-    found = [meaning for meaning in found if not meaning.yields] or found
+    found = [meaning for meaning in found if not meaning.needs] or found
     if len(found) > 1:
         spellings = (meaning.spelling + key.removeprefix(meaning.key) for meaning in found)
         raise asset_error(f"the key '{key}' is ambiguous. Write {listed(spellings)}", at)
@@ -162,31 +169,46 @@ def _advice(key: str, known: list[_Meaning]) -> str:
 
 def _meanings(assets: Assets, scenario: Scenario) -> Iterator[_Meaning]:
     trees = [asset for asset in _used(assets, scenario) if isinstance(asset, Tree)]
-    for key in _SCENARIO_KEYS:
+    # A game may spawn any tree.
+    others = [tree for tree in library_of(assets).all("tree") if tree not in trees] if scenario.game else []
+    for key in SCENARIO_KEYS:
         spelling = f"scenario.{scenario.name}.{key}"
-        yield _Meaning(key, spelling, [(scenario, (key,))], is_open=key != "game", yields=key not in FIRST_KEYS)
+        yield _Meaning(key, spelling, [(scenario, (key,))], is_open=key != "game")
     if game := scenario.game and scenario.game.extension:
         for key in game.parameters.by_key:
             path = ("game", game.name, key)
             yield _Meaning(f"game.{key}", ".".join(path), [(scenario, path)], is_open=True)
-    for key in dict.fromkeys([*scenario.shared, *(key for tree in trees for key in tree.shared.given)]):
-        yield _Meaning(key, f"shared.{key}", [(scenario, ("shared", key))])
-    yield from _blackboard_meanings(scenario, trees)
+    yield from _shared_meanings(scenario, trees, others)
+    yield from _blackboard_meanings(scenario, trees, others)
     yield from _actor_meanings(scenario)
     for asset in library_of(assets).by_name.values():
         if asset.kind in KINDS and asset.written.get(asset.kind):  # one that is written in Python has no keys
             yield _Meaning(f"{asset.kind}.{asset.name}", "", [(asset, ())], is_open=True)
 
 
-def _blackboard_meanings(scenario: Scenario, trees: list[Tree]) -> Iterator[_Meaning]:
-    """Each blackboard key's meaning: in the brains that declare it, or else in the trees that they call or spawn."""
+def _shared_meanings(scenario: Scenario, trees: list[Tree], others: list[Tree]) -> Iterator[_Meaning]:
+    own = dict.fromkeys([*scenario.shared, *(key for tree in trees for key in tree.shared.given)])
+    for key in own | dict.fromkeys(key for tree in others for key in tree.shared.given):
+        needs = [] if key in own else [tree for tree in others if key in tree.shared.given]
+        yield _Meaning(key, f"shared.{key}", [(scenario, ("shared", key))], needs=needs)
+
+
+def _blackboard_meanings(scenario: Scenario, trees: list[Tree], others: list[Tree]) -> Iterator[_Meaning]:
+    """Each blackboard key's meaning: in the brains that declare it. If none does, or with a game, in all that do."""
     brains = [(path, spec, spec.brain.asset) for path, spec in _actors(scenario) if spec.brain]
-    for key in dict.fromkeys(key for tree in trees for key in tree.declared):
+    by_key: dict[str, list[Tree]] = {}
+    for tree in (*trees, *others):
+        for key in tree.declared:
+            by_key.setdefault(key, []).append(tree)
+    for key, declaring in by_key.items():
         own = [(path, spec, tree) for path, spec, tree in brains if key in tree.declared]
-        declaring = dict.fromkeys(tree for _, _, tree in own) or [tree for tree in trees if key in tree.declared]
+        if own and not scenario.game:
+            declaring = list(dict.fromkeys(tree for _, _, tree in own))
         defaults: list[_Place] = [(tree, ("blackboard", key)) for tree in declaring]
         starts = [(scenario, (*path, "blackboard", key)) for path, spec, _ in own if key in spec.blackboard]
-        yield _Meaning(key, f"{defaults[0][0].kind}.{defaults[0][0].name}.blackboard.{key}", [*defaults, *starts])
+        first = declaring[0]
+        spelling = f"blackboard.{key}" if declaring[1:] else f"{first.kind}.{first.name}.blackboard.{key}"
+        yield _Meaning(key, spelling, [*defaults, *starts], needs=() if first in trees else declaring)
 
 
 def _actor_meanings(scenario: Scenario) -> Iterator[_Meaning]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import asdict
-from typing import Self
+from typing import Any, Self
 
-from treeai._assets.assets import Assets
+from treeai._assets.assets import Assets, library_of
 from treeai._assets.scenario import Scenario
 from treeai._assets.timeline import ActorSpec, TimelineEntry
 from treeai._behavior.engines.engine import EngineName
@@ -19,9 +19,44 @@ from treeai._core.trace import Spawned, TraceEvent
 from treeai._core.warning_codes import Code
 from treeai._scenarios.metrics import Meter, Metric
 from treeai._scenarios.mocks import Mocks
+from treeai._scenarios.private_board import PrivateBoard
+from treeai._scenarios.usage import Usage
 from treeai._schema.catalog import Use
+from treeai._schema.table import AssetTable
 from treeai._schema.values import copied, resolve
+from treeai._world.game import Game
 from treeai._world.world import World, probe_of, start_game, systems_of
+
+
+class _PlayedWorld(World[Any]):
+    """A world that tells what its game does to the starting values, and closes with its own py_trees blackboard."""
+
+    _usage: Usage
+    _board: PrivateBoard
+    _watched: dict[str, Any] | None = None
+
+    @property
+    def shared(self) -> dict[str, Any]:
+        return super().shared if self._watched is None else self._watched
+
+    def _start(self, game: Game) -> None:
+        try:
+            with self._usage.watching(self.shared) as self._watched:
+                start_game(self, game)
+        finally:
+            self._watched = None
+
+    def spawn(self, id: str | int | None = None, **given: Any) -> Actor:
+        actor = super().spawn(id, **given)
+        self._usage.note_spawn(actor, given)
+        return actor
+
+    def close(self) -> None:
+        self._board.install()
+        try:
+            super().close()
+        finally:
+            self._board.remove()
 
 
 class Play:
@@ -29,6 +64,7 @@ class Play:
 
     Attributes:
         spawned: The ids of all who have been in it so far.
+        board: Its copy of py_trees' blackboard, which is in use from its first tick until its world closes.
     """
 
     def __init__(
@@ -37,7 +73,7 @@ class Play:
         self.scenario = scenario
         self.seed = scenario.seed if seed is None else seed
         self.mocks = Mocks(scenario.mocks)
-        self.world = World(
+        self.world = _PlayedWorld(
             assets,
             seed=self.seed,
             engine=engine,
@@ -50,6 +86,10 @@ class Play:
         )
         self._systems = systems_of(self.world)
         self._runtime = self._systems.runtime
+        self._assets = assets
+        self._usage = self.world._usage = Usage(library_of(assets), scenario)
+        self._runtime.provide(AssetTable, self._usage.table)
+        self.board = self.world._board = PrivateBoard()
         self._systems.engine.mocks = self.mocks.extensions
         self.world.shared.update(copied(dict(scenario.shared)))
         self.spawned: set[str] = set()
@@ -78,6 +118,7 @@ class Play:
         """Run the scenario, pausing after each tick. Raises `RunError`, or `AssetError` for a task without code."""
         scenario = self.scenario
         world = self.world
+        self.board.install()
         if scenario.game:
             self._start(scenario.game)
         for spec in scenario.actors:
@@ -97,13 +138,25 @@ class Play:
                 self._step(scenario.game)
             self._systems.tick()
             yield world.time
+            self.board.install()  # the studio plays other runs in between
             if scenario.until is not None:
                 with self._blaming(scenario.until.location, "until", None):
                     if scenario.until(self.context(None)):
-                        return
-        if scenario.until is not None and not scenario.written.get("duration"):
-            reason = f"it has not held in {scenario.duration:g}s. To stop sooner or wait longer, give a 'duration'"
-            raise RunError(reason, scenario.until.location, scenario.name, "until", None)
+                        break
+        else:
+            if scenario.until is not None and not scenario.written.get("duration"):
+                reason = f"it has not held in {scenario.duration:g}s. To stop sooner or wait longer, give a 'duration'"
+                raise RunError(reason, scenario.until.location, scenario.name, "until", None)
+        for at, reason in self._usage.shadowed_properties().items() if self._is_as_loaded else ():
+            self._runtime.warn(Code.SHADOWED_PROPERTY, f"this value is never used: {reason}", at=at)
+
+    def idle_settings(self) -> dict[str, Diagnostic]:
+        """An error for each `KEY=VALUE` that cannot have made a difference to the run so far."""
+        return self._usage.idle_settings(self.seed) if self._is_as_loaded else {}
+
+    @property
+    def _is_as_loaded(self) -> bool:
+        return self.world.assets is self._assets
 
     def metrics(self) -> dict[str, Metric]:
         """The scenario's metrics, as the world is now. Raises `RunError`."""
@@ -140,7 +193,7 @@ class Play:
         with self._in_game(game, "__init__"):
             instance = game.extension.make(game.arguments.evaluate(self.context(None)))
         with self._in_game(game, "start"):
-            start_game(self.world, instance)
+            self.world._start(instance)
 
     def _step(self, game: Use) -> None:
         ticks = self._runtime.ticks

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from treeai._assets.setting_paths import entries_named, label
 from treeai._assets.variants import Variants
@@ -77,12 +78,26 @@ class Replacement:
         raise asset_error(unknown(f"entry of '{self.path[depth - 1]}':", step, options), self.value.at)
 
 
-@dataclass(frozen=True)
+class Aim(NamedTuple):
+    """A part of an asset that a setting changes. If it `needs` some trees, it matters only to those."""
+
+    family: str
+    name: str
+    path: tuple[str, ...]
+    needs: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Replacer:
-    """An `edit` for `Sources` that applies replacements, after the edit that the sources had before."""
+    """An `edit` for `Sources` that applies replacements, after the edit that the sources had before.
+
+    Attributes:
+        aims: Those of each `KEY=VALUE` that the replacements come from.
+    """
 
     replacements: tuple[Replacement, ...]
     earlier: Callable[[list[Item]], None] | None
+    aims: Mapping[str, Sequence[Aim]]
 
     def __call__(self, parsed: list[Item]) -> None:
         if self.earlier is not None:

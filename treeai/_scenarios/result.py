@@ -20,7 +20,8 @@ class ScenarioResult:
     """How a scenario's run went.
 
     Attributes:
-        failures: A text for each expectation that did not hold, and for the error that ended the run, if one did.
+        failures: A text for each expectation that did not hold, for the error that ended the run, if one did,
+            and for the settings that had no effect on it.
         metrics: The scenario's metrics, or none after an error.
         world: As the last tick left it. Closing it closes the game too.
     """
@@ -59,6 +60,7 @@ def run_scenario(
         with play:  # which closes the world, as the caller never gets it
             raise
     metrics = measure(play, verdict)
+    play.board.remove()  # the caller may never close the world
     failures = [*map(str, verdict.failures), *filter(None, [verdict.error_report])]
     return ScenarioResult(failures, metrics, play.world)
 

@@ -135,13 +135,20 @@ def judging(play: Play, verdict: Verdict, trail: Trail | None = None) -> Iterato
 
 
 def measure(play: Play, verdict: Verdict) -> dict[str, Metric]:
-    """The metrics of a play that has been judged, or none after an error. A metric's own error goes to the verdict."""
-    if verdict.error is None:
-        try:
-            return play.metrics()
-        except RunError as error:
-            verdict.error = error
-    return {}
+    """The metrics of a play that has been judged, or none after an error.
+
+    The error of a metric, or of a setting that had no effect, goes to the verdict.
+    """
+    if verdict.error is not None:
+        return {}
+    try:
+        metrics = play.metrics()
+    except RunError as error:
+        verdict.error = error
+        return {}
+    if idle := play.idle_settings():
+        verdict.error = AssetError(idle.values())
+    return metrics
 
 
 def _is_settled(expectation: Expectation, play: Play, fail: Callable[[Expectation, list[Mismatch]], None]) -> bool:

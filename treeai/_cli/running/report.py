@@ -10,6 +10,7 @@ from typing import Any
 from treeai._cli.running.lines import grouped, shown, team_or_side
 from treeai._cli.running.run_log import LogEntry, RunLog, scalars
 from treeai._core.actor import Actor
+from treeai._core.errors import RunError
 from treeai._core.names import some
 from treeai._core.runtime import EPSILON
 from treeai._scenarios.metrics import Metric
@@ -34,7 +35,7 @@ class Report:
     def ending(self) -> str:
         scenario = self.play.scenario
         time = self.play.world.time
-        if self.verdict.error is not None:
+        if isinstance(self.verdict.error, RunError):  # a setting without effect has not cut it short
             return "error"
         return "until" if time + scenario.step <= scenario.duration + EPSILON else "duration"
 

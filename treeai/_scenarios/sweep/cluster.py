@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import sys
 import tempfile
+import threading
 import uuid
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError
@@ -16,10 +16,13 @@ from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
 from treeai._core.errors import Error, asset_error, describe
 from treeai._scenarios.sweep.design import Design, Row, Run, Runner
+from treeai._scenarios.sweep.snapshot import UnpackedCode
 from treeai._scenarios.sweep.workers import AHEAD, in_order
 
 _CONNECT_SECONDS = 10
 _FEWEST_AHEAD = 64  # workers may join later
+# A game may keep state outside its world, so a worker's threads take turns, also those of different sweeps.
+_TURN = threading.Lock()
 
 
 class _ProjectPlugin(WorkerPlugin):
@@ -33,12 +36,16 @@ class _ProjectPlugin(WorkerPlugin):
         if version("treeai") != self.version:
             raise Error(f"it has treeai {version('treeai')}, and this is {self.version}")
         self.folder = tempfile.TemporaryDirectory(prefix="treeai-", dir=worker.local_directory)
-        self.design.snapshot.unpack(Path(self.folder.name))
-        self.runner = Runner(self.design)
+        self.code = UnpackedCode(self.design.snapshot, Path(self.folder.name))
+        with _TURN, self.code.in_use():
+            self.runner = Runner(self.design)
+
+    def play(self, run: Run) -> Row:
+        with _TURN, self.code.in_use():
+            return self.runner(run)
 
     def teardown(self, worker: Any) -> None:
-        with suppress(AttributeError, ValueError, OSError):  # its setup may have failed
-            sys.path.remove(self.folder.name)
+        with suppress(AttributeError, OSError):  # its setup may have failed
             self.folder.cleanup()
 
 
@@ -83,5 +90,5 @@ def _send_project(client: Any, design: Design, name: str) -> None:
 
 def _run(name: str, seed: int, setting: int) -> Row:
     plugin: Any = get_worker().plugins[name]
-    row: Row = plugin.runner(Run(seed, setting))
+    row: Row = plugin.play(Run(seed, setting))
     return row

@@ -6,7 +6,7 @@ import hashlib
 import itertools
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from treeai._assets.assets import Assets, library_of
 from treeai._assets.scenario import Scenario
-from treeai._core.errors import Diagnostic, Location, asset_error, describe
+from treeai._core.errors import AssetError, Diagnostic, Location, asset_error, describe
 from treeai._scenarios.metrics import Metric
 from treeai._scenarios.overrides import with_overrides
 from treeai._scenarios.play import Play
@@ -30,12 +30,17 @@ class Run(NamedTuple):
 
 
 class Row(NamedTuple):
-    """The result of one run. A run that raised has its error and no metrics."""
+    """The result of one run. A run that raised has its error and no metrics.
+
+    Attributes:
+        idle: The settings that had no effect on it, each with the error that says why.
+    """
 
     run: Run
     metrics: dict[str, Metric]
     error: str = ""
     warnings: tuple[Diagnostic, ...] = ()
+    idle: tuple[tuple[str, Diagnostic], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,24 @@ class Design:
     def runs(self, seeds: range) -> Iterator[Run]:
         """The runs, seed by seed, so that an unfinished sweep is even across settings and more seeds only add rows."""
         return (Run(seed, setting) for seed in seeds for setting in range(len(self.settings)))
+
+
+def with_effective_settings(design: Design, rows: Iterable[Row]) -> Iterator[Row]:
+    """The rows, held back until each setting has mattered to some run. Raises `AssetError` if one never does."""
+    effective: set[str] = set()
+    doubted: dict[str, Diagnostic] = {}
+    held: list[Row] = []
+    for row in rows:
+        held.append(row)
+        if not row.error:
+            idle = dict(row.idle)
+            effective.update(text for text in design.overrides(row.run.setting) if text not in idle)
+            doubted = {text: error for text, error in (idle | doubted).items() if text not in effective}
+        if not doubted:
+            yield from held
+            held.clear()
+    if doubted:
+        raise AssetError(doubted.values())
 
 
 def read_varied(given: Sequence[str]) -> dict[str, list[str]]:
@@ -134,6 +157,7 @@ class Runner:
         assets, scenario = self.loaded(run.setting)
         play = None
         metrics = {}
+        idle = {}
         failure = ""
         try:
             play = Play(scenario, assets, seed=run.seed)
@@ -141,7 +165,8 @@ class Runner:
                 for _ in play.ticks():
                     pass
                 metrics = play.metrics()
+                idle = play.idle_settings()
         except (Exception, SystemExit) as error:
             metrics = {}
             failure = " ".join(describe(error).split()) or type(error).__name__
-        return Row(run, metrics, failure, tuple(dict.fromkeys(play.warnings)) if play else ())
+        return Row(run, metrics, failure, tuple(dict.fromkeys(play.warnings)) if play else (), tuple(idle.items()))

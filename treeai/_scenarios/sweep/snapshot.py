@@ -6,9 +6,11 @@ import ast
 import importlib
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.resources.abc import Traversable
 from pathlib import Path
+from types import ModuleType
 
 from treeai._assets.analysis import with_game
 from treeai._assets.assets import Assets, Sources
@@ -61,16 +63,34 @@ class Snapshot:
 
         return load_sources(_InMemory((), registry, local, self.policy, add_documents, self.game))
 
-    def unpack(self, folder: Path) -> None:
-        """Make the snapshot's code the first that this process imports, even if it has imported another version."""
-        for name, content in self.code.items():
+
+class UnpackedCode:
+    """A snapshot's code in a folder, for a process that may have other modules of the same names."""
+
+    def __init__(self, snapshot: Snapshot, folder: Path) -> None:
+        for name, content in snapshot.code.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
-        tops = {name.partition("/")[0].removesuffix(".py") for name in self.code}
-        for stale in [module for module in tuple(sys.modules) if module.partition(".")[0] in tops]:
-            del sys.modules[stale]
-        sys.path.insert(0, str(folder))
         importlib.invalidate_caches()
+        self._folder = str(folder)
+        self._tops = {name.partition("/")[0].removesuffix(".py") for name in snapshot.code} - sys.stdlib_module_names
+        self._modules: dict[str, ModuleType] = {}
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Let imports find this code first. Afterwards, the process has its own modules back."""
+        others = self._take_modules()
+        sys.modules.update(self._modules)
+        sys.path.insert(0, self._folder)
+        try:
+            yield
+        finally:
+            sys.path.remove(self._folder)
+            self._modules = self._take_modules()
+            sys.modules.update(others)
+
+    def _take_modules(self) -> dict[str, ModuleType]:
+        return {name: sys.modules.pop(name) for name in tuple(sys.modules) if name.partition(".")[0] in self._tops}
 
 
 def _code_of(plugins: tuple[str, ...]) -> Iterator[tuple[Path, Path]]:
