@@ -1,6 +1,7 @@
 import importlib.util
 import os
 import shutil
+import sys
 import textwrap
 
 import pytest
@@ -10,6 +11,7 @@ from py_trees.blackboard import Blackboard
 
 import treeai
 from treeai._cli.main import cli
+from treeai._scenarios.private_board import PrivateBoard
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 
@@ -19,6 +21,28 @@ settings.register_profile(
 )
 settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=2000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+def forgetting_plugins(tmp_path_factory):
+    """Forget the projects' plugins afterwards, as a new process would. A process has one module of each name."""
+    sys.modules.pop("my_game", None)  # the repository's own, which every starter project has too
+    before, path = set(sys.modules), list(sys.path)
+    yield
+    sys.path[:] = path
+    for name in sys.modules.keys() - before:
+        file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+        if name == "my_game" or str(file).startswith(str(tmp_path_factory.getbasetemp())):
+            del sys.modules[name]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def plugins_of_a_module(tmp_path_factory):
+    yield from forgetting_plugins(tmp_path_factory)
+
+
+@pytest.fixture(autouse=True)
+def plugins_of_a_test(tmp_path_factory):
+    yield from forgetting_plugins(tmp_path_factory)
 
 
 @pytest.fixture(params=["compiled", "py_trees"])
@@ -72,6 +96,7 @@ def browser():
 @pytest.fixture
 def clear_blackboard():
     """Clear py_trees' own blackboard, which is one for the process."""
+    PrivateBoard().remove()  # that of a play which an earlier test left open
     Blackboard.clear()
     yield
     Blackboard.clear()

@@ -43,12 +43,40 @@ def said(folder):
     return npc.brain.blackboard["said"]
 
 
-def test_two_projects_may_have_plugins_of_one_name(project):
+def test_a_plugin_that_is_named_like_a_module_in_use_is_refused(project):
     one = project("one")
-    two = project("two")
     treeai.load_project(one)
-    assert said(two) == ["two", "two"]
-    assert said(one)[0] == "one"
+    module = sys.modules["namesake"]
+    with pytest.raises(treeai.AssetError, match=r"two/treeai.yaml:1:11: .* another module 'namesake' is in use \(one/"):
+        treeai.load_project(project("two"))
+    assert sys.modules["namesake"] is module
+    assert said(one) == ["one", "one"]
+
+
+def test_the_same_holds_in_a_folder_without_an_init_file(write):
+    for name in ("one", "two"):
+        write("def register(registry): pass", f"{name}/loose_folder/ai.py")
+        write("plugins: [loose_folder.ai]", f"{name}/treeai.yaml")
+    treeai.load_project("one")
+    with pytest.raises(treeai.AssetError, match=r"another module 'loose_folder\.ai' is in use"):
+        treeai.load_project("two")
+    del sys.modules["loose_folder"]
+
+
+@pytest.mark.parametrize("name", ["json", "tabnanny", "yaml"])
+def test_a_plugin_never_takes_the_place_of_a_library(write, name):
+    write("def register(registry): pass", f"{name}.py")
+    write(f"plugins: [{name}]", "treeai.yaml")
+    before = (sys.modules.get(name), list(sys.path))
+    with pytest.raises(treeai.AssetError, match="another name"):
+        treeai.load_project()
+    assert (sys.modules.get(name), sys.path) == before
+
+
+@pytest.mark.parametrize("command", ["validate", "diff"])
+def test_two_copies_of_a_project_can_be_checked_and_compared(project, treeai_cli, command):
+    result = treeai_cli(command, project("one"), project("two"))
+    assert result.exit_code == 0, result.output
 
 
 def test_a_project_that_is_importable_already_changes_neither_the_path_nor_its_module(project):

@@ -15,6 +15,7 @@ import treeai
 from tests.test_docs import FILE_NAME, ROOT, blocks_of
 from treeai._assets.assets import library_of
 from treeai._assets.loader import load_analyzed
+from treeai._assets.plugins import Plugins
 from treeai._assets.project import project_sources
 from treeai._cli.main import cli
 from treeai._core.reachability import reachable
@@ -23,6 +24,14 @@ from treeai._editing.addresses import full_name, owner
 NAMES = ["fresh", "yes", "Ünï_2", "名前"]
 
 
+@contextlib.contextmanager
+def own_modules():
+    """A project and its copy have plugins of one name."""
+    with Plugins().in_use():
+        yield
+
+
+@own_modules()
 def treeai_in(folder, *arguments):
     with contextlib.chdir(folder):
         result = CliRunner().invoke(cli, arguments, catch_exceptions=False)
@@ -34,6 +43,7 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.yaml")}
 
 
+@own_modules()
 def runs(folder, scenarios):
     """All that each scenario's run ends with, apart from names."""
     assets = treeai.load_project(folder)
@@ -47,6 +57,7 @@ def runs(folder, scenarios):
 
 
 class Project:
+    @own_modules()
     def __init__(self, folder):
         self.folder = folder
         self.copy = folder.with_name(f"{folder.name}_copy")

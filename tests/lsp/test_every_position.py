@@ -11,6 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import pytest_lsp
 from lsprotocol import types
 from pygls.workspace import Workspace
 
@@ -32,7 +33,8 @@ RECIPES = {
 
 
 def session_of(folder):
-    return Session(SimpleNamespace(workspace=Workspace(folder.as_uri())), (), ())
+    capabilities = pytest_lsp.client_capabilities("visual-studio-code")
+    return Session(SimpleNamespace(workspace=Workspace(folder.as_uri()), client_capabilities=capabilities), (), ())
 
 
 @pytest.fixture(scope="module")

@@ -43,6 +43,7 @@ class Sources:
         game: The game of scenarios that name none.
         edit: May change the parsed documents before they are read.
         texts: The names and texts of more files, which are in memory.
+        folder: That of the project file that names them.
     """
 
     paths: tuple[Traversable, ...]
@@ -52,6 +53,7 @@ class Sources:
     edit: Callable[[list[Item]], None] | None = None
     game: Item | None = None
     texts: tuple[tuple[str, str], ...] = ()
+    folder: Path | None = None
 
     @property
     def disk_paths(self) -> list[Path]:

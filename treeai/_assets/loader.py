@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from importlib.resources.abc import Traversable
 from os import PathLike
@@ -12,9 +12,11 @@ from treeai._assets.analysis import Analysis, analyze
 from treeai._assets.assets import Assets, Library, Sources
 from treeai._assets.registry import Registry
 from treeai._core.errors import AssetError, Diagnostic, Location
+from treeai._core.names import some
 from treeai._schema.catalog import Catalog
 from treeai._yaml.diagnostics import with_source_lines
-from treeai._yaml.files import read_resource, read_text, shown
+from treeai._yaml.edits.writes import half_written
+from treeai._yaml.files import PROJECT_FILE, read_resource, read_text, real, shown
 from treeai._yaml.resources import traversable
 
 
@@ -65,7 +67,7 @@ def vocabulary_of(sources: Sources) -> tuple[Catalog, list[str]]:
 def _analyze_files(sources: Sources) -> tuple[Analysis, list[Diagnostic]]:
     """The analysis of the files that could be read, and the errors of the others."""
     texts = dict(sources.texts)
-    unread: list[Diagnostic] = []
+    unread = [error for _, error in unfinished_writes(sources)]
     for name, file in sources.resources():
         try:
             text = read_resource(file, name)
@@ -78,6 +80,22 @@ def _analyze_files(sources: Sources) -> tuple[Analysis, list[Diagnostic]]:
         texts, sources.registry, local=local, policy=sources.policy, game=sources.game, edit=sources.edit
     )
     return analysis, unread
+
+
+def unfinished_writes(sources: Sources) -> Iterator[tuple[Path, Diagnostic]]:
+    """An error for each rename or edit that was killed between two files, after one of the sources' files in it."""
+    tops = [real(path) for path in (*sources.disk_paths, *filter(None, [sources.local]))]
+    projects = [folder for top in tops for folder in top.parents if (folder / PROJECT_FILE).is_file()]
+    near = [top if top.is_dir() else top.parent for top in tops]
+    for folder in dict.fromkeys([*near, *projects, real(sources.folder or Path())] if tops else ()):
+        for journal, writes in half_written(folder):
+            paths = [write.path for write in writes]
+            if file := next((file for file in sources.files() if real(file) in paths), None):
+                message = (
+                    f"a rename or an edit stopped halfway through {some(map(shown, paths))}. Run the rename again or "
+                    f"start the studio: both undo it first. To keep the files as they are, delete {shown(journal)}"
+                )
+                yield file, Diagnostic("error", message, Location(shown(file)))
 
 
 def _with_project_line(diagnostic: Diagnostic, sources: Sources) -> Diagnostic:

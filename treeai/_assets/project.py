@@ -29,7 +29,7 @@ from treeai._schema.scalars import Count, Name
 from treeai._schema.value_type import Schema, SchemaWriter, ValueType
 from treeai._yaml import parser
 from treeai._yaml.diagnostics import with_source_lines
-from treeai._yaml.files import PROJECT_FILE, read_text, real, shown
+from treeai._yaml.files import PROJECT_FILE, absolute, read_text, real, shown
 from treeai._yaml.items import Item
 
 
@@ -79,9 +79,9 @@ def load_project(path: str | PathLike[str] = ".", *, registry: Registry | None =
 
 
 def find_project(path: Path) -> Path | None:
-    """The nearest project file at or above a file or a folder."""
-    start = path.resolve()
-    return next((file for folder in (start, *start.parents) if (file := folder / PROJECT_FILE).is_file()), None)
+    """The nearest project file at or above a file or a folder: along the path as it is written, or where it leads."""
+    folders = (folder for start in (absolute(path), real(path)) for folder in (start, *start.parents))
+    return next((real(folder) / PROJECT_FILE for folder in folders if (folder / PROJECT_FILE).is_file()), None)
 
 
 def project_sources(
@@ -114,7 +114,7 @@ def project_sources(
     for name in plugins:
         with loading():
             _add_plugin(registry, name, file.parent if file else Path.cwd(), None)
-    return Sources(tuple(paths), registry, policy=policy, game=game)
+    return Sources(tuple(paths), registry, policy=policy, game=game, folder=file.parent if file else None)
 
 
 def _read_project(file: Path) -> Project:
@@ -138,13 +138,32 @@ def _read_project(file: Path) -> Project:
 
 
 def _add_plugin(registry: Registry, name: str, folder: Path, at: Location | None) -> None:
-    top = name.partition(".")[0]
     importlib.invalidate_caches()
-    own = PathFinder.find_spec(top, [str(real(folder))]) if top.isidentifier() and top != "treeai" else None
-    if own is not None:
-        _make_importable(real(folder))
-        _forget_namesake(top, own.origin)
-    _guarded(f"the plugin '{name}'", at, lambda: registry.add_plugin(name))
+    _guarded(f"the plugin '{name}'", at, lambda: _import_plugin(registry, name, real(folder)))
+
+
+def _import_plugin(registry: Registry, name: str, folder: Path) -> None:
+    top = name.partition(".")[0]
+    if top.isidentifier() and top != "treeai" and PathFinder.find_spec(top, [str(folder)]):
+        _check_name_is_free(name, folder)
+        _make_importable(folder)
+    registry.add_plugin(name)
+
+
+def _check_name_is_free(name: str, folder: Path) -> None:
+    """Refuse a project's own module, or a package that holds it, if another module has its name."""
+    parts = name.split(".")
+    for depth, part in enumerate(parts):
+        module = ".".join(parts[: depth + 1])
+        own = PathFinder.find_spec(part, [str(folder.joinpath(*parts[:depth]))])
+        if own is None or own.origin is None:  # a folder without `__init__.py` takes nobody's place
+            continue
+        if module in sys.stdlib_module_names:
+            raise ImportError(f"Python has its own module '{module}'. Give yours another name")
+        other = getattr(sys.modules[module], "__file__", None) if module in sys.modules else own.origin
+        if other is None or real(Path(other)) != real(Path(own.origin)):
+            where = f" ({shown(Path(other))})" if other else ""
+            raise ImportError(f"another module '{module}' is in use{where}. Give one of them another name")
 
 
 def _make_importable(folder: Path) -> None:
@@ -159,14 +178,6 @@ def _make_importable(folder: Path) -> None:
 def _modules_in(folder: Path) -> list[str]:
     names = {path.name.partition(".")[0] for path in folder.glob("[!.]*")} - {"__pycache__"}
     return [name for name in names if PathFinder.find_spec(name, [str(folder)])]
-
-
-def _forget_namesake(name: str, file: str | None) -> None:
-    """Free a plugin's name if another file has it. A plugin may import itself by that name, so no other would do."""
-    other = getattr(sys.modules.get(name), "__file__", file)
-    if file and not (other and real(Path(other)) == real(Path(file))):
-        for module in [module for module in sys.modules if module.partition(".")[0] == name]:
-            del sys.modules[module]
 
 
 def _guarded(what: str, at: Location | None, action: Callable[[], Any]) -> None:

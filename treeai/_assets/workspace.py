@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from treeai._assets.assets import Assets, Sources, library_of
 from treeai._assets.loader import load_sources
+from treeai._assets.plugins import Plugins
 from treeai._assets.project import find_project, project_sources
 from treeai._core.errors import Location, asset_error
 from treeai._core.names import listed, normal, unknown
@@ -25,6 +27,13 @@ class Workspace:
         self.assets = assets
         self.plugins = plugins
         self._projects: dict[Path | None, tuple[Sources, dict[Path, Path]]] = {}
+        self._modules: ExitStack | None = None
+
+    @contextmanager
+    def side_by_side(self) -> Iterator[None]:
+        """For a command that plays nothing: import each project's plugins apart, so that they may share names."""
+        with ExitStack() as self._modules:
+            yield
 
     def sources(self, path: Path | None = None) -> Sources:
         """What to load for a file, or for the project of a folder: by default the current one."""
@@ -33,6 +42,9 @@ class Workspace:
     def _project(self, path: Path) -> tuple[Sources, dict[Path, Path]]:
         file = find_project(path)
         if file not in self._projects:
+            if self._modules is not None:
+                self._modules.close()
+                self._modules.enter_context(Plugins().in_use())
             sources = project_sources(file, self.assets, self.plugins)
             self._projects[file] = (sources, members_of(sources))
         return self._projects[file]

@@ -10,6 +10,7 @@ from treeai._assets.workspace import Workspace
 from treeai._cli.graph import deliver, drawn, format_of, output_option, states_option, warnings_printed
 from treeai._cli.options import json_option, workspace_options
 from treeai._cli.output import echo, json_text
+from treeai._cli.paths import name_or_path
 from treeai._review.graphs.formats import EXTENSIONS, FORMATS
 from treeai._review.graphs.reports import as_data, as_markdown, as_text, diff_graph
 from treeai._review.graphs.versions import differences, versions
@@ -19,8 +20,8 @@ _COLOURS = {"+ ": "green", "- ": "red", "> ": "blue", "! ": "yellow"}
 
 
 @click.command("diff")
-@click.argument("old")
-@click.argument("new", required=False)
+@click.argument("old", type=name_or_path)
+@click.argument("new", type=name_or_path, required=False)
 @output_option
 @click.option(
     "--format",
@@ -53,6 +54,7 @@ def command(
     format = format or ("json" if as_json and output is None else format_of(output, _EXTENSIONS))
     if states_only and format in ("text", "markdown", "json"):
         raise click.UsageError("--states-only is for a graph. Give -o FILE.svg, or a graph's --format")
+    click.get_current_context().with_resource(workspace.side_by_side())
     before, after = versions(old, new, workspace)
     diffs = differences(before, after)
 

@@ -13,6 +13,7 @@ from treeai._assets.workspace import Workspace
 from treeai._behavior.trace import Ticked
 from treeai._cli.options import json_option, seed_option, set_option, workspace_options
 from treeai._cli.output import echo, print_json, print_warnings
+from treeai._cli.paths import name_or_path
 from treeai._core.errors import Location, RunError, asset_error
 from treeai._core.escaping import escaped
 from treeai._core.names import normal, unknown
@@ -58,7 +59,7 @@ def _seconds(ctx: click.Context, parameter: click.Parameter, text: str) -> float
 
 
 @click.command("explain")
-@click.argument("run", metavar="SCENARIO_OR_RECORDING")
+@click.argument("run", type=name_or_path, metavar="SCENARIO_OR_RECORDING")
 @click.option("--at", "time", required=True, metavar="TIME", callback=_seconds, help="The game time to explain.")
 @click.option("--actor", metavar="ID", help="Explain this actor's decisions: its nodes, transitions and order.")
 @click.option("--unit", metavar="ID", help="Explain only this unit's part in tactical plans.")

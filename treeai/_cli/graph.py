@@ -17,6 +17,7 @@ from treeai._assets.assets import library_of
 from treeai._assets.workspace import Workspace
 from treeai._cli.options import OUTPUT_FILE, workspace_options
 from treeai._cli.output import echo
+from treeai._cli.paths import name_or_path
 from treeai._core.errors import asset_error
 from treeai._core.names import listed
 from treeai._review.graphs.formats import EXTENSIONS, FORMATS, draw
@@ -35,7 +36,7 @@ states_option = click.option("--states-only", is_flag=True, help="Draw only the 
 
 
 @click.command("graph")
-@click.argument("asset", required=False)
+@click.argument("asset", type=name_or_path, required=False)
 @output_option
 @click.option("--format", type=click.Choice(list(FORMATS), case_sensitive=False), help="Whatever the extension is.")
 @click.option("--expand", is_flag=True, help="Draw the subtrees, plans and commands that it names, too.")

@@ -10,6 +10,7 @@ import click
 from treeai._cli.main import INVALID
 from treeai._cli.options import json_option
 from treeai._cli.output import echo, print_json
+from treeai._cli.paths import OutputPath, all_paths
 from treeai._core.errors import AssetError, Diagnostic
 from treeai._core.names import counted
 from treeai._interop.topics import summary
@@ -18,9 +19,9 @@ from treeai._yaml.files import shown
 
 
 @click.command("import")
-@click.argument("files", nargs=-1, required=True, metavar="FILE.xml...", type=click.Path(path_type=Path))
+@click.argument("files", nargs=-1, required=True, metavar="FILE.xml...", callback=all_paths)
 @click.option(
-    "-o", "--output", required=True, metavar="DIR", type=click.Path(path_type=Path), help="The folder to write to."
+    "-o", "--output", required=True, metavar="DIR", type=OutputPath(path_type=Path), help="The folder to write to."
 )
 @click.option("--force", is_flag=True, help="Overwrite files that are there already.")
 @click.option(

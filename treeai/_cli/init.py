@@ -8,9 +8,10 @@ from pathlib import Path
 import click
 
 from treeai._assets.loader import vocabulary_of
+from treeai._assets.plugins import Plugins
 from treeai._assets.project import project_sources
 from treeai._assets.schemas import FOLDER, editor_settings, write_schemas
-from treeai._cli.options import json_option
+from treeai._cli.options import OUTPUT_FOLDER, json_option
 from treeai._cli.output import echo, print_json
 from treeai._cli.shell import command_line
 from treeai._core.errors import Location, asset_error
@@ -38,7 +39,7 @@ _STARTER_STEPS = ("run squad_skirmish", "run lane_battle", "test", "graph squad 
 
 
 @click.command("init")
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=OUTPUT_FOLDER)
 @click.option("--empty", is_flag=True, help="Leave out the battles and the custom task, so that their names are free.")
 @json_option
 def command(folder: Path, empty: bool, as_json: bool) -> None:
@@ -78,7 +79,8 @@ def _empty_files() -> dict[str, bytes]:
 
 
 def _schemas(folder: Path) -> dict[str, bytes]:
-    catalog, mocked = vocabulary_of(project_sources(folder / PROJECT_FILE))
+    with Plugins().in_use():
+        catalog, mocked = vocabulary_of(project_sources(folder / PROJECT_FILE))
     with tempfile.TemporaryDirectory() as scratch:
         return {f"{FOLDER}/{file.name}": file.read_bytes() for file in write_schemas(catalog, Path(scratch), mocked)}
 

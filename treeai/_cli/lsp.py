@@ -17,10 +17,10 @@ from treeai._cli.options import workspace_options
 @workspace_options
 def command(workspace: Workspace) -> None:
     """Run the language server, on standard input and output. An editor starts this."""
-    from treeai._lsp.server import make_server
+    from treeai._lsp.server import make_server, serve
 
     incoming, outgoing = _take_streams()
-    make_server(workspace.assets, workspace.plugins).start_io(incoming, outgoing)
+    raise SystemExit(serve(make_server(workspace.assets, workspace.plugins), incoming, outgoing))
 
 
 def _take_streams() -> tuple[BinaryIO, BinaryIO]:

@@ -82,4 +82,4 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # a pipe on Windows is not UTF-8
     logging.getLogger("treeai").addHandler(logging.NullHandler())  # the commands report diagnostics themselves
-    cli(prog_name="treeai")
+    cli(prog_name="treeai", windows_expand_args=False)  # click would expand names and settings too: see paths.py

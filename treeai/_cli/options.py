@@ -11,19 +11,12 @@ import click
 
 from treeai._assets.workspace import Workspace
 from treeai._behavior.engines.engine import ENGINES
-from treeai._yaml.files import is_yaml, real
+from treeai._cli.paths import OutputFile, OutputPath, all_paths, existing_paths
 
+OUTPUT_FILE = OutputFile(dir_okay=False, path_type=Path)
+OUTPUT_FOLDER = OutputPath(file_okay=False, path_type=Path)
 
-class _OutputFile(click.Path):
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if is_yaml(Path(value).name) or is_yaml(real(Path(value)).name):
-            self.fail(f"'{value}' is a YAML file. No output may take a name for assets", param, ctx)
-        return super().convert(value, param, ctx)
-
-
-OUTPUT_FILE = _OutputFile(dir_okay=False, path_type=Path)
-
-paths_argument = click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
+paths_argument = click.argument("paths", nargs=-1, callback=all_paths)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for tools.")
 engine_option = click.option(
     "--engine", type=click.Choice(ENGINES), default=ENGINES[0], show_default=True, help="What runs the trees."
@@ -38,7 +31,7 @@ def workspace_options(command: Callable[..., None]) -> Callable[..., None]:
     """A decorator that adds `--assets` and `--plugin`, and passes the command a `workspace` instead."""
 
     @click.option(
-        "--assets", multiple=True, type=click.Path(exists=True, path_type=Path), help="Load this file or folder too."
+        "--assets", multiple=True, metavar="PATH", callback=existing_paths, help="Load this file or folder too."
     )
     @click.option("--plugin", "plugins", multiple=True, metavar="MODULE", help="Load this plugin too.")
     @functools.wraps(command)

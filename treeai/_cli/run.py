@@ -11,11 +11,12 @@ from treeai._assets.workspace import Workspace
 from treeai._cli.main import FAILED
 from treeai._cli.options import OUTPUT_FILE, engine_option, json_option, seed_option, set_option, workspace_options
 from treeai._cli.output import print_json, print_warnings
+from treeai._cli.paths import name_or_path
 from treeai._scenarios.overrides import with_overrides
 
 
 @click.command("run")
-@click.argument("name", metavar="SCENARIO")
+@click.argument("name", type=name_or_path, metavar="SCENARIO")
 @seed_option
 @set_option
 @click.option("--record", type=OUTPUT_FILE, help="Write a recording, for `treeai view` and `treeai explain`.")

@@ -10,7 +10,7 @@ from treeai._assets.loader import vocabulary_of
 from treeai._assets.project import find_project
 from treeai._assets.schemas import FOLDER, write_schemas
 from treeai._assets.workspace import Workspace
-from treeai._cli.options import json_option, workspace_options
+from treeai._cli.options import OUTPUT_FOLDER, json_option, workspace_options
 from treeai._cli.output import echo, print_json
 from treeai._yaml.files import shown
 
@@ -19,7 +19,7 @@ from treeai._yaml.files import shown
 @click.option(
     "-o",
     "--output",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=OUTPUT_FOLDER,
     help=f"The folder to write to.  [default: the project's {FOLDER}/]",
 )
 @json_option

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 import webbrowser
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
@@ -12,6 +13,7 @@ from treeai._assets.project import find_project
 from treeai._assets.workspace import Workspace
 from treeai._cli.options import workspace_options
 from treeai._cli.output import echo
+from treeai._cli.paths import name_or_path
 from treeai._core.errors import Error, asset_error
 from treeai._core.names import normal
 from treeai._studio.player import Player
@@ -21,7 +23,7 @@ from treeai._yaml.files import PROJECT_FILE, shown
 
 
 @click.command("studio")
-@click.argument("scenario", required=False)
+@click.argument("scenario", type=name_or_path, required=False)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Listen on this port. By default, any free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @workspace_options
@@ -40,8 +42,8 @@ def command(scenario: str | None, port: int, no_browser: bool, workspace: Worksp
         with closing(server), suppress(KeyboardInterrupt):
             echo("The studio is at this address. Press Ctrl+C to stop it.", err=True)
             echo(server.url)
-            if not no_browser:
-                webbrowser.open(server.url)
+            if not no_browser:  # in a thread, since `open` waits for some browsers to be closed
+                threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
             while True:
                 reloader.poll()
                 player.turn()

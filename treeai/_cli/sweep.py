@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, nullcontext
 from functools import partial
 from pathlib import Path
@@ -16,9 +16,10 @@ from treeai._assets.workspace import Workspace
 from treeai._cli.main import FAILED
 from treeai._cli.options import OUTPUT_FILE, json_option, set_option, workspace_options
 from treeai._cli.output import echo, print_json, print_warnings
+from treeai._cli.paths import name_or_path
 from treeai._cli.shell import command_line
 from treeai._core.errors import Error, asset_error
-from treeai._scenarios.sweep.design import Design, Row, Run, Runner, read_varied
+from treeai._scenarios.sweep.design import Design, Row, Run, Runner, read_varied, with_effective_settings
 from treeai._scenarios.sweep.snapshot import Snapshot
 from treeai._scenarios.sweep.summary import Summary
 from treeai._scenarios.sweep.table import Table
@@ -29,7 +30,7 @@ _warn = partial(echo, err=True)
 
 
 @click.command("sweep")
-@click.argument("scenario")
+@click.argument("scenario", type=name_or_path)
 @click.option("--seeds", type=click.IntRange(1), default=100, show_default=True, help="Runs of each setting.")
 @click.option("--vary", multiple=True, metavar="KEY=a,b,c", help="Compare these values. Several give every mix.")
 @set_option
@@ -77,7 +78,7 @@ def command(
         _warn(f"{output} has {summary.rows} of the {total} runs already")
     if summary.rows < total:
         jobs = min(jobs or _cores(), total - summary.rows, _MOST_JOBS)
-        _collect(_rows(runner, runs, jobs, scheduler), summary, table, total)
+        _collect(_rows(runner, runs, jobs, scheduler), design, summary, table, total)
     for warning in first_few([*map(str, summary.warnings)]):
         _warn(warning)
     _show(summary, _arguments_for(scenario, workspace), chart, as_json)
@@ -102,7 +103,9 @@ def _rows(runner: Runner, runs: Iterable[Run], jobs: int, scheduler: str | None)
     return run_on_cluster(runner.design, runs, scheduler, _warn)
 
 
-def _collect(rows: Generator[Row, None, None], summary: Summary, table: Table | None, total: int) -> None:
+def _collect(
+    rows: Generator[Row, None, None], design: Design, summary: Summary, table: Table | None, total: int
+) -> None:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
@@ -110,17 +113,24 @@ def _collect(rows: Generator[Row, None, None], summary: Summary, table: Table | 
     columns = (BarColumn(), MofNCompleteColumn(), "runs", TimeRemainingColumn(), "left")
     progress = Progress(*columns, console=console, transient=True, redirect_stdout=False)
     bar = progress.add_task("", total=total, completed=summary.rows)
+
+    def counted() -> Iterator[Row]:
+        for row in rows:
+            progress.advance(bar)
+            yield row
+
+    # Rows are written only once the settings have had an effect, so those that are resumed vouch for them.
+    accepted = counted() if summary.rows else with_effective_settings(design, counted())
     try:
         with (
             table.appending() if table else nullcontext() as append,
             progress if console.is_terminal else nullcontext(),
             closing(rows),
         ):
-            for row in rows:
+            for row in accepted:
                 if append:
                     append(row)
                 summary.add(row)
-                progress.advance(bar)
     except KeyboardInterrupt:
         raise Error(f"interrupted after {summary.rows} of {total} runs") from None
     finally:

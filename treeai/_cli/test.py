@@ -12,8 +12,9 @@ import click
 from treeai._assets.workspace import Workspace
 from treeai._behavior.engines.engine import EngineName
 from treeai._cli.main import FAILED, INVALID
-from treeai._cli.options import OUTPUT_FILE, engine_option, json_option, workspace_options
+from treeai._cli.options import OUTPUT_FILE, OUTPUT_FOLDER, engine_option, json_option, workspace_options
 from treeai._cli.output import echo, print_json, print_warnings
+from treeai._cli.paths import expanded_if_path
 from treeai._core.errors import AssetError
 from treeai._core.escaping import escaped, escaped_lines
 from treeai._scenarios.coverage import Coverage
@@ -28,7 +29,7 @@ from treeai._scenarios.verdict import Verdict
 @click.option("--fail-under", type=click.FloatRange(0, 100), metavar="PERCENT", help="Fail if coverage is below this.")
 @click.option(
     "--coverage-graphs",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=OUTPUT_FOLDER,
     help="Draw each asset in this folder, with what was never reached shaded.",
 )
 @click.option("--junit", type=OUTPUT_FILE, help="Write JUnit XML to this file.")
@@ -49,7 +50,7 @@ def command(
 
     A PATH is a file or a folder. A NAME is a scenario's, and may have wildcards, as in 'guard_*'.
     """
-    tests = find_tests(workspace, wanted)
+    tests = find_tests(workspace, [one for word in wanted for one in expanded_if_path(word)])
     coverage = Coverage() if with_coverage or coverage_graphs or fail_under is not None else None
     print_warnings(warning for assets in tests.values() for warning in assets.warnings)
     results = []

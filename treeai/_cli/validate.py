@@ -23,6 +23,7 @@ from treeai._core.names import counted
 @workspace_options
 def command(paths: tuple[Path, ...], strict: bool, as_json: bool, workspace: Workspace) -> None:
     """Check assets without running them: those in PATHS, or the whole project."""
+    click.get_current_context().with_resource(workspace.side_by_side())
     files: set[Path] = set()
     found: dict[Diagnostic, None] = {}
     try:

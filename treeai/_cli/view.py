@@ -8,11 +8,12 @@ import click
 
 from treeai._cli.options import OUTPUT_FILE
 from treeai._cli.output import echo
+from treeai._cli.paths import InputFile
 from treeai._review.replay.page import write_page
 
 
 @click.command("view")
-@click.argument("recording", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("recording", type=InputFile())
 @click.option(
     "-o",
     "--output",

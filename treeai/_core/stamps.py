@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 Stamp = tuple[int, int, int] | None
@@ -27,10 +26,3 @@ class Stamps:
     @property
     def are_stale(self) -> bool:
         return any(stamp_of(path) != stamp for path, stamp in self._stamps.items())
-
-
-def folders_in(top: Path) -> Iterator[Path]:
-    """A folder and those below it, without the hidden ones."""
-    for folder, subfolders, _ in os.walk(top):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        yield Path(folder)

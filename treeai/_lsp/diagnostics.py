@@ -8,9 +8,13 @@ from lsprotocol import types
 
 from treeai._core.errors import Diagnostic
 from treeai._editing.fixes import fixes_for
+from treeai._lsp.abilities import offered
 from treeai._lsp.projects import Problem
 from treeai._lsp.session import Document, Session
+from treeai._lsp.uris import path_of
+from treeai._yaml.files import real
 
+ACTION_LITERALS = "text_document.code_action.code_action_literal_support"
 _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.DiagnosticSeverity.Warning}
 
 
@@ -30,11 +34,17 @@ class Publisher:
         for project in projects:
             for path, problems in project.diagnostics().items():
                 found.setdefault(path, {}).update({problem.diagnostic: problem for problem in problems})
-        now = {session.uri(path): [_diagnostic(session, one) for one in found[path].values()] for path in found}
-        for uri in {*now, *self._sent, *touched}:
-            if uri in touched or now.get(uri) != self._sent.get(uri):
-                document = session.server.workspace.text_documents.get(uri)
-                params = types.PublishDiagnosticsParams(uri, now.get(uri, []), document.version if document else None)
+        now = {}
+        versions: dict[str, int | None] = {}
+        for path in dict.fromkeys([*found, *map(real, filter(None, map(path_of, touched)))]):
+            opened = {document.uri: document.version for document in session.opened(path)}
+            versions |= opened if offered(session.server, "text_document.publish_diagnostics.version_support") else {}
+            for uri in opened or [session.uri(path)]:
+                now[uri] = [_diagnostic(session, one) for one in found.get(path, {}).values()]
+        # A file's URI can change when it is opened, and a client may take both for one. So the old is cleared first.
+        for uri in [*sorted({*self._sent, *touched} - now.keys()), *now]:
+            if uri in touched or now.get(uri, []) != self._sent.get(uri, []):
+                params = types.PublishDiagnosticsParams(uri, now.get(uri, []), versions.get(uri))
                 session.server.text_document_publish_diagnostics(params)
         self._sent = now
         # The project file is seldom open, and a plugin that fails explains many errors elsewhere.
@@ -47,6 +57,8 @@ class Publisher:
 
 def quick_fixes(document: Document, params: types.CodeActionParams) -> list[types.CodeAction]:
     """The fixes for the diagnostics that the range touches."""
+    if not offered(document.session.server, ACTION_LITERALS):
+        return []
     positions = document.positions
     start = positions.offset(params.range.start)
     end = positions.offset(params.range.end)

@@ -13,6 +13,7 @@ from treeai._core.names import loose, normal
 from treeai._editing.addresses import noun
 from treeai._editing.completion.places import word_at
 from treeai._expressions.expression import Function
+from treeai._lsp.abilities import known_kind, offered
 from treeai._lsp.session import Document, Session
 from treeai._schema.catalog import Extension
 from treeai._schema.references import Asset
@@ -74,17 +75,24 @@ def references(document: Document, params: types.ReferenceParams) -> list[types.
     return [document.location(span) for span in (*declared, *uses)]
 
 
-def document_symbols(document: Document, params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
-    """The file's assets, each with its keys and states under it."""
+def document_symbols(document: Document, params: types.DocumentSymbolParams) -> list[Any]:
+    """The file's assets, each with its keys and states under it, or in one list for a client that takes no tree."""
+    session = document.session
+    capability = "text_document.document_symbol"
+    symbols = document.analysis.index_within([document.name]).symbols if document.is_asset else ()
     below: dict[Symbol | None, list[types.DocumentSymbol]] = {None: []}
-    for symbol in document.analysis.index_within([document.name]).symbols if document.is_asset else ():
+    flat = []
+    for symbol in symbols:
         if symbol.name and symbol.span and symbol.name_span:
-            whole = document.location(symbol.span).range
+            whole = document.location(symbol.span)
             name = document.location(symbol.name_span).range
+            kind = _kind(symbol, session, capability)
             children = below.setdefault(symbol, [])
-            entry = types.DocumentSymbol(symbol.name, _kind(symbol), whole, name, noun(symbol.kind), children=children)
+            entry = types.DocumentSymbol(symbol.name, kind, whole.range, name, noun(symbol.kind), children=children)
             below.get(symbol.parent, below[None]).append(entry)
-    return below[None]
+            container = symbol.parent.name if symbol.parent else None
+            flat.append(types.SymbolInformation(whole, symbol.name, kind, container_name=container))
+    return below[None] if offered(session.server, f"{capability}.hierarchical_document_symbol_support") else flat
 
 
 def workspace_symbols(session: Session, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
@@ -98,9 +106,11 @@ def workspace_symbols(session: Session, params: types.WorkspaceSymbolParams) -> 
                 if analysis and symbol.name and symbol.name_span and all(letter in letters for letter in query):
                     where = session.location(analysis, symbol.name_span)
                     container = symbol.parent.name if symbol.parent else noun(symbol.kind)
-                    found.append(types.SymbolInformation(where, symbol.name, _kind(symbol), container_name=container))
+                    kind = _kind(symbol, session, "workspace.symbol")
+                    found.append(types.SymbolInformation(where, symbol.name, kind, container_name=container))
     return found
 
 
-def _kind(symbol: Symbol) -> types.SymbolKind:
-    return _KINDS.get(symbol.kind, types.SymbolKind.Class)
+def _kind(symbol: Symbol, session: Session, capability: str) -> types.SymbolKind:
+    kind = _KINDS.get(symbol.kind, types.SymbolKind.Class)
+    return known_kind(session.server, f"{capability}.symbol_kind", kind, types.SymbolKind.Class)

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from treeai._assets.analysis import Analysis, Analyzer
 from treeai._assets.assets import KINDS, Sources
+from treeai._assets.loader import unfinished_writes
 from treeai._assets.setup import Setup
 from treeai._core.errors import AssetError, Diagnostic, Location
-from treeai._core.stamps import Stamp, Stamps, folders_in, stamp_of
-from treeai._yaml.files import PROJECT_FILE, is_asset_file, is_yaml, read_file, real, shown
+from treeai._core.stamps import Stamp, Stamps, stamp_of
+from treeai._yaml.files import PROJECT_FILE, is_asset_file, is_yaml, read_file, real, shown, walk
 from treeai._yaml.source import SourceFile, Span
 
 _NAMES_AN_ASSET = re.compile(rf"""^\ufeff?[{{\s]?["']?({"|".join(KINDS)})["']? *:""", re.MULTILINE)
@@ -60,6 +61,7 @@ class Project:
         self._setup = Setup(file, assets, plugins)
         self._source_file: SourceFile | None = None  # the project file that gave the sources
         self._folders: Stamps | None = None
+        self._ways: dict[Path, Path] = {}  # to each of those folders, through any links
         self._listed: dict[Path, str] = {}  # the names that diagnostics give the files
         self._names: dict[Path, str] = {}  # and those of the open files that are not on the disk yet
         self._stored: dict[Path, _Stored] = {}
@@ -90,16 +92,21 @@ class Project:
             return
         if self._folders is None or self._folders.are_stale:
             tops = self.sources.disk_paths
-            self._folders = Stamps([*tops, *(folder for top in tops for folder in folders_in(top))])
+            self._ways = {real(folder): folder for top in reversed(tops) for folder, _ in walk(top)}
+            self._folders = Stamps([*tops, *self._ways.values()])
             self._listed = {real(file): shown(file) for file in self.sources.files()}
         others = [path for path in opened if path not in self._listed]
-        self._names = self._listed | {path: shown(path) for path in others if self._would_list(path)}
+        self._names = self._listed | {path: shown(way) for path in others if (way := self._way_to(path))}
         self._stored = {path: self._read(path) for path in self._names if path not in opened}
         texts = {path: stored.text for path, stored in self._stored.items()} | dict(opened)
         self._texts = {name: text for path, name in self._names.items() if (text := texts[path]) is not None}
         candidates = [path for path in own if path not in self._names and path.name != PROJECT_FILE]
         self._apart = {p: opened[p] for p in candidates if is_yaml(p.name) and _NAMES_AN_ASSET.search(opened[p])}
         self._loads = {path: load for path, load in self._loads.items() if path is None or path in self._apart}
+
+    def name_of(self, path: Path) -> str | None:
+        """What diagnostics call a file, if the project lists it."""
+        return self._names.get(path)
 
     def analysis(self, apart: Path | None = None) -> Analysis | None:
         """The analysis of the listed files, and of one that stands apart. None if the project file was never valid."""
@@ -134,14 +141,18 @@ class Project:
         return found
 
     def errors_of_files(self) -> Iterator[tuple[Path, Diagnostic]]:
-        """The errors that no analysis has: of the project file, the plugins, and the files that cannot be read."""
+        """The errors that no analysis has: of the project file, the plugins, and unreadable or half-written files."""
         yield from ((self.file, error) for error in self.errors if self.file)
         yield from ((path, error) for path, stored in self._stored.items() for error in stored.errors)
+        yield from ((real(file), error) for file, error in (unfinished_writes(self.sources) if self.sources else ()))
 
-    def _would_list(self, path: Path) -> bool:
-        tops = map(real, self.sources.disk_paths if self.sources and is_asset_file(path.name) else ())
-        below = (path.relative_to(top).parts for top in tops if path.is_relative_to(top))
-        return any(not any(part.startswith(".") for part in parts) for parts in below)
+    def _way_to(self, path: Path) -> Path | None:
+        """The path under which a new file will be listed once it is saved, if it will be."""
+        folder = next((folder for folder in path.parents if folder in self._ways), None)
+        if folder is None or not is_asset_file(path.name):
+            return None
+        below = path.relative_to(folder)
+        return None if any(part.startswith(".") for part in below.parts) else self._ways[folder] / below
 
     def _read(self, path: Path) -> _Stored:
         stamp = stamp_of(path)

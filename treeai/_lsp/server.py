@@ -6,13 +6,14 @@ import asyncio
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from treeai._lsp import navigation, renaming, writing
-from treeai._lsp.diagnostics import Publisher, quick_fixes
+from treeai._lsp.abilities import offered
+from treeai._lsp.diagnostics import ACTION_LITERALS, Publisher, quick_fixes
 from treeai._lsp.session import Document, Session
 
 _PAUSE = 0.02  # seconds after a keystroke, so that those that have queued up are checked together
@@ -27,7 +28,6 @@ _REQUESTS: dict[str, tuple[Callable[[Document, Any], Any], Any]] = {
     types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: (navigation.document_symbols, None),
     types.TEXT_DOCUMENT_PREPARE_RENAME: (renaming.prepare_rename, None),
     types.TEXT_DOCUMENT_RENAME: (renaming.rename, None),
-    types.TEXT_DOCUMENT_CODE_ACTION: (quick_fixes, types.CodeActionOptions([types.CodeActionKind.QuickFix])),
 }
 _CHANGES = (
     types.INITIALIZED,
@@ -45,13 +45,28 @@ def make_server(assets: Sequence[Path] = (), plugins: Sequence[str] = ()) -> Lan
     # Whole texts, since pygls would misplace a change that comes after a form feed or a line separator.
     server = LanguageServer("treeai", version("treeai"), types.TextDocumentSyncKind.Full)
     session = Session(server, assets, plugins)
-    schedule = _Schedule(Publisher(session))
+    schedule = _Schedule(session)
     for method, (answer, options) in _REQUESTS.items():
         server.feature(method, options)(_about_a_document(session, answer))
     server.feature(types.WORKSPACE_SYMBOL)(lambda params: navigation.workspace_symbols(session, params))
     for method in _CHANGES:
         server.feature(method)(lambda params: schedule.note(params))
+
+    @server.feature(types.INITIALIZE)
+    def offer_fixes(params: types.InitializeParams) -> None:
+        options = types.CodeActionOptions([types.CodeActionKind.QuickFix]) if offered(server, ACTION_LITERALS) else None
+        server.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)(_about_a_document(session, quick_fixes))
+
     return server
+
+
+def serve(server: LanguageServer, incoming: BinaryIO, outgoing: BinaryIO) -> int:
+    """Answer a client until it leaves, and give the exit status: 1 if it said `exit` without `shutdown`."""
+    heard = set[str]()
+    server.feature(types.SHUTDOWN)(lambda *_: heard.add(types.SHUTDOWN))
+    server.feature(types.EXIT)(lambda *_: heard.add(types.EXIT))
+    server.start_io(incoming, outgoing)
+    return int(heard == {types.EXIT})
 
 
 def _about_a_document(session: Session, answer: Callable[[Document, Any], Any]) -> Callable[[Any], Any]:
@@ -65,14 +80,16 @@ def _about_a_document(session: Session, answer: Callable[[Document, Any], Any]) 
 class _Schedule:
     """Publishes soon after each change that the client reports, and now and then without one."""
 
-    def __init__(self, publisher: Publisher) -> None:
-        self._publisher = publisher
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._publisher = Publisher(session)
         self._touched: set[str] = set()
         self._timer: asyncio.TimerHandle | None = None
 
     def note(self, params: Any) -> None:
         if document := getattr(params, "text_document", None):
             self._touched.add(document.uri)
+            self._session.latest_uri = document.uri
         self._run_after(_PAUSE)
 
     def _run_after(self, seconds: float) -> None:

@@ -10,13 +10,14 @@ from pathlib import Path
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
-from pygls.uris import from_fs_path, to_fs_path
+from pygls.workspace import TextDocument
 
 from treeai._assets.analysis import Analysis
 from treeai._assets.project import find_project
 from treeai._editing.completion import Completer
 from treeai._lsp.positions import Positions
 from treeai._lsp.projects import Project
+from treeai._lsp.uris import Spelling, path_of
 from treeai._yaml.files import real
 from treeai._yaml.source import Span
 
@@ -30,41 +31,67 @@ class Session:
         self.positions = lru_cache(maxsize=256)(lambda text: Positions(text, server.workspace.position_codec))
         self._extras = (assets, plugins)
         self._projects: dict[Path | None, Project] = {}
-        self._uris: dict[Path, str] = {}  # of the open files, as the client spells them
+        self._open: dict[Path, list[TextDocument]] = {}  # a file may be open under two URIs. The last one counts
+        self._owners: dict[Path, Path | None] = {}  # the nearest project file of each
+        self._spelling = Spelling((), ())
+        self.latest_uri = ""  # of the document that the client last changed or asked about
 
     def projects(self) -> list[Project]:
         """The projects of the client's folders and open files."""
         workspace = self.server.workspace
-        self._uris = {path: doc.uri for doc in workspace.text_documents.values() if (path := _path_of(doc.uri))}
-        folders = map(_path_of, [*workspace.folders, *filter(None, [workspace.root_uri])])
-        owners = {path: find_project(path.parent) for path in self._uris}
-        files = dict.fromkeys([*filter(None, map(find_project, filter(None, folders))), *owners.values()])
+        folders = [*(folder.uri for folder in workspace.folders.values()), *filter(None, [workspace.root_uri])]
+        documents = workspace.text_documents.values()
+        self._spelling = Spelling(folders, [document.uri for document in documents])
+        self._open = {}
+        self._owners = {}
+        for document in sorted(documents, key=lambda document: document.uri == self.latest_uri):
+            if path := path_of(document.uri):
+                self._open.setdefault(real(path), []).append(document)
+                self._owners[real(path)] = find_project(path.parent) or find_project(real(path).parent)
+        of_folders = filter(None, map(find_project, filter(None, map(path_of, folders))))
+        files = sorted(dict.fromkeys([*of_folders, *self._owners.values()]), key=lambda file: file is None)
         self._projects = {file: self._projects.get(file) or Project(file, *self._extras) for file in files}
-        texts = {path: workspace.get_text_document(uri).source for path, uri in self._uris.items()}
+        texts = {path: documents[-1].source for path, documents in self._open.items()}
         for file, project in self._projects.items():
-            project.refresh(texts, own=[path for path, owner in owners.items() if owner == file])
+            own = [path for path, owner in self._owners.items() if owner == file]
+            project.refresh(texts, own if file else [path for path in own if not self._listed_as(path)])
         return list(self._projects.values())
 
     @contextmanager
     def document(self, uri: str) -> Iterator[Document | None]:
         """An asset file or a project file, for the length of one request. None for any other."""
-        path = _path_of(uri)
-        for project in sorted(self.projects(), key=lambda one: path is None or one.file != find_project(path.parent)):
-            if path and (found := project.analysis_of(path)):
-                analysis, name = found
-                opened = self.open_text(path)
-                text = analysis.all_files[name].text if opened is None else opened
-                with project.in_use():
-                    yield Document(self, project, analysis, name, path, text)
-                return
+        self.latest_uri = uri
+        projects = self.projects()
+        if written := path_of(uri):
+            path = real(written)
+            owner = self._owners.get(path) or find_project(written.parent)
+            for project in sorted(projects, key=lambda one: one.file is None or one.file != owner):
+                if found := project.analysis_of(path):
+                    analysis, name = found
+                    opened = self.open_text(path)
+                    text = analysis.all_files[name].text if opened is None else opened
+                    with project.in_use():
+                        yield Document(self, project, analysis, name, path, text)
+                    return
         yield None
 
     def uri(self, path: Path) -> str:
-        return self._uris.get(real(path)) or from_fs_path(str(path.absolute())) or ""
+        """A file's URI, as the client would spell it."""
+        if opened := self.opened(path):
+            return opened[-1].uri
+        return self._spelling.uri(self._listed_as(real(path)) or path)
+
+    def opened(self, path: Path) -> list[TextDocument]:
+        return self._open.get(real(path), [])
 
     def open_text(self, path: Path) -> str | None:
-        uri = self._uris.get(real(path))
-        return self.server.workspace.get_text_document(uri).source if uri else None
+        opened = self.opened(path)
+        return opened[-1].source if opened else None
+
+    def _listed_as(self, path: Path) -> Path | None:
+        """The way by which a project file leads to a real path, which may be through a link."""
+        names = (project.name_of(path) for project in self._projects.values() if project.file)
+        return next(map(Path, filter(None, names)), None)
 
     def location(self, analysis: Analysis, span: Span) -> types.Location:
         positions = self.positions(analysis.all_files[span.file].text)
@@ -97,8 +124,3 @@ class Document:
 
     def location(self, span: Span) -> types.Location:
         return self.session.location(self.analysis, span)
-
-
-def _path_of(uri: str) -> Path | None:
-    path = to_fs_path(uri) if uri.startswith("file:") else None
-    return real(Path(path)) if path else None

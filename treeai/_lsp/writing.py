@@ -8,6 +8,7 @@ from lsprotocol import types
 
 from treeai._editing import tokens
 from treeai._editing.completion import Option
+from treeai._lsp.abilities import known_kind
 from treeai._lsp.navigation import symbol_at
 from treeai._lsp.session import Document
 
@@ -40,7 +41,7 @@ def completion(document: Document, params: types.CompletionParams) -> types.Comp
     items = [
         types.CompletionItem(
             option.name,
-            kind=_KINDS.get(option.kind, types.CompletionItemKind.Module),
+            kind=_kind(option, document),
             detail=option.summary,
             documentation=option.help or None,
             text_edit=types.TextEdit(replaced, option.name + (colon if option.is_key and offset == end else "")),
@@ -48,6 +49,12 @@ def completion(document: Document, params: types.CompletionParams) -> types.Comp
         for option in options
     ]
     return types.CompletionList(False, items)
+
+
+def _kind(option: Option, document: Document) -> types.CompletionItemKind:
+    kind = _KINDS.get(option.kind, types.CompletionItemKind.Module)
+    capability = "text_document.completion.completion_item_kind"
+    return known_kind(document.session.server, capability, kind, types.CompletionItemKind.Value)
 
 
 def hover(document: Document, params: types.HoverParams) -> types.Hover | None:

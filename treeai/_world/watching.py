@@ -12,7 +12,7 @@ from treeai._assets.assets import Sources, library_of
 from treeai._core.errors import AssetError, Error
 from treeai._core.libraries import is_installed, needs_library
 from treeai._core.runtime import logger
-from treeai._yaml.files import files_in, is_yaml, real
+from treeai._yaml.files import files_in, is_yaml, real, walk
 
 if TYPE_CHECKING:
     from treeai._world.world import World
@@ -117,6 +117,7 @@ class Edits:
         import watchfiles
 
         linked = [file for path in self._paths for file in files_in(path) if file.is_symlink()]
+        linked += [folder for path in self._paths for folder, _ in walk(path) if folder.is_symlink()]
         watched = {real(path) for path in (*self._paths, *linked)}
         batches = watchfiles.watch(
             *watched,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Iterator
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
@@ -24,8 +25,13 @@ _TOO_LARGE = "this file is too large: the limit is 16 MiB"
 
 def shown(path: Path) -> str:
     """The path as diagnostics give it: from the current folder, where it is below that."""
-    absolute = Path(os.path.abspath(path))  # noqa: PTH100  # not resolve(), which would follow links
-    return (absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else absolute).as_posix()
+    whole = absolute(path)
+    return (whole.relative_to(Path.cwd()) if whole.is_relative_to(Path.cwd()) else whole).as_posix()
+
+
+def absolute(path: Path) -> Path:
+    """The whole path, without `..`, and with its links as they are."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
 
 
 def is_yaml(name: str) -> bool:
@@ -41,11 +47,28 @@ def files_in(path: Path) -> list[Path]:
     """The file itself, or the YAML files in and below a folder. Hidden folders and project files are left out."""
     if not path.is_dir():
         return [path]
-    found = []
-    for folder, subfolders, names in os.walk(path):
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        found += [Path(folder, name) for name in sorted(names) if is_asset_file(name)]
-    return found
+    return [folder / name for folder, names in walk(path) for name in names if is_asset_file(name)]
+
+
+def walk(top: Path) -> Iterator[tuple[Path, list[str]]]:
+    """A folder and those below it that are not hidden, each once and with the names of its files.
+
+    Linked folders come last, so that a folder keeps its own name. A link to a folder above itself is left out.
+    """
+    seen = set()
+    starts = [top]
+    for start in starts:  # it grows
+        for name, subfolders, names in os.walk(start):
+            folder = Path(name)
+            place = real(folder)
+            if place in seen:
+                subfolders.clear()
+                continue
+            seen.add(place)
+            subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+            links = filter(Path.is_symlink, map(folder.joinpath, subfolders))
+            starts += [link for link in links if real(link) not in (*place.parents, *real(top).parents)]
+            yield folder, sorted(names)
 
 
 def real(path: Path) -> Path:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from treeai._yaml.edits.refusal import Changed, Refused
 from treeai._yaml.files import LARGEST, real, shown
 
 _JOURNAL = ".treeai-journal-"
+_UNREADABLE = (OSError, ValueError, TypeError, AttributeError)
 
 
 class Write(NamedTuple):
@@ -76,16 +77,30 @@ def recover(folder: Path) -> list[Path]:
     for found in sorted(folder.glob(f"{_JOURNAL}*")):
         try:
             journal = found.rename(_new_journal(folder))
-            entries = json.loads(journal.read_bytes())
-            writes = [Write(real(folder) / name, _bytes(before), _bytes(after)) for name, before, after in entries]
+            writes = _writes_in(journal)
         except FileNotFoundError:
             continue  # its writer was alive, and has finished
-        except (OSError, ValueError, TypeError, AttributeError):
+        except _UNREADABLE:
             raise Refused(f"cannot undo an unfinished write. Delete {shown(folder / _JOURNAL)}* to go on") from None
         if any(bytes_of(write.path) == write.before for write in writes):
             restored += _undo(writes)
         _put(journal, None)
     return restored
+
+
+def half_written(folder: Path) -> Iterator[tuple[Path, list[Write]]]:
+    """The journals whose files are neither all as they were nor all as they should be, each with its writes."""
+    for journal in sorted(folder.glob(f"{_JOURNAL}*")):
+        with suppress(Refused, *_UNREADABLE):  # its writer may have just finished
+            writes = _writes_in(journal)
+            found = [bytes_of(write.path) for write in writes]
+            if found not in ([write.before for write in writes], [write.after for write in writes]):
+                yield journal, writes
+
+
+def _writes_in(journal: Path) -> list[Write]:
+    entries = json.loads(journal.read_bytes())
+    return [Write(real(journal.parent) / name, _bytes(before), _bytes(after)) for name, before, after in entries]
 
 
 def _needed(writes: Iterable[Write]) -> list[Write]:
