@@ -347,7 +347,9 @@ class Writer:
     def _instant(self, op: Instant) -> None:
         this = self.constant(op)
         with self.block("try:"):
-            if all(map(_is_word, op.arguments.given)):  # these are the function's own names, not the asset's
+            if self.traced:
+                arguments = f", **{this}.traced_arguments(self)"
+            elif all(map(_is_word, op.arguments.given)):  # these are the function's own names, not the asset's
                 arguments = "".join(f", {name}={value}" for name, value in self._arguments(op).items())
             else:
                 arguments = f", **{self.constant(op.arguments)}.evaluate(c)"

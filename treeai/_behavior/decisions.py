@@ -13,7 +13,18 @@ from treeai._expressions.observing import SCALARS, Observed, frozen, input_varia
 from treeai._schema.values import Computed
 
 Kind = Literal[
-    "if", "while", "condition", "score", "weight", "gate", "timeout", "order", "selection", "transition", "spawn"
+    "if",
+    "while",
+    "condition",
+    "score",
+    "weight",
+    "gate",
+    "timeout",
+    "order",
+    "selection",
+    "transition",
+    "spawn",
+    "parameters",
 ]
 
 

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 from treeai._behavior.decisions import Kind
 from treeai._behavior.nodes import Node
 from treeai._behavior.run import Abort
-from treeai._behavior.runner import Runner
+from treeai._behavior.runner import Runner, runner_of
 from treeai._behavior.trace import TaskEnded
 from treeai._behavior.traits import NodeTraits
 from treeai._behavior.wrapped import WrappedTask
@@ -188,6 +188,13 @@ class Call(Op):
     extension: Extension
     arguments: Arguments
 
+    def traced_arguments(self, runner: Runner) -> dict[str, Any]:
+        """In a traced run, work the parameters out, and note them if the probe asks for that."""
+        values = self.arguments.evaluate(runner.ctx)
+        if self.innermost and (describe := runner.run.runtime.probe.describe_parameters):
+            runner.note(self.node.question("parameters"), describe(self.node, values))
+        return values
+
     def status_of(self, result: Any) -> Status:
         if result is SUCCESS or result is FAILURE or (result is RUNNING and not self.extension.instant):
             return result
@@ -206,7 +213,9 @@ class Instant(Call):
     """A task that is a function."""
 
     def run(self, ctx: BaseContext) -> Status:
-        return self.status_of(self.extension.code(ctx, **self.arguments.evaluate(ctx)))
+        runner = runner_of(ctx)
+        values = self.arguments.evaluate(ctx) if runner.run.trace is None else self.traced_arguments(runner)
+        return self.status_of(self.extension.code(ctx, **values))
 
     def status_of(self, result: Any) -> Status:
         if not self.extension.returns_nothing:
@@ -257,7 +266,8 @@ class TaskOp(Call):
         if run.trace is not None and self.innermost:
             runner.entered(self.node)
         try:
-            task = runner.slots[self.slot] = self.instance(runner, self.arguments.evaluate(runner.ctx))
+            values = self.arguments.evaluate(runner.ctx) if run.trace is None else self.traced_arguments(runner)
+            task = runner.slots[self.slot] = self.instance(runner, values)
         except BaseException:
             if self.innermost:  # there is no task whose exit would tell
                 runner.exited(self.node, INTERRUPTED if run.runtime.raises else FAILURE)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from treeai._core.actor import Actor
 from treeai._core.errors import Error
@@ -37,6 +37,8 @@ class Probe:
         self.listeners: tuple[_Entry, ...] = ()
         self.watchers: list[Listener] = []  # those of the listeners that want drawings
         self.ending_listeners: list[Listener] = []  # and those that want to know how tasks end
+        # If set, a traced task's parameters are a decision too. It gets the node and them, and gives the verdict.
+        self.describe_parameters: Callable[[Any, dict[str, Any]], object] | None = None
         self.detail = Detail.EVENTS
         self.followed: dict[Actor, None] = {}
         self.on_detail: Callable[[], None] = lambda: None  # the engine's, which swaps its code

@@ -231,7 +231,6 @@ EXTRACTED = "- subtree: rounds\n---\nbehavior_tree: rounds\nroot: {sequence: [{w
         (TREE, ()),
         (TREE, ("root:", "# moved\n\n\nroot:")),
         (TREE, ("< 35", "< 39")),
-        (TREE, ("drain: 10", "drain: 10.1")),
         (TREE, ("- wait: 2", "- {wait: 2, name: Breathe}")),
         (TREE, ("- reactive_selector:\n", f"- reactive_selector:\n{NEVER}")),
         (TREE, ("- wait: 2", "- {wait: 9, if: drain < 0, result: success}\n            - wait: 2")),
@@ -243,16 +242,89 @@ EXTRACTED = "- subtree: rounds\n---\nbehavior_tree: rounds\nroot: {sequence: [{w
         (STATES, ("Rest", "Sleep", "Walk", "Stroll")),
         (STATES, ("guard", "sentry", "Work", "Duty")),
         (STATES, ("[{if: time", "[{if: fear > 5, to: Work}, {if: time")),
-        (STATES, ("fear: 1", "fear: 1.5")),
         (SQUAD, ("attack", "strike", "fight", "battle", "Charge", "Rush")),
         (SQUAD, ("-distance", "-2 * distance")),
-        ("behavior_tree: guard\nroot: Patrol", ("brain: guard", "brain: guard, tick_interval: 3")),
+        (STATES, ("ann", "anna")),
     ],
 )
 def test_nothing_differs(text, edits):
     report = compare(text, *edits)
     assert (report["verdict"], report["difference"]) == ("same", None)
     assert report["headline"].startswith("Nothing differs")
+
+
+@pytest.mark.parametrize(
+    ("text", "edits", "row"),
+    [
+        (TREE, ("drain: 10", "drain: 10.1"), ("ann", "self.health", "-10", "-11.1")),
+        (TREE, ("drain: 10", "drain: 10.00000001"), ("ann", "self.health", "-10", "-10.00000011000003")),
+        (TREE, ("- wait: 2", "- set: {self.awake: true}\n            - wait: 2"), ("ann", "self.awake", None, "true")),
+        (TREE, ("{id: idle}", "{id: idle, position: [1, 2]}"), ("idle", "position", "(0, 0)", "(1, 2)")),
+        (TREE, ("{id: idle}, ", ""), ("idle", "in the world", "yes", "no")),
+        (TREE, ("step: 1", "step: 1\nshared: {won: true}"), (None, "shared.won", None, "true")),
+        (STATES, ("fear: 1", "fear: 1.5"), ("ann", "fear", "1", "1.5")),
+        ("behavior_tree: guard\nroot: {wait: 20}", ("20", "30"), ("ann", "a timer, a count or a setting", "20", "30")),
+    ],
+)
+def test_a_world_that_ends_otherwise_although_no_decision_differs(text, edits, row):
+    report = compare(text, *edits)
+    assert (report["verdict"], report["difference"]) == ("results", None)
+    assert "the world ends otherwise" in report["headline"]
+    assert tuple(report["ending"]["rows"][0].values()) == row
+
+
+def test_a_world_that_cannot_be_saved_is_still_compared(registry):
+    registry.function(object, name="handle")
+    text = TREE.replace("{drain: 10}", "{drain: 10, held: =handle()}")
+    assert compare(text, "< 35", "< 39", registry=registry)["verdict"] == "same"
+    assert compare(text, "drain: 10", "drain: 10.1", registry=registry)["verdict"] == "results"
+
+
+HUNT = """
+behavior_tree: guard
+blackboard: {victim: null}
+root:
+  sequence:
+    - FindNearest: {tags: [Foe], into: victim}
+    - MoveTo: {to: [20, 0]}
+    - Attack: {target: =victim}
+---
+scenario: test
+step: 1
+duration: 3
+actors:
+  - {id: ann, brain: guard, team: blue, properties: {speed: 1}}
+  - {id: orc, tags: [Foe], position: [1, 0], properties: {health: 90}}
+  - {id: bob, tags: [Pal], position: [1, 0], properties: {health: 90}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("edits", "before", "after"),
+    [
+        (("tags: [Foe], into", "tags: [Pal], into"), '`tags: ["Foe"]`', '`tags: ["Pal"]`'),
+        (("[20, 0]", "[-20, 0]"), "was given `to: (20, 0)`", "was given `to: (-20, 0)`"),
+        (("[20, 0]", "[0, 0]"), "was given `to: (20, 0)`", "was given `to: (0, 0)`"),
+    ],
+)
+def test_a_tasks_parameters_are_a_decision(registry, edits, before, after):
+    registry.add_plugin("treeai.sandbox")
+    time, actor, kind, old, new = told(compare(HUNT, *edits, registry=registry))
+    assert (time, actor, kind) == (0, "ann", "parameters")
+    assert old.endswith(before) and new.endswith(after)
+
+
+def test_a_parameter_counts_by_its_value_and_not_by_how_it_is_written(registry):
+    registry.add_plugin("treeai.sandbox")
+    text = HUNT.replace("    - MoveTo: {to: [20, 0]}\n", "")
+    assert compare(text, "=victim", "orc", registry=registry)["verdict"] == "same"
+    swapped = ("orc, tags: [Foe]", "orc, tags: [Pal]", "bob, tags: [Pal]", "bob, tags: [Foe]")
+    assert told(compare(text, *swapped, registry=registry))[3].endswith("was given `target: orc`")
+
+
+def test_a_mocks_parameters_count_as_they_are_written():
+    report = compare("behavior_tree: guard\nroot: {Patrol: {laps: 2, fast: true}}", "laps: 2", "laps: 3")
+    assert [text.partition(" was ")[2] for text in told(report)[3:]] == ["given `laps: 2`", "given `laps: 3`"]
 
 
 def test_two_calls_of_a_subtree_are_told_apart():

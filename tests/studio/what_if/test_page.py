@@ -98,6 +98,26 @@ def test_an_edit_is_compared_visited_pinned_and_accepted(page, open_studio, writ
     expect(page.locator("#what-if h1")).to_have_text("The first decision differs at 2s, for <b>bob.")
 
 
+def test_a_double_click_on_expect_adds_one_line_and_says_so(page, open_studio, write):
+    path = write(GUARD)
+    open_studio(path)
+    select(page, "ann")
+    page.get_by_label("Expect this state").dblclick()
+    expect(page.locator("#expected")).to_contain_text("Added to")
+    page.locator("#expected").get_by_role("button", name="Undo").click()  # which waits for any second request
+    expect(page.locator("#expected")).to_have_text("The expectation is taken back.")
+    assert path.read_text() == GUARD
+
+
+def test_the_pane_lists_how_the_world_ends_otherwise(page, open_studio, write):
+    path = write(GUARD)
+    open_studio(path)
+    page.click("#show-what-if")
+    path.write_text(GUARD.replace("limit: 7", "limit: 6.5"))
+    expect(page.locator("#what-if h1")).to_contain_text("the world ends otherwise")
+    expect(page.locator("#what-if .ending tbody tr > *")).to_have_text(["<b>bob", "limit", "7", "6.5"])
+
+
 def test_a_game_has_no_what_if(page, stack, loop, load):
     world = treeai.World(load(GUARD))
     world.spawn("ann", brain="guard")

@@ -6,7 +6,7 @@ time, from its start to its end, since a game may keep state outside its world.
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,13 +16,16 @@ from treeai._core.errors import Error
 from treeai._core.names import counted, unknown
 from treeai._outline.pairing import Pairing, asset_id
 from treeai._studio.what_if.differences import Key, first_difference
+from treeai._studio.what_if.endings import Ending, Row, differences, ending_of
 from treeai._studio.what_if.explaining import Moment
+from treeai._studio.what_if.names import Arrival, Names
 from treeai._studio.what_if.outcomes import Decider, Tick
 from treeai._studio.what_if.runs import OutcomeLog, Run, changes
 
 T = TypeVar("T")
 Work = Generator[float, None, T]
 
+_MOST_ENDING_ROWS = 20
 _OBSERVING = ("scenario", "description", "expect", "metrics", "presets")  # the keys that cannot change a run
 
 
@@ -36,6 +39,8 @@ class _Played:
     last_tick: int
     failure: tuple[str, str] | None
     summary: dict[str, Any]
+    arrivals: dict[int, list[Arrival]]
+    ending: Ending
 
 
 class _Found(NamedTuple):
@@ -64,15 +69,19 @@ class Baseline:
         pairing = Pairing(self.assets, assets)
         old, new = _scenarios(self.assets, assets, name, pairing)
         before = (yield from self._play(old, seed)) if old else None
+        names = Names((address[-1][1], new) for address, new in pairing.alignment.names.items())
         after = found = difference = None
+        ending: list[Row] = []
         if new:
             is_aligned = old is not None and old.step == new.step
             with Run(new, assets, seed) as run:
-                found = yield from _follow(run, before if is_aligned else None, pairing)
+                found = yield from _follow(run, before if is_aligned else None, pairing, names)
                 after = run.summary()
+                if before and not found:
+                    ending = differences(before.ending, ending_of(run.play.world, run.codecs), names, pairing)
         if found and old:
-            difference = yield from self._explain(found, old, seed, pairing)
-        return _report(name, old, new, before.summary if before else None, after, difference)
+            difference = yield from self._explain(found, old, seed, pairing, names)
+        return _report(name, old, new, before.summary if before else None, after, difference, ending, names)
 
     def _play(self, scenario: Scenario, seed: int | None) -> Work[_Played]:
         if self._played is None or (self._played.scenario, self._played.seed) != (scenario, seed):
@@ -83,10 +92,13 @@ class Baseline:
                 for _ in run.ticks():
                     log.add(run.listener.take())
                     yield 0.5 * run.tick / (scenario.steps + 1)
-                self._played = _Played(scenario, seed, log, run.tick, run.failure, run.summary())
+                result = (run.tick, run.failure, run.summary(), run.arrivals)
+                self._played = _Played(scenario, seed, log, *result, ending_of(run.play.world, run.codecs))
         return self._played
 
-    def _explain(self, found: _Found, scenario: Scenario, seed: int | None, pairing: Pairing) -> Work[dict[str, Any]]:
+    def _explain(
+        self, found: _Found, scenario: Scenario, seed: int | None, pairing: Pairing, names: Names
+    ) -> Work[dict[str, Any]]:
         """Play the baseline up to a difference again, for the values that its log does not keep."""
         with Run(scenario, self.assets, seed) as run:
             ticks = run.ticks()
@@ -96,11 +108,13 @@ class Baseline:
                 next(ticks, None)
                 yield 0.9 + 0.1 * tick / (found.tick + 1)
             outcomes = run.listener.take()
-            before = Moment.of(run, found.decider, pairing.old)
+            decider = found.decider.renamed(names.old_id)
+            before = Moment.of(run, decider, pairing.old)
+        before.narrow(found.after, names)
         sides = {"before": before.side(found.key, found.after), "after": found.after.side(found.key, before)}
         lines = (line for side in ("after", "before") for line in sides[side]["lines"])
         # A brain that does not think in this tick is in the log with what it left running.
-        again = outcomes.get(found.decider) or tuple(one for one in found.old if one.result == "running")
+        again = outcomes.get(decider) or tuple(one for one in found.old if one.result == "running")
         return {
             "tick": found.tick,
             "time": found.time,
@@ -132,20 +146,21 @@ def _scenarios(before: Assets, after: Assets, name: str, pairing: Pairing) -> tu
     raise Error(unknown("scenario", name, [one.name for one in news.values()]))
 
 
-def _follow(run: Run, before: _Played | None, pairing: Pairing) -> Work[_Found | None]:
+def _follow(run: Run, before: _Played | None, pairing: Pairing, names: Names) -> Work[_Found | None]:
     """Play a run to its end. It is traced only for as long as it is like the one before."""
     found = None
-    olds: Iterator[tuple[Tick, list[Decider]]] = iter(before.log if before else ())
+    olds = before.log.read(names.new_id) if before else iter(())
     last: Tick = {}
     expected = max(before.last_tick if before else run.play.scenario.steps, 1)
     if before:
         run.trace()
     for _ in run.ticks():
         if before and not found and run.tick <= before.last_tick:
+            names.meet(before.arrivals.get(run.tick, ()), run.arrivals.pop(run.tick, ()))
             old, changed = next(olds)
             new = run.listener.take()
             failure = before.failure if run.tick == before.last_tick else None
-            found = _difference(run, old, new, dict.fromkeys([*changed, *changes(last, new)]), failure, pairing)
+            found = _difference(run, old, new, dict.fromkeys([*changed, *changes(last, new)]), failure, pairing, names)
             last = new
             if found or run.tick == before.last_tick:
                 run.stop_tracing()
@@ -154,13 +169,21 @@ def _follow(run: Run, before: _Played | None, pairing: Pairing) -> Work[_Found |
 
 
 def _difference(
-    run: Run, old: Tick, new: Tick, changed: dict[Decider, None], failure: tuple[str, str] | None, pairing: Pairing
+    run: Run,
+    old: Tick,
+    new: Tick,
+    changed: dict[Decider, None],
+    failure: tuple[str, str] | None,
+    pairing: Pairing,
+    names: Names,
 ) -> _Found | None:
     # An error cuts a tick short, so what is missing from it tells nothing.
     raised = run.failure or failure
-    first: tuple[Decider, Key | None] | None = first_difference(old, new, changed, pairing, only_decisions=bool(raised))
-    if first is None and raised and run.failure != failure:
-        first = Decider(raised[0], "error"), None
+    first: tuple[Decider, Key | None] | None = first_difference(
+        old, new, changed, pairing, names, only_decisions=bool(raised)
+    )
+    if first is None and raised and not names.alike(failure, run.failure):
+        first = Decider(raised[0] if run.failure else names.new_id(raised[0]), "error"), None
     if first is None:
         return None
     decider, key = first
@@ -182,26 +205,30 @@ def _report(
     before: dict[str, Any] | None,
     after: dict[str, Any] | None,
     difference: dict[str, Any] | None,
+    ending: list[Row],
+    names: Names,
 ) -> dict[str, Any]:
     sides = {"before": before, "after": after}
     metrics = _metrics(sides)
-    expectations = _expectations(sides)
+    expectations = _expectations(sides, names)
     notes = []
     if old and new and before and after:
         keys = dict.fromkeys([*old.written.value, *new.written.value])
-        if edited := [key for key in keys if key not in _OBSERVING and _content(old, key) != _content(new, key)]:
+        edited = [key for key in keys if not names.alike(_content(old, key), _content(new, key))]
+        if edited := [key for key in edited if key not in _OBSERVING]:
             notes.append(f"The scenario itself has changed: {', '.join(edited)}.")
         if difference and not difference["repeats"]:
             notes.append(
                 "The run before the edit did not repeat itself, so the edit may not be the cause. "
                 "The game may use unseeded randomness or the clock, or keep state from one run to the next."
             )
-        verdict, headline = _verdict(old.step == new.step, before, after, difference, [*metrics, *expectations])
+        verdict, headline = _verdict(old.step == new.step, before, after, difference, [*metrics, *expectations], ending)
     else:
         verdict = "added" if new else "removed"
         headline = f"The scenario {name} {'is new' if new else 'has been removed'}, so there is only one run."
     brief = {side: run and {key: run[key] for key in ("seed", "end", "error", "marks")} for side, run in sides.items()}
     found = {"difference": difference, "metrics": metrics, "expectations": expectations, **brief}
+    found["ending"] = {"rows": ending[:_MOST_ENDING_ROWS], "count": len(ending)}
     return {"scenario": name, "verdict": verdict, "headline": headline, "notes": notes, **found}
 
 
@@ -215,6 +242,7 @@ def _verdict(
     after: dict[str, Any],
     difference: dict[str, Any] | None,
     rows: list[dict[str, Any]],
+    ending: list[Row],
 ) -> tuple[str, str]:
     if not is_aligned:
         return "unaligned", "The two runs have ticks of different lengths, so only their results are compared."
@@ -231,9 +259,11 @@ def _verdict(
         clauses.append(f"the run ends at {after['end']:g}s instead of {before['end']:g}s")
     if bool(before["error"]) != bool(after["error"]):
         clauses.append(f"the run {'now' if after['error'] else 'no longer'} ends with an error")
+    if ending and not clauses:
+        clauses.append(f"the world ends otherwise, in {counted(len(ending), 'value')}")
     if clauses:
         return "results", f"No decision differs, but {', and '.join(clauses)}."
-    return "same", "Nothing differs: every decision, metric and expectation is as before."
+    return "same", "Nothing differs: every decision is as before, and the world ends alike."
 
 
 def _metrics(sides: dict[str, Any]) -> list[dict[str, Any]]:
@@ -245,12 +275,15 @@ def _metrics(sides: dict[str, Any]) -> list[dict[str, Any]]:
     return [row | {"changed": len(row) == 3 and row["before"] != row["after"]} for row in rows.values()]
 
 
-def _expectations(sides: dict[str, Any]) -> list[dict[str, Any]]:
+def _expectations(sides: dict[str, Any], names: Names) -> list[dict[str, Any]]:
     """A row for each expectation. One that was edited has a row for each side."""
     rows: dict[str, dict[str, Any]] = {}
     for side in ("after", "before"):
         for one in sides[side]["expectations"] if sides[side] else ():
-            row = rows.setdefault(one["text"], {key: one[key] for key in ("text", "description", "location")})
+            text = one["text"]
+            if side == "before" and text not in rows:
+                text = next((new for new in rows if names.alike(text, new)), text)
+            row = rows.setdefault(text, {key: one[key] for key in ("text", "description", "location")})
             row[side] = {key: one[key] for key in ("passed", "time", "mismatches")}
     return [row | {"changed": _came_out_otherwise(row)} for row in rows.values()]
 

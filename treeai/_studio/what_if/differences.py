@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from treeai._outline.pairing import Pairing, is_paired
+from treeai._studio.what_if.names import Names
 from treeai._studio.what_if.outcomes import BRANCH, TASK, VISITS, Decider, Outcome, Tick
 
 REFUSALS = ("if", "while", "gate", "timeout")
@@ -41,15 +42,23 @@ def keyed(outcomes: Iterable[Outcome], common: Callable[[str], str]) -> Outcomes
     return found
 
 
+def with_new_names(old: Outcomes, new: Outcomes, names: Names) -> Outcomes:
+    """The old outcomes, where each result that differs only in names is the new one."""
+    return {
+        key: one._replace(result=new[key].result) if key in new and names.alike(one.result, new[key].result) else one
+        for key, one in old.items()
+    }
+
+
 def first_difference(
-    old: Tick, new: Tick, changed: Iterable[Decider], pairing: Pairing, *, only_decisions: bool = False
+    old: Tick, new: Tick, changed: Iterable[Decider], pairing: Pairing, names: Names, *, only_decisions: bool = False
 ) -> tuple[Decider, Key] | None:
     """The first difference among some deciders, in the order in which a tick runs them."""
     find = _decisions if only_decisions else _differences
     found = {}
     for decider in changed:
-        before = keyed(old.get(decider, ()), pairing.old)
         after = keyed(new.get(decider, ()), pairing.new)
+        before = with_new_names(keyed(old.get(decider, ()), pairing.old), after, names)
         if key := next(find(before, after), None):
             found[decider] = key
     if not found:
@@ -69,9 +78,11 @@ def _differences(old: Outcomes, new: Outcomes) -> Iterator[Key]:
     """The keys that differ, causes before their effects."""
     visits = _merged(old, new, VISITS)
     unlike = [key for key in visits if is_unlike(key, old, new) and (_is_shared(key, old, new) or _acts(key, old, new))]
-    # Where the traces part at a task that both runs let in, nothing was decided otherwise before it.
+    # Where the traces part at a task that both runs let in, only parameters can have differed before it.
     for key in unlike[:1]:
         if key.kind == TASK and _is_shared(key, old, new) and not (_is_refused(key, old) or _is_refused(key, new)):
+            given = (one._replace(kind="parameters") for one in visits[: visits.index(key) + 1])
+            yield from (one for one in given if _is_shared(one, old, new) and is_unlike(one, old, new))
             yield key
     yield from _decisions(old, new)
     for kind in ("started", "state"):

@@ -11,10 +11,11 @@ from treeai._core.actor import Actor
 from treeai._core.errors import Location, RunError
 from treeai._core.trace import OrderStarted, TraceEvent
 from treeai._review.explain import Data, capacity_lines, explain_unit, involving, order_words, unit_data
-from treeai._review.replay.captions import caption
+from treeai._review.replay.captions import caption, shown
 from treeai._review.replay.decisions import answer_to
 from treeai._review.replay.entries import entry
-from treeai._studio.what_if.differences import EVENTS, REFUSALS, Key, Outcomes, is_unlike, keyed
+from treeai._studio.what_if.differences import EVENTS, REFUSALS, Key, Outcomes, is_unlike, keyed, with_new_names
+from treeai._studio.what_if.names import Names
 from treeai._studio.what_if.outcomes import BRANCH, VISITS, Decider, Source, Trace
 from treeai._studio.what_if.runs import Run
 from treeai._tactics.pipeline.evaluation import Evaluated
@@ -27,7 +28,7 @@ _RESULTS = {"success": "succeeded", "failure": "failed", "running": "is running"
 
 @dataclass
 class Moment:
-    """All that one run has to say of one decider in one tick. It outlasts the run's world.
+    """The decisions that one actor made in one tick of one run, in words. It outlasts the run's world.
 
     Attributes:
         lines: The sentence of each outcome.
@@ -49,6 +50,16 @@ class Moment:
         actor = run.play.world.actor(decider.actor) if decider.actor else None
         state = actor.brain.state if actor and actor.brain else None
         return cls(outcomes, lines, list(_standing(run, decider, actor)), state)
+
+    def narrow(self, other: Moment, names: Names) -> None:
+        """Leave out of both sides' sentences the parameters that are alike. This is the old side."""
+        self.outcomes = with_new_names(self.outcomes, other.outcomes, names)
+        for key in (key for key in self.outcomes if key.kind == "parameters" and key in other.outcomes):
+            old, new = self.outcomes[key].result, other.outcomes[key].result
+            alike = {name for name in old.keys() & new.keys() if names.alike(old[name], new[name])}
+            for side, given in ((self, old), (other, new)):
+                unlike = {name: value for name, value in given.items() if name not in alike}
+                side.lines[key] = _given(side.lines[key]["node"], side.lines[key]["location"], unlike)
 
     def side(self, key: Key | None, other: Moment) -> dict[str, Any]:
         """The `lines` that answer a difference, and `more` of what went otherwise for the decider in this tick."""
@@ -79,6 +90,8 @@ class Moment:
     def _is_news(self, key: Key, other: Moment) -> bool:
         if key.kind in ("score", "weight"):
             return bool(self.lines[key]["text"] != other.lines.get(key, {}).get("text"))
+        if key.kind == "parameters" and key not in other.outcomes:
+            return False  # the task's visit tells that it ran
         is_passed_over = key.kind == "transition" and key not in other.outcomes and not self.outcomes[key].result
         return key.kind != BRANCH and not is_passed_over and is_unlike(key, self.outcomes, other.outcomes)
 
@@ -104,8 +117,17 @@ def _line_for(source: Source, run: Run) -> Line:
         noted = entry(source, run.codecs) or {}
         text = f"It got {order_words(noted)}" if isinstance(source, OrderStarted) else caption(noted) or noted["cause"]
         return _line(f"Its state: {text}" if noted["kind"] == "state" else text, noted.get("location"))
+    question, _, verdict, _ = source
+    if question.kind == "parameters":
+        return _given(question.name, question.at, verdict)
     answer = answer_to(source).to_dict()
     return _line(answer["text"], answer["location"], answer["values"])
+
+
+def _given(title: str, at: Location | str, parameters: dict[str, Any]) -> Line:
+    values = [{"input": key, "value": shown(value)} for key, value in parameters.items()]
+    got = " and ".join(f"`{one['input']}: {one['value']}`" for one in values) or "no parameters"
+    return _line(f"{title} was given {got}", at, values) | {"node": title}
 
 
 def _standing(run: Run, decider: Decider, actor: Actor | None) -> Iterator[Line]:

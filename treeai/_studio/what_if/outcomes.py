@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from treeai._behavior.decisions import Decision
@@ -17,7 +17,9 @@ from treeai._core.trace import OrderEnded, OrderStarted, TraceEvent
 from treeai._outline.pairing import asset_id
 from treeai._review.replay.definitions import chart_of
 from treeai._review.replay.values import coordinates
+from treeai._schema.codecs import Codecs
 from treeai._states.trace import StateChanged
+from treeai._studio.what_if.values import parameters
 
 # What a node's visit counts as. A condition's truth is a decision, so its visit is left out.
 TASK = "task"
@@ -42,7 +44,7 @@ class Outcome(NamedTuple):
     kind: str
     call: str
     subject: str
-    result: Hashable
+    result: Any
     choice: str = ""
 
 
@@ -52,6 +54,9 @@ class Decider(NamedTuple):
     actor: str
     part: str
     owner: str = ""
+
+    def renamed(self, id_for: Callable[[str], str]) -> Decider:
+        return Decider(id_for(self.actor), self.part, id_for(self.owner))
 
 
 class Trace(NamedTuple):
@@ -65,6 +70,8 @@ class Trace(NamedTuple):
         """Each outcome with what it was read from."""
         for decision in self.decisions:
             question, runner, verdict, _ = decision
+            if question.kind == "parameters" and verdict is None:
+                continue
             call = runner.call if runner.caller else ""
             result = _result(question.kind, verdict)
             yield Outcome(question.kind, call, question.subject, result, self._choice(decision)), decision
@@ -151,7 +158,7 @@ def _gist(kind: str, verdict: Any) -> Any:
 
 def _result(kind: str, verdict: Any) -> Any:
     """The part of a verdict that is an outcome. A score, or the time that a cooldown has left, is only a value."""
-    if kind in ("if", "while", "condition"):
+    if kind in ("if", "while", "condition", "parameters"):
         return verdict
     if kind == "transition":
         return verdict[0] == "fired"
@@ -172,10 +179,16 @@ def _of_event(event: TraceEvent) -> Outcome:
     return Outcome("ended", "", "", order.status and order.status.value, command)
 
 
-def _aim(order: Order) -> Hashable:
+def parameters_of(node: Node, given: dict[str, Any], codecs: Codecs) -> dict[str, Any] | None:
+    """The verdict on a node's parameters, or None if they are no decision. The length of a `wait` is only a value."""
+    return parameters(node, given, codecs) if _kind_of(node) == TASK and node.kind != "wait" else None
+
+
+def _aim(order: Order) -> Any:
     target = order.target
     position = given_position(target) if target else None
-    return order.variant, target.id if target else None, position and tuple(coordinates(position))
+    aim = {"actor": target.id if target else None}, position and tuple(coordinates(position))
+    return order.variant, order.locked, order.priority, *aim
 
 
 def _kind_of(node: Node) -> str:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import pickle
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, Self
 
 from treeai._assets.assets import Assets
@@ -13,14 +15,15 @@ from treeai._assets.expectation import Expectation
 from treeai._assets.scenario import Scenario
 from treeai._core.errors import AssetError, RunError
 from treeai._core.probe import Detail
-from treeai._core.trace import OrderEnded, OrderStarted, Removed, TraceEvent
+from treeai._core.trace import OrderEnded, OrderStarted, Removed, Spawned, TraceEvent
 from treeai._review.explain import Decisions
 from treeai._review.replay.entries import entry
 from treeai._scenarios.play import Play
 from treeai._scenarios.verdict import Verdict, judging, measure
 from treeai._schema.table import AssetTable
 from treeai._states.trace import StateChanged
-from treeai._studio.what_if.outcomes import Decider, OutcomeListener, Tick
+from treeai._studio.what_if.names import Arrival, arrival_of
+from treeai._studio.what_if.outcomes import Decider, OutcomeListener, Tick, parameters_of
 from treeai._tactics.pipeline.evaluation import Evaluated
 from treeai._world.world import probe_of, systems_of
 
@@ -34,6 +37,7 @@ class Run:
 
     Attributes:
         tick: The number of the tick that was last played, or that raised.
+        arrivals: The actors that were spawned, by tick.
         orders: The units' orders and the sessions' evaluations, if it `follows_orders`.
     """
 
@@ -44,10 +48,12 @@ class Run:
         self.orders = Decisions()
         self.codecs = systems_of(self.play.world).runtime.get(AssetTable).catalog.codecs
         self.tick = -1
+        self.arrivals: defaultdict[int, list[Arrival]] = defaultdict(list)
         self._marks = {kind: _Marks() for kind in _MARKS.values()}
         self._untrace: Callable[[], None] = lambda: None
         probe = probe_of(self.play.world)
         probe.attach(self._mark)
+        probe.describe_parameters = partial(parameters_of, codecs=self.codecs)
         if follows_orders:
             probe.attach(self._follow)
 
@@ -117,6 +123,8 @@ class Run:
     def _mark(self, event: TraceEvent) -> None:
         if kind := _MARKS.get(type(event)):
             self._marks[kind].add(self.tick + 1)
+        elif isinstance(event, Spawned):
+            self.arrivals[self.tick + 1].append(arrival_of(event.actor, self.codecs))
 
     def _follow(self, event: TraceEvent) -> None:
         if isinstance(event, OrderStarted | OrderEnded):
@@ -163,11 +171,12 @@ class OutcomeLog:
             self._open = []
             self._size = 0
 
-    def __iter__(self) -> Iterator[tuple[Tick, list[Decider]]]:
+    def read(self, new_id: Callable[[str], str]) -> Iterator[tuple[Tick, list[Decider]]]:
         """Each tick's outcomes, in one mapping that is brought up to date, and the deciders whose have changed."""
         tick: Tick = {}
         for block in (*self._blocks, None):
-            for changed in self._open if block is None else pickle.loads(zlib.decompress(block)):
+            for logged in self._open if block is None else pickle.loads(zlib.decompress(block)):
+                changed = {decider.renamed(new_id): outcomes for decider, outcomes in logged.items()}
                 for decider, outcomes in changed.items():
                     if outcomes:
                         tick[decider] = outcomes

@@ -27,7 +27,8 @@ export class Expecting {
   }
 
   extend({ root, run, view }) {
-    root.addEventListener("click", ({ target }) => {
+    root.addEventListener("click", ({ target, detail: clicks }) => {
+      if (clicks > 1) return; // a double click asks once
       const { expect, undo } = target.closest("button")?.dataset ?? {};
       const seen = expect && { ...JSON.parse(expect), time: run.timeOf(view.frame), actor: view.actor };
       if (seen) this.#attempt(() => this.#add(seen), "No expectation was added");

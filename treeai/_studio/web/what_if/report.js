@@ -22,6 +22,7 @@ const KINDS = {
   state: "a change of state",
   spawn: "a spawn lane",
   order: "an order",
+  parameters: "a task's parameters",
   result: "a node's result",
   error: "an error",
 };
@@ -88,11 +89,12 @@ function introduction() {
 }
 
 function parts(report) {
-  const { difference, notes, metrics, expectations } = report;
+  const { difference, notes, ending, metrics, expectations } = report;
   const errors = ["before", "after"].filter((side) => report[side]?.error);
   return [
     notes.map((text) => el("p.remark", text)),
     difference && firstDifference(difference),
+    ending.count > 0 && section("ending", "How the world ends otherwise", endingTable(ending)),
     section("runs", "Both runs", timelines(report)),
     errors.map((side) => section("error", `The run ${side} the edit raised`, el("pre", report[side].error))),
     el(
@@ -137,6 +139,16 @@ function spelled(value) {
 }
 
 const absent = () => el("td.absent", { title: "This run does not have it" }, "–");
+
+function endingTable({ rows, count }) {
+  const cell = (value) => (value === null ? absent() : el("td", value));
+  const row = ({ actor, what, before, after }) =>
+    el("tr", el("th", actor ?? "the world"), el("td", what), cell(before), cell(after));
+  return [
+    table(["Of", "What", "Before", "After"], rows.map(row)),
+    count > rows.length && note(`And ${count - rows.length} more.`),
+  ];
+}
 
 function metricTable({ metrics }) {
   const cell = (value) => (value === undefined ? absent() : el("td", spelled(value)));
