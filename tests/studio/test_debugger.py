@@ -1,12 +1,14 @@
 """Pausing, breakpoints, watches and writes, in a game's own loop."""
 
+import time
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 
 import treeai
 from tests.studio.client import Client, wait_until
-from treeai._studio import history, in_game
+from treeai._studio import debugger, history, in_game
 from treeai._world.world import probe_of
 
 GUARD = """
@@ -119,6 +121,14 @@ def test_a_watch_reads_the_keys_of_the_brain_and_of_its_running_subtrees(game):
     assert game.page.values(None, "time", "n") == [2, "select an actor first"]
 
 
+def test_a_missing_key_is_told_in_words(game):
+    game.world.shared["stock"] = {"wood": 1}
+    assert game.page.values("a", "shared.alrm", "shared.stock['iron']") == [
+        "unknown shared key 'alrm'. Did you mean 'alarm'?",
+        "there is no key 'iron'",
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
@@ -152,9 +162,13 @@ def test_values_events_and_orders_are_taken_only_while_paused(game):
         [8],
     )
     assert page("debug.view", cursor=cursor)["history"] is not None
-    for key, words in [("limt", "Did you mean 'limit'"), ("self._x", "cannot be a key"), ("self.id", "cannot be set")]:
+    typos = {"limt": "limit", "self.helth": "health", "shared.alrm": "alarm"}
+    refused = {key: f"Did you mean '{meant}'" for key, meant in typos.items()}
+    for key, words in (refused | {"self._x": "cannot be a key", "self.id": "cannot be set"}).items():
         with pytest.raises(treeai.Error, match=words):
             page("debug.write", actor="a", key=key, value="1")
+    page("debug.write", actor="a", key="self.wealth", value="2", may_add=True)
+    assert (a.properties.keys(), game.world.shared.keys()) == ({"health", "armor", "wealth"}, {"alarm"})
     page("debug.order", actor="a", command="go", target="b", priority=1)
     page("debug.order", actor="a", command="go", target="[1, 2]", priority=1, queue=True)
     assert list(map(str, [a.order, *game.world.queued_orders(a)])) == ["go b", "go (1, 2)"]
@@ -193,3 +207,22 @@ def test_in_a_crowd_the_selected_actor_is_traced(game):
         if any(key == "brain_traces" and values[-1] is not None for key, _, values in actor["tables"]["fields"])
     ]
     assert (view["state"]["following"], traced) in [(None, ["a", "b"]), (["b"], ["b"])]
+
+
+def test_each_page_has_its_own_actor_traced_for_as_long_as_it_is_open(game, monkeypatch):
+    monkeypatch.setattr(game.studio._running._debugger, "_crowd", 1)
+    game.page("debug.select", actor="a")
+    with Client(game.studio.url, game.studio.poll) as other:
+        other("debug.select", actor="b")
+        game.run(1)
+        assert game.page.state["following"] == ["a", "b"]
+    wait_until(lambda: game.page.state["following"] == ["a"], game.studio.poll)
+
+
+def test_a_game_that_has_stopped_polling_is_silent_until_it_polls_again(game, monkeypatch):
+    game.page.turn = lambda: None
+    now = time.monotonic()
+    monkeypatch.setattr(debugger, "time", SimpleNamespace(**vars(time) | {"monotonic": lambda: now + 6}))
+    assert game.page.state["silent"]
+    game.studio.poll()
+    assert not game.page.state["silent"]

@@ -1,10 +1,12 @@
 """The page on a game that has its own loop."""
 
+import signal
 from pathlib import Path
 
 import pytest
 
 import treeai
+from tests.studio.client import wait_until
 from tests.studio.pages import complete, expect, expect_status, fact, row, select, time_shown, value, watch
 from treeai._studio.in_game import CROWD
 
@@ -75,3 +77,53 @@ def test_in_a_crowd_it_says_where_the_selected_actor_was_not_traced(page, load, 
     expect(value(page, "n")).to_have_text(str(world.actor("a7").brain.blackboard["n"]))
     page.keyboard.press("Home")
     expect(untraced).to_contain_text("a7 was not")
+
+
+def test_a_game_under_way_shows_no_spawns_and_keeps_its_running_rows_through_an_edit(page, load, write, stack, loop):
+    text = """
+        {behavior_tree: guard, root: {sequence: [{subtree: rest}, {wait: 1s}]}}
+        ---
+        {behavior_tree: rest, root: {wait: 9000s}}
+        ---
+        {command: hold, target: none, run: {selector: [{wait: 8000s}]}}
+        ---
+        {unit: grunt, commands: [hold]}
+    """
+    world = treeai.World(load(text))
+    world.give_order(world.spawn("a", brain="guard", unit="grunt"), "hold")
+    world.tick(20)
+    studio = stack.enter_context(treeai.Studio(world))
+    loop(lambda: studio.poll() and world.tick(0.01))
+    page.goto(studio.url)
+    running = page.locator('#trees .row[data-status="running"] b')
+    expect(running).to_have_text(["sequence", "subtree", "wait", "selector", "wait"])
+    expect(page.locator("#overview .body")).to_have_text("Nothing has happened yet.")
+    page.click("#play")
+    expect_status(page, "Paused")
+    write(text.replace("{wait: 1s}", "{wait: 1s}, KeepRunning").replace("8000s}", "8000s}, {wait: 7s}"))
+    expect(page.locator("#trees .brain")).to_contain_text("KeepRunning")
+    expect(page.locator("#trees .command")).to_contain_text("7s")
+    expect(running).to_have_text(["sequence", "subtree", "wait", "selector", "wait"])
+
+
+def test_a_game_whose_whole_process_is_held_is_said_not_to_answer(page, write, open_process):
+    if not hasattr(signal, "SIGSTOP"):
+        pytest.skip("a process cannot be held here")
+    write("{behavior_tree: idle, root: KeepRunning}")
+    game = """
+        import time, treeai
+        world = treeai.World(treeai.load("assets.yaml"))
+        world.spawn("a", brain="idle")
+        with treeai.Studio(world) as studio:
+            while not time.sleep(0.02):
+                studio.poll() and world.tick(0.02)
+    """
+    page.clock.install()
+    process = open_process(write(game, "game.py"))
+    expect_status(page, "Running")
+    process.send_signal(signal.SIGSTOP)
+    wait_until(
+        lambda: page.text_content("#status") == "The game does not answer", lambda: page.clock.fast_forward(6000)
+    )
+    process.send_signal(signal.SIGCONT)
+    expect_status(page, "Running")

@@ -187,6 +187,12 @@ class Debugger:
             except Exception as error:
                 future.set_exception(error)
 
+    def mark(self, actor: str | None, text: str) -> None:
+        """Put a line in the history, in a frame that has the world as it is now."""
+        if self._frames and not self._failure:
+            self._frames.log(actor, text)
+            self._frames.send_frame(amends=True)
+
     def show_changes(self) -> None:
         """Have the page get a frame, although the world has not ticked."""
         self._is_exact = False

@@ -11,7 +11,7 @@ from treeai._behavior.blackboards import LinkedBlackboard
 from treeai._behavior.control_ops import TreeCall
 from treeai._behavior.runner import Runner
 from treeai._behavior.scopes import scopes
-from treeai._core.actor import Actor
+from treeai._core.actor import WRITABLE_ATTRIBUTES, Actor
 from treeai._core.errors import Error, Location, describe
 from treeai._core.names import unknown
 from treeai._expressions.names import WORD
@@ -21,6 +21,7 @@ from treeai._schema.catalog import Catalog
 from treeai._schema.game_types import read_place
 from treeai._schema.reader import Reader
 from treeai._schema.table import AssetTable
+from treeai._schema.values import Place
 from treeai._world.systems import Systems
 from treeai._yaml.items import Invalid, Item
 
@@ -71,19 +72,29 @@ class TypedExpression:
         return f"there is no key '{key}'"
 
 
-def write(systems: Systems, actor: Actor | None, name: str, value: Any, call: str | None) -> None:
-    """Write to `key`, `self.key` or `shared.key`. Raises `Error`."""
+def write(
+    systems: Systems, actor: Actor | None, name: str, value: Any, call: str | None, may_add: bool
+) -> tuple[Place, bool]:
+    """Write to `key`, `self.key` or `shared.key`. Gives the place, and whether it is a subtree's or a command's."""
     runtime = systems.runtime
-    runners = _runners_of(systems, actor, call) if actor else []
+    runners = [one for one in _runners_of(systems, actor, call) if call in (None, one.call)] if actor else []
+    if call is not None and not runners:
+        raise Error(f"'{name}' is not a key of a running tree")
     keys: Mapping[str, Any] = ChainMap(*map(_readable, runners))  # type: ignore[arg-type]
     scope = Scope(keys=dict.fromkeys(keys), names=_SEEN if actor else frozenset())
     item = _item(name)
     try:
         place = read_place(item, Reader(runtime.get(AssetTable).catalog, "", item, scope, lambda *_: None))
-        owner = next((one.ctx for one in runners if place.key in _readable(one)), None)
-        place.write(owner or runtime.context(actor, {}), value)  # type: ignore[arg-type]
-    except Exception as error:
-        raise Error(str(error) if isinstance(error, Invalid) else describe(error)) from None
+    except Invalid as problem:
+        raise Error(str(problem)) from None
+    if place.owner == "shared" and not (may_add or place.key in runtime.shared):
+        raise Error(unknown("shared key", place.key, runtime.shared))
+    if place.owner == "self" and actor and not (may_add or hasattr(actor, place.key)):
+        raise Error(unknown("property", place.key, [*actor.properties, *WRITABLE_ATTRIBUTES]))
+    owner = next(one for one in runners if place.key in _readable(one)) if place.owner == "blackboard" else None
+    place.write(owner.ctx if owner else runtime.context(actor, {}), value)  # type: ignore[arg-type]
+    brain = systems.brains.of.get(actor) if actor else None
+    return place, owner is not None and not (brain and owner is brain.run.runner)
 
 
 def _item(text: str) -> Item:

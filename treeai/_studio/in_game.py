@@ -6,6 +6,7 @@ import time
 
 from treeai._assets.assets import library_of
 from treeai._core.errors import AssetError
+from treeai._studio.by_hand import ByHand
 from treeai._studio.debugger import Debugger
 from treeai._studio.project import Project
 from treeai._studio.serving import serve
@@ -23,8 +24,9 @@ class InGame:
         self._project = Project(library.sources)
         self._debugger = Debugger(is_game=True, crowd=CROWD, rest=_REST)
         self._debugger.follow(world.assets)
-        self._debugger.status = {"mode": "game", "problem": None}
-        self._server = serve(self._project, self._debugger, {}, port)
+        self._debugger.status.update(mode="game", problem=None)
+        self._by_hand = ByHand(self._debugger)
+        self._server = serve(self._project, self._debugger, self._by_hand.handlers, port)
         self._version = 0
         self._seen = 0.0  # when a page was last open
         self.url = self._server.url
@@ -42,6 +44,7 @@ class InGame:
             return True
         if debugger.world is None or (debugger.history and debugger.history.is_behind):
             debugger.attach(self._world, "game", is_new_run=debugger.world is None)
+            self._by_hand.begin(None, is_new_run=True)
         may_tick = debugger.poll()
         if self._version != (version := self._project.version):
             self._version = version
@@ -55,7 +58,7 @@ class InGame:
             self._world.reload(keep_state=True)
         except AssetError as error:
             problem = {"title": "The edit was not loaded, and the game goes on as it was", "text": str(error)}
-        self._debugger.status = self._debugger.status | {"problem": problem}
+        self._debugger.status["problem"] = problem
         self._debugger.show_changes()
 
     def close(self) -> None:

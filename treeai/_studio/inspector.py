@@ -1,8 +1,7 @@
-"""Reading and changing a world from the page: watches, writes, events and orders."""
+"""Reading a world from the page."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 from treeai._core.actor import Actor
@@ -10,9 +9,8 @@ from treeai._core.errors import Error
 from treeai._review.replay.captions import cell
 from treeai._review.replay.values import encode
 from treeai._schema.table import AssetTable
-from treeai._schema.values import copied
 from treeai._studio.debugger import Debugger
-from treeai._studio.expressions import TypedExpression, write
+from treeai._studio.expressions import TypedExpression
 from treeai._studio.requests import Handler
 from treeai._world.world import World, systems_of
 
@@ -20,14 +18,14 @@ _MOST_WATCHES = 50
 
 
 class Inspector:
-    """The requests that need the world itself. Every value is typed as an expression."""
+    """The requests that read the world itself."""
 
     def __init__(self, debugger: Debugger) -> None:
         self._debugger = debugger
 
     @property
     def handlers(self) -> dict[str, Handler]:
-        return {f"debug.{one.__name__}": one for one in (self.watch, self.commands, self.write, self.send, self.order)}
+        return {f"debug.{one.__name__}": one for one in (self.watch, self.commands)}
 
     def watch(self, expressions: list[str], actor: str | None = None) -> dict[str, Any]:
         """The `time`, and each expression's `value` as the page's tables have it, or its `error`."""
@@ -37,7 +35,7 @@ class Inspector:
         def read(world: World, text: str) -> dict[str, Any]:
             try:
                 codecs = systems_of(world).runtime.get(AssetTable).catalog.codecs
-                return {"value": cell(encode(_value(world, actor, text), codecs))}
+                return {"value": cell(encode(value_of(world, actor, text), codecs))}
             except Error as error:
                 return {"error": str(error)}
 
@@ -49,71 +47,21 @@ class Inspector:
         """The commands that a unit is capable of, each with what it is aimed at."""
 
         def read(world: World) -> list[dict[str, Any]]:
-            unit = systems_of(world).orders.units.get(_find(world, actor))
+            unit = systems_of(world).orders.units.get(find(world, actor))
             able = unit.unit_type.capabilities.values() if unit else ()
             return [{"name": one.name, "target": one.needs if one.takes_target else None} for one in able]
 
         return self._debugger.between_ticks(read)
 
-    def write(self, key: str, value: str, actor: str | None = None, call: str | None = None) -> None:
-        """Write to `key`, `self.key` or `shared.key`. `call` says which subtree's key is meant."""
 
-        def change(world: World) -> None:
-            whose = None if actor is None else _find(world, actor)
-            write(systems_of(world), whose, key, _given(world, actor, value), call)
-
-        self._change(change)
-
-    def send(self, actor: str, event: str, payload: dict[str, Any] | None = None) -> None:
-        def change(world: World) -> None:
-            values = {key: _given(world, actor, str(text)) for key, text in (payload or {}).items()}
-            world.send(_find(world, actor), event.strip(), values)
-
-        self._change(change)
-
-    def order(
-        self, actor: str, command: str, target: str | None = None, priority: float = 0, queue: bool = False
-    ) -> None:
-        """Give an order. Its target is an actor's id, or an expression."""
-
-        def change(world: World) -> None:
-            aim = (world.actor(target.strip()) or _value(world, actor, target)) if target else None
-            world.give_order(_find(world, actor), command, aim, priority=priority, queue=queue)
-
-        self._change(change)
-
-    def _change(self, change: Callable[[World], None]) -> None:
-        def job(world: World) -> None:
-            if not self._debugger.is_paused:
-                raise Error("pause the world first")
-            try:
-                change(world)
-            except (LookupError, TypeError, ValueError) as error:
-                raise Error(str(error)) from None
-            finally:
-                self._debugger.show_changes()
-
-        self._debugger.between_ticks(job)
-
-
-def _find(world: World, id: str) -> Actor:
+def find(world: World, id: str) -> Actor:
     actor = world.actor(id)
     if actor is None:
         raise Error(f"there is no actor '{id}' now")
     return actor
 
 
-def _given(world: World, id: str | None, text: str) -> Any:
-    """An expression's value, or if it has none the actor with that id, which is how the page shows one."""
-    try:
-        return copied(_value(world, id, text))
-    except Error:
-        if (actor := world.actor(text.strip())) is None:
-            raise
-        return actor
-
-
-def _value(world: World, id: str | None, text: str) -> Any:
+def value_of(world: World, id: str | None, text: str) -> Any:
     systems = systems_of(world)
     expression = TypedExpression(text, systems.runtime.get(AssetTable).catalog)
-    return expression.value(systems, _find(world, id) if id is not None and expression.is_about_an_actor else None)
+    return expression.value(systems, find(world, id) if id is not None and expression.is_about_an_actor else None)

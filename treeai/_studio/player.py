@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
 from treeai._assets.assets import Assets, library_of
@@ -13,8 +13,9 @@ from treeai._assets.scenario import Scenario
 from treeai._core.errors import AssetError, Error, RunError
 from treeai._core.names import unknown
 from treeai._scenarios.play import Play
-from treeai._scenarios.verdict import Verdict
+from treeai._studio.by_hand import ByHand
 from treeai._studio.debugger import Debugger
+from treeai._studio.judged_run import JudgedRun
 from treeai._studio.project import Project
 from treeai._studio.requests import Handler
 from treeai._studio.subjects import Edit
@@ -34,14 +35,14 @@ class Player:
 
     Attributes:
         assets: What the files last held without an error.
-        play: The run on the screen.
     """
 
     def __init__(self, project: Project, name: str | None, file: str | None = None) -> None:
         self.debugger = Debugger(is_game=False, crowd=math.inf, rest=_REST)
         self.debugger.pause()
         self.assets: Assets | None = None
-        self.play: Play | None = None
+        self._run: JudgedRun | None = None
+        self._by_hand = ByHand(self.debugger)
         self._project = project
         self._file = file
         self._wish: tuple[str | None, int | None] = (name, None)  # a new tuple asks for a new start
@@ -51,23 +52,36 @@ class Player:
         self._version = -1
         self._file_problem: dict[str, str] | None = None
         self._speed = 1.0
-        self._ticks: Iterator[float] | None = None
-        self._count = 0
+        self._results: list[dict[str, Any]] = []
+        self._judgements = count(1)
+        self._is_rewound = False
         self._goal = 0  # how many ticks to play without stopping
         self._last = 0.0  # when the last tick was due
         self._tell(mode="scenario", scenario=None, scenarios=[], speed=1, problem=None, ended=False, replaying=False)
         self._what_if = WhatIf(project, lambda status: self._tell(what_if=status))
 
     @property
+    def play(self) -> Play | None:
+        """The run on the screen."""
+        return run.play if (run := self._run) else None
+
+    @property
     def handlers(self) -> dict[str, Handler]:
-        own = {f"scenario.{one.__name__}": one for one in (self.start, self.set_speed, self.play_to)}
-        return own | self._what_if.handlers
+        own = {
+            f"scenario.{one.__name__}": one
+            for one in (self.start, self.set_speed, self.play_again, self.play_to, self.expectations)
+        }
+        return own | self._by_hand.handlers | self._what_if.handlers
 
     def start(self, name: str, seed: int | None = None) -> None:
-        """Play a scenario from its beginning."""
+        """Play a scenario from its beginning, as it is written."""
         if seed is not None and seed < 0:
             raise Error("a seed is a whole number of at least 0")
         self._wish = (name, seed)
+
+    def play_again(self) -> None:
+        """Go back to the beginning of the run on the screen, with its changes by hand."""
+        self._is_rewound = True
 
     def set_speed(self, speed: float) -> None:
         if not 0.01 <= speed <= 1000:
@@ -78,11 +92,16 @@ class Player:
     def play_to(self, time: float) -> None:
         """Pause, and play on up to a time without stopping at a breakpoint."""
         self.debugger.pause()
-        play = self.play
-        goal = round(min(time, play.scenario.duration) / play.scenario.step) + 1 if play else 0
-        if goal > max(self._goal, self._count):
-            self.debugger.step(0)  # which leaves a stop behind
-            self._goal = goal
+        if run := self._run:
+            scenario = run.play.scenario
+            goal = round(min(time, scenario.duration) / scenario.step) + 1
+            if goal > max(self._goal, run.count):
+                self.debugger.step(0)  # which leaves a stop behind
+                self._goal = goal
+
+    def expectations(self) -> list[dict[str, Any]]:
+        """Each expectation with its result so far. The status's `judged` goes up when they change."""
+        return self._results
 
     def turn(self) -> None:
         """Do the next piece of work, or wait a moment if there is none."""
@@ -95,20 +114,21 @@ class Player:
         if is_started:
             self._name, self._seed = self._granted = wish
         is_edited = version != self._version and self._load(version)
-        if self.assets and (is_started or is_edited):
+        if self.assets and (is_started or is_edited or self._is_rewound or self._by_hand.is_stale):
             self._play_again(self.assets, is_started)
-        left = self._goal - self._count if self._ticks else 0
+        run = self._run if self._run and not self._run.has_ended else None
+        left = self._goal - run.count if run else 0
         is_replaying = left > 0
-        may_tick = self.debugger.poll("none" if left > 1 else "last stop" if left == 1 else "all")
         self._tell(replaying=is_replaying)
+        may_tick = self.debugger.poll("none" if left > 1 else "last stop" if left == 1 else "all")
         # A game may keep state outside its world, so its run on the screen waits until What if has played its own.
         is_waiting = self._what_if.is_busy and bool(self.play and self.play.scenario.game)
         if is_waiting or not is_replaying:
             self._what_if.turn()
         if is_waiting:
             return
-        if self.play and self._ticks and (is_replaying or not self._count or (may_tick and self._is_due(self.play))):
-            self._tick(self.play, self._ticks)
+        if run and (is_replaying or not run.count or (may_tick and self._is_due(run.play))):
+            self._tick(run)
         elif not self._what_if.is_busy:
             time.sleep(_NAP)
 
@@ -137,6 +157,10 @@ class Player:
         """Stay in a scenario that has been renamed, and take its seed if that is what was edited."""
         scenarios = {one.name: one for one in library_of(edit.after.assets).all("scenario")}
         new = scenarios.get(old.name) or scenarios.get(edit.name("scenario", old.name))
+        come = scenarios.keys() - set(edit.before.assets.names("scenario"))
+        new = new or (scenarios[come.pop()] if len(come) == 1 else None)  # renamed, and edited past recognition
+        if new:
+            self._by_hand.rename(old.name, new.name)
         if new and self._name == old.name:
             self._name = new.name
             self._seed = self._seed if new.seed == old.seed else None
@@ -154,20 +178,21 @@ class Player:
         if scenario and scenario.seed == self._seed:
             self._seed = None  # the page gives back the seed that it shows, which is no choice of another
         is_new_run |= scenario is None or scenario.name != self._name
-        self._goal = 0 if is_new_run else max(self._count, self._goal)
-        self._count = 0
+        self._goal = max(self._run.count, self._goal) if self._run and not (is_new_run or self._is_rewound) else 0
+        self._is_rewound = False
         self.close()
         try:
-            self.play = Play(scenario, assets, self._seed) if scenario else None
+            self._run = JudgedRun(Play(scenario, assets, self._seed)) if scenario else None
         except AssetError as error:
             self._show_problem(error)
         if self._file_problem is None:
             self._what_if.follow(assets, scenario, self._seed, self._version)
         self._tell(scenario=scenario and scenario.name, seed=self.play and self.play.seed, ended=False)
+        self._by_hand.begin(scenario, is_new_run)
+        self._show_results(self._run.results if self._run else [])
         if self.play is not None:
             self._name = self.play.scenario.name
             self.debugger.attach(self.play.world, self._name, is_new_run)
-            self._ticks = self.play.ticks()
 
     def _choose(self, name: str | None, scenarios: list[Scenario]) -> Scenario | None:
         named = [one for one in scenarios if one.name == name]
@@ -181,31 +206,34 @@ class Player:
             return None
         return next(iter(named or [one for one in scenarios if one.at.file == self._file] or scenarios), None)
 
-    def _tick(self, play: Play, ticks: Iterator[float]) -> None:
-        try:
-            has_ended = next(ticks, None) is None
-        except (RunError, AssetError) as error:
-            text = Verdict(play.scenario, error=error).error_report
-            self._tell(problem={"title": f"The scenario stopped at {play.world.time:g}s", "text": text})
-            self.debugger.show_changes()
-            has_ended = True
-        self._count += 1
+    def _tick(self, run: JudgedRun) -> None:
+        for failure in run.tick():
+            self.debugger.notice(failure)
+        self._by_hand.play_due(run.play.world)
         self.debugger.catch_up()
-        if has_ended:
-            self._ticks = None
-            self.debugger.is_paused = True
+        if run.results is not self._results:
+            self._show_results(run.results)
+        if report := run.verdict.error_report:
+            self._tell(problem={"title": f"The scenario stopped at {run.play.world.time:g}s", "text": report})
+            self.debugger.show_changes()
+        if run.has_ended:
+            self.debugger.pause()
             self._tell(ended=True)
 
+    def _show_results(self, results: list[dict[str, Any]]) -> None:
+        self._results = results
+        self._tell(judged=next(self._judgements))
+
     def _tell(self, **status: Any) -> None:
-        self.debugger.status = self.debugger.status | status
+        self.debugger.status.update(status)
 
     def close(self) -> None:
         """End the run that is on the screen."""
         self._what_if.close()
-        if self.play is not None:
-            probe_of(self.play.world).on_detail = lambda: None  # its trees are not worth compiling again, untraced
+        run, self._run = self._run, None
+        if run is not None:
+            probe_of(run.play.world).on_detail = lambda: None  # its trees are not worth compiling again, untraced
         self.debugger.detach()
-        self._ticks = None
-        if self.play is not None:
-            with suppress(RunError), self.play:  # an exit's error matters no more
-                self.play = None
+        if run is not None:
+            with suppress(RunError), run.play:  # an exit's error matters no more
+                pass

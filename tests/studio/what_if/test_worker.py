@@ -1,5 +1,6 @@
 """What if in a running studio, over its socket: the baseline, and expectations made from the screen."""
 
+import re
 from contextlib import closing
 from dataclasses import replace
 
@@ -94,14 +95,44 @@ def test_the_baseline_stays_through_edits_until_it_is_accepted(start):
     assert studio.until("done")["difference"]["time"] == pytest.approx(4)
 
 
-def test_other_plugins_begin_another_baseline(start):
+def test_the_baseline_outlasts_other_plugins(start):
     studio = start()
     studio.edit("limit: 3", "limit: 2")
-    assert studio.until("done")["difference"]["time"] == pytest.approx(2)
+    studio.until("done")
     studio.project.set_up(replace(studio.project.sources), [])
-    assert studio.until("idle") is None
-    studio.edit("limit: 2", "limit: 5")
+    studio.until("comparing")
     assert studio.until("done")["difference"]["time"] == pytest.approx(2)
+
+
+def test_a_change_of_python_alone_is_compared(start, registry):
+    registry.function(lambda: 3, name="patience")
+    studio = start(ASSETS.replace("time >= limit", "time >= patience()"))
+    other = treeai.Registry()
+    other.function(lambda: 1, name="patience")
+    studio.project.set_up(replace(studio.project.sources, registry=other), [])
+    assert studio.until("done")["difference"]["time"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("typed", [0, 42])
+def test_after_a_restart_an_edit_of_the_seed_gives_each_run_its_own(start, typed):
+    studio = start(ASSETS.replace("time >= limit", "random() < 0.1") + "seed: 0\n")
+    studio.page("scenario.start", name="test", seed=typed)
+    studio.player.turn()
+    studio.edit("seed: 0", "seed: 7")
+    assert (studio.until("done")["verdict"], studio.player.play.seed) == ("differs", 7)
+    assert re.fullmatch(r"test, seed 0 → 7, baseline opened at \d+:\d+", studio.page.state["what_if"]["about"])
+    studio.page("what_if.accept")
+    studio.until("idle")
+    assert studio.page.state["what_if"]["about"].startswith("test, seed 7, baseline accepted at")
+
+
+def test_the_studio_stays_in_a_scenario_that_is_renamed(start):
+    studio = start("{scenario: first, duration: 1}\n---\n" + ASSETS)
+    studio.page("scenario.start", name="test")
+    studio.player.turn()
+    studio.edit("scenario: test", "scenario: trial")
+    report = studio.until("done")
+    assert (studio.page.state["scenario"], report["scenario"], report["verdict"]) == ("trial", "trial", "same")
 
 
 def test_a_comparison_gives_way_to_a_newer_edit_to_errors_and_to_stop(start):

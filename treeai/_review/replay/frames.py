@@ -90,6 +90,10 @@ class FrameSource:
         about = {"time": self._world.time, **({"amends": True} if amends else {})}
         self._sink({**about, **happened, **self._sampler.sample(tick), **drawn})
 
+    def log(self, actor: str | None, text: str) -> None:
+        """Add a line of a tool's own to the next frame."""
+        self._entries.append({"time": self._world.time, "kind": "log", "actor": actor, "value": text, "location": None})
+
     def close(self) -> None:
         """Stop listening, with a last frame if anything has happened since the last tick."""
         self._detach()

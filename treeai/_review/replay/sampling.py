@@ -59,6 +59,7 @@ class Sampler:
         self._urgent: list[Actor] = []
         self._waiting: list[Actor] = []  # for their turns, the next one last
         self._world = world
+        self._assets = world.assets
         self._codecs = codecs
         self._definitions = Definitions()
         self._actors: dict[Actor, _Seen] = {}
@@ -110,8 +111,11 @@ class Sampler:
         if tick is not None:
             self._sample_orders(tick.orders, commands, sections)
             sections |= self._decisions.sample(tick)
+        elif self._world.assets is not self._assets:
+            self._sample_reloaded_commands(sections)
         else:
             self._sample_written(sections)
+        self._assets = self._world.assets
         self._sample_lanes(sections)
         self._claims.sample(sections)
         if shared := changes(self._world.shared, self._shared, self._codecs):
@@ -213,6 +217,11 @@ class Sampler:
             self._sample_scopes(actor, "command", keys, sections)
         self._order_visits = traces
         self._commands = commands
+
+    def _sample_reloaded_commands(self, sections: Sections) -> None:
+        units = systems_of(self._world).orders.units
+        runs = {actor: run for actor in self._commands if actor in units and (run := units[actor].run)}
+        self._sample_orders({actor: list(_running(run.runner)) for actor, run in runs.items()}, runs, sections)
 
     def _sample_written(self, sections: Sections) -> None:
         """Between ticks, a value may have been written in a scope that the last tick showed."""

@@ -41,4 +41,4 @@ async function edit(location) {
 }
 
 const whatIf = mountWhatIf(shell, session, { editor, edit });
-mountDebugger(shell, session, { edit, tabs: [], hooks: whatIf.hooks }).then(whatIf.extend);
+mountDebugger(shell, session, { editor, edit, hooks: whatIf.hooks }).then(whatIf.extend);

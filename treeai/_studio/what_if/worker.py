@@ -38,7 +38,7 @@ class WhatIf:
     """Compares the scenario on the screen with its run in the baseline, after each edit.
 
     Args:
-        tell: Takes the page's `phase`, `progress` and `failure`, and the number of the latest `report`.
+        tell: Takes the `phase`, `progress` and `failure`, what it is `about`, and the latest `report`'s number.
     """
 
     def __init__(self, project: Project, tell: Callable[[dict[str, Any]], None]) -> None:
@@ -46,6 +46,7 @@ class WhatIf:
         self._tell = tell
         self._baseline: Baseline | None = None
         self._accepted = 0  # the project's version in the baseline
+        self._baseline_name = ""
         self._assets: Assets | None = None
         self._scenario: Scenario | None = None
         self._subject: _Subject | None = None
@@ -101,17 +102,15 @@ class WhatIf:
     # On the player's thread
 
     def follow(self, assets: Assets, scenario: Scenario | None, seed: int | None, version: int) -> None:
-        """Take in what the player has loaded. Other plugins begin another baseline, as the old one's code is gone."""
-        if self._baseline is None or library_of(self._baseline.assets).sources is not library_of(assets).sources:
-            self._baseline = Baseline(assets)
-            self._accepted = version
+        """Take in what the player has loaded. The baseline keeps its own plugins' code, so that is compared too."""
+        self._baseline = self._baseline or self._new_baseline(assets, version, "opened")
         name = scenario.name if scenario else self._subject.name if self._subject else ""
         subject = _Subject(version, name, seed)
         is_known = subject == self._subject and self._phase in ("done", "stopped")
         self._assets = assets
         self._scenario = scenario
         self._subject = subject
-        if _content(assets) == _content(self._baseline.assets):
+        if _is_same(self._baseline.assets, assets):
             self._end("idle" if version == self._accepted else "unchanged")
         elif not is_known:
             self._end("comparing" if scenario or name in self._baseline.assets.names("scenario") else "idle")
@@ -177,9 +176,13 @@ class WhatIf:
 
     def _accept(self) -> None:
         if self._assets and self._subject:
-            self._baseline = Baseline(self._assets)
-            self._accepted = self._subject.version
+            self._baseline = self._new_baseline(self._assets, self._subject.version, "accepted")
             self._end("invalid" if self._phase == "invalid" else "idle")
+
+    def _new_baseline(self, assets: Assets, version: int, how: str) -> Baseline:
+        self._accepted = version
+        self._baseline_name = f"baseline {how} at {time.strftime('%H:%M')}"
+        return Baseline(assets)
 
     def _end(self, phase: str) -> None:
         self._drop_work()
@@ -195,7 +198,18 @@ class WhatIf:
         self._phase = phase
         if phase in ("idle", "unchanged"):
             self._report = None
-        self._tell({"phase": phase, "progress": progress, "failure": failure, "report": self._report and self._reports})
+        status = {"phase": phase, "progress": progress, "failure": failure, "report": self._report and self._reports}
+        self._tell(status | {"about": self._about()})
+
+    def _about(self) -> str | None:
+        """What is compared: the scenario, its seed or its two seeds, and the baseline."""
+        if self._subject is None or self._scenario is None:
+            return None
+        seeds = [self._scenario.seed if self._subject.seed is None else self._subject.seed]
+        if self._phase == "done" and self._report:
+            seeds = [run["seed"] for side in ("before", "after") if (run := self._report[side])]
+        seed = " → ".join(map(str, dict.fromkeys(seeds)))
+        return f"{self._subject.name}, seed {seed}, {self._baseline_name}"
 
 
 def _revision_of(name: str, text: str) -> str:
@@ -206,8 +220,11 @@ def _revision_of(name: str, text: str) -> str:
     return file.revision
 
 
-def _content(assets: Assets) -> dict[tuple[str, str], Any]:
-    return {key: asset.written.content() for key, asset in library_of(assets).by_name.items()}
+def _is_same(before: Assets, after: Assets) -> bool:
+    """Whether two loads say the same, with the same plugins and project file."""
+    old, new = library_of(before), library_of(after)
+    contents = [{key: asset.written.content() for key, asset in one.by_name.items()} for one in (old, new)]
+    return old.sources is new.sources and contents[0] == contents[1]
 
 
 def _reason(error: Exception) -> str:

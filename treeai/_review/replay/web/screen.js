@@ -16,7 +16,7 @@ import { whyPanel } from "./why.js";
 const OVERVIEW = [
   { name: "Lanes", draw: laneTable, applies: ({ run }) => run.lane_count > 0 },
   { name: "Events", draw: ({ moment }) => log(moment.world, moment) },
-  { name: "Errors", draw: errorList, count: ({ run }) => run.problems.length },
+  { name: "Errors", draw: errorsAndFailures, count: ({ run }) => run.problems.length },
 ];
 const SIDE = [
   { name: "Tactics", draw: tacticsPanel, applies: ({ run }) => run.marks.some(({ kind }) => kind === "evaluation") },
@@ -40,12 +40,12 @@ export class Screen {
   /**
    * Shows a run that has at least one part. Of the options, `toolbar` is elements for the header, `tabs` is further
    * tabs for the side panel, `overview` is further tabs for under the field, `hooks` is the outline's, for the rows of
-   * tree.js, with that of values.js, and `playback` is what the timeline's controls work.
+   * tree.js, with those of values.js and the timeline, and `playback` is what the timeline's controls work.
    */
   constructor(root, run, view, { brand, toolbar = [], tabs = [], overview = [], hooks = {}, playback }) {
     const redraw = () => this.redraw();
     Object.assign(this, { root, run, view, hooks });
-    this.timeline = new Timeline(run, view, playback);
+    this.timeline = new Timeline(run, view, playback, hooks.marks);
     this.field = new Field(view, redraw);
     this.search = new Search(run, view);
     this.header = el(
@@ -185,6 +185,12 @@ export class Screen {
     }
     this.#focused = focused;
   }
+}
+
+/** The hook `failures()` gives what has gone wrong without an error, if anything has. */
+function errorsAndFailures(scene) {
+  const failures = scene.hooks.failures?.();
+  return [failures && el("p", failures), (!failures || scene.run.problems.length > 0) && errorList(scene)];
 }
 
 function lacking({ lacks }) {

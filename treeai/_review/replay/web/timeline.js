@@ -12,9 +12,11 @@ const ROWS = {
   "spawn choices": ["spawn"],
   removals: ["removal"],
   errors: ["warning", "error"],
+  expectations: ["passed", "failed"],
+  "changes by hand": ["hand"],
 };
-const OF_EVERYONE = ["removals", "errors"];
-const ONLY_IF_MARKED = ["spawn choices"];
+const OF_EVERYONE = ["removals", "errors", "expectations", "changes by hand"];
+const ONLY_IF_MARKED = ["spawn choices", "expectations", "changes by hand"];
 const ROW_HEIGHT = 14;
 const THUMB = 14;
 
@@ -31,8 +33,11 @@ export class Timeline {
   #track = el("div#timeline", this.#canvas, this.#scrub);
   #play;
   #drawnFor;
+  #moreMarks;
 
-  constructor(run, view, playback = new Playback(run, view)) {
+  /** `moreMarks(run)` gives those that are no part of the run's frames. */
+  constructor(run, view, playback = new Playback(run, view), moreMarks = () => []) {
+    this.#moreMarks = moreMarks;
     Object.assign(this, { run, view, playback });
     const control = (id, label, key, action) => {
       const element = button(`#${id}`, { title: `${label} (${key})`, "aria-label": label }, el("span.icon"));
@@ -72,7 +77,8 @@ export class Timeline {
 
   /** The selected actor's marks, or everyone's if it has none there. */
   #marksIn(row, selected) {
-    const marks = this.run.marks.filter(({ kind }) => ROWS[row].includes(kind));
+    const all = [...this.run.marks, ...this.#moreMarks(this.run)];
+    const marks = all.filter(({ kind, frames }) => ROWS[row].includes(kind) && frames.length > 0);
     const own = OF_EVERYONE.includes(row) ? [] : marks.filter(({ actor }) => actor === selected);
     return own.length ? own : marks;
   }
@@ -89,7 +95,13 @@ export class Timeline {
     this.#play.setAttribute("aria-pressed", view.playing);
     this.#track.style.setProperty("--at", this.#share(moment.frame));
     fill(this.#clock, el("b#time", seconds(moment.time)), el("span#length", `of ${seconds(run.timeOf(run.last))}`));
-    const drawnFor = JSON.stringify([view.actor, run.version, this.#canvas.clientWidth, colour("ink")]);
+    const drawnFor = JSON.stringify([
+      view.actor,
+      run.version,
+      this.#moreMarks(run),
+      this.#canvas.clientWidth,
+      colour("ink"),
+    ]);
     if (drawnFor !== this.#drawnFor) this.#drawMarks();
     this.#drawnFor = drawnFor;
   }
@@ -105,7 +117,8 @@ export class Timeline {
         const frames = marks.filter((mark) => mark.kind === kind).flatMap((mark) => mark.frames);
         pen.fillStyle = colour(kind);
         for (const x of new Set(frames.map((frame) => Math.round((width - THUMB) * this.#share(frame))))) {
-          pen.fillRect(x + THUMB / 2 - 1, index * ROW_HEIGHT + 3, 2, ROW_HEIGHT - 5);
+          const reach = kind === "failed" ? 4 : 1; // so that it shows from under the line of the time
+          pen.fillRect(x + THUMB / 2 - reach, index * ROW_HEIGHT + 3, 2 * reach, ROW_HEIGHT - 5);
         }
       }
     };
@@ -114,11 +127,12 @@ export class Timeline {
       paint(this.#marksIn(row, undefined), index, 0.25);
       paint(marks, index, 1);
       const count = marks.reduce((total, { frames }) => total + frames.length, 0);
+      const tone = row === "expectations" ? marks.at(-1).kind : kinds.at(-1);
       const arrow = (sign, word, direction) =>
         button(".link", { "data-jump": row, "data-direction": direction, title: `${word} of the ${row}` }, sign);
       return el(
         "div",
-        el("span", { style: `color: var(--${kinds.at(-1)})` }, row),
+        el("span", { style: `color: var(--${tone})` }, row),
         el("b", count),
         arrow("‹", "The previous", -1),
         arrow("›", "The next", 1),

@@ -10,9 +10,11 @@ export class Banner {
   };
   #session;
   #playback;
+  #expectations;
   #seen = "";
 
-  constructor(session, playback) {
+  constructor(session, playback, expectations) {
+    this.#expectations = expectations;
     this.#session = session;
     this.#playback = playback;
     session.on(["state", "frames"], () => this.#notice());
@@ -42,7 +44,8 @@ export class Banner {
         el("ol", hits.map(line)),
       );
     }
-    return ended && !problem && el("div.banner.ended", "The scenario has ended.", keys(["Space", "play again"]));
+    const verdict = el("span", "The scenario has ended. ", this.#expectations.failures());
+    return ended && !problem && el("div.banner.ended", verdict, keys(["Space", "play again"]));
   }
 
   /** Go once to a new stop, or to the error that ended a scenario. After that, a person may look elsewhere. */

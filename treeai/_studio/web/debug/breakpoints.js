@@ -8,6 +8,7 @@ const WITHOUT_A_ROW = [
   ["expression", "an expression becomes true"],
   ["order", "an order starts"],
   ["error", "an error is raised"],
+  ["expectation", "an expectation fails"],
   ["state", "any state is entered"],
   ["transition", "any transition fires"],
 ];
@@ -111,6 +112,7 @@ export class Breakpoints {
   #list() {
     const add = (kind, words) => button(".chip", { "data-do": "addBreakpoint", "data-kind": kind }, words);
     const adders = [add("expression", "an expression…"), add("order", "an order…"), add("error", "an error…")];
+    if (this.#session.state.mode === "scenario") adders.push(add("expectation", "a failed expectation…"));
     return [
       el("div.strip", "Stop on", adders),
       el(
@@ -151,7 +153,9 @@ export class Breakpoints {
   async #edit(one) {
     const { view, state } = this.#session;
     const rowKind = one.about && rowKindOf(one.kind);
-    const kinds = rowKind ? ROW_KINDS[rowKind].map((kind) => [kind, `${nameOf(one)} ${WHEN[kind]}`]) : WITHOUT_A_ROW;
+    const kinds = rowKind
+      ? ROW_KINDS[rowKind].map((kind) => [kind, `${nameOf(one)} ${WHEN[kind]}`])
+      : WITHOUT_A_ROW.filter(([kind]) => kind !== "expectation" || state.mode === "scenario");
     const ids = [...new Set([one.actor, view.actor].filter(Boolean))];
     const commands = ((await this.#session.tell("debug.command_names")) ?? []).map((name) => [name, name]);
     ask({

@@ -87,8 +87,15 @@ export class Changes {
           textInput("value", { required: "" }),
           "An actor's id, or an expression: 3, 'text', [4, 2], self.health / 2",
         ),
+        field(
+          "If it is new",
+          choice("add", [
+            ["", "refuse it, as a typo"],
+            ["yes", "add the property or shared key"],
+          ]),
+        ),
       ],
-      submit: ({ key, value }) => this.#session.call("debug.write", { key, value, actor }),
+      submit: ({ key, value, add }) => this.#session.call("debug.write", { key, value, actor, may_add: Boolean(add) }),
     });
   }
 

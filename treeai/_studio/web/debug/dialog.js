@@ -20,8 +20,6 @@ export function ask({ title, fields, verb, submit, arrange = () => {} }) {
   const form = el("form", el("h1", title), fields, refusal, el("div.choices", cancel, el("button.primary", verb)));
   const dialog = el("dialog.ask", form);
   cancel.addEventListener("click", () => dialog.close());
-  dialog.addEventListener("close", () => dialog.remove());
-  dialog.addEventListener("keydown", (event) => event.stopPropagation()); // the page's keys would step the world
   form.addEventListener("change", () => arrange(form.elements));
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
@@ -33,6 +31,23 @@ export function ask({ title, fields, verb, submit, arrange = () => {} }) {
     }
   });
   arrange(form.elements);
+  open(dialog);
+}
+
+/** Show something that needs more room than a panel has. */
+export function show(title, content) {
+  const close = el("div.choices", el("button.primary", { autofocus: "" }, "Close"));
+  const dialog = el("dialog.ask.wide", el("form", el("h1", title), content, close));
+  dialog.addEventListener("submit", (event) => {
+    event.preventDefault();
+    dialog.close();
+  });
+  open(dialog);
+}
+
+function open(dialog) {
+  dialog.addEventListener("close", () => dialog.remove());
+  dialog.addEventListener("keydown", (event) => event.stopPropagation()); // the page's keys would step the world
   document.body.append(dialog);
   dialog.showModal();
 }

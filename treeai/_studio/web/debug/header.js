@@ -10,7 +10,11 @@ export function scenarioControls(session) {
     pattern: "\\s*\\d{0,15}\\s*",
     autocomplete: "off",
   });
-  const restart = el("button#restart", { title: "Play from the start, with this seed (R)" }, "Restart");
+  const restart = el(
+    "button#restart",
+    { title: "Play the scenario as it is written, from the start and with this seed (R)" },
+    "Restart",
+  );
   const form = el("form#scenario-controls", { hidden: "" }, picker, el("label", "seed", seed), restart);
   seed.title = "A whole number, or nothing for the scenario's own";
   const start = (given) => {
@@ -44,6 +48,7 @@ export function statusLight(session) {
   const draw = () => {
     const [tone, words] = statusOf(session);
     fill(element, el("span.dot", { style: `background: var(--${tone})` }), words);
+    element.title = words;
   };
   session.on(["state", "run"], draw);
   draw();
@@ -53,8 +58,9 @@ export function statusLight(session) {
 function statusOf({ state, isLost, run }) {
   if (isLost) return ["error", "Not connected"];
   if (!state) return ["dim", "Connecting"];
+  if (state.silent) return ["error", `The ${state.mode} does not answer`];
   if (state.problem) return ["error", state.problem.title];
-  if (state.replaying) return ["link", "Playing again with the edit"];
+  if (state.replaying) return ["link", "Catching up"];
   if (!run || state.scenario === null) return ["dim", "Nothing is running"];
   if (state.hits.length) return ["error", "At a breakpoint"];
   if (state.ended) return ["dim", "Ended"];

@@ -4,7 +4,9 @@ import { el } from "../replay/dom.js";
 import { Screen } from "../replay/screen.js";
 import { Banner } from "./banner.js";
 import { Breakpoints } from "./breakpoints.js";
+import { ByHand } from "./by_hand.js";
 import { Changes } from "./changes.js";
+import { Expectations } from "./expectations.js";
 import { scenarioControls, statusLight } from "./header.js";
 import { showMessages } from "./messages.js";
 import { LivePlayback } from "./playback.js";
@@ -21,10 +23,10 @@ const TITLES = {
 };
 
 /**
- * `edit(location)` opens a place in the editor. `tabs` and `hooks` are further ones for the screen. Gives a promise of
- * the screen, which is made once there is a frame to show.
+ * `editor` is a promise of what `mountEditor` gives, and `edit(location)` opens a place there. `hooks` are further ones
+ * for the screen. Gives a promise of the screen, which is made once there is a frame to show.
  */
-export function mountDebugger(shell, session, { edit, tabs = [], hooks = {} }) {
+export function mountDebugger(shell, session, { editor, edit, hooks = {} }) {
   shell.toolbar.append(scenarioControls(session), statusLight(session));
   showMessages(shell.messages, session);
   for (const element of [shell.messages, shell.panes.Debug]) {
@@ -39,32 +41,35 @@ export function mountDebugger(shell, session, { edit, tabs = [], hooks = {} }) {
   for (const element of [shell.header, shell.panes.Debug])
     element.addEventListener("click", release, { capture: true });
   return new Promise((resolve) => {
-    session.addEventListener("run", () => resolve(showScreen(shell, session, tabs, hooks)), { once: true });
+    session.addEventListener("run", () => resolve(showScreen(shell, session, editor, hooks)), { once: true });
   });
 }
 
-function showScreen(shell, session, tabs, hooks) {
+function showScreen(shell, session, editor, hooks) {
   const root = shell.panes.Debug;
   const playback = new LivePlayback(session);
   const breakpoints = new Breakpoints(session);
   const watches = new Watches(session);
   const changes = new Changes(session, playback, root);
   const selection = new Selection(session);
-  const banner = new Banner(session, playback);
+  const expectations = new Expectations(session);
+  const byHand = new ByHand(session, editor);
+  const banner = new Banner(session, playback, expectations);
   const screen = new Screen(root, session.run, session.view, {
-    tabs: [watches.tab, ...tabs],
-    overview: [breakpoints.tab],
+    tabs: [watches.tab, byHand.tab],
+    overview: [expectations.tab, breakpoints.tab],
     hooks: {
       ...hooks,
+      marks: (run) => [...expectations.marks(run), ...byHand.marks(run)],
+      failures: () => expectations.failures(),
       gutter: breakpoints.hooks.gutter,
       below: (row) => [breakpoints.hooks.below(row), hooks.below?.(row)],
       value: (entry, content) => changes.hooks.value(entry, hooks.value?.(entry, content) ?? content),
     },
     playback,
   });
-  shell.toolbar.append(
-    el("div#screen-header", ...screen.header.querySelectorAll("#toolbar, #notice, #census, .search")),
-  );
+  shell.toolbar.append(el("div#screen-header", ...screen.header.querySelectorAll("#census, .search")));
+  root.append(screen.header.querySelector("#notice"));
   screen.header.remove();
   screen.field.camera.headroom = BANNER_HEADROOM;
   root.querySelector("#field").append(screen.panel("div#banner", (scene) => banner.draw(scene)));
@@ -74,10 +79,13 @@ function showScreen(shell, session, tabs, hooks) {
   );
   for (const [id, title] of Object.entries(TITLES))
     Object.assign(root.querySelector(`#${id}`), { title, ariaLabel: title });
-  obey(root, { ...breakpoints.actions, ...watches.actions, ...changes.actions, ...banner.actions });
+  obey(
+    root,
+    Object.assign({}, ...[breakpoints, watches, changes, banner, expectations, byHand].map(({ actions }) => actions)),
+  );
   obeyKeys(root);
   root.querySelector("#speed").addEventListener("change", ({ target }) => target.blur()); // or it would take Space
-  showRefusals(screen, session);
+  showNotices(screen, session);
   session.on(["state"], () => session.view.set({}));
   session.view.addEventListener("change", () => {
     root.querySelector("#speed").disabled = session.state.mode === "game" && playback.isNow; // a game sets its own pace
@@ -113,12 +121,11 @@ function obeyKeys(root) {
   });
 }
 
-function showRefusals(screen, session) {
+function showNotices(screen, session) {
   let timer = 0;
-  session.on(["refusal"], ({ detail }) => {
+  session.on(["notice"], ({ detail }) => {
     screen.notify(detail);
     clearTimeout(timer);
     timer = setTimeout(() => screen.notify(""), NOTICE_MS);
   });
-  session.on(["run"], () => screen.notify(""));
 }

@@ -17,6 +17,10 @@ function messagesOf({ state, isLost, run }) {
     return message("lost", "error", "The connection to the studio is lost", el("p", advice));
   }
   const { problem, failure, mode, scenario } = state;
+  if (state.silent && run) {
+    const cause = mode === "game" ? "it hangs, or its loop is not calling studio.poll()" : "a task or a plugin hangs";
+    return message("silent", "error", `The ${mode} does not answer`, el("p", `Either it is busy, or ${cause}.`));
+  }
   if (problem) return message("problem", "error", problem.title, el("pre", withLinks(problem.text)));
   if (failure) return message("failure", "error", failure);
   if (mode === "scenario" && scenario === null && !state.scenarios.length) {

@@ -5,6 +5,7 @@ import { Run } from "../replay/run.js";
 import { View } from "../replay/view.js";
 
 const POLL_MS = 50;
+const PATIENCE_MS = 4000;
 
 /**
  * Announces `state` when that or `isLost` has changed, `frames` when the run has grown, and `run` before those if it
@@ -33,11 +34,16 @@ export class Session extends EventTarget {
     return this.#requests.call(method, params);
   }
 
-  /** As `call`, but a refusal gives nothing, and is announced as `refusal`, whose `detail` is the message. */
+  /** As `call`, but a refusal gives nothing, and is said. */
   tell(method, params) {
     return this.call(method, params).catch(({ message, offline }) => {
-      if (!offline) this.dispatchEvent(new CustomEvent("refusal", { detail: message }));
+      if (!offline) this.say(message);
     });
+  }
+
+  /** Announce a `notice`, whose `detail` is the message. */
+  say(message) {
+    this.dispatchEvent(new CustomEvent("notice", { detail: message }));
   }
 
   /** Whether the rows on the screen have the ids that breakpoints go by. */
@@ -51,6 +57,8 @@ export class Session extends EventTarget {
 
   async #poll() {
     for (;;) {
+      // A game that is held in a Python debugger, or in native code, holds the server's threads too.
+      const timer = setTimeout(() => this.state && this.#take({ state: { ...this.state, silent: true } }), PATIENCE_MS);
       try {
         this.#take(await this.#views.call("debug.view", { cursor: this.#cursor }));
       } catch (error) {
@@ -59,6 +67,7 @@ export class Session extends EventTarget {
         this.#cursor = null; // since the run keeps a chunk that failed to load
         this.dispatchEvent(new Event("state"));
       }
+      clearTimeout(timer);
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     }
   }

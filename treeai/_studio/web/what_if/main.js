@@ -2,7 +2,7 @@
 
 import { el, fill } from "../replay/dom.js";
 import { Expecting } from "./expecting.js";
-import { frameOf, goTo } from "./moments.js";
+import { frameOf, goTo, next } from "./moments.js";
 import { drawNotice, drawPane } from "./report.js";
 
 const PANE = "What if";
@@ -20,8 +20,11 @@ export function mountWhatIf(shell, session, { editor, edit }) {
   let number = null; // of that report
 
   const draw = () => {
-    const status = session.state?.what_if;
+    const { what_if: bare, by_hand: changes } = session.state ?? {};
+    const without = changes?.some(({ enabled }) => enabled) ? ", no changes by hand" : "";
+    const status = bare && { ...bare, about: bare.about && bare.about + without };
     if (session.state) shell.offer(PANE, Boolean(status));
+    notice.dataset.phase = status?.phase;
     fill(pane, status && drawPane(status, report, session.state.scenario));
     fill(notice, status && drawNotice(status, report));
   };
@@ -43,6 +46,7 @@ export function mountWhatIf(shell, session, { editor, edit }) {
     again: () => session.tell("what_if.again"),
     go: async ({ time, actor }) => {
       shell.show("Debug");
+      await asCompared(session, Number(time));
       await goTo(session, Number(time));
       if (actor) session.view.select(actor);
     },
@@ -69,4 +73,14 @@ export function mountWhatIf(shell, session, { editor, edit }) {
     session.view.set({});
   };
   return { hooks: expecting.hooks, extend };
+}
+
+/** Neither of the compared runs has the changes by hand, so a run that has one by then is started again without. */
+async function asCompared(session, time) {
+  const { by_hand: changes, scenario, seed } = session.state;
+  if (!changes.some((one) => one.enabled && one.time <= time + 1e-6)) return;
+  const started = next(session, "run");
+  await session.tell("scenario.start", { name: scenario, seed });
+  await started;
+  session.say("This is the run that was compared. Your changes are set aside, under By hand.");
 }

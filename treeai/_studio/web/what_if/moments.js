@@ -15,7 +15,7 @@ export function frameOf(run, time) {
 export async function goTo(session, time) {
   if (session.run && time < session.run.timeOf(session.run.first) - SLACK) {
     const started = next(session, "run");
-    await session.tell("scenario.start", { name: session.state.scenario, seed: session.state.seed });
+    await session.tell("scenario.play_again");
     await started;
   }
   await session.tell("scenario.play_to", { time });

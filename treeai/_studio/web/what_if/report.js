@@ -54,6 +54,7 @@ export function drawNotice(status, report) {
     { style: `--tone: var(--${tone})` },
     el("b", "What if"),
     el("span.headline", words),
+    el("span.about", { title: status.about }, status.about),
     broken > 0 && el("span.failed", `${counted(broken, "expectation")} now ${broken === 1 ? "fails" : "fail"}.`),
     el("span.note", shown?.difference && sentence(shown.difference.after.lines[0].text)),
     controls(status),
@@ -71,7 +72,7 @@ export function drawPane(status, report, scenario) {
     el(
       "div.verdict",
       { style: `--tone: var(--${tone})` },
-      el("h1", words),
+      el("div.headline", el("h1", words), note(status.about)),
       controls(status),
       canAccept && does("accept", "Accept as the baseline", { title: about }),
     ),

@@ -1,0 +1,85 @@
+"""A scenario's expectations and the changes by hand, on a page that has half a screen."""
+
+import pytest
+
+from tests.studio.pages import complete, expect, expect_status, expect_time, fact, value
+
+ASSETS = """\
+state_tree: guard
+blackboard: {limit: 4}
+states:
+  - {name: Patrol, transitions: [{if: time >= limit, to: Rest}]}
+  - {name: Rest}
+---
+scenario: a_scenario_with_a_name_that_is_rather_long
+step: 1
+duration: 6
+actors: [{id: bob, position: [3, 3]}, {id: ann, brain: guard}]
+expect:
+  - {at: 1, actor: ann, state: Patrol}
+  - {at: 3, actor: ann, state: Rest}
+"""
+
+
+@pytest.fixture
+def path(page, write, open_studio):
+    page.set_viewport_size({"width": 960, "height": 600})
+    path = write(ASSETS)
+    open_studio(path)
+    expect(page.locator("#summary .name")).to_have_text("ann")
+    return path
+
+
+def test_a_failed_expectation_is_shown_explained_and_gone_to(page, path):
+    page.keyboard.press("Shift+ArrowRight")
+    expect(page.locator(".banner.ended")).to_contain_text("1 of 2 expectations failed.")
+    page.click("[data-tab=Errors]")
+    expect(page.locator("#overview .body")).to_have_text("1 of 2 expectations failed.")
+    page.click("#overview .failed")
+    failed = page.locator('.expectation[data-result="failed"]')
+    expect(failed.locator("p")).to_have_text(["expected the state Rest", "actual Patrol"])
+    page.keyboard.press("Escape")
+    failed.get_by_role("button", name="3.00 s").click()
+    expect_time(page, 3)
+    expect(page.locator("#summary .name")).to_have_text("ann")
+    page.click('[data-jump=expectations][data-direction="-1"]')
+    expect_time(page, 1)
+    failed.get_by_role("button", name="Why?").click()
+    expect(page.locator("dialog pre")).to_contain_text("`time >= limit` is false, where time is 3 and limit is 4")
+
+
+def test_a_change_by_hand_is_marked_left_out_of_what_if_and_kept(page, path):
+    page.keyboard.press("ArrowRight")
+    expect_time(page, 1)
+    complete(page, "Write…", key="limit", value="0")
+    page.keyboard.press("ArrowRight")
+    expect(fact(page, "state")).to_have_text("Rest")
+    path.write_text(ASSETS.replace("limit: 4", "limit: 3"))
+    notice = page.locator("#what-if-notice")
+    expect(notice.locator(".headline")).to_contain_text("at 3s")
+    expect(notice.locator(".about")).to_contain_text("rather_long, seed 0, baseline opened at")
+    expect(page.locator("#details .log")).to_contain_text("by hand: wrote limit = 0")
+    expect(page.locator("#mark-names")).to_contain_text("changes by hand1")
+
+    for selector in (
+        "#status",
+        "#actors",
+        "#restart",
+        "[data-tab='By hand']",
+        "[data-tab=Breakpoints]",
+        "[data-do=go]",
+    ):
+        expect(page.locator(selector).first).to_be_in_viewport(ratio=1)
+    assert page.locator("#status").evaluate("one => one.scrollWidth <= one.clientWidth")
+    assert page.evaluate("document.documentElement.scrollWidth") == 960
+
+    notice.get_by_role("button", name="Go there").click()
+    expect_time(page, 3)
+    expect(value(page, "limit")).to_have_text("3")
+    expect(page.locator("#why .entered")).to_contain_text("Rest since 3.00 s")
+    page.click("[data-tab='By hand']")
+    page.get_by_role("button", name="Keep", exact=True).dblclick()
+    expect(page.locator("[data-tab='By hand']")).to_have_count(0)
+    expect(value(page, "limit")).to_have_text("0")
+    expect_status(page, "Paused")
+    assert path.read_text().count("- {at: 2, actor: ann, set: {limit: 0}}") == 1
