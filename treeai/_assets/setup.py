@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -34,9 +34,10 @@ class Setup:
     def is_stale(self) -> bool:
         return not self._stamps or any(stamps.are_stale for stamps in self._stamps)
 
-    def in_use(self) -> AbstractContextManager[None]:
-        """Let the code of the plugins in `sources` find its modules."""
-        return self._plugins.in_use()
+    @property
+    def in_use(self) -> Callable[[], AbstractContextManager[None]]:
+        """Lets the code of the plugins that are now in `sources` find its modules."""
+        return self._plugins.in_use
 
     def read(self) -> bool:
         """Read the project file and import the plugins anew, while not `in_use`. Tells whether `sources` are new."""

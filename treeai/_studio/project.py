@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import cached_property
 
 from treeai._assets.assets import Assets, Sources
@@ -13,28 +13,33 @@ from treeai._assets.loader import load_sources
 from treeai._core.errors import AssetError, Diagnostic
 from treeai._world.watching import Edits
 
+InUse = Callable[[], AbstractContextManager[None]]
+
 
 class Project:
     """What to load. It watches the files from when its `version` is first asked for, until it is closed.
 
     Attributes:
         errors: Those of the project file and the plugins.
+        in_use: Lets these plugins find their own modules, once others have taken their place.
     """
 
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.errors: Sequence[Diagnostic] = ()
+        self.in_use: InUse = nullcontext
         self._version = 0
         self._is_changed = False
         self._held_until = 0.0
         self._lock = threading.Lock()
         self._watching = ExitStack()
 
-    def set_up(self, sources: Sources, errors: Sequence[Diagnostic]) -> None:
+    def set_up(self, sources: Sources, errors: Sequence[Diagnostic], in_use: InUse = nullcontext) -> None:
         """Take in a change of the project file or the plugins."""
         with self._lock:
             self.sources = sources
             self.errors = errors
+            self.in_use = in_use
             self._watching.close()
             vars(self).pop("_edits", None)
             self._is_changed = True

@@ -36,7 +36,7 @@ class Reloader:
             new = self._setup.sources if self._setup.read() else None
             self._modules.enter_context(self._setup.in_use())
             sources = sources_for(self._file, new, members_of(new)) if new else self.project.sources
-            self.project.set_up(sources, self._setup.errors)
+            self.project.set_up(sources, self._setup.errors, self._setup.in_use)
 
     def close(self) -> None:
         self.project.close()

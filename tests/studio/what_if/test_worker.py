@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 import treeai
-from tests.studio.client import Client, wait_until
-from treeai._assets.assets import library_of
+from tests.studio.client import wait_until
+from tests.studio.hosts import InScenario
+from treeai._assets.workspace import Workspace
 from treeai._studio.player import Player
-from treeai._studio.project import Project
-from treeai._studio.serving import serve
+from treeai._studio.reloading import Reloader
 from treeai._studio.what_if import worker
 
 ASSETS = """\
@@ -43,15 +43,7 @@ expect:
 """
 
 
-class Studio:
-    def __init__(self, stack, path, registry):
-        self.path = path
-        self.project = stack.enter_context(closing(Project(library_of(treeai.load(path, registry=registry)).sources)))
-        self.player = stack.enter_context(closing(Player(self.project, None)))
-        server = stack.enter_context(closing(serve(self.project, self.player.debugger, self.player.handlers, 0)))
-        self.page = stack.enter_context(Client(server.url, self.player.turn))
-        self.player.turn()
-
+class Studio(InScenario):
     @property
     def phase(self):
         return self.player.debugger.status["what_if"]["phase"]
@@ -60,10 +52,7 @@ class Studio:
         wait_until(lambda: self.phase == phase, self.player.turn)
         return self.page("what_if.report")
 
-    def edit(self, old, new):
-        assert old in self.path.read_text()
-        self.path.write_text(self.path.read_text().replace(old, new))
-        self.project.touch()
+    def settle(self):
         self.player.turn()
 
     def expect(self, time, kind, actor, key, shown):
@@ -73,10 +62,9 @@ class Studio:
 
 
 @pytest.fixture
-def start(stack, write, registry, monkeypatch):
+def start(host, monkeypatch):
     monkeypatch.setattr(worker, "_DELAY", 0)
-    monkeypatch.setattr(Project, "_edits", None)  # no watcher, which would count each edit a second time
-    return lambda text=ASSETS: Studio(stack, write(text), registry)
+    return lambda text=ASSETS: host(Studio, text)
 
 
 def test_the_baseline_stays_through_edits_until_it_is_accepted(start):
@@ -104,13 +92,28 @@ def test_the_baseline_outlasts_other_plugins(start):
     assert studio.until("done")["difference"]["time"] == pytest.approx(2)
 
 
-def test_a_change_of_python_alone_is_compared(start, registry):
-    registry.function(lambda: 3, name="patience")
-    studio = start(ASSETS.replace("time >= limit", "time >= patience()"))
-    other = treeai.Registry()
-    other.function(lambda: 1, name="patience")
-    studio.project.set_up(replace(studio.project.sources, registry=other), [])
-    assert studio.until("done")["difference"]["time"] == pytest.approx(1)
+def test_python_is_compared_with_the_baselines_own_modules(stack, write):
+    plugin = """
+        import rules
+
+        def patience():
+            from rules import PATIENCE
+            return PATIENCE
+
+        def register(registry):
+            registry.function(patience)
+    """
+    write(plugin, "mine.py")
+    write("PATIENCE = 3", "rules.py")
+    write("{assets: [ai], plugins: [mine]}", "treeai.yaml")
+    write(ASSETS.replace("time >= limit", "time >= patience()"), "ai/assets.yaml")
+    reloader = stack.enter_context(closing(Reloader(Workspace(), None)))
+    player = stack.enter_context(closing(Player(reloader.project, None)))
+    player.turn()
+    write("PATIENCE = 1.5", "rules.py")
+    wait_until(player.handlers["what_if.report"], lambda: (reloader.poll(), player.turn()))
+    report = player.handlers["what_if.report"]()
+    assert (report["difference"]["time"], report["notes"]) == (1.5, [])
 
 
 @pytest.mark.parametrize("typed", [0, 42])

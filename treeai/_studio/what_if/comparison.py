@@ -6,7 +6,7 @@ time, from its start to its end, since a game may keep state outside its world.
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -55,10 +55,14 @@ class _Found(NamedTuple):
 
 
 class Baseline:
-    """The assets that edits are compared with. It keeps its latest run, which a further edit does not play again."""
+    """The assets that edits are compared with. It keeps its latest run, which a further edit does not play again.
 
-    def __init__(self, assets: Assets) -> None:
+    The work on its own runs goes through `own`, which can give that the modules of its own plugins.
+    """
+
+    def __init__(self, assets: Assets, own: Callable[[Work[Any]], Work[Any]] = lambda work: work) -> None:
         self.assets = assets
+        self._own = own
         self._played: _Played | None = None
 
     def compare(self, assets: Assets, name: str, seed: int | None = None) -> Work[dict[str, Any]]:
@@ -68,7 +72,7 @@ class Baseline:
         """
         pairing = Pairing(self.assets, assets)
         old, new = _scenarios(self.assets, assets, name, pairing)
-        before = (yield from self._play(old, seed)) if old else None
+        before = (yield from self._own(self._play(old, seed))) if old else None
         names = Names((address[-1][1], new) for address, new in pairing.alignment.names.items())
         after = found = difference = None
         ending: list[Row] = []
@@ -80,7 +84,7 @@ class Baseline:
                 if before and not found:
                     ending = differences(before.ending, ending_of(run.play.world, run.codecs), names, pairing)
         if found and old:
-            difference = yield from self._explain(found, old, seed, pairing, names)
+            difference = yield from self._own(self._explain(found, old, seed, pairing, names))
         return _report(name, old, new, before.summary if before else None, after, difference, ending, names)
 
     def _play(self, scenario: Scenario, seed: int | None) -> Work[_Played]:

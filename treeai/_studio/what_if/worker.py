@@ -14,7 +14,7 @@ from treeai._assets.scenario import Scenario
 from treeai._core.errors import Error, Location, describe
 from treeai._core.runtime import logger
 from treeai._studio.editor.files import AssetFile
-from treeai._studio.project import Project
+from treeai._studio.project import InUse, Project
 from treeai._studio.requests import Handler
 from treeai._studio.what_if.comparison import Baseline, Work
 from treeai._studio.what_if.expecting import Addition, Kind, Seen, expectation_for
@@ -48,6 +48,7 @@ class WhatIf:
         self._accepted = 0  # the project's version in the baseline
         self._baseline_name = ""
         self._assets: Assets | None = None
+        self._in_use = project.in_use  # for those assets
         self._scenario: Scenario | None = None
         self._subject: _Subject | None = None
         self._report: dict[str, Any] | None = None
@@ -103,6 +104,7 @@ class WhatIf:
 
     def follow(self, assets: Assets, scenario: Scenario | None, seed: int | None, version: int) -> None:
         """Take in what the player has loaded. The baseline keeps its own plugins' code, so that is compared too."""
+        self._in_use = self._project.in_use
         self._baseline = self._baseline or self._new_baseline(assets, version, "opened")
         name = scenario.name if scenario else self._subject.name if self._subject else ""
         subject = _Subject(version, name, seed)
@@ -182,7 +184,8 @@ class WhatIf:
     def _new_baseline(self, assets: Assets, version: int, how: str) -> Baseline:
         self._accepted = version
         self._baseline_name = f"baseline {how} at {time.strftime('%H:%M')}"
-        return Baseline(assets)
+        in_use = self._in_use
+        return Baseline(assets, lambda work: work if in_use == self._project.in_use else _within(in_use, work))
 
     def _end(self, phase: str) -> None:
         self._drop_work()
@@ -210,6 +213,23 @@ class WhatIf:
             seeds = [run["seed"] for side in ("before", "after") if (run := self._report[side])]
         seed = " → ".join(map(str, dict.fromkeys(seeds)))
         return f"{self._subject.name}, seed {seed}, {self._baseline_name}"
+
+
+def _within(in_use: InUse, work: Work[Any]) -> Work[Any]:
+    """Do some work with older plugins' modules, which a task may import as it runs. They are out while it pauses."""
+    try:
+        while True:
+            deadline = time.monotonic() + _SLICE
+            with in_use():
+                progress = next(work)
+                while time.monotonic() < deadline:
+                    progress = next(work)
+            yield progress
+    except StopIteration as end:
+        return end.value
+    finally:
+        with in_use():
+            work.close()
 
 
 def _revision_of(name: str, text: str) -> str:
