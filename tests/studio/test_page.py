@@ -169,6 +169,16 @@ def test_each_actor_has_its_own_breakpoints_on_a_row(page, player):
     expect(lines).to_have_text(["Count is entered in round for ann"])
 
 
+def test_the_selected_row_follows_an_edit_and_a_breakpoint_says_that_its_actor_is_gone(page, player, write):
+    row(page, TO_REST).locator(".label").click()
+    complete(page, "if…", actor="ann")
+    edited = GUARDS.replace("      - {if: steps", "      - {event: Noise, to: Alert}\n      - {if: steps")
+    write(edited)
+    expect(row(page, "tree:guard[Patrol]#2")).to_have_attribute("aria-current", "true")
+    write(edited.replace("id: ann", "id: anne"))
+    expect(page.locator(".breakpoint")).to_contain_text("No actor of this run has had that id")
+
+
 def test_watches_follow_the_world_and_the_selection_and_outlast_a_reload(page, player):
     values = watch(page, "steps * 10", "self.health", "stpes")
     expect(values).to_have_text(["10", "10", re.compile("did you mean 'steps'", re.IGNORECASE)])

@@ -74,6 +74,7 @@ def test_a_change_by_hand_is_marked_left_out_of_what_if_and_kept(page, path):
     assert page.evaluate("document.documentElement.scrollWidth") == 960
 
     notice.get_by_role("button", name="Go there").click()
+    expect(page.locator("#notice")).to_contain_text("Your changes are set aside")
     expect_time(page, 3)
     expect(value(page, "limit")).to_have_text("3")
     expect(page.locator("#why .entered")).to_contain_text("Rest since 3.00 s")

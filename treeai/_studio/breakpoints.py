@@ -117,12 +117,12 @@ class Breakpoints:
                     one.condition = one.condition and TypedExpression(one.condition.text, library_of(assets).catalog)
         return self.edit
 
-    def moves(self, version: int) -> dict[str, str | None]:
-        """The ids that have changed since that version, if it is the one before this."""
+    def moves(self, version: int) -> dict[str, str | None] | None:
+        """The ids that have changed since that version, or None unless it is the one before this."""
         edit = self.edit
-        return (
-            {old: new for old, new in edit.ids.items() if old != new} if edit and edit.before.number == version else {}
-        )
+        if edit is None or edit.before.number != version:
+            return None
+        return {old: new for old, new in edit.ids.items() if old != new}
 
     def command_names(self) -> list[str]:
         return sorted(self.version.assets.names("command")) if self.version else []

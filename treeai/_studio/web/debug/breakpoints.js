@@ -141,6 +141,7 @@ export class Breakpoints {
         condition && kind !== "expression" && [" if ", el("code", condition)],
         " ",
         gone ? el("p.refusal", `This ${about.kind} no longer exists.`) : place(about?.location),
+        actor && !this.#session.run.roster.has(actor) && note("No actor of this run has had that id."),
         enabled && holds && !isHit && note("It is true now, so it must first become false."),
         problem && el("p.refusal", problem),
       ),

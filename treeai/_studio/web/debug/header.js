@@ -18,7 +18,7 @@ export function scenarioControls(session) {
   const form = el("form#scenario-controls", { hidden: "" }, picker, el("label", "seed", seed), restart);
   seed.title = "A whole number, or nothing for the scenario's own";
   const start = (given) => {
-    session.tell("scenario.start", { name: picker.value, seed: given.trim() ? Number(given) : null });
+    session.start(picker.value, given.trim() ? Number(given) : null);
     document.activeElement.blur();
   };
   picker.addEventListener("change", () => start(""));

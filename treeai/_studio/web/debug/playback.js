@@ -98,8 +98,8 @@ export class LivePlayback extends Playback {
 
   toggle() {
     if (!this.isNow) return super.toggle();
-    const { paused, ended, scenario, seed } = this.#session.state;
-    if (ended) this.#session.tell("scenario.start", { name: scenario, seed });
+    const { paused, ended } = this.#session.state;
+    if (ended) this.#session.start();
     this.#session.tell(paused ? "debug.resume" : "debug.pause");
   }
 

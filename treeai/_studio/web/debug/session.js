@@ -41,6 +41,13 @@ export class Session extends EventTarget {
     });
   }
 
+  /** Play a scenario as it is written. By default, the one on the screen with its seed. */
+  start(name = this.state.scenario, seed = this.state.seed) {
+    const setsAside = name === this.state.scenario && this.state.by_hand.some(({ enabled }) => enabled);
+    if (setsAside) this.say("This run is as the scenario is written. Your changes are set aside, under By hand.");
+    return this.tell("scenario.start", { name, seed });
+  }
+
   /** Announce a `notice`, whose `detail` is the message. */
   say(message) {
     this.dispatchEvent(new CustomEvent("notice", { detail: message }));
@@ -87,13 +94,15 @@ export class Session extends EventTarget {
   async #follow(version) {
     const { view, run } = this;
     this.#edited = run?.last ?? 0;
-    const moves = (await this.tell("debug.moves", { version })) ?? {};
+    const { row } = view;
+    const moves = await this.tell("debug.moves", { version });
     const moved = (key) => {
+      if (!moves) return null;
       const ids = key.split(">").map((id) => (Object.hasOwn(moves, id) ? moves[id] : id));
       return ids.includes(null) ? null : ids.join(">");
     };
     const folds = new Map([...view.folds].map(([key, isOpen]) => [moved(key), isOpen]));
-    view.set({ row: view.row && moved(view.row), folds });
+    view.set({ row: row && row === view.row ? moved(row) : view.row, folds });
   }
 
   #extend({ cursor, first, summaries, chunk, about, trees = [] }) {

@@ -77,10 +77,8 @@ export function mountWhatIf(shell, session, { editor, edit }) {
 
 /** Neither of the compared runs has the changes by hand, so a run that has one by then is started again without. */
 async function asCompared(session, time) {
-  const { by_hand: changes, scenario, seed } = session.state;
-  if (!changes.some((one) => one.enabled && one.time <= time + 1e-6)) return;
+  if (!session.state.by_hand.some((one) => one.enabled && one.time <= time + 1e-6)) return;
   const started = next(session, "run");
-  await session.tell("scenario.start", { name: scenario, seed });
+  await session.start();
   await started;
-  session.say("This is the run that was compared. Your changes are set aside, under By hand.");
 }
