@@ -79,7 +79,7 @@ def test_the_funnel_has_each_stage_in_order_with_the_units_that_stopped_there(ex
         ("2s", "late", "late has the order attack ogre, from the batch Attack, with a score of -5"),
         ("2000ms", "winner", "winner was removed at 2s"),
         ("0", "ogre", "ogre is idle: no assignee source of alpha gives it"),
-        ("3", "late", "nobody is running a tactical plan at 3s"),
+        ("3", "chef", "nobody is running a tactical plan at 3s"),
     ],
 )
 def test_a_units_story_begins_with_the_verdict(explain, time, unit, verdict):
@@ -192,3 +192,33 @@ def test_the_funnel_names_the_plans_keys_and_the_units_that_no_batch_saw(explain
     assert lines[1] == "  The plan's keys: fewest is 2"
     assert lines[lines.index("filter") - 1] == "  kept before any batch chooses: ann"
     assert lines[-1] == "  ann: kept hold (Wait): it is committed until 2s"
+
+
+QUEUED = """\
+  - {at: 2.5, actor: late, order: {command: attack, target: ogre, queue: true}}
+  - {at: 2.5, actor: late, order: {command: attack, target: ogre, variant: 1, queue: true}}
+"""
+
+
+@pytest.mark.parametrize("option", ["--unit", "--actor"])
+@pytest.mark.parametrize("time", [3, 4], ids=["in a plan", "in none"])
+def test_a_unit_under_a_direct_order_is_not_idle_and_its_queue_is_listed(explain, write, treeai_cli, option, time):
+    write(ARMY + BATTLE.replace("after: 3", "after: 3.5") + QUEUED, "battle.yaml")
+    assert treeai_cli("run", "battle.yaml", "--record", "battle.rec").exit_code == 0
+    for run in ("battle.yaml", "battle.rec"):
+        lines = explain("--at", time, option, "late", run=run).stdout.splitlines()
+        assert lines[0] == "late has the locked order attack ogre, given directly"
+        start = lines.index("late has 2 orders in its queue:")
+        assert lines[start + 1 : start + 3] == [
+            "  1. the order attack ogre, given directly",
+            "  2. the order attack (variant 1) ogre, given directly",
+        ]
+        assert "late is idle" not in "".join(lines) + explain("--at", time, run=run).stdout
+        queues = (json.loads(explain("--at", at, "--json", run=run).stdout)["queues"] for at in (2, time))
+        assert [len(found.get("late", ())) for found in queues] == [0, 2]
+
+
+def test_a_rule_that_raised_is_told_once(explain, write):
+    write(ARMY.replace("unit.health > 0", "unit.health > shared.least") + BATTLE, "battle.yaml")
+    told = explain("--at", 0, "--unit", "late").stdout
+    assert told.count("there is no key 'least'") == told.count("battle.yaml:3\n") == 1

@@ -1,6 +1,7 @@
 """The sentence for each kind of decision, as `treeai explain --actor` gives it from a scenario and from a recording."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -81,7 +82,7 @@ def two(transitions, second=""):
         (two("{if: n == 0, delay: 3, to: B}"), "its delay has 3s left, although `n == 0` is true, where n is 0"),
         (two("{event: Alarm, to: B}"), "did not fire: no Alarm event came"),
         (two("{if: n == 0, to: A}"), "its target is active already"),
-        (two("{after: 0, to: B}, {after: 0, finish: success}"), "the transition from A to B (a.yaml:1) came first"),
+        (two("{after: 0, to: B}, {after: 0, finish: success}"), "the transition from A to B came first"),
         (two("{after: 0, to: B}", "if: n > 3"), "did not fire: its target could not be selected"),
         (two("{after: 0, to: B}", "if: n > 3"), "B was refused by its if: `n > 3` is false, where n is 0"),
         (two("{outcome: success, to: B}"), "did not fire: the state has not completed"),
@@ -104,7 +105,7 @@ def test_a_decision_is_told_with_the_values_of_its_moment(explain, tree, sentenc
     ("strategy", "sentence"),
     [
         ("unit_count", "chose lane 1, with a threshold of 35%. Before the spawn, the right side's share of the units"),
-        ("unit_count", "by lane was 0: 100%, 1: 0%"),
+        ("unit_count", "share of the units was 0% in lane 1; 100% in lane 0"),
         ("power_balance, threshold: 0, side: left", "chose lane 0"),
         ("random", "The strategy random put the right side's spawn in lane"),
     ],
@@ -113,6 +114,58 @@ def test_a_spawn_is_told_with_the_shares_that_its_strategy_read(explain, strateg
     foe = "timeline: [{at: 0, spawn: {id: foe, side: left, position: [0, 9], properties: {power: 1}}}"
     more = f"bounds: [[0, 0], [10, 10]], lanes: {{count: 2}}, {foe}, {{at: 0, actor: npc, set: {{self.power: 1}}}}]"
     assert sentence in explain(f"root: {{ChooseSpawnLocation: {{into: foes, strategy: {strategy}}}}}", at=4, more=more)
+
+
+@pytest.mark.parametrize(
+    ("powers", "sentence"),
+    [
+        ((5, 0, 9, 0), "Lanes 0 and 2 had the same share, and lane 2 was furthest behind, by 9. "),
+        ((0, 5, 5, 0), "Lanes 1 and 2 had the same share and were equally far behind, so the lowest number won. "),
+        ((1, 5, 0, 5), "Lanes 0, 1 and 3 had the same share, and lanes 1 and 3 were equally far behind, so the lowest"),
+        (
+            (0, 5, 0, 0),
+            "share of the power was 0% in lane 1; 50% in lanes 0, 2 and 3",
+        ),
+    ],
+)
+def test_a_spawn_is_told_with_its_tie_break(explain, powers, sentence):
+    foes = [f"{{id: f{n}, side: left, position: [0, {n}.5], properties: {{power: {p}}}}}" for n, p in enumerate(powers)]
+    timeline = ", ".join(f"{{at: 0, spawn: {foe}}}" for foe in foes)
+    more = f"bounds: [[0, 0], [4, 4]], lanes: {{count: 4}}, timeline: [{timeline}]"
+    assert sentence in explain("root: {ChooseSpawnLocation: {into: foes}}", at=4, more=more)
+
+
+NESTED = """
+state_tree: guard
+blackboard: {notes: {a: 1}}
+states:
+  - name: Calm
+    tasks: [{subtree: rounds}]
+    transitions: [{if: time > 0, to: Chase}, {if: time > 0.5, to: Chase, delay: 9}]
+  - name: Chase
+    tasks:
+      - subtree: look
+      - subtree: look
+    transitions: [{if: "notes['b'] > 1", to: Calm}]
+---
+behavior_tree: rounds
+root: {subtree: look}
+---
+behavior_tree: look
+root: {KeepRunning: , while: time < 9}
+---
+{scenario: s, step: 1, duration: 2, actors: [{id: gus, brain: guard}]}
+"""
+
+
+def test_an_explanation_has_no_ids_no_python_names_and_each_place_once(write, treeai_cli):
+    told = treeai_cli("explain", write(NESTED, "a.yaml"), "--at", 2, "--actor", "gus").stdout
+    assert "had an error at 2s: there is no key 'b' (in" in told
+    calls = set(re.findall(r"(?m)^(?:In its latest tick|Last asked at \ds), in (.*):$", told))
+    assert calls == {"guard", *(f"look, called at a.yaml:{lines}" for lines in ("9", "10", "14 from a.yaml:5"))}
+    assert "tree:" not in told
+    for line in told.splitlines():
+        assert len(places := re.findall(r"a\.yaml:\d+", line)) == len(set(places)), line
 
 
 def test_a_strategy_that_finds_no_lane_says_that_it_fell_back(explain):

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, starmap
 
 import click
 
@@ -29,10 +29,12 @@ from treeai._review.explain import (
     explain_unit,
     involving,
     order_words,
+    queue_lines,
     unit_data,
 )
 from treeai._review.replay.decisions import DecisionSampler
 from treeai._review.replay.entries import entry
+from treeai._review.replay.queues import Queues
 from treeai._review.replay.recording import RecordingReader, is_recording, lacks
 from treeai._scenarios.overrides import with_overrides
 from treeai._scenarios.play import Play
@@ -47,6 +49,7 @@ _FOLLOWED = (OrderStarted, OrderEnded, Spawned, Removed, StateChanged, Diagnosed
 class _Moment:
     evaluations: Sequence[Data]  # the latest of each open session
     orders: Mapping[str, Data]  # by unit
+    queues: Mapping[str, Sequence[Data]]  # by unit
     removed: Mapping[str, float]  # when, by actor
     actors: Collection[str]  # all who have been in the run
     lacks: Sequence[str] = ()  # what a recording cannot show
@@ -97,22 +100,34 @@ def command(
     if as_json:
         parts = [unit_data(unit, data) if unit else data for data in evaluations]
         orders = {id: order for id, order in moment.orders.items() if unit in (None, id)}
+        queues = {id: queue for id, queue in moment.queues.items() if queue and unit in (None, id)}
         removed = {id: when for id, when in moment.removed.items() if unit in (None, id)}
         told = story.to_dict() | {"lacks": moment.lacks} if story else {}
-        print_json({"time": time, "evaluations": parts, "orders": orders, "removed": removed, **told})
+        print_json({"time": time, "evaluations": parts, "orders": orders, "queues": queues, "removed": removed, **told})
     elif story is not None:
         echo("\n".join(map(escaped, _actor_lines(story, time, evaluations, moment))))
     elif unit is not None and unit in moment.removed:
         echo(f"{unit} was removed at {moment.removed[unit]:g}s")
-    elif evaluations:
-        texts = (
-            explain_unit(unit, data, moment.orders.get(unit)) if unit else explain_stages(data) for data in evaluations
-        )
-        echo("\n\n".join("\n".join(map(escaped, lines)) for lines in texts))
     else:
+        echo("\n".join(map(escaped, _plan_lines(unit, context, time, evaluations, moment))))
+
+
+def _plan_lines(
+    unit: str | None, context: str | None, time: float, evaluations: Sequence[Data], moment: _Moment
+) -> Iterator[str]:
+    order = moment.orders.get(unit) if unit else None
+    for number, data in enumerate(evaluations):
+        if number:
+            yield ""
+        yield from explain_unit(unit, data, order) if unit else explain_stages(data, moment.orders)
+    if order and not evaluations:
+        yield f"{unit} has {order_words(order)}"
+    if unit:
+        yield from queue_lines(unit, moment.queues.get(unit, ()))
+    if not evaluations:
         subject = f"{context} is not" if context else "nobody is"
         advice = f"For the decisions of a tree, give --actor {unit or 'ID'}"
-        echo(f"{subject} running a tactical plan at {time:g}s. {advice}")
+        yield f"{subject} running a tactical plan at {time:g}s. {advice}"
 
 
 def _actor_lines(story: ActorStory, time: float, evaluations: Sequence[Data], moment: _Moment) -> list[str]:
@@ -123,6 +138,7 @@ def _actor_lines(story: ActorStory, time: float, evaluations: Sequence[Data], mo
         lines += explain_unit(id, data, order)
     if order and not evaluations:
         lines.append(f"{id} has {order_words(order)}")
+    lines += queue_lines(id, moment.queues.get(id, ()))
     if any(data["context"] == id for data in moment.evaluations):
         lines.append(f"{id} runs a tactical plan. To see its evaluation, give --context {id}")
     lines += story.lines()
@@ -170,13 +186,15 @@ def _play(
         detach()
         for evaluation in filter(None, (session.evaluation for session in world.tactics.sessions)):
             decisions.note({"kind": "evaluation", "actor": evaluation.context.id, "evaluation": evaluation.to_dict()})
-        return _Moment(decisions.evaluations(), decisions.orders, decisions.removed, set(play.spawned))
+        queues = Queues(world, codecs).sample()
+        return _Moment(decisions.evaluations(), decisions.orders, queues, decisions.removed, set(play.spawned))
 
 
 def _read_recording(path: str, time: float, story: ActorStory | None) -> _Moment:
     reader = RecordingReader(path)
     decisions = Decisions()
     actors = set[str]()
+    queues: dict[str, Sequence[Data]] = {}
     with reader.reporting_damage():
         end = float(reader.header["time"])
         for frame in reader.frames():
@@ -186,14 +204,22 @@ def _read_recording(path: str, time: float, story: ActorStory | None) -> _Moment
                     actors.add(noted["actor"])
                 if noted.get("time", end) <= time + EPSILON:
                     decisions.note(noted)
+                    if noted["kind"] == "removed":
+                        queues.pop(noted["actor"], None)
+            if end <= time + EPSILON:
+                queues |= frame.get("queues", {})
             if story and end <= time + EPSILON:
                 story.add(frame)
         evaluations = decisions.evaluations()
         # Worded here too, so that parts which are missing are blamed on the file.
-        list(chain(*map(explain_stages, evaluations), story.lines() if story else ()))
+        list(
+            chain(
+                *map(explain_stages, evaluations), *starmap(queue_lines, queues.items()), story.lines() if story else ()
+            )
+        )
         missing = lacks(reader.header)
     _check_reached(time, end, Location(path))
-    return _Moment(evaluations, decisions.orders, decisions.removed, actors, missing)
+    return _Moment(evaluations, decisions.orders, queues, decisions.removed, actors, missing)
 
 
 def _check_reached(time: float, end: float, at: Location) -> None:

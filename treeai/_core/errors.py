@@ -142,6 +142,8 @@ def describe(error: BaseException) -> str:
             return f"null has no '{error.name}'"
         if isinstance(error.obj, HasProperties):
             return f"{error.obj} has no property '{error.name}'"
+    if type(error) is KeyError and len(error.args) == 1 and " " not in str(error):  # or else it is a message
+        return f"there is no key {error}"
     return str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from treeai._behavior.runner import runner_of
@@ -74,15 +73,13 @@ def _explain(
     runner = runner_of(ctx)
     node = next(op.node for op in runner.program.root.walk() if op.node.arguments.given.get("written") is written)
     measures = {random: (), unit_count: ("count",), power_balance: ("power",)}.get(strategy.code, ("count", "power"))
-    other = "left" if side == "right" else "right"
     lanes = runtime_of(ctx).get(LaneSystem).lanes
-    shares = tuple(
-        (by, tuple(share_of(getattr(one, f"{side}_{by}"), getattr(one, f"{other}_{by}")) for one in lanes))
-        for by in measures
-    )
+    shares = tuple((by, tuple(share_of(*pair) for pair in _strengths(lanes, by, side))) for by in measures)
     how = "random" if strategy.code is random else "fallback" if is_random else "chosen"
+    tied = _lowest(lanes, measures[0], side, threshold) if len(measures) == 1 else {}
+    ties = tuple(tied.items()) if len(tied) > 1 else ()
     # The time tells a choice from an equal one just before it, since a recording keeps only what changes.
-    runner.note(node.question("spawn"), (how, index, strategy.name, side, threshold, shares, ctx.time))
+    runner.note(node.question("spawn"), (how, index, strategy.name, side, threshold, shares, ctx.time, ties))
 
 
 def random(ctx: BaseContext, lanes: Lanes, side: str, threshold: float) -> None:
@@ -91,20 +88,32 @@ def random(ctx: BaseContext, lanes: Lanes, side: str, threshold: float) -> None:
 
 def unit_count(ctx: BaseContext, lanes: Lanes, side: str, threshold: float) -> int | None:
     """The lane where this side's share of the units is lowest, if that is at or below the threshold."""
-    return _weakest(((lane.left_count, lane.right_count) for lane in lanes), side, threshold)
+    return _weakest(lanes, "count", side, threshold)
 
 
 def power_balance(ctx: BaseContext, lanes: Lanes, side: str, threshold: float) -> int | None:
     """The lane where this side's share of the power is lowest, if that is at or below the threshold."""
-    return _weakest(((lane.left_power, lane.right_power) for lane in lanes), side, threshold)
+    return _weakest(lanes, "power", side, threshold)
 
 
-def _weakest(strengths: Iterable[tuple[float, float]], side: str, threshold: float) -> int | None:
+def _weakest(lanes: Lanes, measure: str, side: str, threshold: float) -> int | None:
     """The lowest share, then the largest deficit, then the lowest number."""
-    losing = []
-    for index, (left, right) in enumerate(strengths):
-        ours, theirs = (right, left) if side == "right" else (left, right)
-        share = share_of(ours, theirs)
-        if share <= threshold + EPSILON:
-            losing.append((round(share, 9), round(ours - theirs, 9), index))
-    return min(losing)[2] if losing else None
+    deficits = _lowest(lanes, measure, side, threshold)
+    return max(deficits, key=deficits.__getitem__, default=None)
+
+
+def _lowest(lanes: Lanes, measure: str, side: str, threshold: float) -> dict[int, float]:
+    """The deficit in each lane that has the lowest share, if that needs help."""
+    losing = [
+        (round(share, 9), index, round(theirs - ours, 9))
+        for index, (ours, theirs) in enumerate(_strengths(lanes, measure, side))
+        if (share := share_of(ours, theirs)) <= threshold + EPSILON
+    ]
+    lowest = min((share for share, _, _ in losing), default=None)
+    return {index: deficit for share, index, deficit in losing if share == lowest}
+
+
+def _strengths(lanes: Lanes, measure: str, side: str) -> list[tuple[float, float]]:
+    """In each lane, the count or the power of a side and of the other."""
+    other = "left" if side == "right" else "right"
+    return [(getattr(lane, f"{side}_{measure}"), getattr(lane, f"{other}_{measure}")) for lane in lanes]

@@ -70,18 +70,19 @@ class ActorStory:
             since = f"{state['time']:g}s: {cause}" if cause != ALREADY_ACTIVE else "before the recording began"
             yield f"{self.actor} has been in {state['after'] or state['tree']} since {since}"
         for error in self.errors:
-            yield f"{self.actor} had an error at {error['time']:g}s: {error['message']}, {error['location']}"
+            what = ", ".join(filter(None, (error["message"], error["location"])))
+            yield f"{self.actor} had an error at {error['time']:g}s: {what}"
             if "python" in error:
                 yield f"  Raised at {error['python']}: {error['python_source']}"
         answers = self.answers
         calls = {answer.question["call"] for answer in answers}
-        heading = None
+        section = None
         for answer in answers:
             question = answer.question
             when = "In its latest tick" if answer.until is None else f"Last asked at {answer.until:g}s"
-            section = f"{when}, in {question['call']}:" if len(calls) > 1 else f"{when}:"
-            if section != heading:
-                yield (heading := section)
+            if (when, question["call"]) != section:
+                section = (when, question["call"])
+                yield f"{when}, in {question['within']}:" if len(calls) > 1 else f"{when}:"
             yield f"  {_MARKS[answer.outcome]} {answer.text} ({question['location']})"
 
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote
 
 from treeai._core.names import counted
 from treeai._expressions.observing import spelled
@@ -22,7 +23,7 @@ class Answer:
     """One decision, as a recording holds it.
 
     Attributes:
-        question: Its kind, subject, name, call, location, expression and inputs.
+        question: Its kind, subject, name, call, within, location, expression and inputs.
         since: When it was first made with these values.
         until: When it was last made, or None if it was made the last time that its tree ticked.
     """
@@ -71,7 +72,7 @@ class Answer:
             case "transition", verdict:
                 return f"{subject}did not fire: {self._why_not(verdict)}"
             case "spawn", verdict:
-                return _spawn(*verdict[:-1])
+                return _spawn(*verdict)
             case "order", [how, tried, others]:
                 return _order(name, how, tried, others)
             case "selection", verdict:
@@ -105,7 +106,7 @@ class Answer:
             case ["active"]:
                 return "its target is active already. To start that again, give it reenter: true"
             case ["preceded", other, at]:
-                return f"the transition {other} ({at}) came first"
+                return f"the transition {other}{f' ({at})' if at != self.question['location'] else ''} came first"
             case ["unselectable"]:
                 return f"its target could not be selected{despite}"
             case ["held"]:
@@ -130,6 +131,18 @@ def opening(question: Data) -> str:
     if question["kind"] == "condition":
         return f"The condition `{question['expression']}` " if question["expression"] else "The condition "
     return f"{'The transition ' * (question['kind'] == 'transition')}{question['name']} "
+
+
+def tree_id(subject: str) -> str:
+    """The id of the tree or the command that a node, a state or a transition is in."""
+    return re.split(r"[/\[]", subject)[0]
+
+
+def call_words(subject: str, callers: Sequence[str]) -> str:
+    """The call of a tree in which something was asked. `callers` are its subtree nodes' places, innermost first."""
+    family, _, name = tree_id(subject).partition(":")
+    tree = f"the command {unquote(name)}" if family == "command" else unquote(name)
+    return f"{tree}, called at {' from '.join(callers)}" if callers else tree
 
 
 def _shown(value: Any) -> str:
@@ -184,13 +197,41 @@ def _selection(name: str, how: str, chosen: str | None, refused: Sequence[str], 
     return f"{name} {found} {by}{among}" + (f". It could not select {', '.join(refused)}" if refused else "")
 
 
-def _spawn(how: str, lane: int, strategy: str, side: str, threshold: float, shares: Sequence[Any]) -> str:
+def _spawn(
+    how: str,
+    lane: int,
+    strategy: str,
+    side: str,
+    threshold: float,
+    shares: Sequence[Any],
+    _: float,
+    tied: Sequence[Any],
+) -> str:
     if how == "random":
         return f"The strategy {strategy} put the {side} side's spawn in lane {lane}"
     limit = f"with a threshold of {threshold:.0%}"
     found = f"found no lane in need {limit}, and fell back to a random place, in lane {lane}"
-    text = f"The strategy {strategy} {f'chose lane {lane}, {limit}' if how == 'chosen' else found}"
+    sentences = [f"The strategy {strategy} {f'chose lane {lane}, {limit}' if how == 'chosen' else found}"]
+    if tied:
+        sentences.append(_tie_break(lane, dict(tied)))
     for measure, own in shares:
-        each = ", ".join(f"{index}: {share:.0%}" for index, share in enumerate(own))
-        text += f". Before the spawn, the {side} side's share of the {_MEASURES[measure]} by lane was {each}"
-    return text
+        by_share: dict[str, list[int]] = {}
+        for index in sorted(range(len(own)), key=own.__getitem__):
+            by_share.setdefault(f"{own[index]:.0%}", []).append(index)
+        each = "; ".join(f"{share} in {_lanes(indexes)}" for share, indexes in by_share.items())
+        sentences.append(f"Before the spawn, the {side} side's share of the {_MEASURES[measure]} was {each}")
+    return ". ".join(sentences)
+
+
+def _tie_break(lane: int, deficits: Mapping[int, float]) -> str:
+    level = [index for index, deficit in deficits.items() if deficit == deficits[lane]]
+    same = f"{_lanes(deficits).capitalize()} had the same share"
+    if len(level) == 1:
+        return f"{same}, and lane {lane} was furthest behind, by {_shown(deficits[lane])}"
+    which = "" if len(level) == len(deficits) else f", and {_lanes(level)}"
+    return f"{same}{which or ' and'} were equally far behind, so the lowest number won"
+
+
+def _lanes(indexes: Iterable[int]) -> str:
+    *others, last = map(str, sorted(indexes))
+    return f"lanes {', '.join(others)} and {last}" if others else f"lane {last}"

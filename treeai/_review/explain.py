@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from textwrap import shorten
 from typing import Any
 
@@ -93,7 +93,9 @@ def explain_unit(unit: str, data: Data, order: Data | None) -> Iterator[str]:
     """The verdict on one unit in a sentence, and then how it came about. `order` is the one that it has now."""
     part = unit_data(unit, data)
     if stop := part["stop"]:
-        yield f"{unit} is idle: {_why(stop)}"
+        if order:
+            yield f"{unit} has {order_words(order)}"
+        yield f"  The plan gave it no new order: {_why(stop)}" if order else f"{unit} is idle: {_why(stop)}"
         yield f"  It got as far as the {stop['stage']} stage" + (
             f" of the batch {stop['batch']}" if stop["batch"] else ""
         )
@@ -109,13 +111,13 @@ def explain_unit(unit: str, data: Data, order: Data | None) -> Iterator[str]:
         yield f"  Its record {verb} {record['kind']}{_subject(record)}: {record['reason']}"
         if record["kind"] in _ASSIGNED and record["score"] is not None:
             yield from earlier_refusals(record, data)
-    if order and (stop or any(record["ended"] for record in part["records"])):
+    if order and not stop and any(record["ended"] for record in part["records"]):
         yield f"  It now has {order_words(order)}"
     for candidate in part["candidates"]:
         yield f"  Candidate in {candidate['batch']}: {_order(candidate)}, {_scoring(candidate)}"
     yield from (f"  {line}" for line in _parameters(data))
     yield f"  ({_heading(data)})"
-    yield from _faults(data)
+    yield from _faults(data, [stop, *stop.get("others", ())] if stop else ())
 
 
 def order_words(order: Data) -> str:
@@ -124,14 +126,20 @@ def order_words(order: Data) -> str:
     return f"the {'locked ' * order['locked']}order {_order(order)}, {giver}{priority}"
 
 
-def explain_stages(data: Data) -> Iterator[str]:
-    """The whole evaluation, a stage at a time, each with the units that got no further."""
+def queue_lines(unit: str, queue: Sequence[Data]) -> Iterator[str]:
+    if queue:
+        yield f"{unit} has {counted(len(queue), 'order')} in its queue:"
+        yield from (f"  {place}. {order_words(order)}" for place, order in enumerate(queue, 1))
+
+
+def explain_stages(data: Data, busy: Container[str] = ()) -> Iterator[str]:
+    """The whole evaluation, a stage at a time, each with the units that got no further. Those `busy` have an order."""
     yield _heading(data)
     yield from (f"  {line}" for line in _parameters(data))
     for stage, lines in zip(STAGES, (_source, _filter, _resolver, _command, capacity_lines, _commit), strict=True):
         yield stage
-        yield from (f"  {line}" for line in (*lines(data), *_stopped(stage, data)))
-    yield from _faults(data)
+        yield from (f"  {line}" for line in (*lines(data), *_stopped(stage, data, busy)))
+    yield from _faults(data, data["idle"].values())
 
 
 def earlier_refusals(record: Data, data: Data) -> Iterator[str]:
@@ -217,18 +225,20 @@ def _reached(data: Data, count: str) -> list[Data]:
     return [batch for batch in data["batches"] if batch[count]]
 
 
-def _stopped(stage: str, data: Data) -> Iterator[str]:
-    by_reason: dict[str, list[str]] = {}
+def _stopped(stage: str, data: Data, busy: Container[str]) -> Iterator[str]:
+    alike: dict[tuple[str, bool], list[str]] = {}
     for unit, stop in data["idle"].items():
         if stop["stage"] == stage:
-            by_reason.setdefault(_why(stop), []).append(unit)
-    for reason, units in by_reason.items():
-        yield f"! {some(units)} {'is' if len(units) == 1 else 'are each'} idle: {reason}"
+            alike.setdefault((_why(stop), unit in busy), []).append(unit)
+    for (reason, is_busy), units in alike.items():
+        yield f"! {some(units)} {'is' if len(units) == 1 else 'are each'} {'busy' if is_busy else 'idle'}: {reason}"
 
 
-def _faults(data: Data) -> Iterator[str]:
+def _faults(data: Data, told: Collection[Data]) -> Iterator[str]:
+    """The rules that failed, except those which one of the `told` stops has quoted."""
     for fault in data["diagnostics"]:
-        yield f"{fault['file']}:{fault['line']}: {fault['severity']}: {fault['message']}"
+        if not any(fault["message"] in stop["reason"] for stop in told):
+            yield f"{fault['file']}:{fault['line']}: {fault['severity']}: {fault['message']}"
 
 
 def _records(unit: str, data: Data) -> list[Data]:

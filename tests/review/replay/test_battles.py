@@ -1,6 +1,7 @@
 """The released battles' pages, checked against a second run of each that was not recorded."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -188,11 +189,13 @@ def test_the_lane_page_says_why_the_ai_chose_a_lane(viewer, treeai_cli, tmp_path
     before = {name: list(map(float, cells)) for name, *cells in viewer.rows(".lanes tbody tr")}
     foes, own = before[f"left {measure}"], before[f"right {measure}"]
     shares = [ours / (ours + theirs) if ours + theirs else 0.5 for ours, theirs in zip(own, foes, strict=True)]
-    listed = ", ".join(f"{index}: {share:.0%}" for index, share in enumerate(shares))
-    assert sentence.endswith(f"share of the {measure} by lane was {listed}")
+    groups = (group.split("%") for group in sentence.partition(f"share of the {measure} was ")[2].split("; "))
+    listed = {int(index): int(share) for share, lanes in groups for index in re.findall(r"\d+", lanes)}
+    assert listed == {index: round(100 * share) for index, share in enumerate(shares)}
 
     viewer.scrub(23 * 4)
     assert viewer.texts(".decisions :is(h3, .sentence)") == ["Last asked at 22.75 s", sentence]
+    assert f"22.75 schose lane {lane} for a spawn, by {strategy}" in viewer.texts('ol.log [data-kind="spawned"]')
     assert viewer.pixels("#timeline", "8cc4ff") is not None
     for time in ("22.75 s", "19.50 s", "16.25 s"):
         viewer.click('[data-jump="spawn choices"][data-direction="-1"]')

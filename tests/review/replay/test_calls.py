@@ -182,6 +182,56 @@ def test_a_run_that_ended_in_a_subtree_opens_at_the_node_that_raised(load, regis
     assert viewer.text(".problem code") == 'ctx.actor.load = 1 / ctx.blackboard["safe"]'
 
 
+LOSER = """
+behavior_tree: t
+root: {race: [{name: Slow, subtree: rest}, {name: Quick, Succeed: }]}
+---
+behavior_tree: rest
+root: {sequence: [{wait: 5}]}
+"""
+DISPLACING = """
+behavior_tree: t
+root:
+  reactive_selector:
+    - {name: Urgent, if: time > 1, subtree: job}
+    - {name: Usual, subtree: {tree: job, with: {safe: true}}}
+---
+behavior_tree: job
+blackboard: {safe: false}
+root:
+  selector:
+    - {name: Rest, if: safe, KeepRunning: , on_exit: {name: Tidy, Succeed: }}
+    - sequence: [{wait: 0}, Lift]
+"""
+
+
+def test_the_answers_name_their_calls_in_words(show, load):
+    world = treeai.World(load(MOODS.replace("COMPOSITE", "parallel")))
+    world.spawn("a", brain="t")
+    viewer = show(world)
+    viewer.scrub(1)
+    assert viewer.texts(".decisions .call") == [f"In mood, called at assets.yaml:{line}" for line in (4, 5)]
+
+
+def test_a_call_that_lost_a_race_is_not_running(show, load, engine):
+    world = treeai.World(load(LOSER), engine=engine)
+    world.spawn("a", brain="t")
+    viewer = show(world)
+    viewer.scrub(1)
+    lost = [(name, "interrupted") for name in ("Slow", "sequence", "wait")]
+    assert viewer.statuses("brain") == [("race", "success"), *lost, ("Quick", "success")]
+
+
+def test_a_call_that_raised_is_not_given_the_nodes_of_the_one_that_it_displaced(load, registry, viewer, tmp_path):
+    registry.task(lift)
+    world = treeai.World(load(DISPLACING))
+    world.spawn("a", brain="t")
+    crash(world, viewer, tmp_path)
+    statuses = viewer.statuses("brain")
+    assert [status for name, status in statuses if name == "Tidy"] == ["none", "success"]
+    assert [status for name, status in statuses if name == "Lift"] == ["error", "none"]
+
+
 def test_a_command_that_raises_at_once_is_shown(load, registry, engine, viewer, tmp_path):
     registry.task(lift)
     world = treeai.World(load(FRAGILE.replace("CALLEE", "work")), engine=engine)

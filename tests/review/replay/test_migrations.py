@@ -8,6 +8,7 @@ import pytest
 import treeai
 from tests.review.replay.samples import frames_of
 from tests.review.replay.test_calls import MOODS
+from tests.review.test_answers import NESTED
 from treeai._review.replay.migrations import Migration, migrate_header
 
 RELEASES = Path(__file__).parents[2] / "releases"
@@ -38,6 +39,26 @@ def test_a_releases_recording_has_all_of_todays_keys(treeai_cli, tmp_path, monke
     old = keys_of(frames_of(RELEASES / release / "squad_skirmish/run.rec"))
     assert {"state", "order", "nodes", "states", "batches"} <= old.keys() & today.keys()
     assert [kind for kind in old.keys() & today.keys() if old[kind] != today[kind]] == []
+
+
+def test_an_old_spawn_is_still_put_in_words(treeai_cli):
+    told = treeai_cli("explain", RELEASES / "8806893/lane_battle/run.rec", "--at", 5, "--actor", "ai").stdout
+    assert "The strategy power_balance chose lane" in told
+
+
+def test_the_words_for_a_call_are_worked_out(load, tmp_path):
+    world = treeai.World(load(NESTED), on_error="fail")
+    world.spawn("a", brain="guard")
+    with treeai.Recorder(world, tmp_path / "run.rec"):
+        world.tick(1)
+        world.tick(1)
+    frames = frames_of(tmp_path / "run.rec")
+    old = copy.deepcopy(frames)
+    migration = Migration(migrate_header({"details": ["calls"]}))
+    words = {question.pop("within") for frame in old for question in frame.get("questions", {}).values()}
+    for frame in old:
+        migration.apply(frame)
+    assert len(words) >= 3 and old == frames
 
 
 @pytest.mark.parametrize("composite", ["sequence", "parallel"])

@@ -109,7 +109,7 @@ def test_each_call_of_a_subtree_has_its_own_answer(show, load, engine):
     viewer.press("End")
     first, second = viewer.texts(".remark")
     assert first.startswith("is false, where word is ") and "<b>" in first and "<b>" not in second
-    assert viewer.texts(".decisions .call") == ["In tree:t/subtree", "In tree:t/subtree#2"]
+    assert viewer.texts(".decisions .call") == ["In check, called at assets.yaml:1"] * 2
 
 
 def parts_of(world, ticks, between=lambda: None):

@@ -57,9 +57,11 @@ def test_a_units_story_gives_each_batchs_reason(show, squad, batches, run, phras
 def test_an_order_that_outranks_the_plan_shows_its_priority(show, squad):
     world = squad(MOVE)
     world.give_order("ann", "march", (5, 5), priority=7)
+    world.give_order("ann", "march", (6, 6), queue=True)
     viewer, told = story(show, world)
     assert "has the higher priority 7" in told
-    assert viewer.fact("priority") == "7"
+    assert "idle" not in told + viewer.text(".verdict h3")
+    assert (viewer.fact("priority"), viewer.fact("queue")) == ("7", "march → (6, 6)")
 
 
 def test_an_order_is_drawn_to_where_its_slot_has_moved(squad, viewer, tmp_path):

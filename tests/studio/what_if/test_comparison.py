@@ -108,7 +108,7 @@ def test_a_condition_is_told_with_both_sides_values_and_its_place():
         "The condition `self.health < 35` is false, where self.health is 50",
         "The condition `self.health < 55` is true, where self.health is 50",
     )
-    assert report["difference"]["location"] == "ai.yaml:8"
+    assert report["difference"]["after"]["lines"][0]["location"] == "ai.yaml:8"
     assert report["difference"]["after"]["lines"][0]["values"] == [{"input": "self.health", "value": 50}]
     assert [line["text"] for line in report["difference"]["after"]["more"]] == ["Flee is running"]
     assert report["headline"] == "The first decision differs at 4s, for ann."
@@ -179,7 +179,7 @@ def test_an_order_is_told_as_its_evaluation_tells_it():
         "sam has the order attack near, from the batch Charge, with a score of -3",
         "sam has the order attack far, from the batch Charge, with a score of 9",
     )
-    assert report["difference"]["location"] == "ai.yaml:9"
+    assert report["difference"]["after"]["lines"][0]["location"] == "ai.yaml:9"
     assert report["before"]["marks"]["order"] == [2]
 
 
@@ -188,6 +188,7 @@ def test_a_unit_that_is_left_idle_is_told_why():
     assert where == [2, "sam", "order"]
     assert before.startswith("sam has the order attack near")
     assert after.startswith("sam is idle: ")
+    assert "ai.yaml" not in after  # the page gives the place beside it
 
 
 def test_a_brains_decision_comes_before_the_orders_that_it_causes():

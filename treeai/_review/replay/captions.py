@@ -92,6 +92,12 @@ def caption(entry: dict[str, Any]) -> str | None:
     return None
 
 
+def spawn_caption(verdict: list[Any]) -> str:
+    """The line in a spawner's log for its choice of a place."""
+    how, lane, strategy, *_ = verdict
+    return f"chose lane {lane} for a spawn, {f'by {strategy}' if how == 'chosen' else 'at random'}"
+
+
 def digest(evaluation: dict[str, Any]) -> dict[str, Any]:
     """An evaluation with its tables as columns, which compress several times better than rows do."""
     records = evaluation["records"]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from treeai._core.ground import Ground
-from treeai._review.replay.captions import caption, cell, digest, order_text
+from treeai._review.replay.captions import caption, cell, digest, order_text, spawn_caption
 from treeai._review.replay.definitions import TRACES_REMEMBERED
 from treeai._review.replay.recording import lacks
 from treeai._review.replay.sentences import Sentences
@@ -146,6 +146,8 @@ class Chunker:
         for section in _FIELDS:
             for id, value in frame.get(section, {}).items():
                 present[id].fields[section].append((now, value))
+        for id, orders in frame.get("queues", {}).items():
+            present[id].fields["queue"].append((now, list(map(order_text, orders)) or None))
         for id, labels in frame.get("labels", {}).items():
             present[id].words |= dict.fromkeys(filter(None, (labels["team"], labels["squad"], *labels["tags"])))
             self._teams |= dict.fromkeys(filter(None, [labels["team"]]))
@@ -164,6 +166,8 @@ class Chunker:
             for question, made in decisions.items():
                 if made is not None and questions[question]["kind"] == "spawn":
                     self._summary.mark("spawn", id, now)
+                    if id in self._present:
+                        self._present[id].fields["log"].append((now, ["spawned", spawn_caption(made[0])]))
             self._changes += len(decisions) // 2
         for id in frame.get("brains", ()):
             self._sentences.forget_brain(self._present[id], now)

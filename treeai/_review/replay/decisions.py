@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from treeai._behavior.decisions import Decision, Notes, Question
 from treeai._behavior.trace import Ticked
 from treeai._core.actor import Actor
 from treeai._expressions.observing import UNREAD, Shown, spelled
-from treeai._review.answers import Answer
+from treeai._review.answers import Answer, call_words
 
 _EXACT = 2**53  # the readers of JSON keep whole numbers exact below this
 _LONGEST_TEXT = 1000
@@ -69,10 +70,10 @@ class DecisionSampler:
             if made[1] is not runner:
                 runner = made[1]
                 call = runner.call
-            number = self._numbers.get((made[0], call, 0)) or self._define(made[0], call, 0)
+            number = self._numbers.get((made[0], call, 0)) or self._define(made[0], runner, 0)
             if number in starts:
                 repeat = repeats[number] = repeats.get(number, 0) + 1
-                number = self._numbers.get((made[0], call, repeat)) or self._define(made[0], call, repeat)
+                number = self._numbers.get((made[0], call, repeat)) or self._define(made[0], runner, repeat)
             starts[number] = start
             was = known.get(number)
             if was is None or earlier[was : was + end - start] != made:
@@ -84,25 +85,32 @@ class DecisionSampler:
                 changed[number] = None
         return starts
 
-    def _define(self, question: Question, call: str, repeat: int) -> str:
-        number = self._numbers[question, call, repeat] = str(len(self._numbers))
-        self._new[number] = _described(question, call)
+    def _define(self, question: Question, runner: Any, repeat: int) -> str:
+        number = self._numbers[question, runner.call, repeat] = str(len(self._numbers))
+        self._new[number] = _described(question, runner)
         return number
 
 
 def answer_to(decision: Decision) -> Answer:
     """A decision as it would be read from a recording."""
     question, runner, verdict, values = decision
-    return Answer(_described(question, runner.call), _plain(verdict), _plain(values))
+    return Answer(_described(question, runner), _plain(verdict), _plain(values))
 
 
-def _described(question: Question, call: str) -> dict[str, Any]:
+def _callers(runner: Any) -> Iterator[str]:
+    while runner.caller:
+        runner, op = runner.caller
+        yield str(op.node.at)
+
+
+def _described(question: Question, runner: Any) -> dict[str, Any]:
     expression = question.expression
     return {
         "kind": question.kind,
         "subject": question.subject,
         "name": question.name,
-        "call": call,
+        "call": runner.call,
+        "within": call_words(question.subject, list(_callers(runner))),
         "location": str(question.at),
         "expression": expression and expression.text,
         "inputs": question.observed.inputs if expression else [],

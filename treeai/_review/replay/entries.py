@@ -11,6 +11,7 @@ from treeai._behavior.run import Run
 from treeai._behavior.trace import Feedback
 from treeai._core import trace
 from treeai._core.errors import Location
+from treeai._core.order import Order
 from treeai._core.trace import TraceEvent
 from treeai._review.replay.values import encode
 from treeai._schema.codecs import Codecs
@@ -37,7 +38,8 @@ def entry(traced: TraceEvent, codecs: Codecs) -> dict[str, Any] | None:
         case Feedback(actor, _, node, message) if message:
             return {"kind": "log", "actor": actor.id, "value": f"{node.name}: {message}", "location": _place(node.at)}
         case trace.Diagnosed(diagnostic, whose):
-            about = {"message": diagnostic.message, "location": _place(diagnostic.location), **_origin(traced)}
+            place = _place(diagnostic.location)
+            about = {"message": diagnostic.message.replace(f" ({place})", ""), "location": place, **_origin(traced)}
             return {"kind": diagnostic.severity, "actor": whose.id if whose else None, **about}
         case StateChanged(actor, call, tree, _, _, _, transition, cause) as change:
             paths = {"before": change.before, "after": change.after}
@@ -49,16 +51,7 @@ def entry(traced: TraceEvent, codecs: Codecs) -> dict[str, Any] | None:
             taken = {"state": transition.source.title, "transition": transition.id}
             return {"kind": "reaction", "actor": actor.id, **why, **taken}
         case trace.OrderStarted(order):
-            return {
-                "kind": "order",
-                "actor": order.unit.id,
-                "command": order.command.name,
-                "variant": encode(order.variant, codecs),
-                "target": target_data(order.target),
-                "locked": bool(order.locked),
-                "priority": order.priority,
-                "owner": order.owner.id if order.owner else None,
-            }
+            return {"kind": "order", "actor": order.unit.id, **order_data(order, codecs)}
         case trace.OrderEnded(order, cause):
             how = {"outcome": order.status.value if order.status else None, "cause": cause}
             return {"kind": "order_ended", "actor": order.unit.id, "command": order.command.name, **how}
@@ -67,6 +60,17 @@ def entry(traced: TraceEvent, codecs: Codecs) -> dict[str, Any] | None:
         case trace.SessionClosed(context):
             return {"kind": "session_closed", "actor": context.id}
     return None
+
+
+def order_data(order: Order, codecs: Codecs) -> dict[str, Any]:
+    return {
+        "command": order.command.name,
+        "variant": encode(order.variant, codecs),
+        "target": target_data(order.target),
+        "locked": bool(order.locked),
+        "priority": order.priority,
+        "owner": order.owner.id if order.owner else None,
+    }
 
 
 def so_far(world: World) -> Iterator[TraceEvent]:

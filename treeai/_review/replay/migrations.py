@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from treeai._behavior.nodes import step
+from treeai._review.answers import call_words, tree_id
 
 Data = dict[str, Any]
 
@@ -21,6 +22,8 @@ class Migration:
     def __init__(self, header: Data) -> None:
         self._details = header["details"]
         self._trees: dict[int, Data] = {}
+        self._locations: dict[str, str] = {}  # by node id
+        self._spawn_questions: set[str] = set()
         self._traces: dict[int, list[list[Any]]] = {}
         self._brains: dict[str, int | None] = {}  # the number of each actor's tree
         self._latest: defaultdict[str, dict[str, int | None]] = defaultdict(dict)  # its brain's and its order's trace
@@ -30,10 +33,24 @@ class Migration:
         for tree in frame.get("trees", ()):
             _complete_tree(tree)
             self._trees[tree["number"]] = tree
+            self._locations |= {node["id"]: node["location"] for node in tree["nodes"]}
         for entry in frame.get("happenings", ()):
             _complete_entry(entry)
+        self._complete_decisions(frame)
         if "calls" not in self._details:
             self._add_calls(frame)
+
+    def _complete_decisions(self, frame: Data) -> None:
+        for number, question in frame.get("questions", {}).items():
+            if "within" not in question:
+                route = question["call"].split(">") if question["call"] != tree_id(question["subject"]) else []
+                callers = [self._locations[id] for id in reversed(route) if id in self._locations]
+                question["within"] = call_words(question["subject"], callers)
+                self._spawn_questions.update([number] if question["kind"] == "spawn" else [])
+        for answers in frame.get("decisions", {}).values() if self._spawn_questions else ():
+            for number in self._spawn_questions.intersection(answers):
+                if answers[number] is not None:
+                    answers[number][0].append([])  # which lanes were level is not known
 
     def _add_calls(self, frame: Data) -> None:
         """Work out from the traces which command each unit ran, and in which call each state changed."""

@@ -25,6 +25,7 @@ DETAILS = {
     "transitions": "each state's transitions",
     "origins": "the node and the Python line of an error",
     "decisions": "why a node was refused, a transition fired, or a state or a lane was chosen",
+    "queues": "the orders that wait in a unit's queue",
 }
 _BLOCK = 1 << 14
 

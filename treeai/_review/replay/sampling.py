@@ -24,6 +24,7 @@ from treeai._review.replay.claims import Claims
 from treeai._review.replay.decisions import DecisionSampler
 from treeai._review.replay.definitions import Definitions
 from treeai._review.replay.entries import active_states
+from treeai._review.replay.queues import Queues
 from treeai._review.replay.values import changes, coordinates
 from treeai._schema.codecs import Codecs
 from treeai._tactics.orders.unit import UnitOrders
@@ -69,6 +70,7 @@ class Sampler:
         self._shared: dict[str, Any] = {}
         self._lanes: list[Lane | None] = [None] * len(world.lanes)
         self._claims = Claims(world)
+        self._queues = Queues(world, codecs)
         self._decisions = DecisionSampler()
 
     def notice(self, event: TraceEvent) -> None:
@@ -118,6 +120,8 @@ class Sampler:
         self._assets = self._world.assets
         self._sample_lanes(sections)
         self._claims.sample(sections)
+        if queues := self._queues.sample():
+            sections["queues"] = queues
         if shared := changes(self._world.shared, self._shared, self._codecs):
             sections["shared"] = shared
         for name in ("trees", "traces"):

@@ -58,4 +58,6 @@ class Sentences:
 
 
 def _about(question: Data) -> dict[str, Any]:
-    return {key: question[key] for key in ("kind", "subject", "call", "location")} | {"opening": opening(question)}
+    return {key: question[key] for key in ("kind", "subject", "call", "within", "location")} | {
+        "opening": opening(question)
+    }

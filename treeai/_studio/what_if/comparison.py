@@ -116,7 +116,6 @@ class Baseline:
             before = Moment.of(run, decider, pairing.old)
         before.narrow(found.after, names)
         sides = {"before": before.side(found.key, found.after), "after": found.after.side(found.key, before)}
-        lines = (line for side in ("after", "before") for line in sides[side]["lines"])
         # A brain that does not think in this tick is in the log with what it left running.
         again = outcomes.get(decider) or tuple(one for one in found.old if one.result == "running")
         return {
@@ -124,7 +123,6 @@ class Baseline:
             "time": found.time,
             "actor": found.decider.actor or None,
             "kind": _kind(found.key),
-            "location": next(filter(None, (line["location"] for line in lines)), None),
             "repeats": again == found.old,
             **sides,
         }

@@ -104,6 +104,7 @@ class Moment:
 
 
 def _line(text: str, location: Location | str | None = None, values: list[Any] | None = None) -> Line:
+    text = text.removesuffix(f", {location}")  # the page shows that beside it
     return {"text": text, "location": str(location) if location else None, "values": values or []}
 
 

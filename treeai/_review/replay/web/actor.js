@@ -35,6 +35,7 @@ function absence(run, { actor, frame }) {
 function facts(actor, hooks) {
   const { order, vigour, states } = actor;
   const claims = actor.field("claims");
+  const queue = actor.field("queue");
   const fact = (name, ...value) =>
     el("div", el("dt", name), el("dd", { "data-fact": name }, value), hooks.fact?.(name, actor));
   const meter = () => el("span", { style: `width: ${100 * vigour}%; background: var(--${healthColour(vigour)})` });
@@ -47,6 +48,7 @@ function facts(actor, hooks) {
       fact("order", order?.text ?? "none", order?.locked && " (locked)"),
     Boolean(order?.priority) && fact("priority", order.priority),
     order?.owner && fact("from", actorLink(order.owner)),
+    queue && fact("queue", queue.join("; ")),
     claims && fact("claimed", `by ${claims[0]} of ${claims[1] ?? "unlimited"}`),
   );
 }

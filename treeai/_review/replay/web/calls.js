@@ -1,34 +1,8 @@
-// What happened in each call of a tree, sorted out of one tick's trace.
+// What happened in each call of a tree, in one tick.
+
+import { sortOut } from "./visits.js";
 
 const GATES = ["if", "while", "cooldown", "chance", "max_runs"];
-
-/**
- * A trace's visits by tree. A subtree's visits come just before that of the node which called it, and are moved
- * under that visit, as one tree may be called from several places. An error leaves some with no such visit.
- */
-function sortOut(visits, trees) {
-  const waiting = new Map();
-  let returned = null; // the tree whose root has just given a result, which is what a computed subtree has called
-  for (const [tree, node, status] of visits) {
-    const { calls, computes_callee: isComputed } = trees.get(tree).nodes[node];
-    const callee = isComputed && returned !== tree ? returned : calls;
-    const visit = { node, status, callee };
-    if (callee !== null && status !== "started") {
-      returned = null;
-      const pending = waiting.get(callee) ?? [];
-      const isOwn = (inner) => status !== "interrupted" || inner.status === "interrupted";
-      visit.inner = pending.filter(isOwn);
-      waiting.set(
-        callee,
-        pending.filter((inner) => !isOwn(inner)),
-      );
-    }
-    if (node === 0 && status !== "started") returned = tree;
-    if (!waiting.has(tree)) waiting.set(tree, []);
-    waiting.get(tree).push(visit);
-  }
-  return waiting;
-}
 
 /** One call of one tree by one actor, at a moment. Its `id` is the one that trace events give. */
 export class Call {
@@ -40,9 +14,9 @@ export class Call {
   static top(number, visits, actor, moment) {
     const { run, problems } = moment;
     const errors = problems.filter((problem) => problem.actor === actor.id && problem.node);
-    const tick = { run, frame: moment.frame, states: actor.states, errors, waiting: sortOut(visits, run.trees) };
+    const tick = { run, frame: moment.frame, states: actor.states, errors };
     const tree = run.trees.get(number);
-    return new Call(tick, tree, null, tick.waiting.get(number) ?? []);
+    return new Call(tick, tree, null, sortOut(number, visits, run.trees));
   }
 
   constructor(tick, tree, id, visits) {
@@ -70,23 +44,31 @@ export class Call {
   statusOf(index) {
     if (this.errorsOf(index).length) return "error";
     const visits = this.#visits.get(index) ?? [];
-    const status = visits.at(-1)?.status;
+    const { status, order } = visits.at(-1) ?? {};
+    if (status === "running" && this.#isInterruptedAfter(index, order)) return "interrupted";
     const gated = GATES.some((gate) => gate in this.tree.nodes[index].modifiers);
     const ran = visits.some((visit) => visit.status === "started");
     return gated && !ran && status === "failure" ? "refused" : status;
   }
 
+  /** A sequence or a selector has no visit of its own when it is interrupted, but the task that ran in it has. */
+  #isInterruptedAfter(index, order) {
+    const last = this.#visits.get(index)?.at(-1);
+    if (last?.status === "interrupted" && last.order > order) return true;
+    return this.tree.nodes[index].children.some((child) => this.#isInterruptedAfter(child, order));
+  }
+
   /** The calls that a subtree node made in this tick, or is in. */
   callsOf(index) {
-    const { run, states, waiting } = this.#tick;
+    const { run, states } = this.#tick;
     const { calls, computes_callee: isComputed } = this.tree.nodes[index];
     if (calls === null && !isComputed) return [];
     const id = this.within(this.nodeId(index));
     const inner = new Map();
     const add = (number, visits) => inner.set(number, [...(inner.get(number) ?? []), ...visits]);
     const raised = calls === null ? this.#treeRaisedIn(id)?.number : this.#errorBelow(id) && calls;
-    if (raised !== undefined) add(raised, waiting.get(raised) ?? []);
-    for (const visit of this.#visits.get(index) ?? []) if (visit.inner?.length) add(visit.callee, visit.inner);
+    if (raised !== undefined) add(raised, []);
+    for (const { called } of this.#visits.get(index) ?? []) if (called?.visits.length) add(called.tree, called.visits);
     if (calls !== null && states.some(({ call }) => `${call}>`.startsWith(`${id}>`) && call !== this.id))
       add(calls, []);
     return [...inner].map(([number, visits]) => new Call(this.#tick, run.trees.get(number), id, visits));

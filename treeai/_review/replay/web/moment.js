@@ -78,8 +78,8 @@ class Actor {
   }
 
   /**
-   * Its latest answer to each question: `{kind, subject, call, location, opening, outcome, text, until}`. `until` is
-   * the last frame in which it stood, or null if it still does.
+   * Its latest answer to each question: `{kind, subject, call, within, location, opening, outcome, text, until}`.
+   * `until` is the last frame in which it stood, or null if it still does.
    */
   get answers() {
     const { questions, sentences } = this.#chunk;

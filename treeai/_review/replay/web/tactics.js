@@ -100,8 +100,8 @@ function funnel(batch, index, view) {
 
 function idle({ idle: stops }) {
   const chip = ({ unit, stage }) =>
-    button(".chip", { "data-select": unit, title: "Why is this unit idle?" }, unit, el("i", ` ${stage}`));
-  return stops.length > 0 && section("idle", "Idle: click one to ask why", el("div.chips", stops.map(chip)));
+    button(".chip", { "data-select": unit, title: "Why is this unit not assigned?" }, unit, el("i", ` ${stage}`));
+  return stops.length > 0 && section("idle", "Not assigned: click one to ask why", el("div.chips", stops.map(chip)));
 }
 
 function records(context, { moment, view }, link) {

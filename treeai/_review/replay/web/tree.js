@@ -6,6 +6,7 @@ import { actorValue, el } from "./dom.js";
 
 const SIGNS = { success: "✓", failure: "✕", refused: "⊘", running: "▶", interrupted: "■", started: "…", error: "!" };
 const LIVE = ["running", "active", "error"];
+const GOING = ["running", "started", undefined];
 const MOST_REMARKS = 3;
 const MOST_UNFOLDED = 32; // rows. A larger tree is open only on the way to what is running
 
@@ -27,6 +28,7 @@ export function treesOf(actor, moment, view) {
       const call = Call.top(number, visits, actor, moment);
       const root = new Rows(call, { actor, moment, view, answersOf }).root();
       const rows = flatten(root);
+      endWithParents(root);
       const isLarge = sizeOf(root) > MOST_UNFOLDED;
       if (!isLarge || view.unfolded) for (const row of rows) row.open = Array.isArray(row.children);
       openLive(root, rows);
@@ -43,6 +45,13 @@ function flatten(row, rows = []) {
   rows.push(row);
   for (const child of madeChildren(row)) flatten(child, rows);
   return rows;
+}
+
+/** What ran earlier in the tick has been interrupted if the node above it has ended since, or its state was left. */
+function endWithParents(row, isOver = false) {
+  if (isOver && row.status === "running") Object.assign(row, { status: "interrupted", sign: SIGNS.interrupted });
+  const hasEnded = row.kind === "state" ? row.status !== "active" : !GOING.includes(row.status);
+  for (const child of madeChildren(row)) endWithParents(child, isOver || hasEnded);
 }
 
 /** Open the way to whatever runs or raised, or else to the node that decided the tick. Its end is kept in view. */

@@ -61,7 +61,7 @@ function decisions({ actor, trees, view, run }) {
   answers.sort((a, b) => placeOf(a).localeCompare(placeOf(b), "en", { numeric: true }));
   const calls = Map.groupBy(answers, ({ call }) => call);
   const item = (answer) => [
-    calls.size > 1 && calls.get(answer.call)[0] === answer && el("li.call.note", `In ${answer.call}`),
+    calls.size > 1 && calls.get(answer.call)[0] === answer && el("li.call.note", `In ${answer.within}`),
     answerItem(answer, place(answer.location)),
   ];
   return card(
@@ -105,7 +105,9 @@ function verdicts({ actor, moment, run }) {
     const heading = {
       assigned: [id, " is assigned by ", actorLink(context)],
       ended: [id, "'s order from ", actorLink(context), " has ended"],
-      idle: ["Why is ", id, " idle for ", actorLink(context), "?"],
+      idle: actor.order
+        ? ["Why is ", id, " not assigned by ", actorLink(context), "?"]
+        : ["Why is ", id, " idle for ", actorLink(context), "?"],
     }[kind];
     return card(
       `verdict.${kind}`,

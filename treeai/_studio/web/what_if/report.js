@@ -111,13 +111,12 @@ function parts(report) {
 }
 
 function firstDifference(difference) {
-  const { time, actor, kind, location } = difference;
+  const { time, actor, kind } = difference;
   const heading = el(
     "div.where",
     el("b", seconds(time)),
     actor && el("b", actor),
     el("span", KINDS[kind] ?? kind),
-    place(location),
     goThere(difference),
   );
   const sides = el("div.sides", side("Before", difference.before, false), side("After", difference.after, true));
