@@ -125,11 +125,15 @@ def test_a_timeline_entry_after_the_last_tick_gets_a_warning(load):
     assert (warning.location.line, warning.message) == (5, "this entry never runs: the last tick is at 0.3s")
 
 
-def test_a_mocked_task_that_exists_has_its_parameters_checked(load):
+def test_a_mocked_task_that_exists_has_its_parameters_checked(load, registry):
     text = THINKER.replace("root: Think", "root: {Think: {urgent: true}}")
     assert not load(text).warnings
+    text = text.replace("running", "success")
+    (warning,) = load(text.replace("Think", "RequestReplan")).warnings
+    assert warning.code == "mock-only" and "urgent" in warning.message
+    registry.task(lambda ctx: True, name="Think")
     with pytest.raises(treeai.AssetError, match="urgent"):
-        load(text.replace("Think", "RequestReplan").replace("running", "success"))
+        load(text)
 
 
 def test_until_ends_the_run_before_later_expectations(load):
