@@ -63,10 +63,11 @@ scenario: «night|scenario night»
 duration: 1
 shared: {‹alarm|shared alarm›: true}
 mocks: {‹Shout|task Shout›: success, ‹Creusé|task Creusé›: success}
-actors: [{id: a, brain: ‹gardé|tree gardé›, blackboard: {‹santé|key gardé/santé›: 3}}]
-timeline: [{at: 0, actor: a, set: {‹santé|key gardé/santé›: =‹santé|key gardé/santé› + 1}}]
+actors: [{id: «a|actor night/a», brain: ‹gardé|tree gardé›, blackboard: {‹santé|key gardé/santé›: 3}}]
+timeline: [{at: 0, actor: ‹a|actor night/a›, set: {‹santé|key gardé/santé›: =‹santé|key gardé/santé› + 1}}]
 expect:
-  - {at: 1, actor: a, state: ‹Mêlée|state gardé/Mêlée›/‹Hit|state gardé/Mêlée/Hit›, calls: [tick ‹Shout|task Shout›]}
+  - {at: 1, actor: ‹a|actor night/a›, state: ‹Mêlée|state gardé/Mêlée›/‹Hit|state gardé/Mêlée/Hit›,
+     calls: [tick ‹Shout|task Shout›]}
 """,
 }
 FORMS = {

@@ -171,6 +171,24 @@ IDS = """
     timeline: [{at: 0, actor: «imp»_2, remove: true}, {at: 0, actor: imp_1, remove: true}]
     expect: [{at: 0, that: "actor('«imp»_2').id != '«imp»_3'", orders: {«imp»_2: null}}]
 """
+ACTOR = """
+    {command: hit, target: actor, valid_target: "target.id != '«bob»'"}
+    ---
+    {behavior_tree: t, blackboard: {foe: bob}, root: {send: {event: Hi, to: «bob»}, if: "actor('«bob»') != foe"}}
+    ---
+    scenario: s
+    duration: 1
+    actors: [{id: «bob», brain: t, team: bob}, {id: al}]
+    timeline:
+      - {at: 0, actor: al, order: {command: hit, target: «bob»}}
+      - {at: 0, actor: «bob», remove: true}
+      - {at: 1, spawn: {id: «bob»}}
+    expect: [{at: 0, orders: {al: [hit, «bob»], «bob»: null}}]
+    metrics: {foe: {actor: «bob», value: foe}}
+    presets: {one: {«bob».foe: 1, actors.«bob».team: red, timeline.0.actor: «bob»}}
+    ---
+    {scenario: also, duration: 1, actors: [{id: «bob», brain: t}, {id: al}], expect: [{at: 0, actor: al, that: true}]}
+"""
 PLANS = """
     {plan: p, blackboard: {«most»: 1}, batches: [{intent: A, if: «most» > 0, max_assignments: =«most»}]}
     ---
@@ -214,6 +232,8 @@ def renamed(marked, address, name, registry=None):
         (TASK, "task:Go"),
         (IDS, "unit:imp"),
         (IDS.replace("unit: «imp»\n", "{behavior_tree: «imp», root: Fail}\n"), "tree:imp"),
+        (ACTOR, "actor:s/bob"),
+        (MARKED.sub(r"\1", ACTOR).replace(" al", " «al»", 2).replace("{al:", "{«al»:"), "actor:s/al"),
         (PLANS, "key:p.most"),
         (marking("own", MARKED.sub(r"\1", PLANS)), "key:t.own"),
         (marking("sight", PRESETS), "key:guard.sight"),
@@ -270,6 +290,8 @@ TWINS = "{state_tree: t, states: [{name: A, states: [name: X]}, {name: B, states
         (KEY, "tree:guard", "look", "taken by the tree 'look'"),
         (KEY, "tree:gaurd", "x", "Did you mean 'guard'"),
         (KEY, "guard", "x", "has no kind"),
+        (KEY, "actor:a", "b", "taken by the actor 's/b'"),
+        (ACTOR, "actor:al", "x", "Write 'actor:s/al' or 'actor:also/al'"),
         (KEY, "tree:guard", "", "not a valid name"),
         (KEY, "tree:guard", "a\nb", "not a valid name"),
         (KEY, "key:guard.seen", "self", "reserved"),
@@ -304,6 +326,13 @@ def test_a_computed_name_is_told_with_the_texts_that_it_may_come_from():
     computed, text = renamed(COMPUTED, "tree:a", "x").notices
     assert "a tree's name is worked out at a.yaml:6" in computed
     assert text.startswith("a.yaml:6: this 'a' is left as it is")
+
+
+def test_a_text_that_may_be_an_actors_id_is_told():
+    assert (
+        "a.yaml:4: this 'bob' is left as it is, since it may be plain text"
+        in renamed(ACTOR, "actor:s/bob", "x").notices
+    )
 
 
 def test_python_that_has_the_name_is_told(registry):

@@ -84,7 +84,10 @@ class Project:
             assert runs(self.copy, now) == list(map(self.run, scenarios))
             diff = json.loads(treeai_in(self.copy, "diff", str(self.folder), ".", "--json"))
             edits = [change["edits"] for asset in diff["assets"] for change in asset["changes"]]
-            assert edits == [[{"key": "name", "old": symbol.name, "new": name}]]
+            if symbol.kind == "actor":  # which is not recorded, so each use is a change
+                assert contents(self.copy).keys() == contents(self.folder).keys()
+            else:
+                assert edits == [[{"key": "name", "old": symbol.name, "new": name}]]
         finally:
             treeai_in(self.copy, "rename", address.removesuffix(symbol.name) + name, symbol.name)
         assert contents(self.copy) == contents(self.folder)

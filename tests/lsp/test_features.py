@@ -165,6 +165,12 @@ async def test_rename_reaches_unsaved_and_closed_files(project):
         await project.rename("Walk")
 
 
+async def test_rename_reaches_the_uses_of_an_actors_id(editor):
+    text = "scenario: s\nduration: 1\nactors: [{id: bob}]\nexpect: [{at: 0, actor: bob, that: self.id == 'bob'}]\n"
+    editor.type("ai/s.yaml", text.replace("actor: bob", "actor: b‸ob"))
+    assert editor.applied(await editor.rename("al")) == {"ai/s.yaml": text.replace("bob", "al")}
+
+
 async def test_rename_reaches_the_project_file_once_that_is_saved(editor):
     settings = "assets: [ai]\npolicy: few\n"
     editor.save("treeai.yaml", settings)

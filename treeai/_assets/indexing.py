@@ -80,6 +80,17 @@ def _inline_keys(node: Node) -> dict[str, Item]:
     return plan.entries("blackboard") if plan else {}
 
 
+def _is_scenario(entry: Entry) -> bool:
+    return entry.reader.document.get(Scenario.kind) is not None
+
+
+def _spawns(nodes: Iterable[Node]) -> Iterator[Item]:
+    """The parameters of the tasks that add actors. Such a task takes a unit type or a brain."""
+    for node in nodes:
+        if node.extension and not {"unit", "brain"}.isdisjoint(node.extension.parameters.by_key):
+            yield from filter(None, [node.written.get(node.kind)])
+
+
 def _actors_named(scenario: Item) -> Iterator[Item]:
     """The ids in a scenario's timeline, expectations and metrics."""
     for record in (*scenario.elements("timeline"), *scenario.elements("expect"), *scenario.entries("metrics").values()):
@@ -112,7 +123,7 @@ class Indexer:
         self.computed: dict[tuple[Location, str], None] = {}
         # A game's own function of such a name may take anything.
         self.naming = {name: kind for name, kind in _NAMING_FUNCTIONS.items() if not catalog.own("function", name)}
-        self.given_ids: dict[str, set[Entry]] = {}  # each with the assets that give it to an actor
+        self.actors: dict[str, dict[Entry, Symbol]] = {}  # by id, and by each asset that gives it to an actor
 
     def declare(self, entry: Entry) -> None:
         """Make the symbols of an asset and of all that it declares."""
@@ -146,12 +157,13 @@ class Indexer:
                     self.use(item.key_at, self.declared[item].name, self.declared[item])
                 elif item.key:
                     self.declared[item] = self.symbol("key", item.key, item, asset)
-        spawning = (
-            *actor_items(reader.document),
-            *filter(None, (node.written.get(node.kind) for node in reader.nodes)),
-        )
-        for id in filter(None, (item.get("id") for item in spawning)):
-            self.given_ids.setdefault(id.text, set()).add(entry)
+        for spec in (*actor_items(reader.document), *_spawns(reader.nodes)):
+            if (id := spec.get("id")) and id.is_scalar and id.text and not id.is_expression:
+                givers = self.actors.setdefault(id.text, {})
+                if entry in givers:  # it is spawned again
+                    self.use(id.at, id.text, givers[entry])
+                else:
+                    givers[entry] = self.symbol("actor", id, spec, asset)
         if entry.asset:
             self.assets[asset] = entry.asset
         if isinstance(entry.asset, StateTree):
@@ -248,11 +260,14 @@ class Indexer:
                     self.refer_in_path(item, state, start, start + len(text))
 
     def refer_in_id(self, item: Item, id: str, start: int, entry: Entry) -> None:
-        """Note the unit type or the brain in an id such as `ghoul_2`, unless the assets give an actor that id."""
-        numbered = _NUMBERED.fullmatch(id)
-        givers = self.given_ids.get(id, ())
-        is_given = any(one is entry or not all(isinstance(e.asset, Scenario) for e in (one, entry)) for one in givers)
-        if numbered and not is_given:
+        """Note the actors that an id may mean. If no asset gives it, note the unit type or brain in `ghoul_2`."""
+        givers = self.actors.get(id, {})
+        meant = [
+            actor for one, actor in givers.items() if one is entry or not (_is_scenario(one) and _is_scenario(entry))
+        ]
+        for actor in meant:
+            self.use(item.at, item.text, actor, start, start + len(id))
+        if not meant and (numbered := _NUMBERED.fullmatch(id)):
             stem = self.find("unit", numbered[1], item.at) or self.find("tree", numbered[1], item.at)
             self.use(item.at, item.text, stem, start, start + numbered.end(1))
 

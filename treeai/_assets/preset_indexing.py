@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from treeai._assets.checks import Entry
 from treeai._assets.scenario import SCENARIO_KEYS
-from treeai._assets.setting_paths import entries_named
+from treeai._assets.setting_paths import entries_named, label_of
 from treeai._assets.timeline import actor_items
 from treeai._behavior.nodes import Tree
 from treeai._core.reachability import reachable
@@ -44,7 +44,7 @@ class PresetIndexer:
                         for top, start in self.tops(value.key, scenario)
                         for old in self.follow(top, value.key, start)
                     ]
-                    self.refer_in_value(value, replaced)
+                    self.refer_in_value(value, replaced, scenario)
 
     def refer_in_key(self, key: Item, scenario: Entry, more_brains: list[str]) -> None:
         """Note the key in the short forms: `sight`, `ACTOR.sight`, `ACTOR.blackboard.sight` and `shared.alarm`."""
@@ -78,6 +78,8 @@ class PresetIndexer:
         yield document, 0
         for actor in actor_items(document):
             if (id := actor.get("id")) and key.text.startswith(f"{id.text}."):
+                for symbol in self.indexer.meant.get(id.at, ()):
+                    self.indexer.use(key.at, key.text, symbol, 0, len(id.text))
                 yield actor, len(id.text) + 1
         kind, _, rest = key.text.partition(".")
         for end in (index for index, char in enumerate(rest) if char == "."):
@@ -92,7 +94,7 @@ class PresetIndexer:
         for step in key.text[start:].split("."):
             below = [(entry, entry.key) for item in items if (entry := item.get(step))]
             for entries in (item.value for item in items if isinstance(item.value, list)):
-                below += [(entries[index], entries[index].get("name")) for index in entries_named(entries, step)]
+                below += [(entries[index], label_of(entries[index])) for index in entries_named(entries, step)]
             for name in (name for _, name in below if name and name.text == step):
                 for symbol in self.indexer.meant.get(name.at, ()):
                     if symbol.name == step:
@@ -101,7 +103,7 @@ class PresetIndexer:
             start += len(step) + 1
         return items
 
-    def refer_in_value(self, value: Item, replaced: list[Item]) -> None:
+    def refer_in_value(self, value: Item, replaced: list[Item], scenario: Entry) -> None:
         indexer = self.indexer
         last = value.key.text.rpartition(".")[2] if value.key else ""
         if not replaced and last in _FAMILIES:
@@ -109,11 +111,13 @@ class PresetIndexer:
         for old in replaced:
             if isinstance(value.value, list) and isinstance(old.value, list):
                 for element in value.value:
-                    self.refer_in_value(element, old.value[:1])
+                    self.refer_in_value(element, old.value[:1], scenario)
             elif old.at in self.mentions and old.is_scalar and (value.is_expression or not old.is_expression):
                 (_, scope, sees), entry = self.mentions[old.at]
                 indexer.refer_in_expression(value, scope, sees, entry)
             elif old.is_scalar and not old.is_expression:
                 for symbol in indexer.meant.get(old.at, ()):
-                    if symbol.parent is None:
+                    if symbol.kind == "actor":
+                        indexer.refer_in_id(value, value.text, 0, scenario)
+                    elif symbol.parent is None:
                         indexer.use(value.at, value.text, indexer.find(symbol.kind, value.text.strip(), value.at))

@@ -10,6 +10,10 @@ def entries_named(entries: list[Item], step: str) -> list[int]:
     return named or [index for index in range(len(entries)) if step == str(index)]
 
 
+def label_of(entry: Item) -> Item | None:
+    return entry.get("name") or (entry.get("spawn") or entry).get("id")
+
+
 def label(entry: Item) -> str | None:
-    named = entry.get("name") or (entry.get("spawn") or entry).get("id")
+    named = label_of(entry)
     return named.text if named else None

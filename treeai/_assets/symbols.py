@@ -17,9 +17,9 @@ class Symbol:
     """Something with a name. It has no spans if no file declares it, as with a task that is only code.
 
     Attributes:
-        kind: A family of assets, such as "tree" or "task"; or "state", "key", "shared" or "function".
+        kind: A family of assets, such as "tree" or "task"; or "state", "key", "shared", "actor" or "function".
         name: Its name, in NFC.
-        parent: The asset of a key, and the asset or state above a state.
+        parent: The asset of a key or an actor, and the asset or state above a state.
         name_span: Its name where it is declared, without quotes. For a shared key, the first declaration.
             None if the name is empty, or is the work of a syntax repair.
         span: The whole declaration.

@@ -32,11 +32,11 @@ from treeai._yaml.source import SourceFile, Span
 @click.option("--dry-run", is_flag=True, help="Show the lines that would change, and write nothing.")
 @workspace_options
 def command(old: str, new: str, dry_run: bool, workspace: Workspace) -> None:
-    """Rename an asset, a state or a key, with every use of it in the project.
+    """Rename an asset, a state, a key or an actor, with every use of it in the project.
 
     The old name is recorded in a `renames` asset, so that older saves still open. Nothing else changes.
 
-    KIND is tree, plan, command, unit, capacity_policy, scenario, task, state, key or shared.
+    KIND is tree, plan, command, unit, capacity_policy, scenario, task, state, key, shared or actor.
 
     \b
       treeai rename tree:guard sentry

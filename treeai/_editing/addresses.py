@@ -1,4 +1,4 @@
-"""How people name a symbol: `tree:guard`, `state:guard/Combat/Attack`, `key:guard.sight`, `shared:alarm`."""
+"""How people name a symbol: `tree:guard`, `state:guard/Combat/Attack`, `key:guard.sight`, `actor:duel/hero`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from treeai._core.names import listed, normal, unknown
 from treeai._yaml.edits.refusal import Refused
 
 _FAMILIES = {kind: cls.family for kind, cls in KINDS.items()}
-_KINDS = (*dict.fromkeys(_FAMILIES.values()), "state", "key", "shared")
+_KINDS = (*dict.fromkeys(_FAMILIES.values()), "state", "key", "shared", "actor")
 
 
 def full_name(symbol: Symbol) -> str:
@@ -20,7 +20,7 @@ def full_name(symbol: Symbol) -> str:
 
 
 def owner(symbol: Symbol) -> Symbol:
-    """The asset that a state or a key is in. Any other symbol is its own."""
+    """The asset that a state, a key or an actor is in. Any other symbol is its own."""
     return owner(symbol.parent) if symbol.parent else symbol
 
 
@@ -74,6 +74,7 @@ def _matching(index: Index, kind: str, name: str) -> list[Symbol]:
         [symbol for symbol in symbols if full_name(symbol) == name]
         or [symbol for count, symbol in enumerate(namesakes, 1) if str(count) == number]
         or [symbol for symbol in symbols if kind == "state" and _ends_so(symbol, name)]
+        or [symbol for symbol in symbols if kind == "actor" and symbol.name == name]
     )
 
 

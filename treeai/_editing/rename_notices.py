@@ -36,7 +36,7 @@ def notices(analysis: Analysis, symbols: list[Symbol], changed: list[Span]) -> l
     computed = [str(at) for at, kind in analysis.index.computed if kind == first.kind]
     if computed:
         found.append(f"a {noun(first.kind)}'s name is worked out at {', '.join(computed)}. Check what that can give")
-    suspects = (item for entry in entries for item in _free_texts(entry, everywhere=bool(computed)))
+    suspects = (item for entry in entries for item in _free_texts(entry, bool(computed) or first.kind == "actor"))
     left = (item for item in suspects if _has_name(item, first) and not _is_changed(item, analysis, changed))
     found += [f"{item.at}: this '{first.name}' is left as it is, since it may be plain text" for item in left]
     presets = (one for entry in analysis.linker.entries for one in entry.reader.document.entries("presets").values())

@@ -41,8 +41,9 @@ def recorded(analysis: Analysis, result: renaming.Rename, name: str, file: str |
         file: Where to start a `renames` asset if there is none. With None, in the first file that the rename changes.
     """
     addresses = addresses_of(analysis.index)
+    followed = (symbol for symbol in result.symbols if result.texts and symbol.kind != "actor")  # a save keeps its ids
     # The deepest first, so that each address is still true when its turn comes.
-    renamed = sorted((addresses[symbol] for symbol in result.symbols if result.texts), key=len, reverse=True)
+    renamed = sorted(map(addresses.__getitem__, followed), key=len, reverse=True)
     records = sorted((one for one in analysis.linker.shared.values() if isinstance(one, Renames)), key=lambda r: r.name)
     entries = entries_in(records)
     new = []

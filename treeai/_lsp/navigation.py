@@ -22,6 +22,7 @@ _KINDS = {
     "state": types.SymbolKind.Struct,
     "key": types.SymbolKind.Variable,
     "shared": types.SymbolKind.Variable,
+    "actor": types.SymbolKind.Object,
     "task": types.SymbolKind.Function,
 }
 

@@ -36,6 +36,7 @@ class _Recipients(ValueType):
         source = reader.catalog.extensions["source"].get(item.text)
         if isinstance(item.value, dict) or (source and source.can_be_bare):
             return _SOURCE.read(item, reader)
+        reader.actor_ids.append(item)
         return None if item.value is None and item.text else Name().read(item, reader)
 
     def convert(self, value: Any, ctx: BaseContext) -> Any:
