@@ -281,7 +281,7 @@ def _read_body(node: Node, body: Item, reader: Reader) -> None:
     if options or extension.parameters.by_key or extension.parameters.written:
         node.arguments = extension.read_arguments(Item(options, body.at).under(body.key), reader)
     if children is None or (children.value in (None, []) and key == "children"):
-        several = "at least one child. Indent its children under it, each after '- '"
+        several = "at least one child. Put a node in the list under it"
         what = f"a node under '{key}'" if traits.body else several
         raise Invalid(f"'{node.kind}' needs {what}", body.key_at)
     if traits.body:

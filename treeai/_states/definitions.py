@@ -114,7 +114,7 @@ class StateBody:
         tasks: Nodes that run side by side while the state is active.
         complete: Whether all its foreground tasks must succeed, or the first to finish decides.
         transitions: The ways out of this state and those below it.
-        states: Its children.
+        states: The states inside it, each with tasks and transitions of its own.
     """
 
     if_: CheckedExpression | None = None
