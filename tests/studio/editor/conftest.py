@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -39,6 +40,17 @@ class Desk:
         self.project = Unwatched(Sources((self.folder,), registry))
         self.editor = Editor(self.project)
 
+    @classmethod
+    def on(cls, sources):
+        """A desk for a project that is there already."""
+        desk = cls.__new__(cls)
+        desk.editor = Editor(Unwatched(sources))
+        return desk
+
+    def open(self, file):
+        self.file = file
+        self.path = Path(file)
+
     @property
     def text(self):
         return self.path.read_bytes().decode()
@@ -57,7 +69,7 @@ class Desk:
         return [0, *(int(step) if step.isdecimal() else step for step in path.split("/") if step)]
 
     def revision(self):
-        return self.call("outline", file=self.file, document=0)["revision"]
+        return self.call("view", file=self.file, document=0)["revision"]
 
     def edit(self, method, path, **params):
         return self.call(method, file=self.file, revision=self.revision(), path=self.steps(path), **params)

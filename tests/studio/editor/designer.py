@@ -9,7 +9,10 @@ class Designer:
         self.folder = folder
 
     def settle(self):
-        self.page.wait_for_selector('.editor[aria-busy="false"]')
+        self.until("() => document.querySelector('.editor')?.ariaBusy === 'false'")
+
+    def until(self, condition, argument=None):
+        self.page.wait_for_function(condition, arg=argument, polling=10)
 
     def press(self, *keys):
         for key in keys:

@@ -150,42 +150,6 @@ def test_a_weight_stays_with_the_child_of_the_selector(desk, method, params, nod
     desk.load()
 
 
-def test_an_extracted_subtree_runs_as_the_node_did(desk):
-    root = """
-        for_each:
-          in: [1, 2]
-          do:
-            sequence:
-              - set: {total: =total + item * shared.scale}
-              - for_each: {in: [10], as: more, do: {set: {total: =total + more}}}
-        """
-    desk = desk(tree(root, "blackboard: {total: 0, item_count: 0}\nshared: {scale: 3}\n"))
-
-    def total():
-        world = treeai.World(desk.load())
-        actor = world.spawn(brain="t")
-        world.tick(1)
-        return actor.brain.blackboard["total"]
-
-    assert total() == 29
-    desk.edit("extract", "root/for_each/do", name="add")
-    assert total() == 29
-    assert "with: {item: =item}" in desk.text
-    assert "link: {total: total}" in desk.text
-    with pytest.raises(treeai.Error, match="there is a tree 'add' already"):
-        desk.edit("extract", "root", name="add")
-
-
-def test_a_commands_node_takes_its_target_into_a_subtree(desk):
-    desk = desk("command: hit\ntarget: actor\nrun:\n  MoveTo: {to: =target, within: =unit.range}\n")
-    with pytest.raises(treeai.Error, match="Write 'self' for it first"):
-        desk.edit("extract", "run", name="approach")
-    desk.set("run/MoveTo/within", "=self.range")
-    desk.edit("extract", "run", name="approach")
-    assert "with: {target: =target}" in desk.text
-    assert desk.load().warnings == ()
-
-
 def test_replacing_a_kind_keeps_what_the_new_one_can_take(desk):
     desk = desk(only_child("- name: Go\n  MoveTo: {to: =self, within: 3}"))
     desk.edit("replace", CHILD, choice="FindNearest")
@@ -221,6 +185,26 @@ def test_a_rename_reaches_other_files_and_is_one_undo(desk):
     desk.call("revert", change=answer["change"])
     assert "brain: s}" in scenario.read_text()
     assert desk.text.startswith("state_tree: s\n")
+
+
+def test_an_actors_id_and_a_loops_key_are_renamed_with_their_uses(desk):
+    loop = tree("for_each: {in: [1], as: foe, do: {log: =foe}}")
+    text = f"{loop}---\nscenario: x\nduration: 1\nactors: [{{id: bob}}]\nexpect: [{{at: 0, actor: bob, that: true}}]\n"
+    desk = desk(text)
+    desk.set([1, "actors", 0, "id"], "al")
+    desk.set("root/for_each/as", "one")
+    assert desk.text == text.replace("bob", "al").replace("foe", "one")
+
+
+def test_a_name_that_is_in_use_cannot_be_cleared_so_its_uses_follow_the_next_one(desk):
+    text = "state_tree: s\nstates:\n  - name: A\n  - name: B\n    transitions: [{after: 1, to: A}]\n"
+    desk = desk(text)
+    with pytest.raises(treeai.Error, match="'A' is in use"):
+        desk.set("states/0/name", "")
+    desk.set("states/0/name", "Idle")
+    assert desk.text == text.replace("A", "Idle")
+    desk.set("states/1/name", "")
+    assert "name: B" not in desk.text
 
 
 def test_an_error_stops_only_the_rename_of_a_name_that_is_used(desk):

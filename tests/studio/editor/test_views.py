@@ -78,6 +78,15 @@ def test_a_problem_is_shown_at_its_field_or_else_at_its_row(desk):
     assert "colour" not in desk.text
 
 
+def test_what_a_form_says_makes_sense_without_yaml(desk):
+    desk = desk("behavior_tree: t\n---\nstate_tree: s\n")
+    desk.edit("add", "root", choice="sequence")
+    [problem] = desk.form("root")["problems"]
+    assert problem["message"] == "'sequence' needs at least one child. Put a node in the list under it"
+    states = next(slot for slot in desk.form([1])["slots"] if slot["name"] == "state")
+    assert states["help"].startswith("The states inside it")
+
+
 @pytest.mark.parametrize("mistake", ["", "  - {}\n", "    transitions: [{}]\n", "    transitions: [{to: No}]\n"])
 def test_states_tasks_and_transitions_can_be_clicked_in_the_graph_even_with_errors(desk, mistake):
     words = drawn(desk(STATES + mistake))

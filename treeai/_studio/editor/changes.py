@@ -7,27 +7,46 @@ from pathlib import Path
 from typing import Any
 
 from treeai._assets.assets import KINDS
+from treeai._core.names import listed
 from treeai._editing.rename import Rename
 from treeai._studio.editor import naming, rearranging
 from treeai._studio.editor.extracting import extracted
-from treeai._studio.editor.files import AssetFile, AssetFiles
+from treeai._studio.editor.files import AssetFile, AssetFiles, revision_of
+from treeai._studio.editor.places import Place
+from treeai._studio.editor.row_ids import RowIds
+from treeai._studio.editor.side_effects import all_errors, own_errors, refuse_new_errors, refuse_new_meanings, uses_in
 from treeai._studio.editor.snapshot import Snapshot
 from treeai._studio.editor.texts import value_of
-from treeai._studio.editor.writing import flow, insert, put, remove
+from treeai._studio.editor.undoing import Step, Steps
+from treeai._studio.editor.writing import flow, insert, keeping_comments, place_in, put, remove
 from treeai._yaml.edits.paths import Address
 from treeai._yaml.edits.refusal import Refused
 from treeai._yaml.edits.text import YamlText
 from treeai._yaml.edits.typed import Typed
+from treeai._yaml.edits.writes import Write
 
 Answer = dict[str, Any]
 
 
 class Changes:
-    """The changes that can be made to some files. `snapshot` gives what is known of them now."""
+    """The changes that can be made to some files.
 
-    def __init__(self, files: AssetFiles, snapshot: Callable[[], Snapshot]) -> None:
+    `snapshot` gives what is known of them now, and `trial` what would be if one had another text.
+    """
+
+    def __init__(
+        self,
+        files: AssetFiles,
+        steps: Steps,
+        row_ids: RowIds,
+        snapshot: Callable[[], Snapshot],
+        trial: Callable[[str, YamlText], Snapshot],
+    ) -> None:
         self._files = files
+        self._steps = steps
+        self._row_ids = row_ids
         self._snapshot = snapshot
+        self._trial = trial
 
     @property
     def _now(self) -> Snapshot:
@@ -37,7 +56,8 @@ class Changes:
         """Add an asset to a file, which is given from the project's folder and may be new."""
         naming.check_new(self._now, kind, name)
         named, stored = self._files.to_add_to(file)
-        return self._write(named, stored, stored.text.append_document({kind: name}), (len(stored.text.data),))
+        path = (len(stored.text.data),)
+        return self._write(named, stored, path, stored.text.append_document({kind: name}), path)
 
     def set(self, file: str, revision: str, path: list[str | int], text: str) -> Answer:
         """Give a field the value that a text means. No text removes its key, unless that is the designer's own."""
@@ -45,17 +65,20 @@ class Changes:
         place = self._now.place(file, path)
         if place.parent is None:
             raise Refused("an asset as a whole is no field")
+        name = place.item if naming.is_name(place) else None
         if not text.strip():
             if place.parent.is_mapping:
-                return self._write(file, stored, put(stored.text, place, None))
-            if naming.is_name(place) and place.parent.parent is None:
+                return self._write_field(file, stored, place, put(stored.text, place, None))
+            if name and place.parent.parent is None:
                 raise Refused("an asset needs a name")
-            return self._write(file, stored, remove(stored.text, place))
-        if naming.is_name(place) and place.item and (result := naming.renamed(self._now, place.item, text.strip())):
-            return self._write_rename(result)
+            if name:
+                naming.check_unused(self._now, name)
+            return self._write_field(file, stored, place, remove(stored.text, place))
+        if name and (result := naming.renamed(self._now, name, text.strip())):
+            return self._write_rename(file, place, result)
         value = value_of(text, place.form)
         is_new_list = isinstance(value, list) and not (place.item and isinstance(place.item.value, list))
-        return self._write(file, stored, put(stored.text, place, flow(value) if is_new_list else value))
+        return self._write_field(file, stored, place, put(stored.text, place, flow(value) if is_new_list else value))
 
     def name_key(self, file: str, revision: str, path: list[str | int], old: str | None, new: str) -> Answer:
         """Add a key to a mapping, or rename its key `old`."""
@@ -66,47 +89,76 @@ class Changes:
         if new in mapping.entries:
             raise Refused(f"there is a '{new}' already")
         if old is None:
-            return self._write(file, stored, put(stored.text, mapping.child(new), None))
+            return self._write_field(file, stored, mapping, put(stored.text, mapping.child(new), None))
         entry = mapping.child(old)
         if entry.item and entry.item.key and (result := naming.renamed(self._now, entry.item.key, new)):
-            return self._write_rename(result)
-        return self._write(file, stored, stored.text.rename_key(entry.address, new))
+            return self._write_rename(file, mapping, result)
+        return self._write_field(file, stored, mapping, stored.text.rename_key(entry.address, new))
 
     def add(
         self, file: str, revision: str, path: list[str | int], choice: str = "", index: int | None = None
     ) -> Answer:
         stored = self._to_edit(file, revision)
-        return self._write(file, stored, *rearranging.added(stored.text, self._now.place(file, path), index, choice))
+        slot = self._now.place(file, path)
+        return self._write_keeping(file, stored, slot, *rearranging.added(stored.text, slot, index, choice))
 
     def append(self, file: str, revision: str, path: list[str | int], value: dict[str, Any]) -> Answer:
         """Add a row that is given whole, such as an expectation, at the end of a slot."""
         stored = self._to_edit(file, revision)
         slot = self._now.place(file, path)
         row = value if slot.parts else flow(value)  # the first on one line, and later ones like their neighbours
-        return self._write(file, stored, insert(stored.text, slot, len(slot.parts), row))
+        return self._write_keeping(file, stored, slot, insert(stored.text, slot, len(slot.parts), row))
 
     def delete(self, file: str, revision: str, path: list[str | int]) -> Answer:
+        """Remove a row or a key with its own comments. Those of a list that goes with its last item stay."""
         stored = self._to_edit(file, revision)
-        return self._write(file, stored, remove(stored.text, self._now.place(file, path)))
+        place = self._now.place(file, path)
+        text = remove(stored.text, place)
+        if place.parent and place.item:
+            text = keeping_comments(stored.text.delete(place.address), text, place.parent)
+        answer = self._write(file, stored, place.path, text, keeps_rows=not place.is_part)
+        return answer | {"near": place.path}
 
     def move(self, file: str, revision: str, path: list[str | int], target: list[str | int], where: str) -> Answer:
         stored = self._to_edit(file, revision)
         part = self._now.row(file, path)
-        return self._write(file, stored, *rearranging.moved(stored.text, part, self._now.row(file, target), where))
+        text, move = rearranging.moved(stored.text, part, self._now.row(file, target), where)
+        left = place_in(text, part.forms, move.new_path(move.source[:-1]))
+        text = keeping_comments(stored.text, text, left)
+        is_reordering = part.form.role and move.source[:-1] == move.target[:-1]
+        if not is_reordering:
+            self._check_move(file, text, move, part)
+        return self._write(file, stored, part.path, text, move.new_path(part.path))
 
     def wrap(self, file: str, revision: str, path: list[str | int], choice: str) -> Answer:
         stored = self._to_edit(file, revision)
-        return self._write(file, stored, *rearranging.wrapped(stored.text, self._now.row(file, path), choice))
+        node = self._now.row(file, path)
+        return self._write_keeping(file, stored, node, *rearranging.wrapped(stored.text, node, choice))
 
     def replace(self, file: str, revision: str, path: list[str | int], choice: str) -> Answer:
         stored = self._to_edit(file, revision)
-        return self._write(file, stored, *rearranging.replaced(stored.text, self._now.row(file, path), choice))
+        part = self._now.row(file, path)
+        text, _ = rearranging.replaced(stored.text, part, choice)
+        lost = [str(place.step) for place in rearranging.dropped(part, choice)]
+        if not own_errors(self._now, file, path[0]):
+            refuse_new_errors(all_errors(self._now), self._trial(file, text), file, f"'{choice}'", part.path)
+        notices = [f"'{choice}' does not take {listed(lost)}. Undo brings that back."] if lost else []
+        return self._write_keeping(file, stored, part, text, part.path) | {"notices": notices}
 
     def extract(self, file: str, revision: str, path: list[str | int], name: str) -> Answer:
         stored = self._to_edit(file, revision)
-        naming.check_new(self._now, "behavior_tree", name)
-        node = self._now.row(file, path)
-        return self._write(file, stored, extracted(stored.text, self._now.analysis, node, name), node.path)
+        now = self._now
+        naming.check_new(now, "behavior_tree", name)
+        node = now.row(file, path)
+        if node.form.role != "node":
+            raise Refused("only a node can become a subtree")
+        for error in own_errors(now, file, path[0]):
+            raise Refused(f"an error can hide a key that the node uses, so correct this one first: {error.message}")
+        entry = now.entry(now.documents(file)[int(path[0])])
+        assert entry
+        text = keeping_comments(stored.text, extracted(stored.text, now, entry, node, name), node)
+        refuse_new_errors(all_errors(now), self._trial(file, text), file, "a behavior tree of its own")
+        return self._write(file, stored, node.path, text, node.path)
 
     def paste(self, file: str, revision: str, path: list[str | int], text: str, where: str = "") -> Answer:
         """Add YAML text at a row. A whole asset goes at the end of the file, under a name that is free."""
@@ -116,12 +168,38 @@ class Changes:
         target = self._now.row(file, path)
         kind = next(iter(data), "") if isinstance(data, dict) else ""
         if kind not in KINDS or not isinstance(data[kind], str):
-            return self._write(file, stored, *rearranging.pasted(stored.text, target, copied, where))
+            return self._write_keeping(file, stored, target, *rearranging.pasted(stored.text, target, copied, where))
         named = copied.set((0, kind), naming.free_name(self._now, kind, data[kind]))
-        return self._write(file, stored, stored.text.append_document(Typed(named.text)), (len(stored.text.data),))
+        edited = stored.text.append_document(Typed(named.text))
+        return self._write(file, stored, target.path, edited, (len(stored.text.data),))
+
+    def undo(self) -> Answer:
+        return self._revert(self._steps.next_in(self._steps.done, "undo"))
+
+    def redo(self) -> Answer:
+        return self._revert(self._steps.next_in(self._steps.undone, "redo"))
 
     def revert(self, change: int) -> Answer:
-        return {"change": self._files.revert(change)}
+        """Undo one change in particular, or redo it if it is undone."""
+        return self._revert(self._steps.numbered(change))
+
+    def _revert(self, step: Step) -> Answer:
+        self._steps.revert(step)
+        return {"change": step.number, "file": step.file, "near": step.before}
+
+    def _check_move(self, file: str, text: YamlText, move: rearranging.Move, part: Place) -> None:
+        """Names must mean what they did. Only the row that loses its last child may be left unfinished."""
+        document = part.path[0]
+        if own_errors(self._now, file, document):
+            return  # the move may be what mends it, and what its names mean is not known
+        errors = all_errors(self._now)
+        uses = uses_in(self._now, file, document)
+        holder = part.parent
+        while holder and not holder.is_part:
+            holder = holder.parent
+        trial = self._trial(file, text)
+        refuse_new_errors(errors, trial, file, "this move", move.new_path(holder.path) if holder else None)
+        refuse_new_meanings(uses, uses_in(trial, file, document), move.new_path)
 
     def _to_edit(self, file: str, revision: str) -> AssetFile:
         stored = self._files.to_edit(file, revision)
@@ -129,10 +207,34 @@ class Changes:
             raise Refused("this file cannot be edited until its YAML is mended")
         return stored
 
-    def _write(self, file: str, stored: AssetFile, text: YamlText, path: Address | None = None) -> Answer:
-        return {"change": self._files.write({file: (stored, text)}), "file": file, "path": path}
+    def _write_field(self, file: str, stored: AssetFile, place: Place, text: YamlText) -> Answer:
+        return self._write(file, stored, place.path, keeping_comments(stored.text, text, place), keeps_rows=True)
 
-    def _write_rename(self, result: Rename) -> Answer:
+    def _write_keeping(
+        self, file: str, stored: AssetFile, place: Place, text: YamlText, path: Address | None = None
+    ) -> Answer:
+        return self._write(file, stored, place.path, keeping_comments(stored.text, text, place), path)
+
+    def _write(
+        self,
+        file: str,
+        stored: AssetFile,
+        start: Address,
+        text: YamlText,
+        path: Address | None = None,
+        keeps_rows: bool = False,
+    ) -> Answer:
+        """Write a change that was made at `start`. `path` is the row to select."""
+        writes = self._files.write({file: (stored, text)})
+        return {"change": self._step(writes, file, start, path or start, keeps_rows), "file": file, "path": path}
+
+    def _write_rename(self, file: str, place: Place, result: Rename) -> Answer:
         files = (self._files.to_add_to(self._files.label(Path(name)))[1] for name in result.texts)  # one may be new
-        texts = {name: (file, YamlText(text)) for file, (name, text) in zip(files, result.texts.items(), strict=True)}
-        return {"change": self._files.write(texts), "renamed": len(result.replacements), "notices": result.notices}
+        texts = {name: (one, YamlText(text)) for one, (name, text) in zip(files, result.texts.items(), strict=True)}
+        change = self._step(self._files.write(texts), file, place.path, place.path, keeps_rows=True)
+        return {"change": change, "renamed": len(result.replacements), "notices": result.notices}
+
+    def _step(self, writes: list[Write], file: str, before: Address, after: Address, keeps_rows: bool) -> int | None:
+        for write in writes if keeps_rows else ():
+            self._row_ids.keep_places(revision_of(write.before), revision_of(write.after))
+        return self._steps.add(writes, file, before, after) if writes else None

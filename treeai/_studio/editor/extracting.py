@@ -2,73 +2,137 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterator
 from typing import Any
 
-from treeai._assets.analysis import Analysis
-from treeai._expressions.names import STRING
-from treeai._expressions.scope import RESERVED
+from treeai._assets.checks import Entry
+from treeai._expressions.names import Name, names_in
+from treeai._schema.catalog import Extension
+from treeai._studio.editor.game_code import is_games, uses_blackboard
 from treeai._studio.editor.places import Place
 from treeai._studio.editor.rearranging import without_place_keys
+from treeai._studio.editor.snapshot import Snapshot
 from treeai._studio.editor.writing import block, place_in, put, staying
+from treeai._yaml.edits.paths import Address
 from treeai._yaml.edits.refusal import Refused
 from treeai._yaml.edits.text import YamlText
 from treeai._yaml.items import Item
 
-_NAME = re.compile(r"(?<![\w.])(?:shared\.)?[^\W\d]\w*(?![\w(])")
+_COPY_IT = "Copy it to a blackboard key with 'set' first, and use that key"
 
 
-def extracted(text: YamlText, analysis: Analysis, node: Place, name: str) -> YamlText:
-    """The text with a node as a new tree at the end, and a `subtree` node in its place."""
-    if node.form.role != "node" or node.item is None:
-        raise Refused("only a node can become a subtree")
+def extracted(text: YamlText, snapshot: Snapshot, entry: Entry, node: Place, name: str) -> YamlText:
+    """The text with a node as a new tree at the end, and a `subtree` node in its place. Raises `Refused`."""
     text, kept = without_place_keys(text, node)
-    left = [entry for key, entry in node.entries.items() if key in kept]
-    inside = _locations(node.item) - {at for entry in left for at in _locations(entry)}
+    branch = _Branch(entry, node, set(kept))
     blackboard: dict[str, Any] = {}
-    shared: dict[str, Any] = {}
     call: dict[str, Any] = {"tree": name, "with": {}, "link": {}}
-    mentions = (mention for entry in analysis.linker.entries for mention in entry.reader.mentions)
-    for item, scope, _ in (mention for mention in mentions if mention[0].at in inside):
-        for word in _NAME.findall(STRING.sub("", item.text)):
-            owner, _, key = word.rpartition(".")
-            if owner and scope.shared and key in scope.shared:
-                shared[key] = _default(scope.shared[key])
-            elif not owner and key in scope.keys and not _is_bound_in(node, key, scope.keys[key], inside):
-                declared = scope.keys[key]
-                is_own = declared is not None and declared.key is not None and declared.key.text == key
-                blackboard[key] = _default(declared) if is_own and key not in scope.read_only else None
-                is_linked = is_own and key not in scope.read_only
-                call["link" if is_linked else "with"][key] = key if is_linked else f"={key}"
-    if reserved := sorted(blackboard.keys() & RESERVED):
-        advice = ". Write 'self' for it first" if reserved[0] == "unit" else ""
-        raise Refused(f"this node uses '{reserved[0]}', which no subtree can see{advice}")
+    for key in branch.callers_keys():
+        declared = entry.reader.scope.keys.get(key) if key not in branch.loop_keys else None
+        blackboard[key] = _constant(declared)
+        if key in entry.reader.scope.read_only or (key in branch.loop_keys and not branch.may_be_written(key)):
+            call["with"][key] = f"={key}"
+        else:
+            call["link"][key] = key
+    shared = {key: _shared_default(snapshot, entry, key) for key in branch.shared_keys()}
     keys = {title: block(keys) for title, keys in (("blackboard", blackboard), ("shared", shared)) if keys}
     root = staying(text, node.address)
     given = {key: value for key, value in call.items() if value}
     text = put(text, place_in(text, node.forms, node.path), {**kept, "subtree": given if blackboard else name})
-    return text.append_document({"behavior_tree": name, **keys, "root": root})
+    text = text.append_document({"behavior_tree": name, **keys, "root": root})
+    for address, expression in branch.with_self_for_unit():
+        text = text.set((len(text.data) - 1, "root", *address), expression)
+    return text
 
 
-def _locations(item: Item) -> set[object]:
-    found: set[object] = {item.at, item.key_at}
+class _Branch:
+    """What a node and those below it use of the asset around them. The keys that are `left` stay behind."""
+
+    def __init__(self, entry: Entry, node: Place, left: set[str]) -> None:
+        assert node.item
+        self._reader = entry.reader
+        self._items = [(address, item) for address, item in _walk(node.item) if not left.intersection(address[:1])]
+        inside = {at for _, item in self._items for at in (item.at, item.key_at)}
+        self._names: dict[Item, list[Name]] = {}  # apart from those that the engine provides there
+        for item, scope, sees in self._reader.mentions:
+            if item.at in inside:
+                self._names[item] = [
+                    name
+                    for name in names_in(item.text)
+                    if name.role != "value" or not scope.provides(scope.aliases.get(name.text, name.text), sees)
+                ]
+        self.loop_keys = list(_loop_keys_around(node))
+        nodes = [one for one in self._reader.nodes if one.written.at in inside]
+        used = [extension for extension, item in self._reader.parameters if item.at in inside]
+        used += [one.extension for one in nodes if one.extension]
+        self._games: list[Extension] = list(filter(is_games, used))
+        self._has_unknown_code = bool(self._games) or any(one.extension is None for one in nodes)
+
+    def callers_keys(self) -> list[str]:
+        """The caller's keys that it needs. A game's code may use any of them, unseen."""
+        for extension in filter(uses_blackboard, self._games):
+            raise Refused(
+                f"the Python code of '{extension.name}' uses ctx.blackboard, and a subtree has a blackboard of its "
+                "own. Give the code its keys as parameters and outputs first"
+            )
+        outer = dict.fromkeys([*self._reader.scope.keys, *self.loop_keys])
+        named = dict.fromkeys(name.text for name in self._named("value") if name.text in outer)
+        if "variant" in named:
+            raise Refused(f"this node uses 'variant', which only a command has. {_COPY_IT}")
+        unseen = (key for key in outer if key not in self._reader.scope.read_only and self._has_unknown_code)
+        return [key for key in dict.fromkeys([*named, *unseen]) if key != "unit"]
+
+    def shared_keys(self) -> list[str]:
+        return list(dict.fromkeys(name.text for name in self._named("shared")))
+
+    def may_be_written(self, key: str) -> bool:
+        """Whether a copy of a key could fall behind. An output is a key's bare name."""
+        return self._has_unknown_code or any(item.text.strip() == key for item, _, _ in self._reader.mentions)
+
+    def with_self_for_unit(self) -> Iterator[tuple[Address, str]]:
+        """The expressions that use a command's `unit`, which is the `self` of its subtrees."""
+        for address, item in self._items:
+            text = item.text
+            for name in reversed(self._names.get(item, [])):
+                if (name.role, name.text) == ("value", "unit"):
+                    text = f"{text[: name.start]}self{text[name.start + len(name.text) :]}"
+            if text != item.text:
+                yield address, text
+
+    def _named(self, role: str) -> Iterator[Name]:
+        return (name for names in self._names.values() for name in names if name.role == role)
+
+
+def _walk(item: Item, address: Address = ()) -> Iterator[tuple[Address, Item]]:
+    yield address, item
     if not item.is_scalar:
-        for inner in item.value.values() if isinstance(item.value, dict) else item.value:
-            found |= _locations(inner)
-    return found
+        for step, inner in item.value.items() if isinstance(item.value, dict) else enumerate(item.value):
+            yield from _walk(inner, (*address, step))
 
 
-def _is_bound_in(node: Place, key: str, declared: Item | None, inside: set[object]) -> bool:
-    """Whether a key is that of a loop which moves too. One with the default name has no declaration."""
-    if declared is not None:
-        return declared.at in inside
-    outer = node.parent
-    while outer is not None:
-        if outer.extension and getattr(outer.extension.traits, "binds", None):
-            return False
-        outer = outer.parent
-    return key == "item"
+def _loop_keys_around(node: Place) -> Iterator[str]:
+    """The keys that the loops above a node give to their bodies."""
+    inner = node
+    while outer := inner.parent:
+        if inner.is_body and outer.extension and (binds := getattr(outer.extension.traits, "binds", None)):
+            named = inner.child(binds)
+            assert named.field
+            yield named.item.text if named.item else named.field.default
+        inner = outer
 
 
-def _default(declared: Item | None) -> Any:
-    return None if declared is None else declared.plain()
+def _constant(default: Item | None) -> Any:
+    """A default for a key whose value the caller gives. A computed one would be worked out again, and may draw."""
+    return None if default is None or any(one.is_expression for one in default.scalars()) else default.plain()
+
+
+def _shared_default(snapshot: Snapshot, entry: Entry, key: str) -> Any:
+    """A caller's own default wins. A command has none, so its subtree's must be what every tree would give."""
+    if entry.reader.scope.shared is not None:
+        return _constant(entry.reader.scope.shared.get(key))
+    scopes = (other.reader.scope for other in snapshot.analysis.linker.entries)
+    defaults = [scope.shared[key] for scope in scopes if scope.shared and key in scope.shared]
+    value = _constant(defaults[0]) if defaults else None
+    if any(default.plain() != value for default in defaults):
+        raise Refused(f"a subtree would have to declare 'shared.{key}', which has no one fixed default. {_COPY_IT}")
+    return value

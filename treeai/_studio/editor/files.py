@@ -8,7 +8,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 from pathlib import Path, PureWindowsPath
 
 from treeai._assets.assets import Sources
@@ -18,11 +17,14 @@ from treeai._core.escaping import escaped
 from treeai._yaml.edits.refusal import Changed, Refused
 from treeai._yaml.edits.stored import StoredFile
 from treeai._yaml.edits.text import YamlText
-from treeai._yaml.edits.writes import Write, bytes_of, undoing, write_all
+from treeai._yaml.edits.writes import Write, bytes_of, write_all
 from treeai._yaml.files import is_asset_file, real, shown
 
-_MOST_KEPT = 64 * 2**20  # bytes of changes that can be undone
 _UNPORTABLE = re.compile(r'[<>:"|?*\x00-\x1f\ud800-\udfff]|[ .]$|^\.|(?i:^(con|prn|aux|nul|com\d|lpt\d)(\.|$))')
+
+
+def revision_of(data: bytes | None) -> str:
+    return hashlib.sha256(data or b"").hexdigest()[:24]
 
 
 @dataclass
@@ -38,17 +40,15 @@ class AssetFile:
 
     @cached_property
     def revision(self) -> str:
-        return hashlib.sha256(self.stored.data or b"").hexdigest()[:24]
+        return revision_of(self.stored.data)
 
 
 class AssetFiles:
-    """The files of some sources, by the names that diagnostics give them, and the changes that can be undone."""
+    """The files of some sources, by the names that diagnostics give them."""
 
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self.by_name: dict[str, AssetFile] = {}
-        self._changes: dict[int, list[Write]] = {}
-        self._numbers = count(1)
         self._written: dict[str, YamlText] = {}
 
     @property
@@ -57,7 +57,7 @@ class AssetFiles:
         return [*self.sources.disk_paths, *filter(None, [self.sources.local])]
 
     def use(self, sources: Sources) -> None:
-        """Have the next `read` take the files of other sources. Changes can still be undone."""
+        """Have the next `read` take the files of other sources."""
         self.sources = sources
         vars(self).pop("folder", None)
 
@@ -114,40 +114,20 @@ class AssetFiles:
             raise Refused(f"'{label}' is a link to a file that would not be read as assets")
         return shown(root / inner), AssetFile(StoredFile.read(root / inner))
 
-    def write(self, texts: Mapping[str, tuple[AssetFile, YamlText]]) -> int | None:
-        """Store new texts, all or none, and give the number of the change. A file that is left blank is deleted."""
+    def write(self, texts: Mapping[str, tuple[AssetFile, YamlText]]) -> list[Write]:
+        """Store new texts, all or none, and give the writes that took. A file that is left blank is deleted."""
         writes = [file.stored.changed_to(text.text) for file, text in texts.values() if text.text != file.stored.text]
         blank = {file.stored.path for file, text in texts.values() if not text.text.strip()}
         removable = {path for path in blank if path not in self.roots and not path.is_symlink()}
-        number = self._write([write._replace(after=None) if write.path in removable else write for write in writes])
+        writes = [write._replace(after=None) if write.path in removable else write for write in writes]
+        self.apply(writes)
         self._written = {name: text for name, (_, text) in texts.items()}
-        return number
+        return writes
 
-    def revert(self, change: int) -> int | None:
-        """Take a change back. That is a change too, and taking it back is a redo."""
-        if change not in self._changes:
-            raise Refused("this change is too old to be undone")
-        number = self._write(undoing(self._changes[change]))
-        del self._changes[change]
-        return number
-
-    def _write(self, writes: list[Write]) -> int | None:
-        if not writes:
-            return None
+    def apply(self, writes: list[Write]) -> None:
         for write in writes:
             self._confine(write.path)
         write_all(writes, self.folder)
-        number = next(self._numbers)
-        self._changes[number] = writes
-        sizes = {
-            key: sum(len(w.before or b"") + len(w.after or b"") for w in kept) for key, kept in self._changes.items()
-        }
-        excess = sum(sizes.values()) - _MOST_KEPT
-        for oldest in list(sizes)[:-1]:
-            if excess > 0:
-                excess -= sizes[oldest]
-                del self._changes[oldest]
-        return number
 
     def _confine(self, path: Path) -> Path:
         """The root that a path is in, once its links are followed. Raises `Refused`."""

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from treeai._assets.analysis import Analyzer
+from treeai._assets.analysis import Analysis, Analyzer
 from treeai._assets.assets import KINDS
 from treeai._core.collector import collector_paused
 from treeai._core.errors import AssetError
@@ -17,12 +17,15 @@ from treeai._studio.editor import naming, suggestions
 from treeai._studio.editor.changes import Changes
 from treeai._studio.editor.drawing import picture
 from treeai._studio.editor.files import AssetFiles
+from treeai._studio.editor.row_ids import RowIds
 from treeai._studio.editor.sheets import palette, sheet
 from treeai._studio.editor.snapshot import Snapshot
+from treeai._studio.editor.undoing import Steps
 from treeai._studio.editor.writing import block
 from treeai._studio.project import Project
 from treeai._studio.requests import Handler
 from treeai._yaml.edits.refusal import Refused
+from treeai._yaml.edits.text import YamlText
 from treeai._yaml.edits.writes import recover
 from treeai._yaml.files import read_file, shown
 from treeai._yaml.source import SourceFile
@@ -40,6 +43,8 @@ _CHANGES = (
     "extract",
     "paste",
     "revert",
+    "undo",
+    "redo",
 )
 _HEAD_START = 0.4  # seconds for the page to show an edit, before the debugger takes the processor to load it
 _KINDS = ("behavior_tree", "state_tree", "plan", "command", "unit", "capacity_policy", "scenario")  # offered first
@@ -56,10 +61,12 @@ class Editor:
         self._version = 0
         self._snapshot: Snapshot | None = None
         self._analyzer: Analyzer | None = None
-        self._changes = Changes(self._files, lambda: self._now)
+        self._row_ids = RowIds()
+        self._steps = Steps(self._files)
+        self._changes = Changes(self._files, self._steps, self._row_ids, lambda: self._now, self._trial)
         self._notices = self._recover()
-        views: list[Handler] = [self.version, self.assets, self.outline, self.form, self.palette, self.graph]
-        views += [self.copy, self.complete]
+        views: list[Handler] = [self.version, self.view, self.assets, self.outline, self.form, self.palette]
+        views += [self.graph, self.copy, self.complete, self.users]
         self.handlers = {f"edit.{view.__name__}": self._locked(view) for view in views}
         self.handlers |= {
             f"edit.{name}": self._locked(self._changing(getattr(self._changes, name))) for name in _CHANGES
@@ -69,6 +76,23 @@ class Editor:
         """A number that goes up when the bytes of any asset file have changed, or the plugins have."""
         return self._version
 
+    def view(
+        self, file: str | None, asset: int | None = None, row: int | None = None, document: int | None = None
+    ) -> dict[str, Any]:
+        """All that a page shows, of one moment: the `project`, the outline of an asset and the `form` of a row.
+
+        The asset and the row go by their ids, or else are the top of a `document`. What is gone is left out.
+        """
+        self._read()
+        found: dict[str, Any] = {"project": self.assets()}
+        paths = {id: path for path, id in self._now.ids(file).items()} if file else {}
+        top = paths.get(asset or 0) if document is None else (document,)
+        if file and top and top in paths.values():
+            found |= self.outline(file, int(top[0])) | {"document": top[0]}
+            if path := paths.get(row or 0) if document is None else top:
+                found["form"] = self.form(file, list(path))
+        return found
+
     def assets(self) -> dict[str, Any]:
         now = self._now
         kinds = [
@@ -76,13 +100,19 @@ class Editor:
             for kind in dict.fromkeys([*_KINDS, *KINDS])
         ]
         notices = [*self._notices, *now.other_problems()]
-        return {"version": self._version, "files": now.listing(), "kinds": kinds, "notices": notices}
+        stacks = {"can_undo": self._steps.done, "can_redo": self._steps.undone}
+        steps = {name: self._steps.first_free(stack) is not None for name, stack in stacks.items()}
+        return {"version": self._version, "files": now.listing(), "kinds": kinds, "notices": notices, **steps}
 
     @collector_paused()
     def outline(self, file: str, document: int) -> dict[str, Any]:
-        return {"rows": self._now.outline(file, document).rows, "revision": self._files.named(file).revision}
+        ids = self._now.ids(file)
+        rows = [{**row, "id": ids[row["path"]]} for row in self._now.outline(file, document).rows]
+        return {"rows": rows, "revision": self._files.named(file).revision}
 
-    def form(self, file: str, path: list[str | int]) -> dict[str, Any]:
+    def form(self, file: str, path: list[str | int], revision: str | None = None) -> dict[str, Any]:
+        if revision:
+            self._files.to_edit(file, revision)
         row = self._now.row(file, path)
         return sheet(self._now.outline(file, path[0]), row)
 
@@ -110,13 +140,25 @@ class Editor:
         suggest = suggestions.for_key if is_key else suggestions.for_value
         return suggest(self._now.completer, self._now.documents(file)[int(path[0])], place, before)
 
+    def users(self, file: str, revision: str, document: int) -> list[str]:
+        """What uses an asset, in words."""
+        self._files.to_edit(file, revision)
+        return naming.users(self._now, self._now.place(file, [document]))
+
     @property
     def _now(self) -> Snapshot:
         if self._snapshot is None:
-            texts = {name: file.stored.text for name, file in self._files.by_name.items()}
-            self._analyzer = self._analyzer or self._new_analyzer()
-            self._snapshot = Snapshot(self._files, self._analyzer.analyze(texts))
+            self._snapshot = Snapshot(self._files, self._analyze({}), self._row_ids)
         return self._snapshot
+
+    def _trial(self, file: str, text: YamlText) -> Snapshot:
+        """What would be known if a file had this text. It takes over the assets of all earlier snapshots."""
+        self._snapshot = None
+        return Snapshot(self._files, self._analyze({file: text.text}), RowIds())
+
+    def _analyze(self, changed: dict[str, str]) -> Analysis:
+        self._analyzer = self._analyzer or self._new_analyzer()
+        return self._analyzer.analyze({name: file.stored.text for name, file in self._files.by_name.items()} | changed)
 
     def _new_analyzer(self) -> Analyzer:
         sources = self._files.sources
@@ -138,9 +180,12 @@ class Editor:
 
     def _catch_up(self) -> None:
         version = self._project.version
-        if version == self._seen:
-            return
-        self._seen = version
+        if version != self._seen:
+            self._seen = version
+            self._read()
+
+    def _read(self) -> None:
+        """Take in the files as they are, even if the watcher has yet to notice a change."""
         if has_new_sources := self._files.sources is not self._project.sources:
             self._files.use(self._project.sources)
             self._analyzer = None
@@ -161,12 +206,13 @@ class Editor:
         @functools.wraps(change)
         def changing(**params: Any) -> Any:
             self._project.hold(_HEAD_START)
-            try:
-                answer = change(**params)
-            finally:
-                self._seen = None  # the watcher has yet to notice this write, or the one that it was refused for
+            self._read()
+            answer = change(**params)
             if answer["change"] is not None:
                 self._project.touch()
+                self._read()
+            if path := answer.pop("near", None) or answer.get("path"):
+                answer["at"] = self._now.nearest(answer["file"], path)
             return answer
 
         return changing

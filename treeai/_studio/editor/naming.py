@@ -8,6 +8,7 @@ from pathlib import Path
 from treeai._assets.assets import KINDS
 from treeai._assets.symbols import Symbol
 from treeai._core.names import normal, unknown
+from treeai._editing.addresses import described
 from treeai._editing.rename import Rename, rename
 from treeai._editing.rename_record import record_file, recorded
 from treeai._studio.editor.places import Place, kind_of
@@ -19,9 +20,33 @@ _FOLDERS = {"behavior_tree": "trees", "state_tree": "trees", "task": "trees", "s
 
 
 def is_name(place: Place) -> bool:
-    """Whether a place has the name of an asset or a state, which other places may use."""
-    is_record = place.parent is not None and not place.parent.form.role and not place.parent.is_body
-    return is_record and place.field is not None and place.field.name == "name"
+    """Whether a place has a name that other places may use: an asset's, a state's, an actor's or a loop's key."""
+    if place.parent is None or place.parent.form.role or place.field is None:
+        return False
+    if place.parent.is_body and place.parent.parent and (extension := place.parent.parent.extension):
+        return place.step in ("id", getattr(extension.traits, "binds", None))
+    return place.field.name in ("name", "id")
+
+
+def check_unused(snapshot: Snapshot, written: Item) -> None:
+    """Raise `Refused` if a name is in use. Once it was taken out, its uses could not follow it to a new one."""
+    symbol = _symbol(snapshot, written)
+    if symbol and any(used is symbol for _, used in snapshot.analysis.index.references):
+        raise Refused(f"'{symbol.name}' is in use, so it cannot be left empty. Type the new name, and its uses follow")
+
+
+def users(snapshot: Snapshot, asset: Place) -> list[str]:
+    """The other assets and files that name an asset."""
+    index = snapshot.analysis.index
+    name = asset.item.get(kind_of(asset.item)) if asset.item else None
+    symbol = _symbol(snapshot, name) if name else None
+    assets = [(one.span, one) for one in index.symbols if one.span and one.parent is None and one.kind != "shared"]
+    found = [at.file for at, used in index.unplaced if used is symbol]
+    for span in (span for span, used in index.references if used is symbol):
+        user = next((one for at, one in assets if at.file == span.file and at.start <= span.start < at.end), None)
+        if user is not symbol:
+            found.append(described(user) if user else span.file)
+    return list(dict.fromkeys(found))
 
 
 def renamed(snapshot: Snapshot, written: Item, name: str) -> Rename | None:

@@ -11,7 +11,7 @@ from treeai._core.errors import Diagnostic, Location
 from treeai._outline.outliner import node_kind
 from treeai._review.graphs.styles import STYLES
 from treeai._studio.editor.places import Place, kind_of
-from treeai._studio.editor.rearranging import inner_slots
+from treeai._studio.editor.rearranging import beside_key, inner_slots
 from treeai._yaml.edits.paths import Address
 from treeai._yaml.items import Item
 
@@ -81,6 +81,7 @@ class Outline:
                     "noun": part.form.noun,
                     "style": _style(part),
                     "accepts": accepted[kind],
+                    "is_beside": bool(beside_key(part)),
                     "problems": list(map(problem_data, problems)),
                     **wording(part),
                 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from treeai._behavior.reading import PLACES
 from treeai._behavior.traits import NodeTraits
@@ -38,12 +38,29 @@ def added(text: YamlText, slot: Place, index: int | None, choice: str) -> Edited
     return put(text, slot, block([value]) if slot.takes_many else value), _path_in(slot, 0)
 
 
-def moved(text: YamlText, part: Place, target: Place, where: str) -> Edited:
-    """Move a row "before", "after" or "into" another."""
+class Move(NamedTuple):
+    """A row's move from one path to another. Both are from before the move."""
+
+    source: Address
+    target: Address
+
+    def new_path(self, path: Address) -> Address:
+        """The path that any row or slot has after the move."""
+        if path[: len(self.source)] == self.source:
+            return (*_after_removal(self.target, self.source), *path[len(self.source) :])
+        shifted = _after_adding(path, self.target)
+        return _after_removal(shifted, _after_adding(self.source, self.target))
+
+
+def moved(text: YamlText, part: Place, target: Place, where: str) -> tuple[YamlText, Move]:
+    """Move a row "before", "after" or "into" another. A service that goes into a node is that node's service."""
     if target.path[: len(part.path)] == part.path:
         raise Refused("a row cannot be moved into itself")
-    rooms = (room for room in _rooms(target, where) if room[0].form.part and room[0].form.part.noun == part.form.noun)
-    slot, index = next(rooms, (None, 0))
+    rooms = list(_rooms(target, where))
+    if where == "into" and (key := beside_key(part)) and key in target.form.fields:
+        rooms = [(target.child(key), len(target.child(key).parts))]
+    fitting = (room for room in rooms if room[0].form.part and room[0].form.part.noun == part.form.noun)
+    slot, index = next(fitting, (None, 0))
     if slot is None or part.parent is None:
         raise Refused(f"this {part.form.noun} cannot go there")
     path = _path_in(slot, index)
@@ -51,9 +68,14 @@ def moved(text: YamlText, part: Place, target: Place, where: str) -> Edited:
         text = text.move(part.address, (*slot.address, index))
     else:
         text = insert(text, slot, index, Typed(text.text_of(part.address)))
-        source = after_insertion(part.path, path) if slot.takes_many else part.path
-        text = remove(text, place_in(text, part.forms, source))
-    return text, _after_removal(path, part.path)
+        text = remove(text, place_in(text, part.forms, _after_adding(part.path, path)))
+    return text, Move(part.path, path)
+
+
+def beside_key(part: Place) -> str:
+    """The modifier that holds a row, such as `services`, if one does."""
+    slot = part.parent if isinstance(part.step, int) and part.parent else part
+    return str(slot.step) if slot.is_beside else ""
 
 
 def wrapped(text: YamlText, node: Place, choice: str) -> Edited:
@@ -88,9 +110,8 @@ def replaced(text: YamlText, part: Place, choice: str) -> Edited:
         return text.add_key((*part.address, name), NOTHING), part.path
     if not part.entries:
         return put(text, part, name), part.path
-    old = part.child(part.kind)
     new = part.forms.body(part.forms.catalog.extensions[part.form.role].get(name))
-    lost = [place for place in old.contents(written_only=True) if place.step not in new.fields and not new.values]
+    lost = dropped(part, name)
     if any(place.is_slot and place.form.part and place.form.part.role == "node" for place in lost):
         raise Refused(f"'{name}' cannot take the children of '{part.kind}'. Move or delete them first")
     for place in lost:
@@ -100,6 +121,13 @@ def replaced(text: YamlText, part: Place, choice: str) -> Edited:
     if not old.is_empty and old.is_short and old.form.shorthand and old.form.shorthand != new.shorthand:
         text = text.expand(old.address, {}, old.form.shorthand)
     return text.rename_key(old.address, name) if part.entries else text.set(part.address, name), part.path
+
+
+def dropped(part: Place, kind: str) -> list[Place]:
+    """The parameters of a row that another kind does not take."""
+    new = part.forms.body(part.forms.catalog.extensions[part.form.role].get(kind))
+    written = part.child(part.kind).contents(written_only=True) if part.kind and not new.values else ()
+    return [place for place in written if place.step not in new.fields]
 
 
 def copied_text(text: str) -> YamlText:
@@ -168,6 +196,10 @@ def _is_list(slot: Place) -> bool:
 
 def _path_in(slot: Place, index: int) -> Address:
     return (*slot.path, index) if slot.takes_many else slot.path
+
+
+def _after_adding(path: Address, added: Address) -> Address:
+    return after_insertion(path, added) if isinstance(added[-1], int) else path
 
 
 def _after_removal(path: Address, removed: Address) -> Address:

@@ -15,6 +15,8 @@ from treeai._studio.editor.files import AssetFiles
 from treeai._studio.editor.forms import Forms
 from treeai._studio.editor.outlines import Outline, problem_data
 from treeai._studio.editor.places import Place, kind_of
+from treeai._studio.editor.row_ids import RowIds
+from treeai._yaml.edits.paths import Address
 from treeai._yaml.edits.refusal import Refused
 from treeai._yaml.items import Item
 
@@ -22,12 +24,14 @@ from treeai._yaml.items import Item
 class Snapshot:
     """An analysis of the files, and the outlines that have been asked for."""
 
-    def __init__(self, files: AssetFiles, analysis: Analysis) -> None:
+    def __init__(self, files: AssetFiles, analysis: Analysis, row_ids: RowIds) -> None:
         self.files = files
         self.analysis = analysis
         self.forms = Forms(analysis.linker.catalog)
         self.completer = Completer(analysis)
         self._outlines: dict[tuple[str, object], Outline] = {}
+        self._row_ids = row_ids
+        self._ids: dict[str, dict[Address, int]] = {}
 
     def documents(self, file: str) -> list[Item]:
         """A file's documents, as far as they can be read. Raises `Refused`."""
@@ -48,6 +52,28 @@ class Snapshot:
         if (file, document) not in self._outlines:
             self._outlines[file, document] = Outline(top, self._problems.get((file, document), ()))
         return self._outlines[file, document]
+
+    def ids(self, file: str) -> dict[Address, int]:
+        """The id of each of a file's rows, by its path. A file that is gone or cannot be read has none."""
+        if file not in self._ids:
+            try:
+                outlines = [self.outline(file, index) for index in range(len(self.documents(file)))]
+            except Refused:
+                return {}
+            is_whole = bool(outlines) and (file, None) not in self._problems
+            self._ids[file] = self._row_ids.follow(file, self.files.by_name[file].revision, outlines, is_whole)
+        return self._ids[file]
+
+    def nearest(self, file: str, path: Address) -> dict[str, Any] | None:
+        """The ids of the `row` at a path and of its `asset`. If there is none, the row before or above stands in."""
+        ids = self.ids(file)
+        while path:
+            step = path[-1]
+            for near in (path, (*path[:-1], step - 1)) if isinstance(step, int) else (path,):
+                if near in ids:
+                    return {"file": file, "asset": ids[near[:1]], "row": ids[near]}
+            path = path[:-1]
+        return None
 
     def entry(self, document: Item) -> Entry | None:
         """What reading a document gave, if it is an asset."""

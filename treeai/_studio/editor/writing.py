@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,7 +16,6 @@ from treeai._yaml.edits.typed import Typed
 from treeai._yaml.items import Item
 
 NOTHING = Typed("")
-_COMMENTS_ABOVE = re.compile(r"\A(?:#.*\n)+")
 
 
 def place_in(text: YamlText, forms: Forms, path: Address) -> Place:
@@ -39,10 +37,16 @@ def flow(value: list[Any] | dict[str, Any]) -> Typed:
 
 def staying(text: YamlText, address: Address) -> Typed:
     """A value that is to go inside what replaces it. The comments above and beside it stay where they are."""
-    own = _COMMENTS_ABOVE.sub("", text.text_of(address))
+    own = text.inner_text_of(address)
     reading = Reading(own)
     root = reading.document(0).root if reading.data else None
     return Typed(own[: root.end] if root and root.style not in ("|", ">") and not root.is_block else own)
+
+
+def keeping_comments(before: YamlText, after: YamlText, place: Place) -> YamlText:
+    """An edited text, in which the comments that lost their lines are above a place, or above what is left of it."""
+    lost = before.comments_lost_in(after)
+    return after.with_comments(place_in(after, place.forms, place.path).address, lost) if lost else after
 
 
 def put(text: YamlText, place: Place, value: Any) -> YamlText:

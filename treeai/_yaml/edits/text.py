@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -12,7 +14,7 @@ from typing import Any
 from treeai._core.errors import Location
 from treeai._core.names import normal
 from treeai._yaml.edits import blocks, documents, flows
-from treeai._yaml.edits.layout import Layout
+from treeai._yaml.edits.layout import COMMENT, Layout, indented
 from treeai._yaml.edits.nodes import Node, Reading, Unreadable
 from treeai._yaml.edits.paths import (
     Address,
@@ -173,6 +175,39 @@ class YamlText:
     def text_of(self, address: Address) -> str:
         """A value as `copy` gives it, but without its dash or key: text for `Typed`."""
         return taken(*self._standalone(address)).alone()
+
+    def inner_text_of(self, address: Address) -> str:
+        """As `text_of`, without the comments above the entry and beside its key or dash."""
+        piece = taken(*self._standalone(address), with_above=False)
+        return replace(piece, above=(), beside="" if piece.block else piece.beside).alone()
+
+    def comments_lost_in(self, edited: YamlText) -> list[str]:
+        """The comments that this text has and an edited one lacks, in their order."""
+        if not Counter(COMMENT.findall(self._layout.text)) - Counter(COMMENT.findall(edited._layout.text)):
+            return []  # which is quicker to tell, though it takes a '#' in a text for a comment too
+        before = Counter(self.comments)
+        after = Counter(edited.comments)
+        joined = "\n".join(after - before) + "\n"  # two comments may have come to share a line
+        return [one for one in (before - after).elements() if not re.search(rf"{re.escape(one)}(\s+#|\n)", joined)]
+
+    @property
+    def comments(self) -> list[str]:
+        roots = [self._reading.document(index).root for index in range(len(self.data))]
+        whole = Node(0, len(self._layout.text), list, "", "", None, None, children=roots)
+        return [comment.rstrip() for comment in self._layout.comments_in(whole)]
+
+    def with_comments(self, address: Address, comments: Sequence[str]) -> YamlText:
+        """Put comments above an entry or, if it is not there, above the nearest that would hold it."""
+        node = self._reading.document(int(address[0])).root
+        with suppress(Refused):
+            for depth in range(2, len(address) + 1):
+                node = self._node(address[:depth])
+        while node.parent and node.in_flow:
+            node = node.parent
+        start = self._layout.start(node)
+        line = self._layout.before(start)
+        lines = indented("".join(f"{comment}\n" for comment in comments), len(line) - len(line.lstrip()))
+        return self._checked([Splice(start - len(line), start - len(line), lines)], self.data, address)
 
     def paste(self, address: Address, text: str, index: int | None = None, order: Sequence[str] = ()) -> YamlText:
         """Add copied entries to the mapping at the address, or copied items or any one value to the list there."""

@@ -1,95 +1,91 @@
 // What the person can do to the selected row and to the project, whether by a button or by a key.
 
 import { el } from "../replay/dom.js";
-import { ask, choose } from "./dialogs.js";
+import { ask, choose, confirm } from "./dialogs.js";
 import { isInList, nameOf, sibling } from "./rows.js";
 
 const ROLE_ORDER = ["node", "control", "task", "mock"];
 
-/** Each method is for use within `session.run`, and is given the check that nobody else has changed the file. */
+/** Each method is for use within `session.run`. */
 export class Actions {
   constructor(root, session, panels) {
     Object.assign(this, { root, session, panels });
   }
 
   /** The palette for a row: what goes in it, and then what goes after it. */
-  async add(check) {
+  async add() {
     const { form } = this.session;
     const own = form.slots.filter((slot) => !slot.is_beside);
     const main = own.find((slot) => slot.role && slot.takes_many) ?? own.find((slot) => slot.role === "node");
     const isLeaf = form.role === "node" && !form.has_children;
-    if (isLeaf && form.list) return this.addAfter(check, form.slots);
+    if (isLeaf && form.list) return this.addAfter(form.slots);
     const entries = form.slots.filter((slot) => slot !== main || !slot.role).map((slot) => slotEntry(slot, "in"));
     if (form.list) entries.push({ ...slotEntry(form.list, "after"), index: form.path.at(-1) + 1 });
-    if (!own.length && form.list?.role) return this.addAfter(check, form.slots);
+    if (!own.length && form.list?.role) return this.addAfter(form.slots);
     if (!entries.length && !main) throw new Error("Nothing can be added here");
     const listed = main ? (await this.#palette(main.role)).map((entry) => ({ ...entry, slot: main })) : [];
     const isRecord = ({ slot }) => !slot.role;
     const all = [...entries.filter(isRecord), ...listed, ...entries.filter((entry) => !isRecord(entry))];
-    return this.#addOne(check, `Add to ${nameOf(form)}`, all);
+    return this.#addOne(`Add to ${nameOf(form)}`, all);
   }
 
-  async addAfter(check, slots = []) {
+  async addAfter(slots = []) {
     const { form } = this.session;
     if (!form.list) throw new Error(`Nothing can go after this ${form.noun}, since it is not in a list`);
     const place = { slot: form.list, index: form.path.at(-1) + 1 };
-    if (!form.list.role) return this.#put(check, place);
+    if (!form.list.role) return this.#put(place);
     const listed = (await this.#palette(form.list.role)).map((entry) => ({ ...entry, ...place }));
-    return this.#addOne(check, `Add after ${nameOf(form)}`, [...listed, ...slots.map((slot) => slotEntry(slot, "in"))]);
+    return this.#addOne(`Add after ${nameOf(form)}`, [...listed, ...slots.map((slot) => slotEntry(slot, "in"))]);
   }
 
-  async addTo(check, slot, index = null) {
-    if (!slot.role) return this.#put(check, { slot, index });
+  async addTo(slot, index = null) {
+    if (!slot.role) return this.#put({ slot, index });
     const listed = (await this.#palette(slot.role)).map((entry) => ({ ...entry, slot, index }));
     if (!listed.length) throw new Error(`No ${slot.noun} is registered. A plugin can add one`);
-    return this.#addOne(check, `Add to ${slot.key.replaceAll("_", " ")}`, listed);
+    return this.#addOne(`Add to ${slot.key.replaceAll("_", " ")}`, listed);
   }
 
-  async #addOne(check, title, entries) {
+  async #addOne(title, entries) {
     const entry = await this.#choose(title, entries);
-    if (entry) await (entry.isSlot ? this.addTo(check, entry.slot, entry.index) : this.#put(check, entry));
+    if (entry) await (entry.isSlot ? this.addTo(entry.slot, entry.index) : this.#put(entry));
   }
 
-  async #put(check, { slot, index = null, name = "" }) {
-    check();
+  async #put({ slot, index = null, name = "" }) {
     await this.session.edit("add", { path: slot.path, choice: name, index });
     this.#fillIn(!slot.role);
   }
 
-  async wrap(check) {
+  async wrap() {
     const { form } = this.session;
     const controls = (await this.#palette("node")).filter((entry) => entry.has_children);
-    await this.#retype(check, "wrap", `Wrap ${nameOf(form)} in`, controls);
+    await this.#retype("wrap", `Wrap ${nameOf(form)} in`, controls);
   }
 
-  async replace(check) {
+  async replace() {
     const { form, row } = this.session;
     const hasNodes = form.has_children && row.children.length > 0;
     const fitting = (await this.#palette(form.role)).filter((entry) => entry.has_children || !hasNodes);
     const others = fitting.filter(({ name }) => name !== form.kind);
-    await this.#retype(check, "replace", `Replace ${nameOf(form)} with`, others);
+    await this.#retype("replace", `Replace ${nameOf(form)} with`, others);
   }
 
-  async #retype(check, method, title, entries) {
+  async #retype(method, title, entries) {
     const entry = await this.#choose(title, entries);
     if (!entry) return;
-    check();
     await this.session.edit(method, { path: this.session.row.path, choice: entry.name });
     this.#fillIn(false);
   }
 
   /** It is not awaited, since its dialog's own request must be able to run. */
-  extract(check) {
+  extract() {
     const { session } = this;
     const name = el("input", { type: "text", value: session.form.title, required: "" });
     const note = el(
       "p.note",
       "The node moves to a new behavior tree in this file, which is given the keys that it uses.",
     );
-    const submit = () => {
-      check();
-      return session.edit("extract", { path: session.row.path, name: name.value.trim() });
-    };
+    const { row } = session;
+    const submit = () => session.edit("extract", { path: session.current(row).path, name: name.value.trim() });
     this.#ask(`Extract ${nameOf(session.form)} as a subtree`, { Name: name }, "Extract", submit, note);
   }
 
@@ -125,28 +121,51 @@ export class Actions {
   async find() {
     const { session } = this;
     const entries = session.project.files.flatMap(({ name: file, label, assets }) =>
-      assets.map(({ kind, name }, document) => ({ name, tag: kind.replace("_", " "), help: label, file, document })),
+      assets.map(({ kind, name }, document) => ({
+        name,
+        tag: kind.replace("_", " "),
+        help: label,
+        file,
+        kind,
+        document,
+      })),
     );
     const entry = await this.#choose("Open an asset", entries);
-    if (entry) await session.open(entry.file, entry.document);
+    if (entry) await session.open(entry.file, entry);
   }
 
-  async delete(check) {
-    check();
+  async delete() {
     const { session } = this;
     const { row } = session;
-    const next = sibling(row, 1) ? row : (sibling(row, -1) ?? row.parent ?? row);
-    await session.edit("delete", { path: row.path }, next.path);
+    if (!row.parent && !(await this.#mayDeleteAsset(row))) return;
+    await session.edit("delete", { path: row.path });
     if (!row.parent) session.say(`Deleted the ${row.noun} ${row.title}. Undo brings it back.`);
   }
 
-  move(check, row, target, where) {
-    check();
-    return this.session.edit("move", { path: row.path, target: target.path, where });
+  async #mayDeleteAsset({ noun, title, path }) {
+    const { session } = this;
+    const users = await session.ask("users", { document: path[0] });
+    const words = users.length
+      ? [
+          el("p", "These use it, and will have errors without it:"),
+          el(
+            "ul.edit-users",
+            users.map((one) => el("li", one)),
+          ),
+        ]
+      : el("p", "No other asset uses it. Your game's code may.");
+    const isSure = await session.waitingFor(confirm(this.root, `Delete the ${noun} ${title}?`, "Delete", words));
+    this.panels.tree.focus();
+    return isSure;
+  }
+
+  move(row, target, where) {
+    const { session } = this;
+    return session.edit("move", { path: session.current(row).path, target: session.current(target).path, where });
   }
 
   /** Move the row up or down its list, out after its parent, or into the row before it. */
-  nudge(check, direction) {
+  nudge(direction) {
     const { row } = this.session;
     const [target, where] = {
       up: [sibling(row, -1), "before"],
@@ -154,28 +173,26 @@ export class Actions {
       out: [row.parent && isInList(row.parent) && row.parent, "after"],
       in: [sibling(row, -1), "into"],
     }[direction];
-    return target && this.move(check, row, target, where);
+    return target && this.move(row, target, where);
   }
 
   async copy() {
-    await navigator.clipboard.writeText(await this.session.copy());
+    await navigator.clipboard.writeText(await this.session.ask("copy", { path: this.session.row.path }));
     this.session.say(`Copied ${nameOf(this.session.row)} as YAML.`);
   }
 
-  async cut(check) {
+  async cut() {
     await this.copy();
-    await this.delete(check);
+    await this.delete();
   }
 
-  paste(check, text) {
-    check();
+  paste(text) {
     return this.session.edit("paste", { path: this.session.row.path, text });
   }
 
-  async duplicate(check) {
+  async duplicate() {
     const { session } = this;
-    const text = await session.copy();
-    check();
+    const text = await session.ask("copy", { path: session.row.path });
     await session.edit("paste", { path: session.row.path, text, where: "after" });
   }
 
@@ -207,6 +224,7 @@ export class Actions {
           await request();
         } catch (error) {
           reason = error.message;
+          this.session.surprise(reason);
         }
       });
       return reason;

@@ -2,7 +2,7 @@
 
 import { button, el, fill } from "../replay/dom.js";
 
-export function assetList(session, afterClick) {
+export function assetList(session, onClick) {
   const element = el("nav.edit-assets", { "aria-label": "Assets" });
   let shown = null;
   session.addEventListener("assets", () => {
@@ -18,8 +18,9 @@ export function assetList(session, afterClick) {
   element.addEventListener("click", ({ target }) => {
     const { file, document } = target.closest("button")?.dataset ?? {};
     if (file === undefined) return;
-    session.run(() => session.open(file, Number(document)));
-    afterClick();
+    const asset = session.project.files.find(({ name }) => name === file).assets[document];
+    onClick();
+    session.run(() => session.open(file, { ...asset, document: Number(document) }));
   });
   return element;
 }

@@ -2,76 +2,71 @@
 
 import { isInList } from "./rows.js";
 
-/** The commands that put the cursor in a text box. */
-export const LEAD_TO_TYPING = ["A", "Shift+A", "W", "R", "E", "F2", "Enter", "N", "O"];
-
 const hasRow = ({ form }) => Boolean(form);
 const isNode = ({ form }) => form?.role === "node";
 
 /**
- * Each has its `keys`, `help`, and `run(check)`, which is called in its turn. One with a `label` has a button, and one
+ * Each has its `keys`, `help`, and `run()`, which is called in its turn. One with a `label` has a button, and one
  * with `when` applies only while that holds.
  */
 export function commandsFor(session, actions, panels) {
   const { tree, form, graph } = panels;
   const step = (by) => () => {
     const { shown } = tree;
-    return session.select(shown[Math.min(Math.max(shown.indexOf(session.row) + by, 0), shown.length - 1)]);
+    // After its row is gone, the selection goes on from between that row's neighbours.
+    const from = session.row
+      ? shown.indexOf(session.row)
+      : shown.filter((row) => row.index < session.index).length - 0.5;
+    const to = by < 0 ? Math.ceil(from + by) : Math.floor(from + by);
+    return session.select(shown[Math.min(Math.max(to, 0), shown.length - 1)]);
   };
-  const isOpen = (row) => row.children.length > 0 && session.folds.get(row.key) !== false;
+  const isOpen = (row) => row.children.length > 0 && !session.folded.has(row.id);
   const left = () => (isOpen(session.row) ? tree.fold(session.row, false) : session.select(session.row.parent));
   const right = () => (isOpen(session.row) ? session.select(session.row.children[0]) : tree.fold(session.row, true));
-  const nudge = (direction) => (check) => actions.nudge(check, direction);
+  const nudge = (direction) => () => actions.nudge(direction);
   const command = (keys, help, run, when = hasRow, label = null) => ({ keys, help, run, when, label });
   const always = () => true;
+  // The keys work even while the button is off, and then say why.
+  const history = (keys, label, method = label.toLowerCase()) => ({
+    ...command(keys, label, () => session.change(method), always, label),
+    isOffered: ({ project }) => project[`can_${method}`],
+  });
   return [
-    command(["A", "Insert"], "Add in this row, or after a leaf", (check) => actions.add(check), hasRow, "Add"),
-    command(["Shift+A"], "Add after this row", (check) => actions.addAfter(check)),
-    command(["W"], "Wrap this node in another", (check) => actions.wrap(check), isNode, "Wrap"),
+    command(["A", "Insert"], "Add in this row, or after a leaf", () => actions.add(), hasRow, "Add"),
+    command(["Shift+A"], "Add after this row", () => actions.addAfter()),
+    command(["W"], "Wrap this node in another", () => actions.wrap(), isNode, "Wrap"),
     command(
       ["R"],
       "Replace its kind",
-      (check) => actions.replace(check),
+      () => actions.replace(),
       ({ form }) => Boolean(form?.role),
       "Replace",
     ),
-    command(["E"], "Extract this node as a subtree", (check) => actions.extract(check), isNode, "Extract"),
+    command(["E"], "Extract this node as a subtree", () => actions.extract(), isNode, "Extract"),
     command(["F2"], "Rename, with every use", () => actions.rename()),
     command(["Ctrl+C"], "Copy as YAML", () => actions.copy()),
-    command(["Ctrl+X"], "Cut", (check) => actions.cut(check)),
+    command(["Ctrl+X"], "Cut", () => actions.cut()),
     command(["Ctrl+V"], "Paste in or after this row", null),
     command(
       ["Ctrl+D"],
       "Duplicate",
-      (check) => actions.duplicate(check),
+      () => actions.duplicate(),
       ({ row }) => row && (isInList(row) || !row.parent),
       "Duplicate",
     ),
-    command(["Delete", "Backspace"], "Delete", (check) => actions.delete(check), hasRow, "Delete"),
-    command(
-      ["Ctrl+Z"],
-      "Undo",
-      () => session.undo(),
-      ({ done }) => done.length > 0,
-      "Undo",
-    ),
-    command(
-      ["Ctrl+Y", "Ctrl+Shift+Z"],
-      "Redo",
-      () => session.redo(),
-      ({ undone }) => undone.length > 0,
-      "Redo",
-    ),
+    command(["Delete", "Backspace"], "Delete", () => actions.delete(), hasRow, "Delete"),
+    history(["Ctrl+Z"], "Undo"),
+    history(["Ctrl+Y", "Ctrl+Shift+Z"], "Redo"),
     command(["Alt+↑"], "Move up", nudge("up")),
     command(["Alt+↓"], "Move down", nudge("down")),
     command(["Alt+←"], "Move out of its parent", nudge("out")),
     command(["Alt+→"], "Move into the row before", nudge("in")),
-    command(["↑"], "Select the row above", step(-1)),
-    command(["↓"], "Select the row below", step(1)),
+    command(["↑"], "Select the row above", step(-1), always),
+    command(["↓"], "Select the row below", step(1), always),
     command(["←"], "Fold, or select the parent", left),
     command(["→"], "Unfold", right),
-    command(["Home"], "Select the first row", step(-Infinity)),
-    command(["End"], "Select the last row", step(Infinity)),
+    command(["Home"], "Select the first row", step(-Infinity), always),
+    command(["End"], "Select the last row", step(Infinity), always),
     command(["Enter"], "Go to the form. Escape comes back", () => form.focusFirst()),
     command(["N"], "New asset", () => actions.create(), always),
     command(["O"], "Open an asset by name", () => actions.find(), always),

@@ -1,4 +1,4 @@
-// The palette, and the dialogs that ask for a name.
+// The palette, and the dialogs that ask for a name or for a yes.
 
 import { button, el, fill } from "../replay/dom.js";
 import { prose } from "./elements.js";
@@ -15,6 +15,11 @@ function show(root, name, onClose, ...children) {
     onClose();
   };
   dialog.addEventListener("close", close);
+  dialog.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || event.isComposing) return;
+    event.preventDefault();
+    close(); // at once, and also for a key that was typed ahead
+  });
   dialog.addEventListener("mousedown", ({ target }) => target === dialog && close());
   root.append(dialog);
   dialog.showModal();
@@ -113,6 +118,20 @@ export function ask(root, title, inputs, action, submit, ...more) {
       problem.textContent = reason ?? "";
       isDone = !reason;
       if (isDone) close();
+    });
+  });
+}
+
+/** Ask whether to do something. The focus is on Cancel, so that a stray Enter does no harm. */
+export function confirm(root, title, action, ...children) {
+  return new Promise((resolve) => {
+    const cancel = button("", { autofocus: "" }, "Cancel");
+    const yes = button(".is-primary", {}, action);
+    const close = show(root, title, () => resolve(false), children, el("div.edit-buttons", cancel, yes));
+    cancel.addEventListener("click", close);
+    yes.addEventListener("click", () => {
+      resolve(true);
+      close();
     });
   });
 }

@@ -1,25 +1,41 @@
 // The fields of a form. Each lasts as long as its row is selected, so that the cursor and a draft outlive a refresh.
 
 import { button, el, fill } from "../replay/dom.js";
-import { arrange, problemLines } from "./elements.js";
+import { arrange, problemLines, withThoseInUse } from "./elements.js";
 import { Input } from "./input.js";
 
 /** A field for the server's data: the old one if that is of the right sort, or else a new one. */
 export function fieldFor(data, panel, old) {
   const Sort = data.entries ? MappingField : data.slot ? RowsField : TextField;
+  if (old?.isInUse && !(old instanceof Sort)) return old;
   const field = old instanceof Sort ? old : new Sort(panel, data);
+  field.form = panel.session.form;
   field.show(data);
   return field;
 }
+
+const overtaken = (text) => `Someone has changed this to "${text}"`;
 
 class Field {
   element = el("div.edit-value");
   problems = el("div");
   refusal = null;
+  /** The server's form that last had it. Once there is a newer one, it is gone from the file. */
+  form = null;
 
   constructor(panel) {
     this.panel = panel;
     this.session = panel.session;
+  }
+
+  get isInUse() {
+    return this.inputs.some((input) => input.isInUse);
+  }
+
+  /** Throw unless the field is still in the file. Only then does its path lead to it. */
+  check() {
+    const { form } = this.session;
+    if (this.form !== form) throw new Error(this.session.whyGone(form ? "field" : this.form.noun));
   }
 
   /** A text box whose text makes the request that `request(text)` gives. */
@@ -28,7 +44,8 @@ class Field {
     const owner = {
       suggest: (before) =>
         session.call("complete", { file: session.file, path: this.data.path, before, is_key: isKey }),
-      write: (text, input) => this.#write(() => request(text), text, input),
+      write: (text, input, isAside) => this.#write(() => request(text), text, input, isAside),
+      run: (task) => session.run(task),
       explain: ({ summary, help }) => panel.explain(summary, help),
       done,
       leave: () => {
@@ -40,18 +57,31 @@ class Field {
     return new Input(owner, isProse);
   }
 
-  async #write(request, text, input) {
+  async #write(request, text, input, isAside) {
+    const { session } = this;
+    const { stored } = input;
+    const seen = session.foreignChanges;
+    const attempt = async () => {
+      this.check();
+      if (session.foreignChanges !== seen && input.stored !== stored) throw new Error(overtaken(input.stored));
+      await session.edit(...request());
+    };
     let isWritten = false;
-    await this.session.runOnSeen(async (checkUnchanged) => {
+    await session[isAside ? "runAside" : "run"](async () => {
+      this.refusal = null;
+      const { foreignChanges } = session;
       try {
-        this.refusal = null;
-        checkUnchanged();
-        await this.session.edit(...request());
+        // A save that the page had not seen yet is no reason to refuse, if it has left this field alone.
+        await attempt().catch((error) =>
+          session.foreignChanges === foreignChanges ? Promise.reject(error) : attempt(),
+        );
         isWritten = true;
-      } catch (error) {
-        this.refusal = `Not written: ${error.message}. Enter tries again, and Escape gives it up.`;
+      } catch ({ message }) {
+        const advice = this.form === session.form ? "Enter tries again, and Escape gives it up" : "Escape gives it up";
+        this.refusal = `Not written: ${message}. ${advice}.`;
         if (input.box.isConnected) this.showProblems();
-        else this.session.say(`Not written: ${error.message}`, "error", text);
+        else session.say(`Not written: ${message}`, "error", text);
+        session.surprise(`Not written: ${message}`);
       }
     });
     return isWritten;
@@ -72,7 +102,12 @@ class TextField extends Field {
     const isProse = key === "description" || text.includes("\n");
     this.input = this.inputFor((typed) => ["set", { path: this.data.path, text: typed }], { isProse });
     this.more = button(".edit-small", { tabindex: 0 }, "…");
-    this.more.addEventListener("click", () => panel.add(this.data.longhand));
+    this.more.addEventListener("click", () =>
+      this.session.run(() => {
+        this.check();
+        return panel.add(this.data.longhand);
+      }),
+    );
     this.element.append(el("div.edit-line", this.input.element, this.more), this.problems);
   }
 
@@ -84,7 +119,8 @@ class TextField extends Field {
     this.data = data;
     const { box } = this.input;
     if (this.input.show(data.text)) {
-      this.refusal = `Someone has changed this to "${data.text}". Enter writes yours over it, and Escape keeps theirs.`;
+      this.refusal = `${overtaken(data.text)}. Enter writes yours over it, and Escape keeps theirs.`;
+      this.session.surprise(overtaken(data.text));
     }
     box.placeholder = data.default || (data.is_list ? "items, with commas between" : data.type);
     box.ariaLabel = data.key;
@@ -150,11 +186,10 @@ class MappingField extends Field {
     this.data = data;
     const keys = data.entries.map(({ key }) => key);
     const old = this.#entries;
-    // A key that has been renamed keeps its line.
-    const entryOf = (key, index) =>
-      old.find((entry) => entry.key === key) ??
-      (old.length === keys.length && !keys.includes(old[index].key) && old[index]);
-    this.#entries = data.entries.map((inner, index) => this.#shown(entryOf(inner.key, index) || this.#entry(), inner));
+    const entryOf = (key) =>
+      old.find((entry) => entry.key === key) ?? old.find((entry) => entry.newKey === key && !keys.includes(entry.key));
+    const entries = data.entries.map((inner) => this.#shown(entryOf(inner.key) ?? this.#entry(), inner));
+    this.#entries = withThoseInUse(entries, old, ({ name, value }) => name.isInUse || value.isInUse);
     arrange(
       this.#list,
       this.#entries.map(({ element }) => element),
@@ -169,11 +204,15 @@ class MappingField extends Field {
 
   #entry() {
     const entry = { element: el("div.edit-entry"), remove: button(".edit-small", {}, "×") };
-    const request = (text) => ["name_key", { path: this.data.path, old: entry.key, new: text.trim() }];
+    const request = (text) => {
+      entry.value.check();
+      entry.newKey = text.trim(); // so that it keeps its line
+      return ["name_key", { path: this.data.path, old: entry.key, new: entry.newKey }];
+    };
     entry.name = this.inputFor(request, { isKey: true, done: () => entry.value.focus() });
     entry.remove.addEventListener("click", () =>
-      this.session.runOnSeen(async (checkUnchanged) => {
-        checkUnchanged();
+      this.session.run(async () => {
+        entry.value.check();
         await this.session.edit("delete", { path: entry.value.data.path });
         this.panel.leave();
       }),
@@ -182,7 +221,7 @@ class MappingField extends Field {
   }
 
   #shown(entry, data) {
-    entry.key = data.key;
+    Object.assign(entry, { key: data.key, newKey: null });
     entry.name.show(data.key);
     entry.name.box.ariaLabel = `The key ${data.key}`;
     entry.remove.ariaLabel = entry.remove.title = `Remove ${data.key}`;

@@ -1,7 +1,7 @@
 // The form panel: the selected row's fields, what can be added to it, and help for whatever is in focus.
 
 import { button, el, fill } from "../replay/dom.js";
-import { arrange, problemLines, prose } from "./elements.js";
+import { arrange, problemLines, prose, withThoseInUse } from "./elements.js";
 import { fieldFor } from "./fields.js";
 
 const MOST_OPEN = 11; // in a larger group, a field without a value is only a button until it is asked for
@@ -22,15 +22,20 @@ export class FormPanel {
   #lines = new Map();
   #asked = new Set();
   #visit = null;
+  #gone = el("p.edit-gone.edit-problem.warning", { hidden: "" });
+  #shown = null; // the last form that was drawn, which stays if its row goes
+  #toOutline;
 
-  /** `add(slot)` adds a row, and `leave()` gives the focus back to the outline. */
-  constructor(session, add, leave) {
-    Object.assign(this, { session, add, leave });
+  /** `add(slot)` adds a row, and `toOutline()` gives the focus back to the outline. */
+  constructor(session, add, toOutline) {
+    Object.assign(this, { session, add });
+    this.#toOutline = toOutline;
+    this.element.prepend(this.#gone);
     session.addEventListener("form", () => this.#draw());
     this.element.addEventListener("click", ({ target }) => {
       const { field, slot } = target.closest("button")?.dataset ?? {};
       if (field) this.reveal(field);
-      if (slot) add(session.form.slots[slot]);
+      if (slot) this.#addTo(this.#shown.slots[slot]);
     });
     for (const name of ["focusin", "mouseover"]) {
       this.element.addEventListener(name, ({ target }) => {
@@ -43,6 +48,22 @@ export class FormPanel {
 
   get hasDraft() {
     return this.#drafts().length > 0;
+  }
+
+  /** Go back to the outline. A field that stayed only because it was in use goes. */
+  leave() {
+    this.#toOutline();
+    this.#draw();
+  }
+
+  #addTo({ key, is_beside }) {
+    const { session } = this;
+    const visit = this.#visit;
+    session.run(() => {
+      const slot = session.form?.slots.find((one) => one.key === key && one.is_beside === is_beside);
+      if (!slot || visit !== session.visit) throw new Error(session.whyGone(this.#shown.noun));
+      return this.add(slot);
+    });
   }
 
   explain(summary, help) {
@@ -95,10 +116,18 @@ export class FormPanel {
       this.#visit = visit;
       this.#lines = new Map();
       this.#asked.clear();
+      this.#shown = null;
       this.#body.scrollTop = 0;
       this.explain("", HINT);
     }
-    this.element.hidden = !form;
+    this.#shown = form ?? this.#shown;
+    this.element.hidden = !this.#shown;
+    this.element.classList.toggle("is-gone", !form);
+    this.#gone.hidden = Boolean(form);
+    if (!form && this.#shown) {
+      this.#gone.textContent = `${this.session.whyGone(this.#shown.noun)}.`;
+      return;
+    }
     const old = this.#lines;
     this.#lines = new Map();
     const wanted = this.#groups.map((one, index) => this.#group(one, form?.fields ?? [], index === 1, old));
@@ -109,7 +138,7 @@ export class FormPanel {
     }
     for (const [index, { list }] of this.#groups.entries()) arrange(list, wanted[index]);
     if (form) this.#drawAround(form);
-    if (hadFocus && !this.element.contains(document.activeElement)) this.leave();
+    if (hadFocus && !this.element.contains(document.activeElement)) this.#toOutline();
   }
 
   #drawAround(form) {
@@ -138,21 +167,28 @@ export class FormPanel {
       this.#asked.has(idOf(data)) ||
       old.has(idOf(data));
     const closed = fields.filter((data) => !isOpen(data));
-    element.hidden = fields.length === 0;
     fill(
       chips,
       closed.map((data) => button(".edit-chip", { "data-field": idOf(data) }, `+ ${data.key}`)),
     );
-    return fields.filter(isOpen).map((data) => {
+    const lines = fields.filter(isOpen).map((data) => {
       const id = idOf(data);
-      const line = old.get(id) ?? { label: el("label", data.key), element: el("div.edit-field", { "data-field": id }) };
+      const line = old.get(id) ?? {
+        id,
+        label: el("label", data.key),
+        element: el("div.edit-field", { "data-field": id }),
+      };
       line.field = fieldFor(data, this, line.field);
       line.label.onclick = () => line.field.focus();
       line.element.classList.toggle("is-wide", Boolean(data.entries?.length));
       arrange(line.element, [line.label, line.field.element]);
-      this.#lines.set(id, line);
-      return line.element;
+      return line;
     });
+    const earlier = [...old.values()].filter(({ field }) => field.data.is_beside === isBeside);
+    const shown = withThoseInUse(lines, earlier, ({ field }) => field.isInUse);
+    for (const line of shown) this.#lines.set(line.id, line);
+    element.hidden = fields.length + shown.length === 0;
+    return shown.map((line) => line.element);
   }
 }
 

@@ -21,7 +21,7 @@ export class GraphPanel {
   #camera = { x: 0, y: 0, scale: 1 };
   #isFitted = true;
 
-  constructor(session, afterClick) {
+  constructor(session, onClick) {
     this.#session = session;
     session.addEventListener("graph", () => this.#draw());
     session.addEventListener("selection", () => this.#select());
@@ -40,8 +40,8 @@ export class GraphPanel {
       };
       const end = ({ type }) => {
         dragging.abort();
+        onClick();
         if (!hasMoved && type === "pointerup") this.#click(down.target);
-        afterClick();
       };
       addEventListener("pointermove", move, dragging);
       for (const name of ["pointerup", "pointercancel"]) addEventListener(name, end, dragging);
@@ -120,7 +120,8 @@ export class GraphPanel {
     const session = this.#session;
     const id = target.closest("[id^=part], [id^=a_part]")?.id.replace("a_", "");
     const { path, location } = session.graph?.elements?.[id] ?? {};
-    if (path) session.run(() => session.select(session.rows.find(({ key }) => key === keyOf(path))));
+    const row = path && session.graph.rows.find(({ key }) => key === keyOf(path));
+    if (row) session.run(() => session.select(row));
     if (location) session.run(() => session.openLocation(location));
   }
 

@@ -13,13 +13,14 @@ export class Input {
   #found = { stem: "", options: [] };
   #chosen = -1;
   #asked = 0;
+  #coming = null; // the suggestions that have been asked for
   #sent = null;
   #isHeld = false;
   #owner;
 
   /**
-   * The owner has `suggest(before)`, `write(text, input)`, which resolves to whether it was written, `explain(option)`,
-   * `done()` for when Enter has been pressed, and `leave()` for Escape.
+   * The owner has `suggest(before)`, `write(text, input, isAside)`, which resolves to whether it was written,
+   * `explain(option)`, `run(task)`, which later keys wait for, `done()` for after Enter, and `leave()` for Escape.
    */
   constructor(owner, isProse = false) {
     this.#owner = owner;
@@ -36,7 +37,7 @@ export class Input {
     this.box.addEventListener("blur", () => {
       this.#close();
       // Going to another window is no reason to write half a word.
-      if (!this.#isHeld && document.activeElement !== this.box && this.box.isConnected) this.#write();
+      if (!this.#isHeld && document.activeElement !== this.box && this.box.isConnected) this.#write(true);
     });
     this.#suggestions.addEventListener("mousedown", (event) => {
       event.preventDefault();
@@ -48,6 +49,11 @@ export class Input {
   /** What is typed and neither written nor on its way, or null. */
   get draft() {
     return [this.stored, this.#sent].includes(this.box.value) ? null : this.box.value;
+  }
+
+  /** Whether taking the box away would take the cursor or some typing with it. */
+  get isInUse() {
+    return this.draft !== null || document.activeElement === this.box;
   }
 
   /** Take the file's text. It gives true if that has changed under a draft, which then needs Enter to be written. */
@@ -66,11 +72,11 @@ export class Input {
     this.#isHeld = false;
   }
 
-  async #write() {
+  async #write(isAside = false) {
     const text = this.draft;
     if (text === null) return true;
     this.#sent = text;
-    const isWritten = await this.#owner.write(text, this);
+    const isWritten = await this.#owner.write(text, this, isAside);
     if (this.#sent === text) this.#sent = null;
     if (isWritten && this.box.value === text) this.reset();
     this.#isHeld = !isWritten;
@@ -84,6 +90,15 @@ export class Input {
 
   #onKey(event, isProse) {
     if (event.isComposing) return;
+    if (this.#coming && ["ArrowDown", "ArrowUp", "Escape"].includes(event.key)) {
+      event.preventDefault(); // what these do depends on the suggestions
+      this.#owner.run(async () => {
+        await this.#coming;
+        this.#onKey(event, isProse);
+        await this.#coming;
+      });
+      return;
+    }
     const { length } = this.#found.options;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step && length)
@@ -100,8 +115,15 @@ export class Input {
     event.preventDefault();
   }
 
+  #suggest(why) {
+    const coming = this.#find(why).then(() => {
+      if (this.#coming === coming) this.#coming = null;
+    });
+    this.#coming = coming;
+  }
+
   /** `why` is "typed", "entered" or "asked". Unless it was just typed, a whole name does not hide the others. */
-  async #suggest(why) {
+  async #find(why) {
     const asked = ++this.#asked;
     const { value, selectionStart } = this.box;
     const nothing = { stem: "", options: [] };

@@ -3,10 +3,11 @@
 import { button, el, fill } from "../replay/dom.js";
 import { Actions } from "./actions.js";
 import { assetList } from "./assets.js";
-import { commandsFor, LEAD_TO_TYPING, spelled } from "./commands.js";
+import { commandsFor, spelled } from "./commands.js";
 import { inform } from "./dialogs.js";
 import { FormPanel } from "./form.js";
 import { GraphPanel } from "./graph.js";
+import { EDITS } from "./keyboard.js";
 import { Session } from "./session.js";
 import { TreePanel } from "./tree.js";
 import { Typeahead } from "./typeahead.js";
@@ -24,17 +25,16 @@ export function mountEditor(root, connection) {
   const panels = {};
   const actions = new Actions(editor, session, panels);
   const toTree = () => panels.tree.focus();
-  panels.tree = new TreePanel(session, (...where) => session.runOnSeen((check) => actions.move(check, ...where)));
-  panels.form = new FormPanel(session, (slot) => session.runOnSeen((check) => actions.addTo(check, slot)), toTree);
+  panels.tree = new TreePanel(session, (...where) => session.run(() => actions.move(...where)));
+  panels.form = new FormPanel(session, (slot) => actions.addTo(slot), toTree);
   panels.graph = new GraphPanel(session, toTree);
   const commands = commandsFor(session, actions, panels);
-  const typeahead = new Typeahead(editor, session);
-  const perform = ({ keys, run, when }) => {
-    session.runOnSeen((check) => when(session) && run(check));
-    if (LEAD_TO_TYPING.includes(keys[0])) typeahead.expect();
-  };
-  const showKeys = () => inform(editor, "Keys", keyTable(commands)).then(toTree);
   const byKey = (key) => commands.find(({ keys }) => keys.includes(key));
+  const isCommand = (event) => byKey(spelled(event))?.run || spelled(event) in EDITS;
+  const paste = (text) => session.run(() => session.row && actions.paste(text));
+  const typeahead = new Typeahead(editor, session, { isShown, isCommand, paste });
+  const perform = ({ run, when }) => session.run(() => when(session) && run());
+  const showKeys = () => inform(editor, "Keys", keyTable(commands)).then(toTree);
   const buttonFor = (command, label = command.label) => {
     const element = button("", { title: `${command.help} (${command.keys[0]})` }, label);
     element.addEventListener("click", () => {
@@ -42,9 +42,9 @@ export function mountEditor(root, connection) {
       perform(command);
     });
     const enable = () => {
-      element.disabled = !command.when(session);
+      element.disabled = !(command.isOffered ?? command.when)(session);
     };
-    for (const name of ["form", "history"]) session.addEventListener(name, enable);
+    session.addEventListener("form", enable);
     enable();
     return element;
   };
@@ -74,13 +74,15 @@ export function mountEditor(root, connection) {
   );
   root.append(editor);
 
-  session.addEventListener("busy", () => editor.setAttribute("aria-busy", session.isBusy));
+  const showBusy = () => editor.setAttribute("aria-busy", session.isBusy || typeahead.isHolding);
+  session.addEventListener("busy", showBusy);
+  typeahead.addEventListener("change", showBusy);
   session.addEventListener("assets", () => {
-    const { asset, listedFile, project } = session;
-    fill(title, asset && el("h1", asset.name), listedFile && el("span.place", listedFile.label));
-    fill(notices, noticeLines(listedFile, project.notices));
-    empty.hidden = Boolean(listedFile);
-    editor.classList.toggle("is-empty", !asset);
+    const { lastAsset, listedFile, project } = session;
+    fill(title, lastAsset && el("h1", lastAsset.name), listedFile && el("span.place", listedFile.label));
+    fill(notices, noticeLines(session));
+    empty.hidden = project.files.some(({ assets, problems }) => assets.length || problems.length);
+    editor.classList.toggle("is-empty", !lastAsset);
   });
 
   const isTyping = ({ target }) => Boolean(target.closest("textarea, input, select, dialog"));
@@ -91,7 +93,6 @@ export function mountEditor(root, connection) {
     if (isTyping(event) && !(isHistory && !panels.form.hasDraft)) return;
     if (key === "Enter" && event.target.matches("button")) return;
     if (key === "Ctrl+C" && !getSelection().isCollapsed) return;
-    if (typeahead.take(event)) return event.preventDefault();
     if (key === "?") showKeys();
     else if (key === "Escape") toTree();
     else if (byKey(key)?.run) perform(byKey(key));
@@ -102,29 +103,36 @@ export function mountEditor(root, connection) {
   document.body.addEventListener("keydown", onKey);
   document.body.addEventListener("paste", (event) => {
     if (!isShown() || isTyping(event)) return;
-    const text = event.clipboardData.getData("text/plain");
-    session.runOnSeen((check) => session.row && actions.paste(check, text));
+    paste(event.clipboardData.getData("text/plain"));
   });
   addEventListener("beforeunload", (event) => panels.form.hasDraft && event.preventDefault());
 
   // Another pane shows the errors of its own requests.
   const inTurn = (task) => new Promise((resolve, reject) => session.run(() => task().then(resolve, reject)));
+  const changes = [];
   return {
     open: (location) => session.run(() => session.openLocation(location)).then(toTree),
     openTree: (findName) => session.run(async () => session.openTree(await findName())),
-    change: (method, params) => inTurn(() => session.change(method, params)),
-    undo: () => inTurn(() => session.undo()),
+    change: (method, params) => inTurn(async () => changes.push(await session.change(method, params))),
+    undo: () => inTurn(() => session.change("revert", { change: changes.pop() })),
   };
 }
 
-function noticeLines(file, notices) {
+function noticeLines(session) {
+  const { listedFile: file, asset, lastAsset, project } = session;
   const problems = file?.problems ?? [];
+  const isGone = lastAsset && !asset && problems.length === 0;
   return [
+    isGone &&
+      el(
+        "p.edit-problem.warning",
+        `${session.whyGone(lastAsset.kind.replace("_", " "))}. Choose an asset in the list.`,
+      ),
     problems.length > 0 && el("p.edit-problem.error", el("b", `${file.label} has errors to mend in a text editor.`)),
     problems.map(({ severity, line, message }) =>
       el(`p.edit-problem.${severity}`, line > 0 && `Line ${line}: `, message),
     ),
-    notices.map((notice) => el("p.edit-problem.warning", notice)),
+    project.notices.map((notice) => el("p.edit-problem.warning", notice)),
   ];
 }
 

@@ -1,4 +1,4 @@
-// The rows of an asset as a tree, and how to find a row again after a change.
+// The rows of an asset as a tree.
 
 export const keyOf = (path) => JSON.stringify(path);
 
@@ -32,17 +32,3 @@ export const nameOf = (row) => row.title || row.kind || row.noun;
 
 export const wordsOf = ({ noun, kind, title, details, modifiers }) =>
   [noun, kind, title, details, ...modifiers].join("\n");
-
-/** The one of the new rows that an old row has become, if any. */
-export function followed(old, row, rows) {
-  const isSame = (one, other) => other && one.depth === other.depth && wordsOf(one) === wordsOf(other);
-  const shift = rows.length - old.length;
-  if (old.slice(0, row.index + 1).every((one) => isSame(one, rows[one.index]))) return rows[row.index];
-  if (old.slice(row.index).every((one) => isSame(one, rows[one.index + shift]))) return rows[row.index + shift];
-  const isAlike = (other) => other?.noun === row.noun && other.kind === row.kind;
-  if (shift === 0 && isAlike(rows[row.index]) && !old.some((one) => isSame(one, rows[row.index]))) {
-    return rows[row.index]; // only its values have changed
-  }
-  const twins = rows.filter((other) => wordsOf(other) === wordsOf(row));
-  return twins.sort((one, other) => Math.abs(one.index - row.index) - Math.abs(other.index - row.index))[0];
-}

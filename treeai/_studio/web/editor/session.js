@@ -1,31 +1,39 @@
 // What one tab knows of the project, and its requests. They run in turn, so each sees what the last one left.
 
-import { followed, keyOf, linked } from "./rows.js";
+import { keyOf, linked } from "./rows.js";
 
 const POLL_MS = 100;
 
 /**
- * Announces `assets`, `rows`, `selection`, `form`, `graph`, `history` and `busy` when those have changed, and
- * `message` with something to tell the person.
+ * The open asset and the selected row go by the ids that the server gives them. If someone else removes either, nothing
+ * takes its place: `asset`, or `row` and `form`, are null until it is back or the person chooses another.
+ *
+ * Announces `assets`, `rows`, `selection`, `form`, `graph` and `busy` when those have changed, `message` with something
+ * to tell the person, and `surprise` when things are not as keys that were typed ahead would expect.
  */
 export class Session extends EventTarget {
   project = { version: null, files: [], kinds: [], notices: [] };
   file = null;
   document = null;
+  /** The open asset as it was last listed, even if it is gone. */
+  lastAsset = null;
   rows = [];
   row = null;
-  folds = new Map();
+  /** Where among the rows the selected one is, or last was. */
+  index = 0;
+  /** The ids of the folded rows. */
+  folded = new Set();
   form = null;
-  /** Goes up when the form is that of another row, and not just the same row's anew. */
+  /** Goes up when the person goes to another row. */
   visit = 0;
   graph = null;
-  undone = [];
-  done = [];
+  /** Goes up when someone else has changed the open file. */
+  foreignChanges = 0;
+  #at = { file: null };
   #revision = null;
-  #lost = null; // the asset to return to once its YAML is mended
-  #foreignChanges = 0;
   #queue = Promise.resolve();
   #waiting = 0;
+  #awaited = 0;
   #drawn = null;
   #isDrawing = false;
   #isAsking = false;
@@ -36,19 +44,20 @@ export class Session extends EventTarget {
     const poll = async () => {
       if (!this.#waiting && isShown()) {
         const version = await this.call("version").catch(() => this.project.version);
-        if (version !== this.project.version && !this.#waiting) await this.run(() => this.#load());
+        if (version !== this.project.version && !this.#waiting) await this.runAside(() => this.#load());
       }
       setTimeout(poll, POLL_MS);
     };
     poll();
   }
 
+  /** Whether something is under way that decides what the next key means. */
   get isWorking() {
-    return this.#waiting > 0 && !this.#isAsking;
+    return this.#awaited > 0 && !this.#isAsking;
   }
 
   get isBusy() {
-    return this.isWorking || this.#isDrawing;
+    return (this.#waiting > 0 && !this.#isAsking) || this.#isDrawing;
   }
 
   get asset() {
@@ -61,28 +70,32 @@ export class Session extends EventTarget {
 
   /** Do something once all that was asked for earlier is done. An error becomes a message. */
   run(task) {
+    return this.#enqueue(task, 1);
+  }
+
+  /** As `run`, for a task that never moves the focus, so that typing need not wait for it. */
+  runAside(task) {
+    return this.#enqueue(task, 0);
+  }
+
+  #enqueue(task, awaited) {
     this.#waiting++;
+    this.#awaited += awaited;
     this.#announce("busy");
     this.#queue = this.#queue
       .then(() => this.project.version === null && this.#load()) // a key may come before the first poll
       .then(task)
-      .catch((error) => this.say(error.message, "error"))
+      .catch(({ message }) => {
+        this.say(message, "error");
+        this.surprise(message);
+      })
       .finally(() => {
         this.#waiting--;
+        this.#awaited -= awaited;
         this.#draw();
         this.#announce("busy");
       });
     return this.#queue;
-  }
-
-  /** As `run`, for a task that rests on what is on the screen now. It is given a check that throws if not. */
-  runOnSeen(task) {
-    const seen = this.#foreignChanges;
-    return this.run(() =>
-      task(() => {
-        if (seen !== this.#foreignChanges) throw new Error(`${this.listedFile?.label} has changed since it was read`);
-      }),
-    );
   }
 
   /** Wait, within a task, for the person's answer. */
@@ -99,63 +112,72 @@ export class Session extends EventTarget {
     this.dispatchEvent(new CustomEvent("message", { detail: { text, severity, kept } }));
   }
 
+  surprise(reason) {
+    this.dispatchEvent(new CustomEvent("surprise", { detail: reason }));
+  }
+
+  whyGone(noun) {
+    const file = this.listedFile;
+    if (file?.problems.length) return `${file.label} cannot be edited until its YAML is mended`;
+    return `This ${noun} has been removed or replaced in another editor`;
+  }
+
+  /** A row that was on the screen, as it is now. It throws if that is gone. */
+  current({ id, noun }) {
+    const row = this.rows.find((one) => one.id === id);
+    if (!row) throw new Error(this.whyGone(noun));
+    return row;
+  }
+
+  /** Ask about the open file, as it is shown. Only for use within `run`. */
+  ask(method, params) {
+    return this.#request(method, { file: this.file, revision: this.#revision, ...params });
+  }
+
   /** Make a change to the open file, and show the result. Only for use within `run`. */
-  edit(method, params, then = null) {
-    return this.change(method, { file: this.file, revision: this.#revision, ...params }, then);
+  edit(method, params) {
+    return this.change(method, { file: this.file, revision: this.#revision, ...params });
   }
 
-  copy() {
-    return this.call("copy", { file: this.file, revision: this.#revision, path: this.row.path });
+  /** It gives the number of the change. */
+  async change(method, params) {
+    const { change, at, renamed, notices = [] } = await this.#request(method, params);
+    // A null says that the change has left nothing to show in its file.
+    await this.#load(at === null ? { file: null } : at, true);
+    this.say([...(renamed > 1 ? [`Renamed in ${renamed} places.`] : []), ...notices].join(" "));
+    return change;
   }
 
-  /** `then` is the path to select afterwards, unless the server names one. */
-  async change(method, params, then = null) {
-    const before = this.#where();
-    const answer = await this.call(method, params).catch(async (error) => {
+  async #request(method, params) {
+    return this.call(method, params).catch(async (error) => {
       if (!error.offline) await this.#load();
       throw error;
     });
-    const path = answer.path ?? then;
-    await this.#load(path ? { file: answer.file, path } : before, Boolean(path));
-    if (answer.change !== null) {
-      this.done.push({ change: answer.change, before, after: this.#where() });
-      this.undone.length = 0;
-    }
-    const renamed = answer.renamed > 1 ? [`Renamed in ${answer.renamed} places.`] : [];
-    this.say([...renamed, ...(answer.notices ?? [])].join(" "));
-    this.#announce("history");
   }
 
-  undo() {
-    return this.#revert(this.done, this.undone);
-  }
-
-  redo() {
-    return this.#revert(this.undone, this.done);
-  }
-
-  async #revert(from, to) {
-    const step = from.at(-1);
-    if (!step) return;
-    const { change } = await this.call("revert", { change: step.change }).catch((error) => {
-      throw new Error(`That cannot be taken back: ${error.message}`);
-    });
-    from.pop();
-    to.push({ change, before: step.after, after: step.before });
-    await this.#load(step.before, true);
-    this.say("");
-    this.#announce("history");
-  }
-
-  async select(row) {
-    if (!row || row === this.row) return;
+  async select(wanted) {
+    if (!wanted || wanted.id === this.row?.id) return;
+    const row = this.current(wanted);
+    this.#at = { ...this.#at, row: row.id };
+    Object.assign(this, { row, index: row.index });
+    if (this.#unfold()) this.#announce("rows");
+    this.#announce("selection");
+    const params = { file: this.file, revision: this.#revision, path: row.path };
+    this.form = await this.call("form", params).catch(() => null);
     this.visit++;
-    this.#reveal(row);
-    await this.#loadForm();
+    this.#announce("form");
+    if (!this.form) await this.#load();
   }
 
-  open(file, document) {
-    return this.#load({ file, path: [document] }, true);
+  /** Show an asset that was listed. */
+  async open(file, { kind, name, document }) {
+    const isIt = (asset) => asset?.kind === kind && asset.name === name;
+    const { assets = [] } = this.project.files.find((one) => one.name === file) ?? {};
+    const index = isIt(assets[document]) || !assets.length ? document : assets.findIndex(isIt);
+    if (index < 0) throw new Error(this.whyGone("asset"));
+    const { version } = this.project;
+    await this.#load({ file, document: index });
+    if (version !== this.project.version && !isIt(this.asset)) await this.open(file, { kind, name, document });
   }
 
   /** Show the row that a "file:line" is in. */
@@ -164,7 +186,7 @@ export class Session extends EventTarget {
     const line = Number(digits ?? 1);
     const file = this.project.files.find((one) => [one.name, one.label].includes(name));
     if (!file) throw new Error(`${name} is not one of the project's asset files`);
-    await this.open(file.name, Math.max(0, lastFrom(file.assets, line)));
+    await this.#load({ file: file.name, document: Math.max(0, lastFrom(file.assets, line)) });
     // The row that started last, and of several that start on one line, the outermost.
     const start = Math.max(...this.rows.map((row) => row.line).filter((one) => one <= line));
     await this.select(this.rows.find((row) => row.line === start));
@@ -176,86 +198,44 @@ export class Session extends EventTarget {
     await this.#load();
     const isIt = (asset) => asset.name === name && (asset.kind.endsWith("_tree") || asset.kind === "command");
     const file = this.project.files.find(({ assets }) => assets.some(isIt));
-    if (file) await this.open(file.name, file.assets.findIndex(isIt));
+    if (file) await this.#load({ file: file.name, document: file.assets.findIndex(isIt) });
   }
 
-  #where() {
-    return { file: this.file, path: this.row?.path ?? [this.document ?? 0] };
-  }
-
-  /** Fetch all anew. Without a place to go to, the change is someone else's, and the selection follows its row. */
-  async #load(wanted = null, isVisit = false) {
-    const { asset, file, document, rows, row } = this;
-    this.project = await this.call("assets");
-    Object.assign(this, wanted ? { file: wanted.file, document: wanted.path[0] } : this.#sought(this.#lost ?? asset));
-    const sought = this.#lost ?? asset;
-    this.#lost = !wanted && this.listedFile?.problems.length && this.asset?.name !== sought?.name ? sought : null;
-    if (!this.asset) Object.assign(this, this.#nearest());
-    const outline = this.asset ? await this.call("outline", { file: this.file, document: this.document }) : {};
-    const isSame = this.file === file && (wanted ? this.document === document : this.asset?.kind === asset?.kind);
-    if (!wanted && (outline.revision ?? null) !== this.#revision) this.#foreignChanges++;
-    this.#revision = outline.revision ?? null;
-    this.rows = linked(outline.rows ?? []);
-    const folded = isSame ? rows.filter((one) => this.folds.get(one.key) === false) : [];
-    this.folds = new Map(folded.map((one) => [followed(rows, one, this.rows)?.key, false]));
-    const found = wanted ? this.#at(wanted.path) : isSame && row && followed(rows, row, this.rows);
-    if (isVisit || !found || (wanted && found.key !== row?.key)) this.visit++;
-    this.row = found || this.#at(isSame && row ? [this.document, ...row.path.slice(1)] : []) || null;
-    const form = this.#loadForm();
+  /** Fetch all anew: for a `file` and either its `document` or the ids of an `asset` and a `row`, or else as it was. */
+  async #load(wanted = null, isOwnChange = false) {
+    const at = wanted ?? this.#at;
+    const { project, document = null, revision = null, rows = [], form = null } = await this.call("view", at);
+    this.project = project;
+    const isNowhere = !at.asset && !project.files.some(({ name }) => name === at.file);
+    const first = isNowhere && firstFile(project.files);
+    if (first) return this.#load({ file: first.name, document: 0 });
+    const was = this.row;
+    this.rows = linked(rows);
+    // A file that cannot be read has no ids yet, and is asked for by its document until it has.
+    const isNamed = "document" in at && rows.length > 0;
+    const now = isNamed ? { file: at.file, asset: rows[0].id, row: rows[0].id } : at;
+    if (now.file !== this.#at.file || now.row !== this.#at.row) this.visit++;
+    if (!isOwnChange && revision !== this.#revision) this.foreignChanges++;
+    this.#at = now;
+    this.#revision = revision;
+    Object.assign(this, { file: at.file, document, form, row: this.rows.find(({ id }) => id === now.row) ?? null });
+    this.lastAsset = this.asset ?? (wanted ? null : this.lastAsset);
+    this.index = this.row?.index ?? this.index;
     this.#draw(1);
     this.#unfold();
-    this.#announce("assets", "rows", "selection");
-    await form;
-  }
-
-  /** Where an asset is now: it may have moved in its file or to another, or have another name. */
-  #sought(asset) {
-    const files = [this.listedFile, ...this.project.files].filter(Boolean);
-    for (const { name, assets } of asset ? files : []) {
-      const isIt = (one) => one?.kind === asset.kind && one.name === asset.name;
-      if (name === this.file && isIt(assets[this.document])) break;
-      if (assets.some(isIt)) return { file: name, document: assets.findIndex(isIt) };
-    }
-    return {};
-  }
-
-  /** What to show when the asset is gone. A broken file stays open, for the sake of its message. */
-  #nearest() {
-    const own = this.listedFile;
-    if (own?.assets.length) return { document: own.assets.length - 1 };
-    if (own?.problems.length) return {};
-    const { files } = this.project;
-    const trees = files.find(({ assets }) => assets[0]?.kind.endsWith("_tree"));
-    const first = trees ?? files.find(({ assets, problems }) => assets.length || problems.length);
-    return { file: first?.name ?? null, document: 0 };
-  }
-
-  /** The row at a path, or else the nearest above it. */
-  #at(path) {
-    const key = `${keyOf(path).slice(0, -1)},`;
-    return this.rows.findLast((row) => key.startsWith(`${row.key.slice(0, -1)},`)) ?? this.rows[0];
-  }
-
-  #reveal(row) {
-    this.row = row;
-    if (this.#unfold()) this.#announce("rows");
-    this.#announce("selection");
+    this.#announce("assets", "rows", "selection", "form");
+    if (was && !this.row && !wanted) this.surprise(this.whyGone(was.noun));
   }
 
   #unfold() {
-    const count = this.folds.size;
-    for (let above = this.row?.parent; above; above = above.parent) this.folds.delete(above.key);
-    return count !== this.folds.size;
-  }
-
-  async #loadForm() {
-    this.form = this.row && (await this.call("form", { file: this.file, path: this.row.path }).catch(() => null));
-    this.#announce("form");
+    const count = this.folded.size;
+    for (let above = this.row?.parent; above; above = above.parent) this.folded.delete(above.id);
+    return count !== this.folded.size;
   }
 
   /** Ask for the graph, unless it is current, or more is waiting that may change it again. */
   async #draw(running = 0) {
-    const { file, document, asset } = this;
+    const { file, document, asset, rows } = this;
     const wanted = keyOf([file, document, this.project.version]);
     if (this.#isDrawing || this.#waiting > running || wanted === this.#drawn) return;
     this.#isDrawing = true;
@@ -263,7 +243,7 @@ export class Session extends EventTarget {
     this.#isDrawing = false;
     this.#drawn = wanted;
     if (wanted === keyOf([this.file, this.document, this.project.version])) {
-      this.graph = graph && { ...graph, subject: keyOf([file, document]) };
+      this.graph = graph && { ...graph, rows, subject: keyOf([file, document]) };
       this.#announce("graph");
     }
     this.#draw();
@@ -276,3 +256,8 @@ export class Session extends EventTarget {
 }
 
 const lastFrom = (assets, line) => assets.findLastIndex((asset) => asset.line <= line);
+
+/** The file to start with. A broken one will do, for the sake of its message. */
+const firstFile = (files) =>
+  files.find(({ assets }) => assets[0]?.kind.endsWith("_tree")) ??
+  files.find(({ assets, problems }) => assets.length || problems.length);

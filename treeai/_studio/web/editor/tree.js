@@ -22,9 +22,9 @@ export class TreePanel {
     session.addEventListener("selection", () => this.#select());
     this.element.addEventListener("click", ({ target }) => {
       const row = this.#rowOf(target);
-      if (row && target.closest("[data-fold]")) this.fold(row, session.folds.get(row.key) === false);
-      else if (row) session.run(() => session.select(session.rows.find(({ key }) => key === row.key)));
       this.focus();
+      if (row && target.closest("[data-fold]")) this.fold(row, session.folded.has(row.id));
+      else if (row) session.run(() => session.select(row));
     });
     this.element.addEventListener("dragstart", (event) => {
       this.#dragged = this.#rowOf(event.target);
@@ -46,8 +46,8 @@ export class TreePanel {
     this.element.addEventListener("drop", (event) => {
       event.preventDefault();
       const drop = this.#dropAt(event);
-      if (drop) move(this.#dragged, drop.row, drop.where);
       this.focus();
+      if (drop) move(this.#dragged, drop.row, drop.where);
     });
   }
 
@@ -62,28 +62,35 @@ export class TreePanel {
 
   fold(row, open) {
     const session = this.#session;
-    if (open) session.folds.delete(row.key);
-    else session.folds.set(row.key, false);
+    if (open) session.folded.delete(row.id);
+    else session.folded.add(row.id);
     this.#draw();
     if (!open && isWithin(session.row, row)) session.run(() => session.select(row));
     this.#select(false);
   }
 
-  /** A line is made only for a row that looks like none of the last drawing's, since an edit changes few. */
+  /** A line is made only for a row that is new or looks otherwise, since an edit changes few. */
   #draw() {
-    const { rows, folds } = this.#session;
+    const { rows, folded } = this.#session;
     const spare = this.#byLook;
     this.#byLook = new Map();
     this.#lines = new Map();
     for (const row of rows) {
-      if (row.parent && (!this.#lines.has(row.parent.key) || folds.has(row.parent.key))) continue;
-      const isOpen = !folds.has(row.key);
-      const look = JSON.stringify([row.depth, row.children.length > 0, isOpen, row.tag, wordsOf(row), worstOf(row)]);
-      const line = spare.get(look)?.shift() ?? lineOf(row, isOpen);
+      if (row.parent && (!this.#lines.has(row.parent.key) || folded.has(row.parent.id))) continue;
+      const isOpen = !folded.has(row.id);
+      const look = JSON.stringify([
+        row.id,
+        row.depth,
+        row.children.length > 0,
+        isOpen,
+        row.tag,
+        wordsOf(row),
+        worstOf(row),
+      ]);
+      const line = spare.get(look) ?? lineOf(row, isOpen);
       if (line.dataset.id !== row.key) line.dataset.id = row.key;
       this.#lines.set(row.key, line);
-      if (!this.#byLook.has(look)) this.#byLook.set(look, []);
-      this.#byLook.get(look).push(line);
+      this.#byLook.set(look, line);
     }
     arrange(this.element, [...this.#lines.values()]);
   }
@@ -108,13 +115,13 @@ export class TreePanel {
 
   /** Where the dragged row would go from this point, if it can go there. */
   #dropAt({ target, clientY }) {
-    const dragged = this.#dragged;
+    const dragged = this.#session.rows.find(({ id }) => id === this.#dragged?.id);
     const row = this.#rowOf(target);
-    if (!row || !this.#session.rows.includes(dragged) || isWithin(row, dragged)) return null;
+    if (!row || !dragged || isWithin(row, dragged)) return null;
     const { top, height } = this.#lines.get(row.key).getBoundingClientRect();
     const share = (clientY - top) / height;
     const goesBeside = isInList(row) && row.noun === dragged.noun;
-    const goesIn = row.accepts.includes(dragged.noun);
+    const goesIn = row.accepts.includes(dragged.noun) || (dragged.is_beside && row.noun === dragged.noun);
     const isOpen = row.children.length > 0 && this.#lines.has(row.children[0].key);
     if (goesIn && !(goesBeside && (share < EDGE || (share > 1 - EDGE && !isOpen)))) return { row, where: "into" };
     return goesBeside ? { row, where: share < 0.5 ? "before" : "after" } : null;

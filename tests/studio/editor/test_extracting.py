@@ -1,0 +1,171 @@
+"""Extracting a subtree leaves the run as it was and every comment in its file, or is refused with the reason."""
+
+import os
+from functools import cache
+
+import pytest
+
+import treeai
+from tests.editing.test_rename_runs import own_modules, project, runs  # noqa: F401  # `project` is a fixture
+from tests.studio.editor.conftest import Desk
+from tests.studio.editor.test_changes import CHILD, only_child, tree
+from treeai._assets.project import project_sources
+from treeai._yaml.edits.text import YamlText
+
+# Running the scenarios after every node takes minutes. Each is extracted and checked all the same.
+RUN_EVERY = 1 if os.environ.get("HYPOTHESIS_PROFILE") == "thorough" else 12
+
+
+def played(desk, seconds=1, **spawned):
+    """What a brain's keys and the world's generator are after a while."""
+    world = treeai.World(desk.load(), seed=1)
+    actor = world.spawn(brain="t", **spawned)
+    for _ in range(seconds):
+        world.tick(1)
+    return dict(actor.brain.blackboard), dict(world.shared), world.random.random()
+
+
+def test_each_node_of_the_shipped_and_recipe_assets_is_extracted_or_refused(project):  # noqa: F811
+    symbols = {(symbol.name_span.file, symbol.name): symbol for symbol in project.index.assets}
+    with own_modules():
+        desk = Desk.on(project_sources(project.copy / "treeai.yaml"))
+    made = []
+    refused = []
+    for file in desk.call("assets")["files"]:
+        desk.open(file["name"])
+        before = desk.path.read_bytes()
+        comments = cache(lambda data: sorted(YamlText(data.decode("utf-8-sig")).comments))
+        for document, asset in enumerate(file["assets"]):
+            for row in (row for row in desk.rows(document) if row["noun"] == "node"):
+                try:
+                    desk.edit("extract", row["path"], name="the_part")
+                except treeai.Error as error:
+                    refused.append(str(error))
+                    continue
+                made.append(row)
+                assert comments(desk.path.read_bytes()) == comments(before), row
+                if len(made) % RUN_EVERY == 0:
+                    symbol = next(one for (_, name), one in symbols.items() if name == asset["name"])
+                    scenarios = project.scenarios_with(symbol)
+                    assert runs(project.copy, scenarios) == list(map(project.run, scenarios)), (asset, row)
+                desk.call("undo")
+        assert desk.path.read_bytes() == before
+    print(len(made), "extracted, and refused:", refused)
+    assert len(made) > max(RUN_EVERY, 4 * len(refused))
+
+
+def test_loops_keys_and_shared_keys_go_with_it(desk):
+    root = """
+        for_each:
+          in: [1, 2]
+          do:
+            sequence:
+              - set: {total: =total + item * shared.scale}
+              - for_each: {in: [10], as: more, do: {set: {total: =total + more}}}
+        """
+    desk = desk(tree(root, "blackboard: {total: 0, item_count: 0}\nshared: {scale: 3}\n"))
+    before = played(desk)
+    assert before[0]["total"] == 29
+    desk.edit("extract", "root/for_each/do", name="add")
+    assert played(desk) == before
+    assert "with: {item: =item}" in desk.text
+    assert "link: {total: total}" in desk.text
+    with pytest.raises(treeai.Error, match="there is a tree 'add' already"):
+        desk.edit("extract", "root", name="add")
+
+
+@pytest.mark.parametrize(
+    ("head", "root", "path"),
+    [
+        ("blackboard: {a: '=random()', b: 0}", "set: {b: =a}", "root"),
+        ("blackboard: {b: 0}\nshared: {a: '=random()'}", "set: {b: =shared.a}", "root"),
+        ("blackboard: {a: [=self.fuel], b: 0}", "sequence: [set: {self.fuel: null}, set: {b: =a}]", "root"),
+        (
+            "blackboard: {b: 0}",
+            "for_each: {in: [1], do: {sequence: [set: {item: 5}, set: {b: =item}]}}",
+            "root/for_each/do/sequence/children/0",
+        ),
+        (
+            "blackboard: {b: 0}",
+            "for_each: {in: [1], as: a, do: {for_each: {in: [2], do: {set: {b: =item + a}}}}}",
+            "root/for_each/do",
+        ),
+    ],
+    ids=["random default", "random shared default", "default from the actor", "written item", "inner loop"],
+)
+def test_the_run_stays_the_same(desk, head, root, path):
+    desk = desk(tree(root, f"{head}\n"))
+    before = played(desk, 3, properties={"fuel": 2})
+    desk.edit("extract", path, name="part")
+    assert played(desk, 3, properties={"fuel": 2}) == before
+
+
+def fill(ctx):
+    ctx.blackboard["ammo"] = 6
+
+
+def test_a_games_task_is_refused_if_it_uses_the_blackboard_and_else_gets_every_key(desk, registry):
+    @registry.task
+    def reload(ctx) -> None:
+        ctx.blackboard["ammo"] = 6
+
+    @registry.task
+    class Refill(treeai.Task):
+        def tick(self, ctx):
+            fill(ctx)
+            return treeai.Status.SUCCESS
+
+    @registry.task
+    def delegate(ctx) -> None:
+        ctx.actor.properties["errand"](ctx)
+
+    desk = desk(
+        tree("sequence: [Delegate, set: {seen: =ammo}, Reload, Refill]", "blackboard: {ammo: 0, seen: 0}\n"), registry
+    )
+    for index, name in ((2, "Reload"), (3, "Refill")):
+        with pytest.raises(treeai.Error, match=f"the Python code of '{name}' uses ctx.blackboard"):
+            desk.edit("extract", f"root/sequence/children/{index}", name="part")
+    desk.edit("extract", CHILD, name="part")
+    assert played(desk, properties={"errand": fill})[0]["seen"] == 6
+
+
+def test_a_states_event_is_refused_and_one_that_the_node_waits_for_is_not(desk):
+    tasks = "[set: {seen: =event.payload.force}, wait_for: {event: Hit, if: event.payload.force > 1}]"
+    text = f"state_tree: t\nblackboard: {{seen: 0}}\nstates:\n  - name: A\n    tasks: {tasks}\n"
+    desk = desk(text)
+    with pytest.raises(treeai.Error, match=r"'event'.*in a state tree"):
+        desk.edit("extract", "states/0/tasks/0", name="part")
+    assert desk.text == text
+    desk.edit("extract", "states/0/tasks/1", name="part")
+    assert desk.load().names("behavior_tree") == ["part"]
+
+
+def test_a_commands_node_takes_its_target_and_its_unit_into_a_subtree(desk):
+    run = "MoveTo: {to: =target, within: =unit.range}  # close in\n  if: unit.unit != 'unit' and shared.war"
+    desk = desk(
+        f"command: hit\ntarget: actor\nrun:\n  {run}\n---\n" + tree("log: =shared.war", "shared: {war: true}\n")
+    )
+    desk.edit("extract", "run", name="approach")
+    assert "with: {target: =target}" in desk.text
+    assert run.replace("unit.", "self.") in desk.text
+    assert desk.text.count("war: true") == 2
+    assert desk.load().warnings == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "reason"),
+    [
+        ("command: c\ntarget: none\nrun: {log: =variant}\n", "run", "'variant', which only a command has"),
+        (
+            "command: c\ntarget: none\nrun: {log: =shared.a}\n---\n" + tree("Fail", "shared: {a: '=random()'}\n"),
+            "run",
+            "no one fixed default",
+        ),
+        (only_child("- log: =nothing"), "root", "an error can hide a key"),
+    ],
+)
+def test_what_no_subtree_could_do_alike_is_refused(desk, text, path, reason):
+    desk = desk(text)
+    with pytest.raises(treeai.Error, match=reason):
+        desk.edit("extract", path, name="part")
+    assert desk.text == text
