@@ -93,6 +93,7 @@ def _saved_numbers(world: World) -> dict[str, list[float]]:
     except Error:  # a game need not be able to save
         return {}
     data = json.loads(file.getvalue())["world"]
+    data.pop("assets", None)  # a copy of the files, and no part of the world's state
     numbers = {actor["id"]: list(_numbers(actor)) for actor in data["actors"] if not actor["removed"]}
     data["actors"] = [actor for actor in data["actors"] if actor["removed"]]
     return numbers | {"": list(_numbers(data))}
