@@ -127,7 +127,9 @@ def test_one_actor_may_have_its_own_binding(world):
     assert (body.x, body.y, crate.health) == (2, 3, 1)
     with pytest.raises(AttributeError, match="has no setter"):
         crate.health = 2
-    assert restored(world, bodies={"crate": body}, binding={"crate": own}).actor("crate").position == (2, 3)
+    assert restored(world, bodies={"crate": body}, binding={"crate": own, None: treeai.Binding()}).actor(
+        "crate"
+    ).position == (2, 3)
 
 
 def test_a_named_tuple_stays_the_games_type(load):
@@ -220,7 +222,7 @@ def test_an_entity_that_comes_back_without_its_place_is_refused(load):
     world.spawn(0, body=0)
     assert restored(world, bodies={0: 0}, binding=binding).actor(0).position == (1, 2)
     with pytest.raises(treeai.SaveError, match=r"the entity of '0' has no position.*binding="):
-        restored(world, bodies={0: 0})
+        restored(world, bodies={0: 0}, binding=treeai.Binding())
 
 
 def test_a_body_with_slots_is_told_what_it_has_no_room_for(load):

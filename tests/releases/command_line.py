@@ -8,7 +8,7 @@ from contextlib import chdir, redirect_stderr, redirect_stdout
 from unittest.mock import patch
 
 
-def run(folder, *arguments):
+def run(folder, *arguments, may_warn=False):
     """What the command prints to a pipe. It must succeed, and warn of nothing."""
     printed = io.StringIO()
     warned = io.StringIO()
@@ -25,5 +25,5 @@ def run(folder, *arguments):
         except SystemExit as ending:
             status = ending.code
     assert not status, printed.getvalue() + warned.getvalue()
-    assert not warned.getvalue(), warned.getvalue()
+    assert may_warn or not warned.getvalue(), warned.getvalue()
     return printed.getvalue()

@@ -10,11 +10,17 @@ from click.testing import CliRunner
 from tests.releases import interface, python_api, samples
 
 each_release = pytest.mark.parametrize("release", samples.RELEASES, ids=lambda folder: folder.name)
+# Each has its upgrade step in CHANGELOG.md.
+DELIBERATE = {
+    "treeai.Watcher: the default of keep_state was False, and is True",
+    "treeai.World.reload: the default of keep_state was False, and is True",
+    "treeai.World.restore: the default of on_change was 'refuse', and is 'restart'",
+}
 
 
 @each_release
 def test_names_and_signatures_are_kept(release, tmp_path):
-    assert list(python_api.breaks(samples.read(release / "api.json"), interface.names(tmp_path))) == []
+    assert set(python_api.breaks(samples.read(release / "api.json"), interface.names(tmp_path))) <= DELIBERATE
 
 
 @each_release

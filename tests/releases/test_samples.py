@@ -4,14 +4,20 @@ import base64
 import gzip
 import json
 import re
+import shutil
+import sys
 import zlib
+from contextlib import suppress
 from itertools import accumulate
 
 import pytest
+import yaml
 from click.testing import CliRunner
 
 import treeai
 from tests.releases import command_line, games, make, samples
+from treeai._yaml.edits.refusal import Refused
+from treeai._yaml.edits.text import YamlText
 
 
 def each(pattern):
@@ -39,6 +45,66 @@ def test_a_save_opens_as_it_was_and_plays_to_the_end(file, engine):
         assert games.digest(games.state_of(world)) == released[tick]
         list(games.play(games.GAMES[file.parent.name], world, tick + 1))
         assert world.diagnostics == []
+
+
+def played(file, assets):
+    with restored(file, assets) as world:
+        states = [games.state_of(world), *games.play(games.GAMES[file.parent.name], world, int(file.stem) + 1)]
+        return json.dumps(states), [one.message for one in world.diagnostics]
+
+
+@pytest.fixture
+def project(file, tmp_path, monkeypatch):
+    for plugin in project_of(file).glob("*.py"):  # the copy's take their names
+        monkeypatch.delitem(sys.modules, plugin.stem, raising=False)
+    return shutil.copytree(project_of(file), tmp_path / "project")
+
+
+@each("*.save")
+def test_a_save_outlasts_a_patch_that_adds_nodes_and_states_everywhere(file, project):
+    expected = played(file, treeai.load_project(project))
+    for path in project.glob("*/*.yaml"):
+        documents = list(yaml.load_all(path.read_bytes(), yaml.BaseLoader)) if path.parent.name != "scenarios" else []
+        text = YamlText(path.read_text(encoding="utf-8"))
+        for address, key in reversed(list(lists_in(documents))):
+            with suppress(Refused):  # an alias, which gets its anchor's
+                text = text.insert((*address, 0), IDLE[key])
+        path.write_text(text.text, encoding="utf-8")
+    assert played(file, treeai.load_project(project)) == expected
+
+
+IDLE = {
+    "sequence": "Succeed",
+    "selector": "Fail",
+    "reactive_selector": "Fail",
+    "states": {"name": "Added", "if": "time < 0"},
+}
+
+
+def lists_in(data, address=()):
+    for key, part in data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ():
+        if key in IDLE and isinstance(part, list):
+            yield (*address, key), key
+        yield from lists_in(part, (*address, key))
+
+
+@pytest.mark.parametrize(
+    "file", sorted(samples.HERE.glob("*/outpost/*.save")), ids=lambda file: "-".join(file.parts[-3:])
+)
+def test_a_save_follows_renames_that_came_after_its_release(file, project):
+    expected, _ = played(file, treeai.load_project(project))
+    renames = {
+        "key:warden.paces": "strides",
+        "state:warden/Alert": "Roused",
+        "tree:rounds": "beat",
+        "command:melee": "slash",
+    }
+    for old, new in renames.items():
+        command_line.run(project, "rename", old, new, may_warn=True)
+    seen, warnings = played(file, treeai.load_project(project))
+    for new, old in (('"strides"', '"paces"'), ('"Roused', '"Alert'), ('"slash"', '"melee"')):
+        seen = seen.replace(new, old)
+    assert (seen, warnings) == (expected, [])
 
 
 def without_new_keys(today, released):

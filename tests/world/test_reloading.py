@@ -76,19 +76,19 @@ def world(calls, load, engine):
 
 @pytest.fixture
 def edit(world, write):
-    def edit(old, new):
+    def edit(old, new, **options):
         write(ASSETS.replace(old, new))
-        restarted = [actor.id for actor in world.reload()]
+        restarted = [actor.id for actor in world.reload(**options)]
         world.tick(1)
         return restarted
 
     return edit
 
 
-def test_only_the_brains_that_use_a_changed_asset_restart(world, edit, calls):
+def test_if_asked_the_brains_that_use_a_changed_asset_restart(world, edit, calls):
     brain = world.actor("walker").brain
     blackboard = brain.blackboard
-    assert edit("label: walk", "label: run") == ["walker"]
+    assert edit("label: walk", "label: run", keep_state=False) == ["walker"]
     assert calls == ["walker exits walk", "walker enters run"]
     assert brain is world.actor("walker").brain
     assert brain.blackboard is blackboard
@@ -102,12 +102,12 @@ def test_moving_lines_restarts_nothing(edit, calls):
 
 def test_a_new_key_gets_its_default_and_an_old_one_keeps_its_value(world, edit):
     edit("{steps: 0}", "{steps: 50, home: =self.position}")
-    assert world.actor("walker").brain.blackboard == {"steps": 2, "home": (0, 0)}
+    assert world.actor("walker").brain.blackboard == {"steps": 1, "home": (0, 0)}
 
 
 def test_queued_events_survive_a_restart(world, edit):
     world.send("sitter", "Go")
-    edit("label: sit", "label: rest")
+    edit("label: sit", "label: rest", keep_state=False)
     world.tick(1)
     assert world.actor("sitter").brain.state == "Stand"
 
@@ -118,7 +118,7 @@ def test_queued_events_survive_a_restart(world, edit):
         ("{subtree: walk}", "{subtree: wlak}", "unknown tree 'wlak'"),
         ("state_tree: sitter", "state_tree: other", "'sitter' is gone, but 'sitter' is using it"),
         ("unit: soldier", "unit: other", "'soldier' is gone"),
-        ("capacity_policy: limit", "capacity_policy: other", "unknown capacity policy 'limit'"),
+        ("capacity_policy: limit", "capacity_policy: other", "the capacity policy 'limit' is gone"),
         ("{Work: {label: walk}}", "Later\n---\ntask: Later", "'Later' has no code yet"),
         ("{steps: 0}", "{steps: 0, bad: =self.missing}", "no property 'missing'"),
     ],
@@ -134,7 +134,7 @@ def test_a_broken_edit_leaves_the_old_version_running(world, write, calls, old, 
 
 def test_a_changed_command_restarts_under_the_same_order(world, edit, calls):
     order = world.actor("s1").order
-    assert edit("label: attack", "label: charge") == []
+    assert edit("label: attack", "label: charge") == ["s1", "s2"]
     assert calls == ["s1 exits attack", "s2 exits attack", "s1 enters charge", "s2 enters charge"]
     session = world.tactics.session("leader")
     session.evaluate()
@@ -157,8 +157,8 @@ def test_an_order_that_the_unit_no_longer_knows_is_cancelled(world, edit, calls)
     assert calls == ["s1 exits attack", "s2 exits attack"]
 
 
-def test_a_plan_chosen_by_an_expression_restarts_its_brain(world, edit):
-    assert edit("{intent: Engage}", "{intent: Engage, max_assignments: 1}") == ["leader"]
+def test_a_plan_chosen_by_an_expression_takes_its_edit_at_once(world, edit):
+    assert edit("{intent: Engage}", "{intent: Engage, max_assignments: 1}") == []
     assert world.tactics.claims("leader") == 1
 
 

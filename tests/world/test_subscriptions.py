@@ -92,5 +92,5 @@ def test_a_state_that_an_edit_removes_is_named_as_the_one_that_was_left(world, l
     world.tick(1)
     changes = []
     world.subscribe(lambda event: changes.append((event.before, event.after)), trace.StateChanged)
-    world.reload(load(ASSETS.replace("Calm", "Easy")), keep_state=True)
+    world.reload(load("{state_tree: guard, states: [{name: Easy, tasks: [log: phew]}]}"))
     assert changes == [("Calm", "Easy")]

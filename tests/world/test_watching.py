@@ -30,7 +30,7 @@ def test_a_saved_file_takes_effect_and_a_broken_one_is_reported(write, watched):
         while not errors:
             polled(watcher)
     world.tick(1)
-    assert (npc.speed, reloads[0]) == (2, ["npc"])
+    assert (npc.speed, reloads[0]) == (2, [])
     assert "trees/npc.yaml:2" in str(errors[0])
 
 

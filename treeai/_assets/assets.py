@@ -78,8 +78,8 @@ class Library(AssetTable):
     ignored: frozenset[Ignore]
 
     @cached_property
-    def texts(self) -> dict[Asset, str]:
-        """The assets that a save has needed so far, as text."""
+    def stored(self) -> dict[Asset, Any]:
+        """What saves have worked out about each asset, so that the next need not."""
         return {}
 
     def find(self, family: str, name: str) -> Any:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from treeai._assets.analysis import Analysis, analyze
 from treeai._assets.assets import Assets, Library
@@ -16,6 +17,7 @@ from treeai._core.status import SUCCESS, Status
 from treeai._core.system import Data
 from treeai._core.task import BaseControl, BaseTask
 from treeai._core.warning_codes import Code
+from treeai._expressions.names import STRING
 from treeai._schema.catalog import Extension
 from treeai._schema.references import Asset
 from treeai._tactics.definitions.capacity import CapacityPolicy
@@ -27,14 +29,33 @@ _ALWAYS_NEEDED = ("task", "renames")  # which no other asset names
 
 
 def needed_for(assets: Iterable[Asset], library: Library) -> list[Asset]:
-    """Some assets and all that loading them needs, in the library's order."""
+    """Some assets, all that loading them needs, and all that their expressions name, in the library's order."""
+    namesakes: defaultdict[str, list[Asset]] = defaultdict(list)
+    for asset in library.by_name.values():
+        namesakes[asset.name] += [asset] if asset.family != "scenario" else []
 
     def uses(asset: Asset) -> list[Asset]:
         base = getattr(asset, "extends", None)
-        return [*library.uses.get(asset, ()), *([base.asset] if base and base.asset else ())]
+        named = (one for name in _stored(asset, library).strings for one in namesakes.get(name, ()))
+        return [*library.uses.get(asset, ()), *named, *([base.asset] if base and base.asset else ())]
 
     needed = reachable(assets, uses)
     return [asset for asset in library.by_name.values() if asset in needed or asset.family in _ALWAYS_NEEDED]
+
+
+class _Stored(NamedTuple):
+    """An asset as text, and the strings in its expressions."""
+
+    text: str
+    strings: set[str]
+
+
+def _stored(asset: Asset, library: Library) -> _Stored:
+    if asset not in library.stored:
+        strings = {found[1:-1] for item in asset.written.scalars() for found in STRING.findall(item.text)}
+        library.stored[asset] = _Stored(text_of(asset.written), strings)
+    stored: _Stored = library.stored[asset]
+    return stored
 
 
 def text_of(item: Item) -> str:
@@ -54,13 +75,8 @@ def file_name(family: str, name: str) -> str:
 
 def texts_of(assets: Iterable[Asset], library: Library) -> dict[str, str]:
     """The text of each asset that is written in YAML, by its `file_name`."""
-    texts = {}
-    for asset in assets:
-        if not asset.written.is_scalar:
-            if asset not in library.texts:
-                library.texts[asset] = text_of(asset.written)
-            texts[file_name(asset.family, asset.name)] = library.texts[asset]
-    return texts
+    written = (asset for asset in assets if not asset.written.is_scalar)
+    return {file_name(asset.family, asset.name): _stored(asset, library).text for asset in written}
 
 
 def store(assets: Collection[Asset], library: Library) -> Data:

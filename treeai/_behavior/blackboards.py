@@ -1,14 +1,15 @@
-"""Linking a subtree's keys to its caller's, and renewing the defaults of an edited tree's keys."""
+"""Linking a subtree's keys to its caller's, and bringing the keys of an edited tree up to date."""
 
 from __future__ import annotations
 
 from collections.abc import Container, Iterator, Mapping, MutableMapping
-from typing import TYPE_CHECKING, Any
+from operator import eq
+from typing import TYPE_CHECKING, Any, cast
 
 from treeai._core.context import BaseContext
 from treeai._core.errors import describe
 from treeai._core.patch import Patch
-from treeai._schema.values import Place, is_constant, is_equal, resolve
+from treeai._schema.values import Place, constants_of, is_equal, resolve
 
 if TYPE_CHECKING:
     from treeai._behavior.ops import Program
@@ -19,8 +20,8 @@ class LinkedBlackboard(MutableMapping[str, Any]):
 
     __slots__ = ("_links", "own")
 
-    def __init__(self, links: Mapping[str, Place], caller: BaseContext) -> None:
-        self.own: dict[str, Any] = {}
+    def __init__(self, own: dict[str, Any], links: Mapping[str, Place], caller: BaseContext) -> None:
+        self.own = own
         self._links = {key: (place.store(caller), place.key) for key, place in links.items()}
 
     def __getitem__(self, key: str) -> Any:
@@ -51,30 +52,53 @@ class LinkedBlackboard(MutableMapping[str, Any]):
         return repr(dict(self))
 
 
-def own_keys(ctx: BaseContext) -> MutableMapping[str, Any]:
+def own_keys(ctx: BaseContext) -> dict[str, Any]:
     """A tree's blackboard, apart from its links to its caller's."""
     blackboard = ctx.blackboard
-    return blackboard.own if type(blackboard) is LinkedBlackboard else blackboard
+    return blackboard.own if type(blackboard) is LinkedBlackboard else cast("dict[str, Any]", blackboard)
 
 
-def renew_defaults(
-    keys: MutableMapping[str, Any],
-    old_defaults: Mapping[str, Any],
-    program: Program,
-    passed: Container[str],
-    ctx: BaseContext,
-    patch: Patch,
-) -> None:
-    """Give a key its new default if it is new, or still holds its old one and was not `passed` by a caller."""
-    for key, default in program.blackboard.given.items():
-        is_untouched = key in old_defaults and key in keys and is_equal(keys[key], old_defaults[key])
-        if key in keys and (key in passed or not is_untouched):
-            continue
-        try:
-            value = resolve(default, ctx)
-        except Exception as error:
-            patch.lose(f"the new default of '{key}' failed: {describe(error)}", program.root.node.at, ctx.actor)
-            keys.setdefault(key, None)
-        else:
-            if key not in keys or not (is_constant(default) and is_equal(value, old_defaults[key])):
-                keys[key] = value
+def renew_keys(ctx: BaseContext, old: Program, new: Program, passed: Container[str], patch: Patch) -> None:
+    """Rename and drop keys as an edit has. One that is new gets its default.
+
+    So does one that still holds its old default, unless it was `passed` by a caller.
+    """
+    keys = own_keys(ctx)
+    names = patch.new_keys(old.asset)
+    defaults = new.asset.blackboard.given
+    if not patch.is_stale(old.asset) and all(map(eq, names, names.values())):
+        return
+    old_defaults = constants_of(old.asset.blackboard, ctx)
+    untouched = {key for key in old_defaults if key in keys and is_equal(keys[key], old_defaults[key])}
+    for key, name in names.items():
+        if name not in defaults and key in keys:
+            if key not in untouched:
+                message = f"the key '{key}' of '{new.asset.name}' is gone, and its value is dropped"
+                patch.losses.note(message, new.asset.at, ctx.actor)
+            del keys[key]
+    rename_keys(keys, names)
+    known = {name: key for key, name in names.items()}
+    for name in defaults:
+        if name not in known:
+            if name not in keys:  # or else the game's code was using it already
+                keys[name] = _default(name, new, ctx, patch)
+        elif known[name] in untouched and name not in passed:
+            value = _default(name, new, ctx, patch)
+            if not is_equal(value, keys[name]):  # an equal list may be shared
+                keys[name] = value
+
+
+def _default(key: str, program: Program, ctx: BaseContext, patch: Patch) -> Any:
+    try:
+        return resolve(program.asset.blackboard.given[key], ctx)
+    except Exception as error:
+        patch.losses.note(f"the new default of '{key}' failed: {describe(error)}", program.asset.at, ctx.actor)
+        return None
+
+
+def rename_keys(keys: dict[str, Any], names: Mapping[str, str]) -> None:
+    """Give some keys new names, in place and all at once. A renamed key wins over one that had its name."""
+    renamed = {names.get(key, key): value for key, value in keys.items()}
+    renamed |= {names[key]: value for key, value in keys.items() if names.get(key, key) != key}
+    keys.clear()
+    keys.update(renamed)

@@ -86,7 +86,7 @@ class Parallel(BaseControl, Rearrangeable):
         self._unfinished.remove(index)
         self._needed -= status is SUCCESS
 
-    def rearrange(self, moves: Moves, patch: Patch, ctx: BaseContext) -> None:
+    def rearrange(self, old: Node, moves: Moves, patch: Patch, ctx: BaseContext) -> None:
         unfinished = sorted([*moves.kept(self._unfinished), *moves.added])
         if self.succeed == "all":
             self._needed += len(unfinished) - len(self._unfinished)
@@ -136,7 +136,7 @@ class _Reordered(BaseControl, Rearrangeable):
             others = tuple(titled[index] for index in sorted({*range(len(titled))}.difference(order)))
             runner.note(node.question("order"), (how, tuple(titled[index] for index in order), others))
 
-    def rearrange(self, moves: Moves, patch: Patch, ctx: BaseContext) -> None:
+    def rearrange(self, old: Node, moves: Moves, patch: Patch, ctx: BaseContext) -> None:
         self._waiting = moves.kept(self._waiting)  # a new child takes part from the next entry
 
 

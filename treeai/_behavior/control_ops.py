@@ -8,7 +8,7 @@ from typing import Any
 
 from treeai._behavior.blackboards import LinkedBlackboard
 from treeai._behavior.nodes import Tree
-from treeai._behavior.ops import Op, Program, TaskOp
+from treeai._behavior.ops import Program, TaskOp
 from treeai._behavior.runner import Branch, Runner
 from treeai._core.errors import AssetError, Error
 from treeai._core.limits import DEEPEST, reserve_stack
@@ -57,20 +57,15 @@ class ControlOp(TaskOp):
                     branch.runner.halt(branch.op)
         return TaskOp.exit(self, runner, outcome)
 
-    def take_over(self, old: Op, runner: Runner) -> None:
-        super().take_over(old, runner)
-        for branch, child in zip(runner.slots[self.slot + 2] or (), self.children, strict=False):
-            branch.op = child
-
 
 @dataclass(eq=False)
 class TreeCall(ControlOp):
     """A subtree node. Its one branch is the root of another runner."""
 
-    def blackboard(self, caller: Runner) -> MutableMapping[str, Any]:
-        """An empty blackboard for a call, with its links to the caller's."""
+    def blackboard(self, caller: Runner, own: dict[str, Any]) -> MutableMapping[str, Any]:
+        """The blackboard for a call: some keys of its own, and its links to the caller's."""
         links = self.arguments.given.get("link")
-        return LinkedBlackboard(links, caller.ctx) if links else {}
+        return LinkedBlackboard(own, links, caller.ctx) if links else own
 
     @property
     def passed_keys(self) -> Container[str]:
@@ -84,24 +79,15 @@ class TreeCall(ControlOp):
         return branches[0].runner if branches else None
 
     def calls(self, runner: Runner) -> Sequence[Branch]:
-        """A branch for each tree that it has called. Their cooldowns outlast the calls."""
         return runner.slots[self.slot + 2] or ()
 
-    def program_named(self, name: str, runner: Runner) -> Program | None:
-        """The program that it would run for the tree of that name; or None, if it would never call that."""
+    def program_for(self, tree: Tree | None) -> Program | None:
+        """The program that it would run for a tree; or None, if it would never call that."""
         raise NotImplementedError
 
     def child_holds(self, runner: Runner) -> bool:
         inner = self.inner(runner)
         return inner is not None and inner.program.root.holds(inner)
-
-    def take_over(self, old: Op, runner: Runner) -> None:
-        super().take_over(old, runner)
-        for branch in self.calls(runner):
-            if program := self.program_named(branch.op.node.asset, runner):
-                branch.runner.set_caller(runner, self)
-                branch.runner.adopt(program)
-                branch.op = program.root
 
     def postpone(self, runner: Runner, seconds: float) -> None:
         for branch in self.calls(runner):
@@ -119,8 +105,8 @@ class SubtreeOp(TreeCall):
 
     callee: Program
 
-    def program_named(self, name: str, runner: Runner) -> Program | None:
-        return self.callee if name == self.callee.root.node.asset else None
+    def program_for(self, tree: Tree | None) -> Program | None:
+        return self.callee if tree is self.callee.asset else None
 
 
 @dataclass(eq=False)
@@ -151,11 +137,14 @@ class ComputedSubtreeOp(TreeCall):
     def calls(self, runner: Runner) -> Sequence[Branch]:
         return list((runner.slots[self.slot + 1] or {}).values())
 
-    def program_named(self, name: str, runner: Runner) -> Program | None:
+    def program_for(self, tree: Tree | None) -> Program | None:
         try:
-            return self.program_of(runner.run.runtime.get(AssetTable).find("tree", name))
-        except (LookupError, AssetError):
+            return self.program_of(tree) if tree else None
+        except AssetError:
             return None
+
+    def program_named(self, name: str, runner: Runner) -> Program:
+        return self.program_of(runner.run.runtime.get(AssetTable).find("tree", name))
 
 
 def _check_call(runner: Runner, program: Program) -> None:

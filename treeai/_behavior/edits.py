@@ -1,35 +1,26 @@
-"""What an edit of a tree means for the state that its ops hold. A reload and a restore both go by this."""
+"""What an edit of a tree means for the state that its ops hold."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from treeai._behavior.control_ops import ControlOp
 from treeai._behavior.nodes import Node
-from treeai._behavior.ops import NEVER_RUNS, Chain, Program, TaskOp
-from treeai._behavior.outlines import Outline, align, match_siblings, outline_of
-from treeai._behavior.shapes import shape_of
+from treeai._behavior.ops import NEVER_RUNS, Chain, Op, Program, TaskOp
 from treeai._core.context import BaseContext
 from treeai._core.errors import Location
 from treeai._core.patch import Patch
+from treeai._expressions.expression import CheckedExpression
+from treeai._schema.values import Place
 
 
 class Moves(NamedTuple):
-    """How the children of a control node have changed.
-
-    Attributes:
-        places: The new index of each old child that is still there.
-        old_parts: The form and mark of each of its old parts that is no node, and `new_parts` of its new ones.
-    """
+    """How the children of an op have changed. `places` has the new index of each old child that is still there."""
 
     places: dict[int, int]
     old_count: int
     new_count: int
-    old_parts: Sequence[tuple[str, str]] = ()
-    new_parts: Sequence[tuple[str, str]] = ()
 
     @property
     def is_identity(self) -> bool:
@@ -48,16 +39,15 @@ class Moves(NamedTuple):
 class Rearrangeable:
     """A built-in control node that goes on when its children are edited. Any other starts again."""
 
-    @staticmethod
-    def groups(parts: Sequence[tuple[str, str]], count: int) -> list[Hashable]:
-        """A key for each child. An old child can only be matched with a new child that has the same key."""
-        return [None] * count
-
     def within(self, child: int, action: Callable[[], None], ctx: BaseContext) -> None:
         """Call `action`, which may exit tasks below a child, in the context that the child is ticked in."""
         action()
 
-    def rearrange(self, moves: Moves, patch: Patch, ctx: BaseContext) -> None:
+    def restart_around(self, child: int, ctx: BaseContext) -> bool:
+        """Start a running child again with its siblings. False if that takes starting the whole node again."""
+        return False
+
+    def rearrange(self, old: Node, moves: Moves, patch: Patch, ctx: BaseContext) -> None:
         """Update the node's state after an edit. The node already has its new parameters and children."""
 
 
@@ -67,16 +57,12 @@ class Fate:
 
     Attributes:
         op: The new op that takes over what it remembers, if there is one.
-        parent: The name of the old op above it.
         loss: Why it cannot go on running, and where; or None if it can, provided that its parent does.
-        keeps_callee: For a subtree, whether it still calls the same tree.
     """
 
-    op: Chain | TaskOp | None = None
-    parent: str | None = None
+    op: Chain | TaskOp | None
+    moves: Moves
     loss: tuple[str, Location] | None = None
-    moves: Moves = field(default=Moves({0: 0}, 1, 1))
-    keeps_callee: bool = False
 
     def resumption(self, child: int) -> int | None:
         """Where a chain goes on: at the child that was running, or at what now follows those before it."""
@@ -89,100 +75,81 @@ class Fate:
 
 
 class Edit:
-    """The mapping from a tree's old shape to its new program. `fates` has each old op by its name, parents first."""
+    """The way from a tree's old program to its new one.
 
-    def __init__(self, old: Sequence[Sequence[str]], program: Program) -> None:
-        shape = shape_of(program)
-        old_root = outline_of(old)
-        new_root = outline_of(shape.data)
-        self.fates = {name: Fate() for node in old_root.walk() for name in node.layers.values()}
-        self._ops = shape.ops
-        self._nodes = list(program.root.node.walk())
-        self._matched: set[Outline] = set()
-        if old_root.kind == new_root.kind:
-            self._match(old_root, new_root, None)
-        else:
-            self._lose(old_root, None, self._nodes[0])
-        self._follow_moved(old_root, new_root)
+    Attributes:
+        fates: By each old op that holds state, parents first.
+        has_new_nodes: Whether the new tree has nodes that the old one had not.
+    """
 
-    def _match(self, old: Outline, new: Outline, parent: str | None) -> None:
-        node = self._nodes[new.number]
-        self._matched |= {old, new}
-        self._remember(old, new)
-        children = self._match_children(old, new)
-        groups = [(old.children, new.children, children)]
-        for depth, (key, name) in enumerate(old.layers.items()):
-            fate = self.fates[name]
-            fate.parent = parent
-            parent = name
-            if olds := old.attached.get(key):
-                news = new.attached.get(key, [])
-                groups.append((olds, news, match_siblings(olds, news)))
-                fate.moves = Moves(groups[-1][2] | {len(olds): len(news)}, len(olds) + 1, len(news) + 1)
-            elif not key:
-                fate.moves = Moves(children, len(old.children), len(new.children), old.parts, new.parts)
-            if reason := _why_stopped(old, new, depth, fate):
-                fate.loss = (f"{node.name} starts again, since {reason}", node.at)
-        for olds, news, places in groups:
-            for index, child in enumerate(olds):
-                if index in places:
-                    self._match(child, news[places[index]], parent)
-                else:
-                    self._lose(child, parent, node)
+    def __init__(self, old: Program, new: Program, patch: Patch) -> None:
+        self._patch = patch
+        self._doubts: dict[Op, bool] = {}
+        self.fates: dict[Chain | TaskOp, Fate] = {}
+        self.has_new_nodes = not set(map(patch.successor, old.root.node.walk())).issuperset(new.root.node.walk())
+        for node, layers in old.layers.items():
+            new_layers = new.layers.get(patch.successor(node), {})
+            for depth, (key, op) in enumerate(layers.items()):
+                heir = new_layers.get(key)
+                heir = heir if heir and _has_same_code(op, heir) else None
+                fate = self.fates[op] = Fate(heir, self._moves(op, heir))
+                if not patch.stays(node):
+                    holder = patch.successor(node.parent) or new.root.node
+                    fate.loss = (f"a running {node.name} is gone or has moved, so it is stopped", holder.at)
+                elif reason := self._why_stopped(op, key, list(new_layers)[depth : depth + 1], fate):
+                    successor = patch.successor(node)
+                    fate.loss = (f"{successor.name} starts again, since {reason}", successor.at)
 
-    def _match_children(self, old: Outline, new: Outline) -> dict[int, int]:
-        op = self._ops.get(new.layers[""])
-        if not (isinstance(op, ControlOp) and issubclass(op.extension.code, Rearrangeable)):
-            return match_siblings(old.children, new.children)
-        olds, news = (_by_group(op.extension.code.groups(node.parts, len(node.children))) for node in (old, new))
-        places = {}
-        for key in olds.keys() & news.keys():
-            found = match_siblings([old.children[i] for i in olds[key]], [new.children[i] for i in news[key]])
-            places.update({olds[key][index]: news[key][other] for index, other in found.items()})
-        return places
+    def is_in_doubt(self, parent: Op, child: Op) -> bool:
+        """Whether a parent cannot tell for sure where to go on from a running child."""
+        if child not in self._doubts:
+            self._doubts[child] = parent.innermost and self._patch.is_in_doubt(child.node, isinstance(parent, Chain))
+        return self._doubts[child]
 
-    def _remember(self, old: Outline, new: Outline) -> None:
-        for key, name in old.layers.items():
-            self.fates[name].op = self._ops.get(new.layers.get(key, ""))
-        self.fates[old.layers[""]].keeps_callee = old.head == new.head
+    def _moves(self, old: Op, new: Op | None) -> Moves:
+        """A modifier's op has its own node as its last child, so the same rule serves for it."""
+        indices = {child.node: index for index, child in enumerate(new.children if new else ())}
+        staying = ((index, child.node) for index, child in enumerate(old.children) if self._patch.stays(child.node))
+        places = {index: indices[heir] for index, node in staying if (heir := self._patch.successor(node)) in indices}
+        return Moves(places, len(old.children), len(indices))
 
-    def _lose(self, old: Outline, parent: str | None, holder: Node) -> None:
-        loss = (f"a running {old.name or old.kind} has left {holder.name}, and is stopped", holder.at)
-        top = next(iter(old.layers.values()))
-        for node in old.walk():
-            for name in node.layers.values():
-                self.fates[name].parent = parent if name == top else top
-                self.fates[name].loss = loss
-
-    def _follow_moved(self, old_root: Outline, new_root: Outline) -> None:
-        """A node that has gone to another parent stops, but keeps its cooldown and its count."""
-        olds = [node for node in old_root.walk() if node not in self._matched]
-        news = [node for node in new_root.walk() if node not in self._matched]
-        for index, other in align(olds, news, lambda node: node.whole, lambda node: node.mark).items():
-            self._remember(olds[index], news[other])
+    def _why_stopped(self, op: Chain | TaskOp, key: str, new_key: list[str], fate: Fate) -> str | None:
+        """Why one of a node's ops cannot go on. `new_key` has the key of the op that is now at its depth, if any."""
+        changes = self._patch.changes(op.node)
+        is_same_layer = new_key == [key] or not (key or new_key)  # a task that is a function now has no op of its own
+        if not is_same_layer or (key == "timeout" and key in changes):
+            return "its modifiers have changed"
+        if key in ("timeout", "") and "parameters" in changes:
+            return "its parameters have changed"
+        if fate.op is None:
+            return "its task has changed"
+        if isinstance(op, Chain):
+            return None
+        if op.wraps and _holds_old_names(op, fate.op.node):
+            return "a name in its parameters has changed"
+        return (
+            None
+            if fate.moves.is_identity or issubclass(op.extension.code, Rearrangeable)
+            else "its children have changed"
+        )
 
 
-def _by_group(keys: Sequence[Hashable]) -> dict[Hashable, list[int]]:
-    return {key: list(indices) for key, indices in groupby(range(len(keys)), keys.__getitem__)}
+def _has_same_code(old: Any, new: Any) -> bool:
+    if type(old) is not type(new):
+        return False
+    if isinstance(old, Chain):
+        return (old.goes_on, old.reactive) == (new.goes_on, new.reactive)
+    return bool(old.code is new.code)
 
 
-def _why_stopped(old: Outline, new: Outline, depth: int, fate: Fate) -> str | None:
-    """Why the op at some depth of a node's layers cannot go on."""
-    key = list(old.layers)[depth]
-    if list(new.layers)[depth : depth + 1] != [key] or (key == "timeout" and not new.has_timeout_of(old)):
-        return "its modifiers have changed"
-    if key in ("timeout", "") and not new.has_parameters_of(old):
-        return "its parameters have changed"
-    if fate.op is None:
-        return "its task has changed"
-    if isinstance(fate.op, Chain) or fate.moves.is_identity or issubclass(fate.op.extension.code, Rearrangeable):
-        return None
-    return "its children have changed"
+def _holds_old_names(op: TaskOp, new: Node) -> bool:
+    """A generator or a behaviour keeps the outputs and expressions that it was given, so a rename cannot reach them."""
+    reads_keys = any(isinstance(value, Place | CheckedExpression) for value in op.arguments.given.values())
+    return reads_keys and op.node.label != new.label
 
 
-def edit_of(old: Sequence[Sequence[str]], program: Program, patch: Patch) -> Edit:
-    key = (id(old), program)
-    if key not in patch.edits:
-        patch.edits[key] = (Edit(old, program), old)  # which keeps its id from being used again
-    edit: Edit = patch.edits[key][0]
+def edit_of(old: Program, new: Program, patch: Patch) -> Edit:
+    if (old, new) not in patch.edits:
+        patch.edits[old, new] = Edit(old, new, patch)
+    edit: Edit = patch.edits[old, new]
     return edit

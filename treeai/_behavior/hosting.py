@@ -16,6 +16,7 @@ from py_trees.ports import PortsMixin
 
 from treeai._behavior.hosted_blackboard import connect_ports, port_fields, release_clients, set_up_ports
 from treeai._behavior.hosted_builders import Builder, shared_behaviours
+from treeai._behavior.hosted_memory import Memory
 from treeai._behavior.nodes import Node
 from treeai._behavior.runner import runner_of
 from treeai._behavior.trace import Feedback
@@ -44,7 +45,8 @@ def adopt(extension: Extension, instant: bool, codecs: Codecs) -> Extension:
         extension = replace(extension, traits=replace(extension.traits, check=partial(_refuse, lacking)))
     elif isinstance(code, type) and issubclass(code, PortsMixin):
         ports = {name: field for name, field in port_fields(code, codecs).items() if name not in builder.fields}
-    task = type(extension.name, (BehaviourTask,), {"_builder": builder, "_ports": frozenset(ports)})
+    members = {"code": staticmethod(code), "_builder": builder, "_ports": frozenset(ports)}
+    task = type(extension.name, (BehaviourTask,), members)
     return replace(extension, code=task, parameters=Fields((ports | builder.fields).values()), instant=instant)
 
 
@@ -70,6 +72,8 @@ class BehaviourTask(WrappedTask):
     _made_with: _Snapshot | None = None
     _terminated = True
     _traced = ""
+    _memory: Memory | None = None
+    _saved: Any = None  # what the behaviour remembered in a save, until it is made again
 
     @property
     def feedback(self) -> str:
@@ -80,11 +84,17 @@ class BehaviourTask(WrappedTask):
             self._behaviour.feedback_message or (self._behaviour.tip() or self._behaviour).feedback_message or ""
         )
 
+    @property
+    def _arguments(self) -> dict[str, Any]:
+        return {name: value for name, value in self.parameters.items() if name in self._builder.fields}
+
     def enter(self, ctx: BaseContext) -> None:
-        arguments = {name: value for name, value in self.parameters.items() if name in self._builder.fields}
+        arguments = self._arguments
         if self._made_with is None:
             runner_of(ctx).run.on_close(self._dispose)
-        if self._behaviour is None or self._made_with is None or not self._made_with.matches(arguments):
+        is_same = self._made_with is not None and self._made_with.matches(arguments)
+        if self._behaviour is None or not is_same:
+            saved = self._saved if is_same else None
             self._made_with = _Snapshot(arguments)
             self._dispose()
             self._behaviour = self._builder.build(self.node.name, ctx, arguments)
@@ -94,10 +104,13 @@ class BehaviourTask(WrappedTask):
             except BaseException:
                 self._dispose()  # so that the next entry sets one up afresh
                 raise
+            self._memory = Memory(self._behaviour, saved)
         if self._ports and isinstance(self._behaviour, PortsMixin):
             connect_ports(self._behaviour, {name: v for name, v in self.parameters.items() if name in self._ports})
 
     def tick(self, ctx: BaseContext) -> Status:
+        if self._behaviour is None:  # a save has dropped it
+            self.enter(ctx)
         assert self._behaviour is not None
         self._terminated = False
         self._behaviour.tick_once()
@@ -117,6 +130,24 @@ class BehaviourTask(WrappedTask):
                     node.stop(TheirStatus.INVALID)
             self._trace(ctx)
 
+    def rewind(self, ctx: BaseContext) -> bool:
+        has_begun = not self._terminated
+        self.exit(ctx, Status.INTERRUPTED)
+        return has_begun
+
+    def drop_unsavable(self) -> str | None:
+        if name := self._memory and self._memory.unsavable():
+            self._dispose()
+        return name or None
+
+    def save_state(self) -> Any:
+        return self._memory.save() if self._memory else self._saved
+
+    def restore_state(self, ctx: BaseContext, state: Any) -> None:
+        runner_of(ctx).run.on_close(self._dispose)
+        self._made_with = _Snapshot(self._arguments)
+        self._saved = state
+
     def _trace(self, ctx: BaseContext) -> None:
         probe = runtime_of(ctx).probe
         if probe.listeners and (message := self.feedback) != self._traced:
@@ -135,7 +166,7 @@ class BehaviourTask(WrappedTask):
 
     def _dispose(self) -> None:
         behaviour = self._behaviour
-        self._behaviour = None
+        self._behaviour = self._memory = self._saved = None
         with ExitStack() as steps:  # in reverse, and all of them even if one raises
             for node in reversed(list(behaviour.iterate())) if behaviour else ():
                 steps.callback(release_clients, node)

@@ -30,9 +30,7 @@ from treeai._schema.values import NO_ARGUMENTS, Arguments
 _REWRITES = {"success": (SUCCESS, SUCCESS), "failure": (FAILURE, FAILURE), "invert": (FAILURE, SUCCESS)}
 
 
-def lower(
-    root: Node, blackboard: Arguments, mocks: Mapping[str, Extension], program_of: Callable[[Tree], Program]
-) -> Program:
+def lower(root: Node, asset: Any, mocks: Mapping[str, Extension], program_of: Callable[[Tree], Program]) -> Program:
     for tree in filter(None, (node.callee for node in root.walk())):
         program_of(tree)  # from here, where the stack is shallow
     lowering = _Lowering(mocks, program_of)
@@ -44,7 +42,7 @@ def lower(
     )
     tasks = (task for task in op.walk() if isinstance(task, TaskOp))
     scopes = [task for task in tasks if task.traits.calls or task.traits.binds]
-    return Program(op, blackboard, lowering.size, depth, hears_events, scopes=scopes)
+    return Program(op, asset, lowering.size, depth, hears_events, scopes=scopes)
 
 
 def _mark_holders(root: Op) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from treeai._behavior.cooldowns import Cooldown, CooldownGroups, drawn
 from treeai._behavior.edits import Moves, Rearrangeable
+from treeai._behavior.nodes import Node
 from treeai._behavior.run import Abort
 from treeai._behavior.runner import Branch, runner_of
 from treeai._behavior.trace import ForeverFailed
@@ -80,6 +81,11 @@ class Gate(BaseControl):
         if child.runner.run.trace is not None:
             child.runner.note(child.op.node.question("gate"), self._refusal(ctx))
         return FAILURE
+
+    @property
+    def has_counted(self) -> bool:
+        """Whether it has used up any of its `max_runs`."""
+        return self._runs > 0 and self.max_runs != math.inf
 
     def _is_lucky(self, chance: float, ctx: BaseContext) -> bool:
         self._roll = ctx.random.random()
@@ -231,7 +237,7 @@ class Services(BaseControl, Rearrangeable):
         run_due(self.children, self.periods, self._due, ctx)
         return self.children[-1].tick()
 
-    def rearrange(self, moves: Moves, patch: Patch, ctx: BaseContext) -> None:
+    def rearrange(self, old: Node, moves: Moves, patch: Patch, ctx: BaseContext) -> None:
         self._due = moved_times(self._due, moves, len(self.periods), ctx.time)
 
 

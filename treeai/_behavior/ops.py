@@ -9,22 +9,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import GeneratorType
 from typing import Any, TypeAlias
 
 from treeai._behavior.decisions import Kind
-from treeai._behavior.nodes import Node
+from treeai._behavior.nodes import WRAPPERS, Node
 from treeai._behavior.run import Abort
-from treeai._behavior.runner import Runner, runner_of
+from treeai._behavior.runner import Branch, Runner, runner_of
 from treeai._behavior.trace import TaskEnded
 from treeai._behavior.traits import NodeTraits
 from treeai._behavior.wrapped import WrappedTask
 from treeai._core.context import BaseContext
 from treeai._core.errors import Error
+from treeai._core.patch import Patch
 from treeai._core.status import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Status
+from treeai._core.warning_codes import Code
 from treeai._expressions.expression import CheckedExpression
 from treeai._schema.catalog import Extension
-from treeai._schema.instances import renew_constants
+from treeai._schema.instances import renew_constants, renew_names
 from treeai._schema.values import Arguments, Place, resolve
 
 NEVER_RUNS = 0  # the slot of every instant op, which stays None
@@ -63,11 +66,12 @@ class Op:
         for child in self.children:
             child.halt(runner)
 
-    def take_over(self, old: Op, runner: Runner) -> None:
-        """Point the state that `old` left in a runner at this op's definitions, which are equal to its own."""
-
     def postpone(self, runner: Runner, seconds: float) -> None:
         """Move this op's timers on by the length of a pause."""
+
+    def calls(self, runner: Runner) -> Sequence[Branch]:
+        """A branch for each tree that it has called. Their cooldowns outlast the calls."""
+        return ()
 
     def tasks(self, runner: Runner) -> Iterator[tuple[Runner, Any]]:
         """The tasks that are running in this op, each with its runner."""
@@ -84,15 +88,34 @@ class Op:
 
 @dataclass(eq=False)
 class Program:
-    """A lowered tree, shared by all the actors that run it. `blackboard` has the defaults of its keys."""
+    """A lowered tree, shared by all the actors that run it. `asset` is the tree or the command that it is from."""
 
     root: Op
-    blackboard: Arguments
+    asset: Any
     size: int
     depth: int
     hears_events: bool  # whether an event can wake a node in it or in its subtrees
-    shape: object = None  # its structure as saves know it, once one has asked
     scopes: Sequence[TaskOp] = ()  # the ops below which there are further keys: subtrees and loops
+
+    @cached_property
+    def layers(self) -> dict[Node, dict[str, Chain | TaskOp]]:
+        """Each node's ops that hold state, outermost first, by their modifier. The node's own op has the key ""."""
+        layers: dict[Node, dict[str, Chain | TaskOp]] = {}
+        for op in self.root.walk():
+            if isinstance(op, Chain | TaskOp):
+                modifier = op.extension.name if isinstance(op, TaskOp) and not op.innermost else ""
+                layers.setdefault(op.node, {})[modifier if modifier in ("", *WRAPPERS) else "gates"] = op
+        return layers
+
+    @cached_property
+    def named(self) -> dict[str, Chain | TaskOp]:
+        """Those ops by the names that a save gives them: their node's number in file order, and their modifier."""
+        numbers = {node: number for number, node in enumerate(self.root.node.walk())}
+        return {
+            f"{numbers[node]}.{key}".rstrip("."): op
+            for node, layers in self.layers.items()
+            for key, op in layers.items()
+        }
 
 
 @dataclass(eq=False)
@@ -101,6 +124,7 @@ class Chain(Op):
 
     goes_on: Status
     reactive: bool
+    remembers = False
 
     def halt(self, runner: Runner) -> None:
         index = runner.slots[self.slot]
@@ -238,6 +262,7 @@ class TaskOp(Call):
         self.remembers: bool = self.extension.code.remembers
         self.wraps = issubclass(self.extension.code, WrappedTask)
         self.traits = NodeTraits.of(self.extension.code)
+        self.code = self.extension.code.code if self.wraps else self.extension.code  # as the game registered it
 
     def tick(self, runner: Runner) -> Status:
         """Tick the task, entering it if need be. The compiled engine writes this, and most of `enter`, out in line."""
@@ -310,12 +335,33 @@ class TaskOp(Call):
         if not isinstance(error, Exception):
             self.halt(runner)
             raise error
+        if self._is_outdated(runner.slots[self.slot], error, runner):
+            return self._start_again(runner, error)
         run.report(self.node, error, runner=runner)
         self.exit(runner, INTERRUPTED if run.stopping else FAILURE)
         if run.stopping:
             raise Abort from None
         run.wake_up()
         return FAILURE
+
+    @staticmethod
+    def _is_outdated(task: Any, error: Exception, runner: Runner) -> bool:
+        """Whether a task from a save lacks an attribute, which its class must have gained since."""
+        return isinstance(error, AttributeError) and error.obj is task and id(task) in runner.run.runtime.restored
+
+    def _warn_of_older_save(self, runner: Runner, what: str, error: Exception) -> None:
+        actor = runner.run.actor
+        message = f"{self.node.name} {what} for '{actor}', since its save is older than its class: {error}"
+        runner.run.runtime.warn(Code.STATE_LOST, message, actor, self.node.at)
+
+    def _start_again(self, runner: Runner, error: Exception) -> Status:
+        run = runner.run
+        task = runner.slots[self.slot]
+        self._warn_of_older_save(runner, "starts again", error)
+        self.exit(runner, INTERRUPTED)
+        del run.runtime.restored[id(task)]
+        run.wake_up()
+        return self.tick(runner)
 
     def halt(self, runner: Runner) -> None:
         if runner.slots[self.slot] is not None:
@@ -332,6 +378,9 @@ class TaskOp(Call):
         try:
             task.exit(runner.ctx, outcome)
         except Exception as error:
+            if self._is_outdated(task, error, runner):
+                self._warn_of_older_save(runner, "cannot finish its exit", error)
+                return True
             runner.run.report(self.node, error, runner=runner)
             outcome = FAILURE if outcome is SUCCESS else outcome
             return False
@@ -352,16 +401,14 @@ class TaskOp(Call):
         """The task that is running, or else the one that is remembered; or None."""
         return runner.slots[self.slot + 1 if self.remembers else self.slot]
 
-    def take_over(self, old: Op, runner: Runner) -> None:
-        assert isinstance(old, TaskOp)
-        self.renew(old, runner)
-
-    def renew(self, old: TaskOp, runner: Runner) -> None:
-        """Give the task that `old` made this op's constants."""
-        if (task := self.kept(runner)) is not None:
-            renew_constants(task.parameters if self.wraps else vars(task), old.arguments, self.arguments)
-            if self.wraps:
-                task.node = self.node
+    def renew(self, old: TaskOp, runner: Runner, patch: Patch) -> None:
+        """Point the task that `old` made at this op's definitions."""
+        task = self.kept(runner)
+        values = task.parameters if self.wraps else vars(task)
+        renew_constants(values, old.arguments, self.arguments)
+        renew_names(values, self.arguments, runner.ctx, patch)
+        if self.wraps:
+            task.node = self.node
 
     def postpone(self, runner: Runner, seconds: float) -> None:
         if self.traits.postpone and (task := self.kept(runner)) is not None:

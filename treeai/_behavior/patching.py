@@ -2,96 +2,123 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Container
 from functools import partial
 from typing import Any
 
-from treeai._behavior.blackboards import own_keys, renew_defaults
+from treeai._behavior.blackboards import own_keys, renew_keys
 from treeai._behavior.control_ops import ComputedSubtreeOp, ControlOp, TreeCall
 from treeai._behavior.edits import Edit, Fate, Rearrangeable, edit_of
+from treeai._behavior.modifiers import Gate
 from treeai._behavior.ops import Chain, Op, Program, TaskOp
 from treeai._behavior.run import Run
 from treeai._behavior.runner import Runner
-from treeai._behavior.shapes import shape_of
 from treeai._core.patch import Patch
-from treeai._schema.values import constants_of
 
 
 def stop_lost(run: Run, program: Program, patch: Patch) -> None:
     """Exit the tasks that cannot go on in another program."""
     with run.acting():
-        _prune(run.runner, run.runner.program.root, _edit(run.runner, program, patch), patch)
+        _prune(run.runner, edit_of(run.runner.program, program, patch), patch, run.runner.program.root)
 
 
 def carry_over(run: Run, program: Program, patch: Patch, is_current: bool = True) -> None:
     """Go on in another program, after `stop_lost`. Unless the run `is_current`, its keys are reset before their use."""
-    _transfer(run.runner, program, patch, {} if is_current else None)
+    _transfer(run.runner, program, patch, () if is_current else None)
     run.wake_up()
 
 
-def _edit(runner: Runner, program: Program, patch: Patch) -> Edit:
-    return edit_of(shape_of(runner.program).data, program, patch)
+def for_running_children(runner: Runner, op: Op, action: Callable[[Op], None]) -> None:
+    """Call `action` for each running child of an op, in the context and the order in which it would exit."""
+    state = runner.slots[op.slot]
+    children = list(enumerate(op.children))
+    for index, child in (
+        reversed(children) if isinstance(op, TaskOp) and op.traits.interrupts_own_children else children
+    ):
+        if runner.slots[child.slot] is not None:
+            if isinstance(state, Rearrangeable) and isinstance(op, TaskOp):
+                state.within(index, partial(action, child), runner.ctx)
+            else:
+                action(child)
 
 
-def _prune(runner: Runner, op: Op, edit: Edit, patch: Patch) -> None:
+def _prune(runner: Runner, edit: Edit, patch: Patch, op: Op) -> None:
     state = runner.slots[op.slot]
     if state is None:
         return
+    prune = partial(_prune, runner, edit, patch)
     if not isinstance(op, Chain | TaskOp):
-        _prune(runner, op.children[0], edit, patch)
+        prune(op.children[0])
         return
-    fate = edit.fates[shape_of(runner.program).names[op]]
-    if fate.loss or not _has_same_code(op, fate):
-        patch.lose(
-            *fate.loss or (f"{op.node.name} starts again, since its task has changed", op.node.at), runner.ctx.actor
+    fate = edit.fates[op]
+    if fate.loss:
+        patch.losses.note(*fate.loss, runner.ctx.actor)
+        runner.halt(op)
+    elif isinstance(op, TreeCall) and (inner := op.inner(runner)):
+        _prune_call(runner, op, inner, fate, patch)
+    elif _settle_doubts(runner, op, edit, patch):
+        for_running_children(runner, op, prune)
+        if isinstance(op, Chain) and fate.resumption(state) is None:
+            runner.halt(op)
+
+
+def _settle_doubts(runner: Runner, op: Chain | TaskOp, edit: Edit, patch: Patch) -> bool:
+    """Start a parent again, rather than resume at a guess. Returns whether it still runs."""
+    state = runner.slots[op.slot]
+    for index, child in enumerate(op.children):
+        if runner.slots[child.slot] is not None and edit.is_in_doubt(op, child):
+            node = patch.successor(child.node) or patch.successor(op.node)
+            message = (
+                f"the nodes around a running {child.node.name} start again, since several of one kind have changed"
+            )
+            patch.losses.note(f"{message}. Give them names to tell them apart", node.at, runner.ctx.actor)
+            if not (isinstance(state, Rearrangeable) and state.restart_around(index, runner.ctx)):
+                runner.halt(op)
+                return False
+    return True
+
+
+def _prune_call(runner: Runner, op: TreeCall, inner: Runner, fate: Fate, patch: Patch) -> None:
+    assert isinstance(fate.op, TreeCall)
+    if program := fate.op.program_for(patch.successor(inner.program.asset)):
+        _prune(inner, edit_of(inner.program, program, patch), patch, inner.program.root)
+    else:
+        patch.losses.note(
+            f"the running subtree '{inner.program.asset.name}' is gone", fate.op.node.at, runner.ctx.actor
         )
         runner.halt(op)
-    elif isinstance(op, Chain):
-        _prune(runner, op.children[state], edit, patch)
-        if fate.resumption(state) is None:
-            runner.halt(op)
-    elif isinstance(op, TreeCall) and isinstance(fate.op, TreeCall) and (inner := op.inner(runner)):
-        name = inner.program.root.node.asset
-        if program := fate.op.program_named(name, runner):
-            _prune(inner, inner.program.root, _edit(inner, program, patch), patch)
-        else:
-            patch.lose(f"the running subtree '{name}' is gone", fate.op.node.at, runner.ctx.actor)
-            runner.halt(op)
-    else:
-        children = list(enumerate(op.children))
-        for index, child in reversed(children) if op.traits.interrupts_own_children else children:
-            prune = partial(_prune, runner, child, edit, patch)
-            if isinstance(state, Rearrangeable) and runner.slots[child.slot] is not None:
-                state.within(index, prune, runner.ctx)
-            else:
-                prune()
 
 
-def _has_same_code(op: Chain | TaskOp, fate: Fate) -> bool:
-    if isinstance(op, TaskOp) and isinstance(fate.op, TaskOp):
-        return op.extension.code is fate.op.extension.code and type(op) is type(fate.op)
-    return type(op) is type(fate.op)
-
-
-def _transfer(runner: Runner, program: Program, patch: Patch, passed: Any) -> None:
+def _transfer(runner: Runner, program: Program, patch: Patch, passed: Container[str] | None) -> None:
     """Move a runner to a program. `passed` has the keys that its caller gives, or is None if all will be reset."""
     old = runner.program
-    edit = _edit(runner, program, patch)
-    kept = [(op, edit.fates[name]) for name, op in shape_of(old).ops.items() if _has_same_code(op, edit.fates[name])]
+    edit = edit_of(old, program, patch)
     slots: list[Any] = [None] * program.size
     if passed is not None:
-        defaults = constants_of(old.blackboard, runner.ctx)
-        renew_defaults(own_keys(runner.ctx), defaults, program, passed, runner.ctx, patch)
-    for op, fate in kept:
-        _move(runner, op, fate, slots, patch)
+        renew_keys(runner.ctx, old, program, passed, patch)
+    for op, fate in edit.fates.items():
+        if fate.op is not None:
+            _move(runner, op, fate, slots, patch)
+        if edit.has_new_nodes and not (fate.op and isinstance(op, TreeCall)):
+            _note_lost_limits(runner, op, fate, program, patch)
     runner.rebuild(program, slots)
-    for op, fate in kept:
-        if isinstance(op, TaskOp) and isinstance(fate.op, TaskOp):
-            fate.op.renew(op, runner)
+    for op, fate in edit.fates.items():
+        if isinstance(op, TaskOp) and isinstance(fate.op, TaskOp) and fate.op.kept(runner) is not None:
+            fate.op.renew(op, runner, patch)
             task = slots[fate.op.slot]
             if task is not None and isinstance(fate.op, ControlOp):
                 task.children = runner.branches(fate.op)
             if isinstance(task, Rearrangeable):
-                task.rearrange(fate.moves, patch, runner.ctx)
+                task.rearrange(op.node, fate.moves, patch, runner.ctx)
+
+
+def _note_lost_limits(runner: Runner, op: Chain | TaskOp, fate: Fate, program: Program, patch: Patch) -> None:
+    """A node that seems to be gone may be one of the new ones, or in a new subtree. Its reward could be paid twice."""
+    if fate.op is None and isinstance(op, TaskOp) and not patch.stays(op.node):
+        gates = [op.kept(runner), *(task for inner in runner.callees(op) for task in inner.remembered())]
+        if any(isinstance(gate, Gate) and gate.has_counted for gate in gates):
+            message = f"a {op.node.name} is gone or cannot be recognized, so its count for 'max_runs' is dropped"
+            patch.losses.note(message, program.root.node.at, runner.ctx.actor)
 
 
 def _move(runner: Runner, op: Chain | TaskOp, fate: Fate, slots: list[Any], patch: Patch) -> None:
@@ -106,7 +133,7 @@ def _move(runner: Runner, op: Chain | TaskOp, fate: Fate, slots: list[Any], patc
         slots[new.slot + 3] = runner.slots[op.slot + 3]
     if isinstance(op, TreeCall) and isinstance(new, TreeCall):
         _move_calls(runner, op, new, slots, patch)
-    elif isinstance(op, ControlOp) and fate.moves.is_identity and state is not None:
+    elif isinstance(op, ControlOp) and fate.moves.is_identity and runner.slots[op.slot + 2]:
         slots[new.slot + 2] = runner.slots[op.slot + 2]  # since a game's control may hold on to one
         for branch, child in zip(slots[new.slot + 2], new.children, strict=True):
             branch.op = child
@@ -116,16 +143,14 @@ def _move_calls(runner: Runner, op: TreeCall, new: TreeCall, slots: list[Any], p
     kept = {}
     for branch in op.calls(runner):
         inner = branch.runner
-        name = branch.op.node.asset
-        if program := new.program_named(name, runner):
+        if program := new.program_for(patch.successor(inner.program.asset)):
             is_current = inner is op.inner(runner)
             is_running = is_current and runner.slots[op.slot] is not None
             inner.set_caller(runner, new)
-            if not is_running:
-                inner.ctx.blackboard = new.blackboard(runner)  # its links may have changed
+            inner.ctx.blackboard = new.blackboard(runner, own_keys(inner.ctx))  # its links may have changed
             _transfer(inner, program, patch, new.passed_keys if is_running else None)
             branch.op = program.root
-            kept[name] = branch
+            kept[program.asset.name] = branch
             if is_current:
                 slots[new.slot + 2] = (branch,)
     if kept:

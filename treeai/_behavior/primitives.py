@@ -53,7 +53,12 @@ class Condition(BaseTask):
     condition: CheckedExpression
 
 
-@Keyword(shorthand="set", takes_data=True, results=[SUCCESS], op=lambda node: Assign(node, node.arguments.given["set"]))
+@Keyword(
+    shorthand="set",
+    takes_data=True,
+    results=[SUCCESS],
+    op=lambda node: Assign(node, node.arguments.given.get("set", ())),
+)
 class Set(BaseTask):
     """Writes keys, in order, and succeeds. A key may be self.x or shared.x."""
 

@@ -41,7 +41,7 @@ def node_extension(code: Any, name: str, codecs: Codecs, instant: bool = False) 
     elif isinstance(code, type) or not callable(code) or inspect.iscoroutinefunction(inspect.unwrap(code)):
         raise TypeError(f"{name} must be a function, a generator, a treeai.Task or a py_trees behaviour class")
     elif inspect.isgeneratorfunction(code) or inspect.isgeneratorfunction(inspect.unwrap(code)):
-        task = type(name, (GeneratorTask,), {"function": staticmethod(code)})
+        task = type(name, (GeneratorTask,), {"code": staticmethod(code)})
         extension = replace(
             extension, code=task, parameters=_parameters_after_context(code, name, codecs), instant=instant
         )

@@ -70,12 +70,8 @@ class Runner(ABC):
         """A branch that is the root of a new runner, for a subtree."""
 
     @abstractmethod
-    def set_program(self, program: Program) -> None:
-        """The engine's part of `adopt`."""
-
-    @abstractmethod
     def rebuild(self, program: Program, slots: list[Any]) -> None:
-        """Go on in a program of another structure, with slots that are laid out for it."""
+        """Go on in another program, with slots that are laid out for it."""
 
     def slots_changed(self) -> None:  # noqa: B027
         """Called after `slots` was written from outside."""
@@ -90,11 +86,17 @@ class Runner(ABC):
         self.ctx = earlier.ctx
         self.ctx._runner = self
 
-    def adopt(self, program: Program) -> None:
-        """Switch to a program of the same, unchanged tree, which a reload has read again."""
-        for old, new in zip(self.program.root.walk(), program.root.walk(), strict=True):
-            new.take_over(old, self)
-        self.set_program(program)
+    def callees(self, op: Op) -> list[Runner]:
+        """The runner of each tree that an op has called."""
+        return [branch.runner for branch in op.calls(self)]
+
+    def remembered(self) -> Iterator[Any]:
+        """The tasks that outlast their entries, here and in every subtree that has been called."""
+        for op in self.program.named.values():
+            if op.remembers and (task := self.slots[op.slot + 1]) is not None:
+                yield task
+            for callee in self.callees(op):
+                yield from callee.remembered()
 
     def postpone(self, seconds: float) -> None:
         for op in self.program.root.walk():

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from treeai._core.errors import Location
 from treeai._core.status import Status
 from treeai._schema.traits import Traits
 
@@ -37,8 +36,6 @@ class NodeTraits(Traits):
         interrupts_own_children: Whether its `exit` interrupts its children, in an order of its own.
         inline: Writes its `tick` out for the compiled engine. Its methods stay the reference.
         postpone: Moves the times that a task holds on by some seconds, given the time now, after a pause.
-        form: Words for the structure of its parameters, which must not change between a save and a restore.
-        elements: The form, identity and place of each part of it that is no node, for the same purpose.
     """
 
     keyword: bool = False
@@ -57,8 +54,6 @@ class NodeTraits(Traits):
     interrupts_own_children: bool = False
     inline: Callable[[Writer, TaskOp], None] | None = None
     postpone: Callable[[Any, float, float], None] | None = None
-    form: Callable[[Node], Iterable[str]] | None = None
-    elements: Callable[[Node], Iterable[tuple[str, Any, Location]]] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

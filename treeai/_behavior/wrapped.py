@@ -7,15 +7,27 @@ from typing import Any, ClassVar
 
 from treeai._behavior.nodes import Node
 from treeai._core.context import BaseContext
-from treeai._core.status import RUNNING, SUCCESS, Status
+from treeai._core.status import INTERRUPTED, RUNNING, SUCCESS, Status
 from treeai._core.task import BaseTask
 
 
 class WrappedTask(BaseTask):
     """Runs code that is no `Task`. The parameters are that code's, so they are kept apart from the wrapper's own."""
 
+    code: ClassVar[Callable[..., Any]]
     parameters: dict[str, Any]
     node: Node
+
+    def rewind(self, ctx: BaseContext) -> bool:
+        """Interrupt the code, so that its next tick starts it over. False if it had not begun."""
+        raise NotImplementedError
+
+    def drop_unsavable(self) -> str | None:
+        """Forget all that the code remembers, if some of that cannot be saved. Returns the name of such a part."""
+        return None
+
+    def save_state(self) -> Any:
+        return None
 
 
 class SetupKeywords(dict[str, Any]):
@@ -25,14 +37,16 @@ class SetupKeywords(dict[str, Any]):
 class GeneratorTask(WrappedTask):
     """A generator as a task: `yield` is running, `return` finishes, and `finally` is the exit."""
 
-    function: ClassVar[Callable[..., Generator[Any, None, Any]]]
     _steps: Generator[Any, None, Any] | None = None
+    _has_begun = False
 
     def enter(self, ctx: BaseContext) -> None:
-        self._steps = type(self).function(ctx, **self.parameters)
+        self._steps = type(self).code(ctx, **self.parameters)
+        self._has_begun = False
 
     def tick(self, ctx: BaseContext) -> Any:
         assert self._steps is not None
+        self._has_begun = True
         try:
             status = next(self._steps)
         except StopIteration as end:
@@ -44,3 +58,9 @@ class GeneratorTask(WrappedTask):
     def exit(self, ctx: BaseContext, outcome: Status) -> None:
         if self._steps is not None:
             self._steps.close()
+
+    def rewind(self, ctx: BaseContext) -> bool:
+        has_begun = self._has_begun
+        self.exit(ctx, INTERRUPTED)
+        self.enter(ctx)
+        return has_begun

@@ -90,7 +90,7 @@ class RunningBrain(Brain):
         self.tree = tree
         if tree.hears_events:
             runner.open_inbox().permanent = True
-        else:
+        elif runner.inbox:
             runner.close_inbox()
         if self._py_tree is not None:
             self._py_tree.follow_root()

@@ -15,8 +15,9 @@ from treeai._brains.reloading import BrainsReload
 from treeai._core.actor import Actor, attach_brain
 from treeai._core.brain import Brain
 from treeai._core.names import normal
+from treeai._core.patch import Patch
 from treeai._core.runtime import Runtime
-from treeai._core.system import AssetChange, Data, Decoder, Encoder, Reload, System
+from treeai._core.system import Data, Decoder, Encoder, Reload, System
 from treeai._schema.table import AssetTable
 from treeai._schema.values import copied, resolve
 
@@ -105,9 +106,10 @@ class Brains(System):
             if brain.throttle is not None:
                 brain.throttle.postpone(seconds)
 
-    def restart(self, actor: Actor, tree: Tree) -> None:
+    def restart(self, actor: Actor) -> None:
         """Give a brain whose run has been closed a new one, with the same blackboard and queued events."""
         brain = self.of[actor]
+        tree = brain.tree
         old = brain.run.runner
         events = old.inbox.events if old.inbox else []
         old.close_inbox()
@@ -144,21 +146,14 @@ class Brains(System):
 
     def restore_actor(self, actor: Actor, data: Data, decode: Decoder) -> None:
         if (saved := data["brain"]) is not None:
-            try:
-                tree = self.runtime.get(AssetTable).find("tree", saved["tree"])
-            except LookupError:
-                if decode.patch is None:
-                    raise
-                decode.patch.lose(f"the tree '{saved['tree']}' is gone, so there is no brain", None, actor)
-                self._intervals.update({actor: saved["pace"]["interval"]} if saved["pace"] else {})
-                return
+            tree = self.runtime.get(AssetTable).find("tree", saved["tree"])
             brain = self._add(actor, tree, {}, saved["pace"] and Throttle(**saved["pace"]))
             restore_run(brain.run, saved, decode)
-        elif data.get("tick_interval"):
+        elif data["tick_interval"]:
             self._intervals[actor] = data["tick_interval"]
 
     def restore(self, decode: Decoder) -> None:
         self._throttled = decode.world["paced"]
 
-    def prepare_reload(self, change: AssetChange) -> Reload:
-        return BrainsReload(self, change)
+    def prepare_reload(self, patch: Patch) -> Reload:
+        return BrainsReload(self, patch)

@@ -202,3 +202,8 @@ class Actor(HasProperties):
 def attach_brain(actor: Actor, brain: Brain | None) -> None:
     """The brain system's own way to set `actor.brain`."""
     actor._brain = brain
+
+
+def attach_commands(actor: Actor, commands: Commandable | None) -> None:
+    """The order system's own way to change what `actor.unit` and `actor.order` read."""
+    actor._commands = commands

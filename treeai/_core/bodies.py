@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
+from inspect import getattr_static, ismemberdescriptor
 from numbers import Integral
 from operator import attrgetter
 from typing import Any, ClassVar
@@ -11,6 +12,8 @@ from treeai._core.actor import BUILT_IN_ATTRIBUTES, Actor
 from treeai._core.binding import Access, Getter, as_vector_like, own_attribute
 from treeai._core.geometry import Position
 from treeai._core.labels import LABELS, BoundGroup, BoundTags
+
+_SIMPLE = (bool, int, float, str, type(None))
 
 
 def actor_target_members(position: str, raw_position: Getter) -> dict[str, Any]:
@@ -165,6 +168,17 @@ def is_position_bound(actor: Actor) -> bool:
 def property_names(actor: Actor) -> tuple[str, ...]:
     """The names of the properties that an actor is known to have, or whose body should."""
     return (*vars(actor), *getattr(actor, "_bound", ()))
+
+
+def readable_names(actor: Actor) -> list[str]:
+    """Those names, the ones that have been read off any such body, and those of its body's other numbers and texts."""
+    names = [*property_names(actor), *filter(_is_property, getattr(actor, "_accesses", ()))]
+    if actor.body is not None and not is_entity(actor.body):
+        for name in filter(_is_property, dir(actor.body)):
+            stored = getattr_static(actor.body, name, ())  # no code of the game's is run for a name that nobody uses
+            if type(getattr(actor.body, name, ()) if ismemberdescriptor(stored) else stored) in _SIMPLE:
+                names.append(name)
+    return list(dict.fromkeys(names))
 
 
 def bound_labels(actor: Actor | type[Actor]) -> tuple[BoundGroup, ...]:

@@ -1,9 +1,9 @@
-"""A reload or a restore that keeps what it can of edited trees."""
+"""A switch of a running world to edited assets, as its systems see it, and what they could not keep."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, Protocol
 
 from treeai._core.actor import Actor
 from treeai._core.errors import Location
@@ -11,33 +11,77 @@ from treeai._core.names import some
 from treeai._core.warning_codes import Code
 
 
-class Patch:
-    """What the systems share while they switch to edited assets.
+class Loss(BaseException):
+    """Raised in place of a warning where nothing may be lost. No `Exception`, so that no node is blamed for it."""
 
-    Attributes:
-        edits: Each tree's edit, which is worked out once for all who run it.
-    """
 
-    def __init__(self) -> None:
-        self.edits: dict[Hashable, Any] = {}
-        self._losses: dict[tuple[str, Location | None], dict[Actor, None]] = {}
-        self._later: list[Callable[[], None]] = []
+class Losses:
+    """What a reload, a save or a restore could not keep. Actors that lose the same thing share one warning."""
+
+    def __init__(self, *, are_refused: bool = False) -> None:
+        self._are_refused = are_refused
+        self._noted: dict[tuple[Code, str, Location | None], dict[Actor, None]] = {}
 
     @property
     def affected(self) -> list[Actor]:
-        """The actors for which something could not be kept."""
-        return list({actor: None for actors in self._losses.values() for actor in actors})
+        return list({actor: None for actors in self._noted.values() for actor in actors})
 
-    def lose(self, message: str, at: Location | None, actor: Actor) -> None:
-        """Note what could not be kept. Actors that lose the same thing share one warning."""
-        self._losses.setdefault((message, at), {})[actor] = None
+    def note(self, message: str, at: Location | None, actor: Actor | None, code: Code = Code.STATE_LOST) -> None:
+        """Call this before doing what loses something: it raises `Loss` if losses are refused."""
+        if self._are_refused and code is Code.STATE_LOST:
+            raise Loss(f"{f'{at}: ' if at else ''}{_worded(message, [actor] if actor else [])}")
+        self._noted.setdefault((code, message, at), {}).update({actor: None} if actor else {})
+
+    def report(self, warn: Callable[[Code, str, Actor | None, Location | None], None]) -> None:
+        for (code, message, at), actors in self._noted.items():
+            warn(code, _worded(message, list(actors)), next(iter(actors), None), at)
+
+
+def _worded(message: str, actors: list[Actor]) -> str:
+    return f"{message}, for {some(repr(actor.id) for actor in actors)}" if actors else message
+
+
+class Patch(Protocol):
+    """What has become of the definitions that a world is running: its assets, nodes, states and transitions.
+
+    Attributes:
+        assets: The new table.
+        edits: Each tree's edit, which is worked out once for all who run it.
+        can_refuse: Whether a broken edit is an error. In a restore it is not, since the old assets cannot go on.
+        restarts: Whether the edited brains and commands start again afterward.
+        restarted: The actors whose brains have done so.
+    """
+
+    assets: Any
+    losses: Losses
+    edits: dict[Hashable, Any]
+    can_refuse: bool
+    restarts: bool
+    restarted: list[Actor]
+
+    def successor(self, old: Any) -> Any:
+        """The new version of a definition, wherever it now is; or None."""
+
+    def needed(self, old: Any, user: Actor | None) -> Any:
+        """The successor of an asset that is in use. Without one, this raises `AssetError`, or else notes the loss."""
+
+    def stays(self, old: Any) -> bool:
+        """Whether a node, a state or a transition has a successor in the same place."""
+
+    def is_in_doubt(self, old: Any, is_ordered: bool) -> bool:
+        """Whether a parent cannot tell for sure where to go on, if this node was running in it."""
+
+    def changes(self, old: Any) -> set[str]:
+        """Which of a node's modifiers mean something else now, and "parameters" if any of those does."""
+
+    def is_stale(self, old: Any) -> bool:
+        """Whether an asset has been edited, or names an asset that has."""
+
+    def new_name(self, kind: str, name: str) -> str:
+        """The name that an asset of some family, or a "shared" key, now has."""
+
+    def new_keys(self, old: Any) -> Mapping[str, str]:
+        """The name that each key of an asset's blackboard now has, or would have if it were still declared."""
 
     def later(self, action: Callable[[], None]) -> None:
         """Put off an action that may run a game's code until every system has switched."""
-        self._later.append(action)
-
-    def finish(self, warn: Callable[[Code, str, Actor, Location | None], None]) -> None:
-        for action in self._later:
-            action()
-        for (message, at), actors in self._losses.items():
-            warn(Code.STATE_LOST, f"{message}, for {some(f'{actor.id!r}' for actor in actors)}", next(iter(actors)), at)

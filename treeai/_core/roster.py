@@ -57,6 +57,12 @@ class Roster:
             classes[kind] = embodied_class(Target, accesses_of(binding), kind)
         return classes[kind](id, self, body, commands)
 
+    def has_own_binding(self, actor: Actor) -> bool:
+        """Whether an actor's body is read in another way than those that are given no binding."""
+        return (
+            actor.body is not None and type(actor) not in self._classes.get(self.binding or self._unbound, {}).values()
+        )
+
     def add(self, actor: Actor) -> None:
         self.serials[actor] = self.spawned
         self.by_id[actor.id] = actor

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from treeai._core.actor import Actor
 from treeai._core.context import BaseContext
@@ -42,6 +43,7 @@ class Runtime(System):
         global_context: For expressions that cannot see `self`.
         ignored: The warnings that the assets' comments silence.
         paused: The actors that are held, each with the time since when.
+        restored: The tasks that came from a save, by `id`. Their classes may expect attributes that they lack.
         busy: Whether a call of the game's is under way.
     """
 
@@ -70,6 +72,7 @@ class Runtime(System):
         self.diagnostics: deque[Diagnostic] = deque(maxlen=_DIAGNOSTICS_KEPT)
         self.ignored: frozenset[Ignore] = frozenset()
         self.paused: dict[Actor, float] = {}
+        self.restored: WeakValueDictionary[int, object] = WeakValueDictionary()
         self.busy = False
         self.closed = False
         self._context_class = context_class
@@ -232,7 +235,7 @@ class Runtime(System):
             "random": encode.value(self.random.getstate(), "the random generator"),
             "spawned": self.roster.spawned,
             "paused": [[encode.actor(actor), since] for actor, since in self.paused.items()],
-            "shared": encode.entries(self.shared, "the shared blackboard"),
+            "shared": encode.blackboard(self.shared, "the shared blackboard"),
         }
 
     def restore(self, decode: Decoder) -> None:
@@ -240,6 +243,7 @@ class Runtime(System):
         self.time = data["clock"]["time"]
         self.dt = data["clock"]["dt"]
         self._elapsed = tuple(data["clock"]["elapsed"])
-        self.shared.update(decode.entries(data["shared"]))
+        self.shared = decode.value(data["shared"])
         self.roster.spawned = data["spawned"]
+        self.random.setstate(decode.value(data["random"]))
         self.paused.update((decode.actor(number), since) for number, since in data["paused"])

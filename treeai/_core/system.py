@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
-from typing import Any, Protocol
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Protocol, TypeVar
 
 from treeai._core.actor import Actor
 from treeai._core.context import BaseContext
 from treeai._core.order import Order
-from treeai._core.patch import Patch
+from treeai._core.patch import Losses, Patch
 
 Data = dict[str, Any]
+K = TypeVar("K")
+T = TypeVar("T")
 
 
 class Encoder(Protocol):
@@ -18,10 +20,11 @@ class Encoder(Protocol):
 
     def value(self, value: Any, name: str) -> Any: ...
     def entries(self, values: Mapping[str, Any], owner: str) -> Data: ...
+    def blackboard(self, values: dict[str, Any], owner: str) -> Any: ...
     def actor(self, actor: Actor) -> int: ...
     def order(self, order: Order) -> int: ...
 
-    def once(self, table: str, key: Hashable, describe: Callable[[], Any]) -> int:
+    def once(self, table: str, key: Any, describe: Callable[[], Any]) -> int:
         """The place of `key` in a list at the top of the save, which gets its description the first time."""
 
 
@@ -30,37 +33,22 @@ class Decoder(Protocol):
 
     Attributes:
         world: The whole save.
-        patch: Given if trees that have been edited are to be kept as far as they can be, and not refused.
+        losses: What could not be restored.
     """
 
     world: Data
-    patch: Patch | None
+    losses: Losses
 
     def value(self, data: Any, ctx: BaseContext | None = None) -> Any: ...
     def entries(self, data: Mapping[str, Any], ctx: BaseContext | None = None) -> Data: ...
     def actor(self, number: int) -> Actor: ...
     def order(self, number: int) -> Order: ...
 
+    def once(self, key: K, work: Callable[[K], T]) -> T:
+        """What `work` gives for a key, worked out only the first time."""
+
     def later(self, action: Callable[[], None]) -> None:
         """Put off an action that may touch the game or other systems until every system has its state."""
-
-
-class AssetChange(Protocol):
-    """A reload, from the point of view of an asset that is in use.
-
-    Attributes:
-        assets: The new table.
-        patch: Given if trees that have been edited are to be kept as far as they can be, and not restarted.
-    """
-
-    assets: Any
-    patch: Patch | None
-
-    def is_stale(self, asset: Any) -> bool:
-        """Whether an asset has been edited, or names an asset that has."""
-
-    def successor(self, asset: Any, user: Actor) -> Any:
-        """The new version of an asset. Raises `AssetError` if there is none."""
 
 
 class Reload:
@@ -69,9 +57,8 @@ class Reload:
     def stop(self) -> None:
         """Exit the tasks that cannot go on, under the assets that they entered with."""
 
-    def apply(self) -> list[Actor]:
-        """Switch to the new assets. Returns the actors whose brains were restarted."""
-        return []
+    def apply(self) -> None:
+        """Switch to the new assets."""
 
 
 class System:
@@ -85,6 +72,10 @@ class System:
 
     def resume(self, actor: Actor, seconds: float) -> None:
         """Let an actor go on, with its timers moved on by as long as it was paused."""
+
+    def assets_in_use(self) -> Iterable[Any]:
+        """The assets that its state rests on. A save carries these, and a reload follows them."""
+        return ()
 
     def save(self, encode: Encoder) -> Data:
         """The system's keys at the top of a save."""
@@ -100,6 +91,6 @@ class System:
     def restore(self, decode: Decoder) -> None:
         """Take back what `save` gave. The actors exist, and `restore_actor` has not been called yet."""
 
-    def prepare_reload(self, change: AssetChange) -> Reload:
+    def prepare_reload(self, patch: Patch) -> Reload:
         """Do all that can fail in switching to other assets."""
         return Reload()

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import dis
+import inspect
 from collections.abc import Callable, Container, Mapping
+from itertools import pairwise
 from typing import Any
 
 from treeai._core.context import BaseContext
-from treeai._core.errors import SaveError
+from treeai._core.errors import SaveError, describe
+from treeai._core.patch import Patch
 from treeai._core.system import Data, Decoder, Encoder
 from treeai._core.task import Parameterized
 from treeai._schema.annotations import annotations_of, is_class_variable, signature_of
+from treeai._schema.reader import Ref
 from treeai._schema.traits import Traits
-from treeai._schema.values import Arguments, Dynamic, copied
+from treeai._schema.values import Arguments, Built, Dynamic, Place, copied
 
 
 class Linked:
@@ -85,35 +90,83 @@ def renew_constants(values: dict[str, Any], old: Arguments, new: Arguments) -> N
             values[name] = new.given[name]
 
 
+def renew_names(values: dict[str, Any], new: Arguments, ctx: BaseContext, patch: Patch) -> None:
+    """Point the parameters that were worked out on entry at the keys and the assets of an edited version."""
+    for name, given in new.dynamic:
+        if _is_outputs(given):
+            values[name] = given.evaluate(ctx)
+        elif isinstance(values.get(name), Ref) and (asset := patch.successor(values[name].asset)):
+            values[name] = Ref(asset.family, asset.name, asset.at, asset)
+
+
+def _is_outputs(given: Any) -> bool:
+    if isinstance(given, Built):
+        return bool(given.parts.dynamic) and all(_is_outputs(part) for _, part in given.parts.dynamic)
+    return isinstance(given, Place)
+
+
 def attributes_of(instance: object) -> dict[str, Any]:
     slots = (name for cls in type(instance).__mro__ for name in vars(cls).get("__slots__", ()))
     return {name: getattr(instance, name) for name in slots if hasattr(instance, name)} | vars(instance)
 
 
+def attribute_names(cls: type) -> list[str]:
+    """The attributes that a class's methods assign to `self`. If these change, an older instance cannot go on."""
+    names = set()
+    functions = (inspect.unwrap(one) for base in cls.__mro__ for one in vars(base).values() if inspect.isfunction(one))
+    for code in (function.__code__ for function in functions if hasattr(function, "__code__")):
+        for load, store in pairwise(step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"):
+            owner = load.argval[-1:] if isinstance(load.argval, tuple) else (load.argval,)  # 3.13 loads two at once
+            if store.opname == "STORE_ATTR" and owner == code.co_varnames[:1]:
+                names.add(store.argval)
+    return sorted(names)
+
+
+def _has_own_state(instance: Parameterized) -> bool:
+    return type(instance).save_state is not Parameterized.save_state
+
+
 def save_state(instance: Parameterized, parameters: Container[str], encode: Encoder, owner: str) -> Data:
     """All but an instance's parameters: its `save_state`, its declared attributes, or else all its attributes."""
-    if type(instance).save_state is not Parameterized.save_state:
+    cls = type(instance)
+    if _has_own_state(instance):
         return {"state": encode.value(instance.save_state(), f"the state of {owner}")}
-    declared = Traits.of(instance).saved
-    if declared is None:
-        own = {name: value for name, value in attributes_of(instance).items() if name not in parameters}
-    else:
-        own = {name: getattr(instance, name, default) for name, default in declared.items()}
+    if (declared := Traits.of(instance).saved) is not None:
+        data = {
+            "attributes": encode.entries(
+                {name: getattr(instance, name, default) for name, default in declared.items()}, owner
+            )
+        }
+        return data | instance.save_links(encode, owner) if isinstance(instance, Linked) else data
+    own = {name: value for name, value in attributes_of(instance).items() if name not in parameters}
     try:
-        data = {"attributes": encode.entries(own, owner)}
+        attributes = encode.entries(own, owner)
     except SaveError as error:
-        advice = f". Give {type(instance).__name__} save_state() and restore_state()" if declared is None else ""
-        raise SaveError(f"{error}{advice}") from None
-    return data | instance.save_links(encode, owner) if isinstance(instance, Linked) else data
+        raise SaveError(f"{error}. Give {cls.__name__} save_state() and restore_state()") from None
+    return {"attributes": attributes, "class": encode.once("classes", cls, lambda: attribute_names(cls))}
+
+
+class Outdated(Exception):
+    """Why an instance from a save cannot go on with its class as that is now."""
 
 
 def restore_state(instance: Parameterized, data: Data, decode: Decoder, ctx: BaseContext) -> None:
-    if "state" in data:
-        instance.restore_state(ctx, decode.value(data["state"], ctx))
+    """Raises `Outdated`, once the instance has all that could be given to it."""
+    state = decode.value(data.get("state"), ctx)
     saved = decode.entries(data.get("attributes", {}), ctx)
     declared = Traits.of(instance).saved
     if declared is not None:
         saved = {name: saved.get(name, copied(default)) for name, default in declared.items()}
     _set(instance, saved)
+    try:
+        if "state" in data:
+            instance.restore_state(ctx, state)
+    except Exception as error:
+        raise Outdated(f"its restore_state() failed: {describe(error)}") from error
     if isinstance(instance, Linked):
         instance.restore_links(data, decode, ctx)
+    is_other_class = "class" in data and decode.world["classes"][data["class"]] != decode.once(
+        type(instance), attribute_names
+    )
+    if is_other_class or ("state" in data) != _has_own_state(instance):
+        raise Outdated("its class keeps other attributes now")

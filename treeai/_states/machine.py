@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import fields
 from functools import partial
 
 from treeai._behavior.edits import Moves, Rearrangeable
 from treeai._behavior.modifiers import moved_times, run_due, run_instant
+from treeai._behavior.nodes import Node
 from treeai._behavior.runner import runner_of
 from treeai._behavior.traits import NodeTraits
 from treeai._core.context import BaseContext
@@ -20,7 +21,7 @@ from treeai._core.system import Data, Decoder, Encoder
 from treeai._core.tags import matches
 from treeai._schema.instances import Linked
 from treeai._states.chart import ResolvedTransition
-from treeai._states.edits import Parts, carry, elements, owners
+from treeai._states.edits import carry_activations, carry_history
 from treeai._states.inlining import inline_machine
 from treeai._states.selection import Selection
 from treeai._states.steps import RESCORE, Activation, Step
@@ -35,7 +36,6 @@ _COMPLETED = (Status.SUCCESS, Status.FAILURE)
     hears_events=True,
     interrupts_own_children=True,  # leaf first, each task with its own state's event
     saved={"_due": [], "_caller_event": None, "_completed": False, "_history": {}},
-    elements=elements,
     inline=inline_machine,
     postpone=lambda machine, seconds, now: machine.postpone(seconds),
 )
@@ -326,24 +326,30 @@ class Machine(Selection, Linked, Rearrangeable):
             activation.since += seconds
             activation.timers = {index: (time + seconds, event) for index, (time, event) in activation.timers.items()}
 
-    @staticmethod
-    def groups(parts: Parts, count: int) -> list[Hashable]:
-        return [*owners(parts, count)]
-
     def within(self, child: int, action: Callable[[], None], ctx: BaseContext) -> None:
         ctx.event = next((one.event for one in self.active if child in one.unfinished), None)
         action()
 
-    def rearrange(self, moves: Moves, patch: Patch, ctx: BaseContext) -> None:
+    def restart_around(self, child: int, ctx: BaseContext) -> bool:
+        activation = next(one for one in self.active if child in one.unfinished)
+        ctx.event = activation.event
+        for index in activation.unfinished[::-1]:
+            self.children[index].halt()
+        activation.unfinished = self.chart.states[activation.state].task_list
+        activation.result = None
+        return True
+
+    def rearrange(self, old: Node, moves: Moves, patch: Patch, ctx: BaseContext) -> None:
+        old_chart = old.arguments.given["chart"]
         self._due = moved_times(self._due, moves, len(self.chart.periods), ctx.time)
+        self._history = carry_history(self._history, old_chart, patch)
         if not self.active:
             return
-        self.active, path = carry(self.active, moves, self.chart)
+        old_leaf = old_chart.states[self.active[-1].state]
+        self.active = carry_activations(self.active, old_chart, moves, patch, ctx.actor)
         self._completed = any(activation.result in _COMPLETED for activation in self.active)
-        if self.path != path:
-            patch.lose(f"the active state '{path}' is gone", self.leaf.at, ctx.actor)
-        if self.path != path or not self.leaf.can_be_leaf:
-            patch.later(lambda: self._select_again(path, ctx))
+        if len(self.active) <= old_leaf.depth or not self.leaf.can_be_leaf:
+            patch.later(lambda: self._select_again(old_leaf.path, ctx))
 
     def _select_again(self, old_path: str, ctx: BaseContext) -> None:
         """Find a leaf below the deepest active state that has one to select. Without any, start afresh."""

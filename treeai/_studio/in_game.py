@@ -55,7 +55,7 @@ class InGame:
     def _reload(self) -> None:
         problem = None
         try:
-            self._world.reload(keep_state=True)
+            self._world.reload()
         except AssetError as error:
             problem = {"title": "The edit was not loaded, and the game goes on as it was", "text": str(error)}
         self._debugger.status["problem"] = problem

@@ -6,24 +6,23 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from treeai._core.actor import Actor
 from treeai._core.context import BaseContext
 from treeai._core.errors import Location
 from treeai._core.order import Order
+from treeai._core.patch import Patch
 from treeai._core.runtime import EPSILON
 from treeai._core.status import INTERRUPTED
-from treeai._core.system import AssetChange, Data, Decoder, Encoder
+from treeai._core.system import Data, Decoder, Encoder
 from treeai._core.target import key_of
 from treeai._core.trace import SessionClosed
 from treeai._core.warning_codes import Code
 from treeai._schema.catalog import Use
 from treeai._schema.values import Arguments
-from treeai._tactics.definitions.capacity import UNLIMITED
 from treeai._tactics.definitions.faults import Faults
-from treeai._tactics.definitions.plans import BatchId, InlinePlan
+from treeai._tactics.definitions.plans import BatchId, InlinePlan, Plan
 from treeai._tactics.orders.ledger import Claim, aimed, team_of
 from treeai._tactics.pipeline.capacity import Capacities
 from treeai._tactics.pipeline.commit import commit, reconcile
@@ -56,8 +55,8 @@ class Opener(Protocol):
     def announce(self, running: RunningPlan, result: Result) -> None:
         """Hear the result of an evaluation."""
 
-    def reload(self, running: RunningPlan, change: AssetChange) -> bool:
-        """Switch the session to reloaded assets. Returns whether that restarted a brain."""
+    def setup(self) -> Setup:
+        """What the session is to run, with the assets as they are now."""
 
 
 class RunningPlan:
@@ -106,11 +105,14 @@ class RunningPlan:
     def request_replan(self) -> None:
         self.due = -math.inf
 
-    def adopt(self, setup: Setup) -> None:
-        """Go on with the definitions that a reload has read."""
-        self.setup = setup
+    def follow_edit(self, patch: Patch) -> None:
+        """Go on with the definitions that a reload has read. An edited plan evaluates at once."""
+        old = self.setup.plan
+        self.setup = setup = self.opener.setup()
         for source, use in zip(self.sources, (*setup.assignee_sources, *setup.target_sources), strict=True):
             source.adopt(use)
+        if patch.is_stale(old) if isinstance(old, Plan) else old.written.content() != setup.plan.written.content():
+            self.request_replan()
 
     def tick(self, is_budgeted: bool = True) -> None:
         for source in self.ticking_sources:
@@ -261,14 +263,16 @@ class RunningPlan:
         self.due = decode.value(data["due"])
         self._available = data["available"]
         self._orders = {order.unit: order for order in map(decode.order, data["orders"])}
-        self.tactics.pool_sizes[self.context] = data.get("pool_size", 0)
-        for order, terms in zip_longest(map(decode.order, data["assignments"]), data.get("claims", ())):
-            capacity, batch, until, team = decode.value(terms) or (UNLIMITED, ("", "", 0), -math.inf, order.unit.team)
+        self.tactics.pool_sizes[self.context] = data["pool_size"]
+        for order, terms in zip(map(decode.order, data["assignments"]), data["claims"], strict=True):
+            capacity, batch, until, team = decode.value(terms)
             claim = Claim(self.context, order, None, None, capacity, BatchId(*batch), until)
             self.tactics.ledger.hold(aimed(claim, self.tactics.policy, team))
-        for source, targets in zip(self.sources, data.get("keyed", ()), strict=False):
+        if len(self.sources) != len(data["sources"]):
+            decode.losses.note("a session's sources start again, since the code of one has changed", None, self.context)
+            return
+        for source, targets, saved in zip(self.sources, data["keyed"], data["sources"], strict=True):
             source.keyed = {key_of(target): target for target in decode.value(targets)}
-        for source, saved in zip(self.sources, data["sources"], strict=True):
             source.restore(saved, decode, self.ctx)
 
 

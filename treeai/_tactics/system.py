@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -11,14 +12,16 @@ from typing import Any
 from treeai._core.actor import Actor
 from treeai._core.errors import AssetError, Error, Location, asset_error
 from treeai._core.order import Order
+from treeai._core.patch import Patch
 from treeai._core.runtime import Runtime
 from treeai._core.status import INTERRUPTED
-from treeai._core.system import AssetChange, Data, Decoder, Encoder, Reload, System
+from treeai._core.system import Data, Decoder, Encoder, Reload, System
 from treeai._schema.catalog import Uses
 from treeai._schema.containers import ListOf
 from treeai._schema.fields import Field
 from treeai._schema.game_types import Scoped
 from treeai._schema.hints import record_of
+from treeai._schema.references import Asset
 from treeai._schema.scalars import TagText
 from treeai._schema.table import AssetTable
 from treeai._schema.values import copied
@@ -44,18 +47,26 @@ TARGET_SOURCES = Scoped(ListOf(Uses("source", _SOURCE_TAG)), "context")
 class _PythonCall:
     """The `Opener` of a session that no tree ticks, with what it was given, and the tick in which it was made."""
 
+    runtime: Runtime
     given: dict[str, Any]
     tick: int
 
     def announce(self, running: RunningPlan, result: Result) -> None:
         pass
 
-    def reload(self, running: RunningPlan, change: AssetChange) -> bool:
-        if isinstance(plan := running.setup.plan, Plan):
-            running.adopt(running.setup._replace(plan=change.successor(plan, running.context)))
-            if change.is_stale(plan):
-                running.request_replan()
-        return False
+    def setup(self) -> Setup:
+        return _read_setup(self.given, self.runtime.get(AssetTable))
+
+
+def _read_setup(given: dict[str, Any], assets: AssetTable) -> Setup:
+    plan = given["plan"]
+    return Setup(
+        assets.find("plan", plan) if isinstance(plan, str) else assets.read(record_of(InlinePlan), plan, _FROM_PYTHON),
+        assets.read(ASSIGNEE_SOURCES, given["assignees"], _FROM_PYTHON),
+        assets.read(TARGET_SOURCES, given["targets"], _FROM_PYTHON),
+        assets.read(PLAN_PARAMETERS, given["blackboard"], _FROM_PYTHON),
+        _FROM_PYTHON,
+    )
 
 
 class TacticalSystem(System):
@@ -73,7 +84,7 @@ class TacticalSystem(System):
         self.orders = orders
         self.policy_name = policy_name
         self.has_numpy = False
-        self.policy = self.prepare(runtime.get(AssetTable))
+        self.policy = self.prepare(runtime.get(AssetTable), policy_name)
         self.budget = Budget(planning_budget)
         self.ledger = Ledger()
         orders.on_release = self._reconsider
@@ -85,7 +96,7 @@ class TacticalSystem(System):
         self._from_python: dict[RunningPlan, _PythonCall] = {}
         self._restored: dict[Actor, RunningPlan] = {}  # those whose tasks a restore has made, until their own turn
 
-    def prepare(self, assets: AssetTable) -> CapacityPolicy | None:
+    def prepare(self, assets: AssetTable, policy_name: str | None) -> CapacityPolicy | None:
         """Import what the assets' plans may need, so that no tick has to, and find the world's policy among them."""
         if any(assets.all("unit")):
             with suppress(ImportError):
@@ -94,7 +105,7 @@ class TacticalSystem(System):
                 importlib.import_module("numpy.ma")  # which `numpy.isin` imports on first use
         for extension in assets.extensions:
             extension.import_requirements()
-        name = self.policy_name or assets.default_policy
+        name = policy_name or assets.default_policy
         try:
             return assets.find("capacity_policy", name) if name else None
         except LookupError as error:
@@ -130,19 +141,8 @@ class TacticalSystem(System):
         return running
 
     def _from_data(self, context: Actor, given: dict[str, Any]) -> RunningPlan:
-        assets = self.runtime.get(AssetTable)
-        plan = given["plan"]
-        setup = Setup(
-            assets.find("plan", plan)
-            if isinstance(plan, str)
-            else assets.read(record_of(InlinePlan), plan, _FROM_PYTHON),
-            assets.read(ASSIGNEE_SOURCES, given["assignees"], _FROM_PYTHON),
-            assets.read(TARGET_SOURCES, given["targets"], _FROM_PYTHON),
-            assets.read(PLAN_PARAMETERS, given.get("blackboard", {}), _FROM_PYTHON),
-            _FROM_PYTHON,
-        )
-        opener = _PythonCall(copied(given), self.runtime.ticks)
-        return RunningPlan(self, self.runtime.context(context, {}), setup, opener)
+        opener = _PythonCall(self.runtime, copied(given), self.runtime.ticks)
+        return RunningPlan(self, self.runtime.context(context, {}), opener.setup(), opener)
 
     def admit(self, running: RunningPlan) -> None:
         """Open a session. Raises `Error` if its context cannot have it."""
@@ -192,6 +192,10 @@ class TacticalSystem(System):
             self.sessions[actor].close()
         self.ledger.release(actor)
 
+    def assets_in_use(self) -> list[Asset]:
+        used = (self.policy, *(running.setup.plan for running in self.sessions.values()))
+        return [asset for asset in used if isinstance(asset, Asset)]
+
     def save(self, encode: Encoder) -> Data:
         def opened_with(running: RunningPlan) -> Data | None:
             call = self._from_python.get(running)
@@ -217,47 +221,69 @@ class TacticalSystem(System):
             if running := self._reopen(context, data["opened_with"], decode):
                 self._register(running)
                 running.restore(data, decode)
-            elif decode.patch is not None:
+            else:
                 for order in map(decode.order, (*data["orders"], *data["assignments"])):
-                    decode.patch.later(partial(self.orders.end, order, INTERRUPTED, "its session closed"))
+                    decode.later(partial(self.orders.end, order, INTERRUPTED, "its session closed"))
         waiting = map(decode.actor, decode.world["deferred"])
         self.budget.waiting = dict.fromkeys(context for context in waiting if context in self.sessions)
 
     def _reopen(self, context: Actor, given: Data | None, decode: Decoder) -> RunningPlan | None:
-        """A saved session, unless an edit has left it without its task or its plan."""
+        """A saved session, unless the game's code has changed so that it cannot be opened."""
         if not given:
             return self._restored.pop(context, None)
         values = decode.entries(given)
         try:
             return self._from_data(context, values)
         except (LookupError, AssetError) as error:
-            if decode.patch is None:
-                raise
-            decode.patch.lose(f"a session is closed: {error}", None, context)
+            decode.losses.note(f"a session is closed: {error}", None, context)
             return None
 
-    def prepare_reload(self, change: AssetChange) -> Reload:
-        for running in self._from_python:
-            if isinstance(running.setup.plan, Plan):
-                change.successor(running.setup.plan, running.context)
-        return _TacticsReload(self, change, self.prepare(change.assets))
+    def prepare_reload(self, patch: Patch) -> Reload:
+        return _TacticsReload(self, patch, self._from_python)
 
 
-@dataclass
 class _TacticsReload(Reload):
-    tactics: TacticalSystem
-    change: AssetChange
-    policy: CapacityPolicy | None
+    """Sessions go on with their plans' successors. One whose plan is gone is closed."""
 
-    def apply(self) -> list[Actor]:
-        tactics = self.tactics
-        sessions = (running for running in tuple(tactics.sessions.values()) if not running.closed)
-        restarted = [running.context for running in sessions if running.opener.reload(running, self.change)]
+    def __init__(self, tactics: TacticalSystem, patch: Patch, calls: Mapping[RunningPlan, _PythonCall]) -> None:
+        self._tactics = tactics
+        self._patch = patch
+        self._sessions = tuple(tactics.sessions.values())
+        self._given = {running: self._renewed(running, call.given) for running, call in calls.items()}
+        named = patch.needed(tactics.policy, None) if tactics.policy_name else None
+        self._policy_name = named.name if named else None
+        self._policy = tactics.prepare(patch.assets, self._policy_name)
+
+    def _renewed(self, running: RunningPlan, given: dict[str, Any]) -> dict[str, Any]:
+        """What a call from Python would say with the new names. Raises `AssetError` if that cannot be read."""
+        if isinstance(old := running.setup.plan, Plan):
+            if (plan := self._patch.needed(old, running.context)) is None:
+                return given
+            names = self._patch.new_keys(old)
+            keys = {names.get(key, key): value for key, value in given["blackboard"].items()}
+            given = given | {"plan": plan.name, "blackboard": keys}
+        _read_setup(given, self._patch.assets)
+        return given
+
+    def stop(self) -> None:
+        for running in self._sessions:
+            plan = running.setup.plan
+            if isinstance(plan, Plan) and not running.closed and self._patch.successor(plan) is None:
+                self._patch.losses.note(f"the plan '{plan.name}' is gone", None, running.context)
+                running.close()
+
+    def apply(self) -> None:
+        tactics = self._tactics
+        for running in self._sessions:
+            if isinstance(running.opener, _PythonCall):
+                running.opener.given = self._given[running]
+            if not running.closed:
+                running.follow_edit(self._patch)
         old = tactics.policy
-        tactics.policy = self.policy
-        if (old and old.name) != (self.policy and self.policy.name) or (old and self.change.is_stale(old)):
+        tactics.policy = self._policy
+        tactics.policy_name = self._policy_name
+        if (old and self._patch.successor(old)) is not self._policy or self._patch.is_stale(old):
             for claim in tuple(tactics.ledger):
-                tactics.ledger.hold(aimed(claim._replace(capacity=UNLIMITED), self.policy, claim.order.unit.team))
+                tactics.ledger.hold(aimed(claim._replace(capacity=UNLIMITED), self._policy, claim.order.unit.team))
             for running in tactics.sessions.values():
                 running.request_replan()
-        return restarted

@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from treeai._behavior.nodes import Node
-from treeai._behavior.runner import runner_of
 from treeai._behavior.traits import NodeTraits
 from treeai._core.actor import Actor
 from treeai._core.context import BaseContext, runtime_of
 from treeai._core.errors import OrderError
 from treeai._core.runtime import EPSILON
 from treeai._core.status import RUNNING, SUCCESS, Status
-from treeai._core.system import AssetChange, Data, Decoder, Encoder
+from treeai._core.system import Data, Decoder, Encoder
 from treeai._core.target import Target
 from treeai._core.task import BaseTask
 from treeai._schema.catalog import Use
 from treeai._schema.hints import Omissible
-from treeai._schema.instances import Linked
+from treeai._schema.instances import Linked, Outdated
 from treeai._schema.reader import Reader, Ref
 from treeai._schema.values import NO_ARGUMENTS, Arguments, Output
 from treeai._tactics.definitions.commands import CommandDefinition
@@ -61,11 +58,6 @@ def _check(node: Node, reader: Reader) -> None:
             reader.error(use.at, f"{use.extension.name} gives locations, and an assignee must be an actor")
 
 
-def _source_names(node: Node) -> Iterator[str]:
-    for key in ("assignee_sources", "target_sources"):
-        yield f"{key}={','.join(use.extension.name for use in node.arguments.given.get(key, ()))}"
-
-
 def _inline(out: Writer, op: TaskOp) -> None:
     task = out.enter(op)
     out.write(f"r = {task}._running")
@@ -76,7 +68,7 @@ def _inline(out: Writer, op: TaskOp) -> None:
         out.finish(op)
 
 
-@NodeTraits(one_of=("plan", "inline_plan"), check=_check, form=_source_names, saved={}, inline=_inline)
+@NodeTraits(one_of=("plan", "inline_plan"), check=_check, saved={}, inline=_inline)
 class RunTacticalAssignmentPlan(BaseTask, Linked):
     """Keeps deciding which unit does what to which target, for as long as it runs.
 
@@ -108,9 +100,9 @@ class RunTacticalAssignmentPlan(BaseTask, Linked):
         self._running = running
 
     def _new_session(self, ctx: BaseContext) -> RunningPlan:
-        return RunningPlan(runtime_of(ctx).get(TacticalSystem), ctx, self._setup(), self)
+        return RunningPlan(runtime_of(ctx).get(TacticalSystem), ctx, self.setup(), self)
 
-    def _setup(self) -> Setup:
+    def setup(self) -> Setup:
         plan = self.plan.asset if self.plan else self.inline_plan
         if plan is None:
             raise ValueError("the plan is null")
@@ -134,23 +126,13 @@ class RunTacticalAssignmentPlan(BaseTask, Linked):
         if self.last_update_result:
             self.last_update_result.set(result)
 
-    def reload(self, running: RunningPlan, change: AssetChange) -> bool:
-        """A plan that an expression chose can be stale although its tree is not."""
-        if self.plan and change.is_stale(running.setup.plan):
-            if change.patch is None or ("plan", self.plan.name) not in change.assets.by_name:
-                runner_of(running.ctx).run.interrupt()
-                return True
-            running.request_replan()
-        if self.plan and self.plan.asset is running.setup.plan:
-            self.plan = replace(self.plan, asset=change.successor(self.plan.asset, running.context))
-        running.adopt(self._setup())
-        return False
-
     def save_links(self, encode: Encoder, owner: str) -> Data:
         return {"has_session": self._running is not None and not self._running.closed}
 
     def restore_links(self, data: Data, decode: Decoder, ctx: BaseContext) -> None:
         if data["has_session"]:
+            if not (self.inline_plan or (self.plan and self.plan.asset)):
+                raise Outdated("its plan is gone")
             self._running = self._new_session(ctx)
             self._running.tactics.expect(self._running)
 

@@ -31,7 +31,10 @@ class Game(BaseGame):
     binding: ClassVar[Binding | None] = None
 
     def start(self, world: World) -> None:
-        """Called once, when the world has been made and has no actor yet."""
+        """Called once, when a new world has been made and has no actor yet."""
+
+    def restored(self, world: World) -> None:
+        """Called in place of `start`, when `World.restore` has made the world from a save, with all its actors."""
 
     def create_body(self, id: str, unit: str | None, position: Position) -> Any:
         """The body for an actor that is spawned without one, or None for no body."""

@@ -1,87 +1,114 @@
-"""Putting changed assets into a running world."""
+"""Putting edited assets into a running world. A restore into a patch does this too, after it has restored the old."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
-from treeai._assets.assets import Library
+from treeai._assets.assets import Assets, library_of
+from treeai._assets.stored import needed_for
 from treeai._core.actor import Actor
 from treeai._core.errors import asset_error
-from treeai._core.patch import Patch
+from treeai._core.patch import Losses
 from treeai._core.reachability import reachable
+from treeai._outline.alignment import definitions
+from treeai._outline.pairing import Pairing
 from treeai._schema.references import Asset
 from treeai._schema.table import AssetTable
 from treeai._world.systems import Systems
 
-_ANY_TREE = object()  # among the assets, what a computed subtree uses
 
-
-def prepare_reload(systems: Systems, old: Library, new: Library, keep_state: bool) -> Callable[[], list[Actor]]:
-    """Do all that can fail. Returns the function that makes the switch, and gives the actors that it restarted."""
-    change = _Change(old, new, Patch() if keep_state else None)
-    with systems.engine.replacing_programs():
-        reloads = [system.prepare_reload(change) for system in systems.all]
+def prepare_reload(systems: Systems, patch: AssetPatch) -> Callable[[], list[Actor]]:
+    """Do all that can fail. Returns the function that makes the switch, and gives the actors that lost something."""
+    with systems.engine.replacing_programs(patch) as shared_keys:
+        reloads = [shared_keys, *(system.prepare_reload(patch) for system in systems.all)]
 
     def switch() -> list[Actor]:
-        systems.runtime.provide(AssetTable, new)  # first, since an exit may spawn an actor or swap a brain
-        systems.runtime.ignored = new.ignored
+        systems.runtime.provide(AssetTable, patch.assets)  # first, since an exit may spawn an actor or swap a brain
+        systems.runtime.ignored = patch.assets.ignored
         for reload in reloads:
             reload.stop()
-        restarted = [actor for reload in reloads for actor in reload.apply()]
-        if change.patch is not None:
-            change.patch.finish(systems.runtime.warn)
-            restarted += change.patch.affected
-        return [actor for actor in dict.fromkeys(restarted) if not actor.removed]
+        for reload in reloads:
+            reload.apply()
+        for action in patch.actions:
+            action()
+        affected = (*patch.restarted, *patch.losses.affected)
+        return [actor for actor in dict.fromkeys(affected) if not actor.removed]
 
     return switch
 
 
-class _Change:
-    """The `AssetChange` from one library to another."""
+class AssetPatch:
+    """The `Patch` from the assets that a world runs to others. `stored` are more old assets to follow."""
 
-    def __init__(self, old: Library, new: Library, patch: Patch | None) -> None:
-        self.assets = new
-        self.patch = patch
-        stale = _stale(old, new)
-        self._unchanged = {asset for key, asset in old.by_name.items() if key not in stale}
-        self._unchanged.update(new.by_name.values())
+    def __init__(
+        self,
+        systems: Systems,
+        old: Assets,
+        new: Assets,
+        losses: Losses,
+        *,
+        restarts: bool = False,
+        stored: Iterable[Asset] | None = None,
+    ) -> None:
+        self.assets = library_of(new)
+        self.losses = losses
+        self.edits: dict[Hashable, Any] = {}
+        self.can_refuse = stored is None
+        self.restarts = restarts
+        self.restarted: list[Actor] = []
+        self.actions: list[Callable[[], None]] = []
+        in_use = needed_for([*systems.assets_in_use(), *(stored or ())], library_of(old))
+        self._pairing = pairing = Pairing(old, new, in_use, systems.runtime.shared)
+        self._stale = _stale(pairing.edited, in_use, library_of(old).uses)
 
-    def is_stale(self, asset: Any) -> bool:
-        return asset not in self._unchanged
+    def successor(self, old: Any) -> Any:
+        return self._pairing.new_of.get(old) or (old if old in self._news else None)
 
-    def successor(self, asset: Asset, user: Actor) -> Asset:
-        if _key(asset) not in self.assets.by_name:
-            raise asset_error(f"the {asset.kind} '{asset.name}' is gone, but '{user}' is using it", asset.at)
-        return self.assets.by_name[_key(asset)]
+    def stays(self, old: Any) -> bool:
+        return self._pairing.stays(old) or old in self._news
+
+    def is_in_doubt(self, old: Any, is_ordered: bool) -> bool:
+        return self._pairing.is_in_doubt(old, is_ordered)
+
+    def changes(self, old: Any) -> set[str]:
+        return self._pairing.changes(old)
+
+    @cached_property
+    def _news(self) -> set[Any]:
+        """The new definitions. What an exit starts during the switch has those already."""
+        return {one for asset in self.assets.by_name.values() for one in definitions(asset)}
+
+    def needed(self, old: Asset, user: Actor | None) -> Any:
+        if (new := self.successor(old)) is None:
+            gone = f"the {old.kind.replace('_', ' ')} '{old.name}' is gone"
+            if self.can_refuse:
+                advice = "If it has a new name, add that to the 'renames' asset"
+                raise asset_error(f"{gone}, but {repr(user.id) if user else 'the world'} is using it. {advice}", old.at)
+            self.losses.note(gone, None, user)
+        return new
+
+    def is_stale(self, old: Any) -> bool:
+        return old in self._stale
+
+    def new_name(self, kind: str, name: str) -> str:
+        return self._pairing.alignment.names.get(((kind, name),), name)
+
+    def new_keys(self, old: Any) -> Mapping[str, str]:
+        twin = self._pairing.alignment.twins.get(old, old)
+        return dict(zip(old.written.entries("blackboard"), twin.written.entries("blackboard"), strict=True))
+
+    def later(self, action: Callable[[], None]) -> None:
+        self.actions.append(action)
 
 
-def _key(asset: Asset) -> tuple[str, str]:
-    return asset.family, asset.name
-
-
-def _may_call_any_tree(asset: Asset) -> bool:
-    root = getattr(asset, "root", None) or getattr(asset, "run", None)
-    return root is not None and any(node.computes_callee for node in root.walk())
-
-
-def _stale(old: Library, new: Library) -> set[Any]:
-    """The keys of the assets that have changed, and all that use them."""
-    if old.sources.registry is not new.sources.registry:
-        return set(old.by_name)
-    users: defaultdict[Any, list[Any]] = defaultdict(list)
-    for user, uses in old.uses.items():
-        for used in uses:
-            users[_key(used)].append(_key(user))
-    for key, asset in old.by_name.items():
-        if asset.family == "tree":
-            users[key].append(_ANY_TREE)
-        if _may_call_any_tree(asset):
-            users[_ANY_TREE].append(key)
-    edited = (
-        key
-        for key, asset in old.by_name.items()
-        if key not in new.by_name or new.by_name[key].written.content() != asset.written.content()
-    )
+def _stale(edited: set[Asset], in_use: list[Asset], uses: Mapping[Asset, list[Asset]]) -> set[Asset]:
+    """The edited assets, and all that use them. A computed subtree may use any tree."""
+    users: defaultdict[Asset, list[Asset]] = defaultdict(list)
+    trees = [asset for asset in in_use if asset.family == "tree"]
+    for user in in_use:
+        for used in (*uses.get(user, ()), *(trees if any(node.computes_callee for node in user.nodes()) else ())):
+            users[used].append(user)
     return reachable(edited, users.__getitem__)

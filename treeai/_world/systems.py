@@ -5,7 +5,7 @@ from __future__ import annotations
 from treeai._assets.assets import Library
 from treeai._behavior.cooldowns import CooldownGroups
 from treeai._behavior.engines.engine import Engine, EngineName
-from treeai._behavior.run import take_traces
+from treeai._behavior.run import Run, take_traces
 from treeai._behavior.trace import Ticked
 from treeai._brains.system import Brains
 from treeai._core.actor import Actor
@@ -14,6 +14,7 @@ from treeai._core.system import System
 from treeai._core.trace import Removed
 from treeai._lanes.definitions import Bounds, LaneSettings
 from treeai._lanes.system import LaneSystem
+from treeai._schema.references import Asset
 from treeai._schema.table import AssetTable
 from treeai._tactics.orders.system import Orders
 from treeai._tactics.system import TacticalSystem
@@ -56,9 +57,16 @@ class Systems:
         self._removing: set[Actor] = set()
         runtime.probe.on_detail = self._follow_probe
 
+    def runs(self) -> list[Run]:
+        """The runs of all brains and commands."""
+        return [*self.brains.runs(), *self.orders.runs()]
+
+    def assets_in_use(self) -> list[Asset]:
+        return [asset for system in self.all for asset in system.assets_in_use()]
+
     def _follow_probe(self) -> None:
         self.engine.recompile()
-        for run in (*self.brains.runs(), *self.orders.runs()):
+        for run in self.runs():
             run.follow_probe()
             run.runner.follow_probe()
 

@@ -29,7 +29,7 @@ class Watcher:
 
     Args:
         world: The world to keep current.
-        on_reload: Given the ids of the actors whose brains were restarted.
+        on_reload: Given the ids of the actors that lost something, as `World.reload` returns them.
         on_error: Given the `AssetError` of a broken edit, while the old assets go on. By default it is logged.
         keep_state: As for `World.reload`.
     """
@@ -40,7 +40,7 @@ class Watcher:
         on_reload: Callable[[list[str]], object] | None = None,
         on_error: Callable[[AssetError], object] | None = None,
         *,
-        keep_state: bool = False,
+        keep_state: bool = True,
     ) -> None:
         self._keep_state = keep_state
         self._world = world

@@ -19,7 +19,7 @@ from treeai._core.errors import Diagnostic, Error, Location
 from treeai._core.geometry import ORIGIN, Position, position_of
 from treeai._core.ground import Ground, Up
 from treeai._core.order import Order
-from treeai._core.patch import Patch
+from treeai._core.patch import Losses
 from treeai._core.probe import Probe
 from treeai._core.runtime import Runtime
 from treeai._core.tags import NO_TAGS
@@ -29,7 +29,6 @@ from treeai._lanes.definitions import DEFAULT_BOUNDS, Corners, LaneSettings, bou
 from treeai._schema.hints import record_of
 from treeai._tactics.session import Tactics
 from treeai._world.game import Game, GameT
-from treeai._world.reloading import prepare_reload
 from treeai._world.spawning import check_keys, free_id, initialize, label, place
 from treeai._world.subscriptions import subscribe
 from treeai._world.systems import Systems
@@ -262,26 +261,35 @@ class World(Generic[GameT]):
         orders = self._systems.orders.units.get(self._runtime.roster.own(unit))
         return list(orders.queue) if orders else []
 
-    def reload(self, assets: Assets | None = None, *, keep_state: bool = False) -> list[Actor]:
+    def reload(self, assets: Assets | None = None, *, keep_state: bool = True) -> list[Actor]:
         """Switch to other assets: by default, what the same files hold now. An `AssetError` changes nothing.
 
-        Brains that use a changed asset exit, and restart with their blackboards. Returns their actors. With
-        `keep_state`, only the nodes that cannot go on do so, and `diagnostics` lists them.
+        All that still has a place goes on. The rest is listed in `diagnostics`, and its actors are returned. With
+        `keep_state=False`, each brain that uses an edited asset then restarts with its blackboard, and is returned too.
         """
+        from treeai._world.reloading import AssetPatch, prepare_reload
+
         self._runtime.check_idle("reloaded")
         with self._runtime.deferred_errors():
             assets = assets or load_sources(library_of(self.assets).sources)
-            switch = prepare_reload(self._systems, library_of(self.assets), library_of(assets), keep_state)
+            patch = AssetPatch(self._systems, self.assets, assets, Losses(), restarts=not keep_state)
+            switch = prepare_reload(self._systems, patch)
             self.assets = assets
-            return switch()
+            affected = switch()
+            patch.losses.report(self._runtime.warn)
+        return affected
 
     def save(self, file: str | PathLike[str] | TextIO) -> None:
-        """Write the whole world as JSON, between ticks. A file is replaced atomically. Raises `SaveError`."""
+        """Write the whole world as JSON, between ticks. A file is replaced atomically. Raises `SaveError`.
+
+        A running generator or py_trees behaviour is interrupted first, and starts over in the next tick. Its clean-up
+        may change bodies, so save those afterward.
+        """
         from treeai._world.saves.files import write_save
         from treeai._world.saves.saving import describe_world
 
         self._runtime.check_idle("saved")
-        write_save(describe_world(self._systems), file)
+        write_save(describe_world(self._systems, library_of(self.assets)), file)
 
     @classmethod
     def restore(
@@ -290,7 +298,7 @@ class World(Generic[GameT]):
         assets: Assets,
         *,
         engine: EngineName = "compiled",
-        on_change: Literal["refuse", "restart"] = "refuse",
+        on_change: Literal["refuse", "restart"] = "restart",
         bodies: Mapping[Any, Any] | None = None,
         components: Mapping[Any, Iterable[object]] | None = None,
         types: Iterable[type] | Mapping[str, type] = (),
@@ -302,30 +310,34 @@ class World(Generic[GameT]):
 
         Args:
             file: What `save` wrote.
-            assets: What it runs. Their values may differ from those that it was saved with.
+            assets: What it runs. If they have been edited since, the world is restored as it was and then reloaded.
             engine: Either, whichever the saved world had.
-            on_change: What to do if a running tree's structure has changed. With "restart", all that still has a
-                place is kept, the rest starts again, and `diagnostics` lists it.
+            on_change: What to do about state that has no place any more. With "restart", `diagnostics` lists it. With
+                "refuse", it is an error.
             bodies: By id, the body of each actor that had one. The game saves and restores these itself.
             components: By id, the components of each actor that had any.
             types: The enums and dataclasses that values in the save may be, beside those of tasks' parameters.
                 For classes that have moved, a mapping from their old names.
-            game: As for a new world. Whatever its `start` spawns gives way to the saved actors.
+            game: As for a new world, but a `Game`'s `restored` is called in place of its `start`.
             binding: As for a new world; or by id, that of each actor which had its own, and under None the world's.
             py_trees_setup: As for a new world.
         """
-        from treeai._world.saves.files import read_save
-        from treeai._world.saves.restoring import Supplies, refusing, restore_systems, settings_of
+        from treeai._world.saves.restoring import Supplies, restore_world
 
         if on_change not in ("refuse", "restart"):
             raise ValueError(f"on_change is 'refuse' or 'restart', not {on_change!r}")
-        data, name = read_save(file)
-        with refusing(name):
-            settings = {"engine": engine, "game": game, "py_trees_setup": py_trees_setup, **settings_of(data)}
-            bindings: dict[Any, Any] = dict(binding) if isinstance(binding, Mapping) else {None: binding}
-            world = cls(assets, binding=bindings.pop(None, None), **settings)
-            supplies = Supplies(bodies or {}, bindings, components or {}, types)
-            restore_systems(systems_of(world), data, supplies, Patch() if on_change == "restart" else None)
+        bindings: dict[Any, Any] = dict(binding) if isinstance(binding, Mapping) else {None: binding}
+        usual = bindings.pop(None, None) or (game.binding if isinstance(game, Game) else None)
+
+        def new_world(assets: Assets, settings: dict[str, Any]) -> Any:
+            world = cls(assets, engine=engine, binding=usual, py_trees_setup=py_trees_setup, **settings)
+            world.game = game  # only now, so that it is not started
+            return world
+
+        supplies = Supplies(bodies or {}, bindings, components or {}, types)
+        world: Self = restore_world(file, assets, new_world, supplies, Losses(are_refused=on_change == "refuse"))
+        if isinstance(game, Game):
+            game.restored(world)
         return world
 
     def close(self) -> None:

@@ -1,68 +1,12 @@
 """What an edit keeps of a running world, through a reload and through a restore."""
 
 import io
-import textwrap
 
 import pytest
 
 import treeai
+from tests.world.patches.kit import run, tree, warnings
 from tests.world.saves.worlds import FORMAT_1
-
-
-@pytest.fixture
-def calls(registry):
-    calls = []
-
-    @registry.task
-    class Do(treeai.Task):
-        what: str
-        ticks: int = 99
-
-        def enter(self, ctx):
-            self._left = self.ticks
-            calls.append(self.what)
-
-        def tick(self, ctx):
-            self._left -= 1
-            return treeai.Status.RUNNING if self._left else True
-
-    return calls
-
-
-@pytest.fixture(params=["reload", "restore"])
-def patch(request, load, engine, calls):
-    """Runs `npc` for some ticks, edits the text, and gives the world that goes on. `calls` has the later entries."""
-
-    def patch(text, old, new, ticks=1, prepare=lambda world: world.spawn("npc", brain="tree")):
-        text = textwrap.dedent(text)
-        assert old in text
-        world = treeai.World(load(text), engine=engine)
-        prepare(world)
-        run(world, ticks)
-        calls.clear()
-        assets = load(text.replace(old, new))
-        if request.param == "reload":
-            world.reload(assets, keep_state=True)
-            return world
-        world.save(file := io.StringIO())
-        return treeai.World.restore(io.StringIO(file.getvalue()), assets, engine=engine, on_change="restart")
-
-    return patch
-
-
-def run(world, ticks):
-    for _ in range(ticks):
-        world.tick(1)
-    return world
-
-
-def tree(root):
-    return f"behavior_tree: tree\nroot: {root}"
-
-
-def warnings(world):
-    return [diagnostic.message for diagnostic in world.diagnostics]
-
 
 STEPS = tree("{sequence: [{Do: {what: a, ticks: 1}}, {Do: {what: b, ticks: 3}}, {Do: {what: c}}]}")
 
@@ -247,9 +191,9 @@ def test_a_restore_leaves_an_actor_whose_tree_is_gone_without_a_brain(load):
     world = treeai.World(load(tree("{wait: 9}")))
     world.spawn("npc", brain="tree")
     world.save("save.json")
-    restored = treeai.World.restore("save.json", load("{behavior_tree: other, root: Fail}"), on_change="restart")
+    restored = treeai.World.restore("save.json", load("{behavior_tree: other, root: Fail}"))
     assert restored.actor("npc").brain is None
-    assert warnings(restored) == ["the tree 'tree' is gone, so there is no brain, for 'npc'"]
+    assert warnings(restored) == ["the behavior tree 'tree' is gone, for 'npc'"]
 
 
 def test_a_released_save_opens_after_a_structural_edit(load):
@@ -257,9 +201,7 @@ def test_a_released_save_opens_after_a_structural_edit(load):
     save = FORMAT_1 / "save.json"
     before = treeai.World.restore(save, load(text))
     assets = load(text.replace("states:\n", "states:\n  - {name: Added, if: time < 0, tasks: [{wait: 1}]}\n", 1))
-    with pytest.raises(treeai.SaveError, match="pass on_change='restart'"):
-        treeai.World.restore(save, assets)
-    after = treeai.World.restore(save, assets, on_change="restart")
+    after = treeai.World.restore(save, assets)
     views = [[(a.id, a.brain and a.brain.state, str(a.order)) for a in run(w, 20).actors] for w in (before, after)]
     assert (views[1], warnings(after)) == (views[0], [])
 
@@ -267,7 +209,7 @@ def test_a_released_save_opens_after_a_structural_edit(load):
 def test_a_py_trees_view_follows_the_edit(load, calls):
     world = treeai.World(load(STEPS))
     view = world.spawn(brain="tree").brain.as_py_trees()
-    run(world, 1).reload(load(STEPS.replace("[", "[Succeed, ")), keep_state=True)
+    run(world, 1).reload(load(STEPS.replace("[", "[Succeed, ")))
     assert (len(view.root.children), calls) == (4, ["a", "b"])
     run(world, 2)
     assert calls == ["a", "b", "c"]
@@ -292,6 +234,6 @@ def test_an_actor_whose_tree_is_gone_keeps_its_tick_interval_for_the_next(load):
     world.spawn("npc", brain="tree", tick_interval=3)
     world.save(file := io.StringIO())
     assets = load("behavior_tree: count\nblackboard: {n: 0}\nroot: {set: {n: =n + 1}}")
-    world = treeai.World.restore(io.StringIO(file.getvalue()), assets, on_change="restart")
+    world = treeai.World.restore(io.StringIO(file.getvalue()), assets)
     world.actor("npc").brain = "count"
     assert run(world, 4).actor("npc").brain.blackboard["n"] == 2

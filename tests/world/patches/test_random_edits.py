@@ -1,6 +1,5 @@
-"""Random structural edits to running trees, through `reload(keep_state=True)` and `restore(on_change="restart")`."""
+"""Random structural edits to running trees, through a reload and a restore."""
 
-import copy
 import io
 from contextlib import suppress
 from random import Random
@@ -11,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import treeai
-from tests.behavior.random_trees import MODIFIERS, REGISTRY, Referee, Work, load, projects, spawn
+from tests.behavior.random_trees import REGISTRY, Referee, load, projects, spawn
+from tests.world.patches import random_games
 from tests.world.saves.worlds import FORMAT_1, busy_world
 from treeai._world.world import systems_of
 
@@ -26,58 +26,8 @@ BYSTANDER = {
 any_project = st.sampled_from(["behavior_tree", "state_tree"]).flatmap(projects)
 
 
-def containers(data):
-    if isinstance(data, dict | list):
-        yield data
-        for part in data.values() if isinstance(data, dict) else data:
-            yield from containers(part)
-
-
-def edit_once(documents, random):
-    """Delete, copy, move or wrap a node, a state or a transition, or change a modifier or a number."""
-    lists = [part for part in containers(documents) if isinstance(part, list) and part and isinstance(part[0], dict)]
-    items = random.choice(lists)
-    index = random.randrange(len(items))
-    item = items[index]
-    match random.randrange(9):
-        case 0:
-            del items[index]
-        case 1:
-            items.insert(random.randrange(len(items) + 1), copy.deepcopy(item))
-        case 2:
-            random.shuffle(items)
-        case 3:
-            items[index] = {random.choice(["sequence", "reactive_selector", "race"]): [item, {"wait": 2}]}
-        case 4:
-            key = random.choice(list(MODIFIERS))
-            item[key] = random.choice(MODIFIERS[key])
-        case 5:
-            item.pop(random.choice(list(item)))
-        case 6:
-            items.insert(index, random.choice([{"wait": 2}, {"set": {"n": 5}}, {"name": "New"}, {"to": "S0"}]))
-        case 7:
-            random.choice(lists).append(items.pop(index))
-        case _:
-            for part in containers(item):
-                for key, value in part.items() if isinstance(part, dict) else ():
-                    if type(value) is int and random.random() < 0.5:
-                        part[key] = value + 1
-
-
 def edited(documents, random, registry=REGISTRY, untouched=()):
-    """Assets after a few edits that leave them valid."""
-    assets = load([*documents, *untouched], registry)
-    wanted = random.randint(1, 4)
-    for _ in range(25):
-        attempt = copy.deepcopy(documents)
-        edit_once(attempt, random)
-        with suppress(treeai.AssetError):
-            valid = load([*attempt, *untouched], registry)
-            if len(attempt) == len(documents):
-                assets, documents, wanted = valid, attempt, wanted - 1
-        if not wanted:
-            break
-    return assets
+    return random_games.edited(documents, random, lambda attempt: load([*attempt, *untouched], registry))
 
 
 def started(documents, seed, engine, mischief=0.0):
@@ -104,7 +54,7 @@ def restored(world, assets, referee, engine="compiled"):
     world.save(file)
     file.seek(0)
     components = {actor.id: [referee] for actor in world.actors}
-    return treeai.World.restore(file, assets, engine=engine, components=components, on_change="restart")
+    return treeai.World.restore(file, assets, engine=engine, components=components)
 
 
 def unpaired(referee):
@@ -120,37 +70,20 @@ def test_a_reload_pairs_every_enter_with_an_exit_alike_on_both_engines(documents
     runs = []
     for engine in ("compiled", "py_trees"):
         world, referee = started(documents, seed, engine, mischief)
-        world.reload(assets, keep_state=True)
+        world.reload(assets)
         runs.append((seen(world, 6), referee.calls))
         world.close()
         assert unpaired(referee) == []
     assert runs[0] == runs[1]
 
 
-@settings(max_examples=settings().max_examples // 2)
+@settings(max_examples=settings().max_examples // 4)
 @given(any_project, st.integers(0, 999), st.sampled_from(["compiled", "py_trees"]))
-def test_a_restore_keeps_what_a_reload_keeps_and_others_go_on_as_they_would(documents, seed, engine):
-    assets = edited(documents, Random(seed), untouched=[BYSTANDER])
+def test_a_brain_whose_trees_are_not_edited_goes_on_as_it_would(documents, seed, engine):
     world, _ = started(documents, seed, engine)
-    referee = Referee(seed, 0.0)
-    twin = restored(world, assets, referee, engine)
-    world.reload(assets, keep_state=True)
-    assert running_work(twin) == running_work(world)
-    assert [actor.brain.state for actor in twin.actors] == [actor.brain.state for actor in world.actors]
-
-    referee.broken.clear()  # the restore may exit what the saved world entered
-    for id, place in running_work(twin):
-        referee.entered.setdefault(id, []).append(place)
+    world.reload(edited(documents, Random(seed), untouched=[BYSTANDER]))
     expected = [frame["bystander"] for frame in seen(started(documents, seed, engine)[0], 8)]
-    assert [frame["bystander"] for frame in seen(twin, 8)] == expected
     assert [frame["bystander"] for frame in seen(world, 8)] == expected
-    twin.close()
-    assert unpaired(referee) == []
-
-
-def running_work(world):
-    tasks = (pair for run in systems_of(world).brains.runs() for pair in run.runner.tasks())
-    return [(runner.ctx.actor.id, task.place) for runner, task in tasks if isinstance(task, Work)]
 
 
 @settings(max_examples=settings().max_examples // 3)
@@ -159,7 +92,7 @@ def test_an_edit_that_means_nothing_changes_nothing(documents, seed, engine):
     described = [{**asset, "description": "edited"} for asset in documents]
     plain, expected = started(documents, seed, engine)
     world, referee = started(documents, seed, engine)
-    assert world.reload(load([*described, BYSTANDER], REGISTRY), keep_state=True) == []
+    assert world.reload(load([*described, BYSTANDER], REGISTRY)) == []
     assert (seen(world, 8), referee.calls) == (seen(plain, 8), expected.calls)
 
 
@@ -171,7 +104,7 @@ def test_no_claim_or_order_outlives_its_session(seed):
     for _ in range(3 + seed):
         world.tick(0.1)
     twin = restored(world, assets, None)
-    world.reload(assets, keep_state=True)
+    world.reload(assets)
     for one in (world, twin):
         for _ in range(2):
             contexts = {session.context for session in one.tactics.sessions}

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from types import SimpleNamespace
 
-import py_trees
 import pytest
 
 import treeai
@@ -87,33 +86,6 @@ def test_a_task_that_holds_a_resource_must_say_how_it_is_saved(registry, load):
     world = restored(ticked(load("{behavior_tree: tree, root: Careful}")))
     world.tick(1)
     assert world.actor("npc").held == (False, 2)
-
-
-@pytest.mark.parametrize("task", ["Steps", "Stock"])
-def test_a_generator_or_a_behaviour_starts_over_and_says_so(registry, load, task):
-    steps = []
-
-    @registry.task
-    def steps_(ctx, first: int):
-        for step in range(first, 99):
-            steps.append(step)
-            yield
-
-    @registry.task
-    class Stock(py_trees.behaviour.Behaviour):
-        def __init__(self, name, first):
-            super().__init__(name)
-            self.step = first
-
-        def update(self):
-            steps.append(self.step)
-            self.step += 1
-            return py_trees.common.Status.RUNNING
-
-    world = restored(ticked(load(f"{{behavior_tree: tree, root: {{{task}: {{first: =round(time) + 10}}}}}}")))
-    world.tick(1)
-    assert steps == [11, 12, 11]
-    assert [d.message for d in world.diagnostics] == [f"{task} cannot be saved midway, so it starts over for 'npc'"]
 
 
 def test_values_keep_their_types(load):

@@ -33,15 +33,12 @@ def test_a_save_without_a_revision_is_migrated_and_saved_again_as_the_latest():
 
 
 def test_only_the_steps_that_a_save_lacks_are_run_and_in_order(monkeypatch):
-    def rename(old, new):
-        return lambda data: data["shared"].update({new: data["shared"].pop(old)})
-
-    world = busy_world()
-    world.shared["b"] = 5
+    world, ran = busy_world(), []
     data = data_of(world) | {"revision": len(MIGRATIONS) + 1}
-    later = (*MIGRATIONS, rename("a", "b"), rename("b", "c"), rename("c", "d"))
+    later = (*MIGRATIONS, *(lambda *_, name=name: ran.append(name) for name in "abc"))
     monkeypatch.setattr("treeai._world.saves.migrations.MIGRATIONS", later)
-    assert treeai.World.restore(save_of(data), world.assets).shared == {"blows": 0, "d": 5}
+    treeai.World.restore(save_of(data), world.assets)
+    assert ran == ["b", "c"]
 
 
 def test_a_newer_revision_is_refused_before_anything_else_is_read():

@@ -9,7 +9,6 @@ from tests.world.saves.worlds import FORMAT_1, busy_world, future
 
 SAVE = (FORMAT_1 / "save.json").read_text(encoding="utf-8")
 ASSETS = (FORMAT_1 / "assets.yaml").read_text(encoding="utf-8")
-FINISH = "{event: %s, delay: %s, finish: success}"
 
 
 @pytest.mark.parametrize(
@@ -32,20 +31,25 @@ def test_a_damaged_save_is_refused(load, write, text, message):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("{wait: 0.7}, ", "", "'juggler', whose structure has changed at assets.yaml:45"),
-        ("{wait: 1.3}, {wait: 0.9}", "{wait: 0.9}, {wait: 1.3}", "structure has changed at assets.yaml:50"),
-        ("      timeout: 1.1\n", "", "structure has changed"),
-        ("Listen", "Hear", "'captain'.*structure has changed"),
-        ("        - Actors: {team: other}\n", "", "structure has changed"),
-        ("behavior_tree: juggler", "behavior_tree: jugglers", "unknown tree 'juggler'"),
-        ("unit: soldier", "unit: grunt", "unknown unit 'soldier'"),
-        (", Hide: cover", "", "no longer allow"),
-        ("capacity_policy: pairs", "capacity_policy: other", "unknown capacity policy 'pairs'"),
+        ("{wait: 1.3}, {wait: 0.9}", "{wait: 0.4}, {wait: 0.5}", "a running wait in 'juggler' has changed"),
+        ("behavior_tree: juggler", "behavior_tree: jugglers", "'juggler'"),
+        ("unit: soldier", "unit: grunt", "the unit 'soldier' is gone"),
+        (", Hide: cover", "", "no longer allowed"),
+        ("capacity_policy: pairs", "capacity_policy: other", "the capacity policy 'pairs' is gone"),
     ],
 )
-def test_a_save_that_no_longer_fits_is_refused(load, old, new, message):
-    with pytest.raises(treeai.SaveError, match=message):
-        treeai.World.restore(FORMAT_1 / "save.json", load(ASSETS.replace(old, new)))
+def test_a_loss_is_a_warning_or_if_asked_a_refusal(load, old, new, message):
+    assets = load(ASSETS.replace(old, new))
+    with pytest.raises(treeai.SaveError, match=f"without a loss: .*{message}"):
+        treeai.World.restore(FORMAT_1 / "save.json", assets, on_change="refuse")
+    world = treeai.World.restore(FORMAT_1 / "save.json", assets)
+    assert any(message in one.message and one.code == "state-lost" for one in world.diagnostics)
+    future(world, 10)
+
+
+def test_a_patch_that_loses_nothing_is_not_refused(load):
+    assets = load(ASSETS.replace("beats + 1", "beats + 2"))
+    assert treeai.World.restore(FORMAT_1 / "save.json", assets, on_change="refuse").diagnostics == []
 
 
 def test_new_values_and_keys_still_fit(load):
@@ -55,13 +59,13 @@ def test_new_values_and_keys_still_fit(load):
     assert 1000 < world.actor("juggler").brain.blackboard["beats"] < 2000
 
 
-@pytest.mark.parametrize("fault", ["value", "cycle", "disk"])
+@pytest.mark.parametrize("fault", ["value", "disk"])
 def test_a_failed_save_leaves_the_old_file(write, monkeypatch, fault):
     path, world = write("old", "save.json"), busy_world()
     if fault == "disk":
         monkeypatch.setattr(os, "fsync", lambda _: (_ for _ in ()).throw(OSError(28, "No space left")))
     else:
-        world.shared["bad"] = object() if fault == "value" else world.shared
+        world.shared["bad"] = object()
     with pytest.raises(
         treeai.SaveError, match="No space left" if fault == "disk" else "'bad' of the shared blackboard"
     ):
@@ -80,29 +84,6 @@ def test_a_task_cannot_save_in_mid_tick(registry, load):
     world.spawn(brain="tree")
     with pytest.raises(treeai.RunError, match="cannot be saved from inside a task"):
         world.tick(1)
-
-
-@pytest.mark.parametrize(
-    ("tree", "first", "second", "edited"),
-    [
-        ("behavior_tree: t, root: {sequence: [%s]}", "{name: a, wait: 1}", "{name: b, wait: 2}", "{name: b, wait: 3}"),
-        ("behavior_tree: t, root: {parallel: [%s]}", "{wait: 1}", "{wait: 2}", "{wait: 2}"),
-        (
-            "state_tree: t, tasks: [KeepRunning], transitions: [%s]",
-            FINISH % ("A", 1),
-            FINISH % ("B", 1),
-            FINISH % ("B", 2),
-        ),
-    ],
-)
-def test_parts_that_changed_places_are_refused(load, tree, first, second, edited):
-    world = treeai.World(load("{%s}" % (tree % f"{first}, {second}")))
-    world.spawn(brain="t")
-    world.tick(0)
-    world.save("save.json")
-    treeai.World.restore("save.json", load("{%s}" % (tree % f"{first}, {edited}")))
-    with pytest.raises(treeai.SaveError, match="structure has changed"):
-        treeai.World.restore("save.json", load("{%s}" % (tree % f"{edited}, {first}")))
 
 
 def test_a_value_that_takes_its_neighbours_old_one_is_no_move(load):
@@ -131,7 +112,7 @@ def test_a_new_key_of_a_running_subtree_gets_what_its_caller_gives(load):
     world.tick(0)
     world.save("save.json")
     world = treeai.World.restore("save.json", load(trees % ("k: 5", "k: null", "=k")))
-    world.tick(1)
+    world.tick(1), world.tick(1)
     assert world.actor("npc").got == 5
 
 

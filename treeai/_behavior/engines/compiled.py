@@ -31,6 +31,7 @@ class Compiler:
 
     def __init__(self, runtime: Runtime) -> None:
         self.kept: list[type] = []  # the classes to keep alive, even while no actor runs them
+        self.is_lazy = False  # whether no op is compiled before it has proved to be hot
         self._runtime = runtime
         self._classes: WeakValueDictionary[Program, type[CompiledRunner]] = WeakValueDictionary()
         self._detail = runtime.probe.detail  # that the code was generated for
@@ -39,7 +40,7 @@ class Compiler:
     def runner_class(self, program: Program) -> type[CompiledRunner]:
         """The class for a program. The first call compiles it and its subtrees, so that no tick has to."""
         if program not in self._classes:
-            self._prepare(program, COMPILED_AT_ONCE)
+            self._prepare(program, 0 if self.is_lazy else COMPILED_AT_ONCE)
         return self._classes[program]
 
     def recompile(self) -> None:
@@ -146,17 +147,14 @@ class CompiledRunner(Runner):
         return branches
 
     def new_call(self, op: TreeCall, program: Program) -> Branch:
-        inner = self.compiler.runner_class(program)(self.run, op.blackboard(self), (self, op))
+        inner = self.compiler.runner_class(program)(self.run, op.blackboard(self, {}), (self, op))
         return _CompiledBranch(inner, program.root)
-
-    def set_program(self, program: Program) -> None:
-        self.__class__ = self.compiler.runner_class(program)
-        self.follow_probe()
 
     def rebuild(self, program: Program, slots: list[Any]) -> None:
         self.slots = slots
         self.wake = 0.0
-        self.set_program(program)
+        self.__class__ = self.compiler.runner_class(program)
+        self.follow_probe()
 
 
 class _CompiledBranch(Branch):

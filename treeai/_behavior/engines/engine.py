@@ -5,8 +5,11 @@ from __future__ import annotations
 import importlib
 from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
+from treeai._behavior.blackboards import rename_keys
 from treeai._behavior.engines.compiled import Compiler
 from treeai._behavior.lowering import lower
 from treeai._behavior.nodes import Node, Tree
@@ -15,8 +18,9 @@ from treeai._behavior.run import Run
 from treeai._core.actor import Actor
 from treeai._core.patch import Patch
 from treeai._core.runtime import Runtime
-from treeai._core.system import AssetChange, Data, Decoder, Encoder, Reload, System
+from treeai._core.system import Data, Decoder, Encoder, Reload, System
 from treeai._schema.catalog import Extension
+from treeai._schema.references import Asset
 from treeai._schema.values import Arguments, constants_of, copied, is_equal
 
 EngineName = Literal["compiled", "py_trees"]
@@ -40,30 +44,40 @@ class Engine(System):
         self._py_trees = importlib.import_module("treeai._behavior.engines.on_py_trees") if name == "py_trees" else None
         self._declared: dict[str, list[str]] = {}  # by tree, the shared keys whose defaults have been worked out
         self._defaults: dict[str, dict[str, Any]] = {}  # by tree, the constant defaults of its shared keys
-        self._is_restoring = False
 
     def program_of(self, tree: Tree) -> Program:
         if tree.root not in self._programs:
             self._declare_shared(tree)  # before its subtrees, so that a caller's default wins
-        return self.program(tree.root, tree.blackboard)
+        return self.program(tree.root, tree)
 
     def _declare_shared(self, tree: Tree) -> None:
         """Each default is worked out once in a world's life, so that no reload or restore draws a random number."""
         declared = self._declared.get(tree.name, [])
         shared = self._runtime.shared
         if constants := constants_of(tree.shared, self._runtime.global_context):
-            self._defaults[tree.name] = constants
+            self._defaults[tree.name] = constants | self._defaults.get(tree.name, {})
         if new := {key: default for key, default in tree.shared.given.items() if key not in declared}:
-            needed = {key: default for key, default in new.items() if not (self._is_restoring and key in shared)}
-            for key, value in Arguments(needed).evaluate(self._runtime.global_context).items():
-                shared.setdefault(key, value)
+            needed = Arguments({key: default for key, default in new.items() if key not in shared})
+            shared.update(needed.evaluate(self._runtime.global_context))
             self._declared[tree.name] = [*declared, *new]
 
-    def program(self, root: Node, blackboard: Arguments) -> Program:
-        """A tree's lowered program. Raises `AssetError` if a task in it has no code."""
+    def program(self, root: Node, asset: Asset) -> Program:
+        """The lowered program of a tree or a command. Raises `AssetError` if a task in it has no code."""
         if root not in self._programs:
-            self._programs[root] = lower(root, blackboard, self.mocks, self.program_of)
+            self._programs[root] = lower(root, asset, self.mocks, self.program_of)
         return self._programs[root]
+
+    def assets_in_use(self) -> list[Asset]:
+        return [program.asset for program in self._programs.values()]
+
+    @property
+    def hosts_other_code(self) -> bool:
+        """Whether any tree has a generator or a py_trees behaviour."""
+        return any(getattr(op, "wraps", False) for program in self._programs.values() for op in program.named.values())
+
+    def compile_lazily(self) -> None:
+        """Spare compiling the trees, until the next reload replaces them."""
+        self._compiler.is_lazy = True
 
     def compile(self, program: Program) -> None:
         """Get a program ready now, so that the tick which first runs it is no longer than the others."""
@@ -85,22 +99,58 @@ class Engine(System):
         self._compiler.recompile()
 
     @contextmanager
-    def replacing_programs(self) -> Iterator[None]:
-        """Forget the programs so far, to prepare others. If that fails, the world is left as it was."""
+    def replacing_programs(self, patch: Patch) -> Iterator[Reload]:
+        """Forget the programs so far, to prepare others. If that fails, the world is left as it was.
+
+        New defaults must see the shared keys under their new names, and exits under their old ones. So the keys are
+        renamed for as long as this lasts, and again by the `Reload` that it gives.
+        """
         runtime = self._runtime
-        before = (self._programs, self._compiler.kept, dict(self._declared), dict(self._defaults))
-        keys = set(runtime.shared)
+        shared = runtime.shared
+        before = (self._programs, self._compiler.kept, self._declared, self._defaults)
+        values = dict(shared)
         random = runtime.random.getstate()
+        new_tree = partial(patch.new_name, "tree")
+        new_key = partial(patch.new_name, "shared")
+        reload = _SharedKeysReload(self, shared, patch, {key: new_key(key) for key in shared})
         self._programs = {}
         self._compiler.kept = []
+        self._compiler.is_lazy = False
+        self._declared = {new_tree(tree): list(map(new_key, keys)) for tree, keys in self._declared.items()}
+        self._defaults = {
+            new_tree(tree): {new_key(key): value for key, value in own.items()} for tree, own in self._defaults.items()
+        }
+        rename_keys(shared, reload.names)
         try:
-            yield
+            yield reload
+            reload.added = {key: value for key, value in shared.items() if key not in reload.names.values()}
         except BaseException:
             self._programs, self._compiler.kept, self._declared, self._defaults = before
-            for key in runtime.shared.keys() - keys:
-                del runtime.shared[key]
             runtime.random.setstate(random)
             raise
+        finally:
+            shared.clear()
+            shared.update(values)
+            reload.add_new_keys()
+
+    def renew_shared(self, patch: Patch) -> None:
+        """A shared key that still holds its old default gets the new one. One that no tree declares now is a loss."""
+        shared = self._runtime.shared
+        trees = {tree.name: tree for tree in patch.assets.all("tree")}
+        declared = {key for asset in patch.assets.by_name.values() for key in asset.written.entries("shared")}
+        for name, keys in tuple(self._declared.items()):
+            old = self._defaults.pop(name, {})
+            new = constants_of(trees[name].shared, self._runtime.global_context) if name in trees else {}
+            for key in filter(shared.__contains__, keys):
+                is_untouched = key in old and is_equal(shared[key], old[key])
+                if key not in declared and not is_untouched:
+                    patch.losses.note(
+                        f"no tree declares the shared key '{key}' now, so none gets its value", None, None
+                    )
+                elif is_untouched and key in new and not is_equal(new[key], old[key]):
+                    shared[key] = copied(new[key])
+            self._declared[name] = [key for key in keys if key in declared]
+            self._defaults |= {name: new} if new else {}
 
     def save(self, encode: Encoder) -> Data:
         defaults = {tree: encode.entries(values, tree) for tree, values in self._defaults.items()}
@@ -109,25 +159,22 @@ class Engine(System):
     def restore(self, decode: Decoder) -> None:
         self._declared = dict(decode.world["declared"])
         self._defaults = {tree: decode.entries(values) for tree, values in decode.world["shared_defaults"].items()}
-        self._renew_shared_later(decode.patch)
-        self._is_restoring = True  # the first saves do not say what was declared
-        decode.later(lambda: setattr(self, "_is_restoring", False))
 
-    def prepare_reload(self, change: AssetChange) -> Reload:
-        self._renew_shared_later(change.patch)
-        return Reload()
 
-    def _renew_shared_later(self, patch: Patch | None) -> None:
-        """Once the new trees are ready, a shared key that still holds its old default gets the new one."""
-        before = dict(self._defaults)
-        shared = self._runtime.shared
+@dataclass
+class _SharedKeysReload(Reload):
+    """Gives the shared keys their new `names`, and the ones that an edit has `added` their defaults."""
 
-        def renew() -> None:
-            for tree, defaults in before.items():
-                for key, old in defaults.items():
-                    new = self._defaults[tree].get(key, old)
-                    if key in shared and is_equal(shared[key], old) and not is_equal(new, old):
-                        shared[key] = copied(new)
+    engine: Engine
+    shared: dict[str, Any]
+    patch: Patch
+    names: dict[str, str]
+    added: dict[str, Any] = field(default_factory=dict)
 
-        if patch is not None:
-            patch.later(renew)
+    def add_new_keys(self) -> None:
+        self.shared |= {key: value for key, value in self.added.items() if key not in self.shared}
+
+    def apply(self) -> None:
+        rename_keys(self.shared, self.names)
+        self.add_new_keys()  # again, for one that has taken an old name
+        self.engine.renew_shared(self.patch)

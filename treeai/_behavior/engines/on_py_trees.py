@@ -66,15 +66,8 @@ class PyTreesRunner(Runner):
         return branches
 
     def new_call(self, op: TreeCall, program: ops.Program) -> Branch:
-        inner = PyTreesRunner(program, self.run, op.blackboard(self), (self, op))
+        inner = PyTreesRunner(program, self.run, op.blackboard(self, {}), (self, op))
         return _Branch(inner, program.root, self.behaviours[op])
-
-    def set_program(self, program: ops.Program) -> None:
-        pairs = zip(self.program.root.walk(), program.root.walk(), strict=True)
-        self.behaviours = {new: self.behaviours[old] for old, new in pairs}
-        for op, behaviour in self.behaviours.items():
-            behaviour.op = op
-        self.program = program
 
     def rebuild(self, program: ops.Program, slots: list[Any]) -> None:
         self.program = program
@@ -134,7 +127,7 @@ class PyTreesRunner(Runner):
         runner = self
         child_ops = op.children
         if isinstance(op, SubtreeOp):
-            runner = PyTreesRunner(op.callee, self.run, op.blackboard(self), (self, op), op.inner(self))
+            runner = PyTreesRunner(op.callee, self.run, op.blackboard(self, {}), (self, op), op.inner(self))
             children = [runner.root]
             child_ops = [op.callee.root]
         control: _Control

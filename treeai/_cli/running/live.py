@@ -104,7 +104,7 @@ class _Live:
         self.saw_an_edit = True
         world = self._play.world
         try:
-            restarted = some(actor.id for actor in world.reload(keep_state=True))
+            restarted = some(actor.id for actor in world.reload())
         except AssetError as error:
             self._printer.say(f"{error}\nThe edit was not loaded.", "red")
         else:

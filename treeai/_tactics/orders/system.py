@@ -8,13 +8,15 @@ from collections.abc import Callable, Iterator, Sequence
 from numbers import Real
 
 from treeai._behavior.engines.engine import Engine
+from treeai._behavior.ops import Program
 from treeai._behavior.run import Run, tick_runs
-from treeai._core.actor import Actor, is_id
+from treeai._core.actor import Actor, attach_commands, is_id
 from treeai._core.errors import OrderError, describe
 from treeai._core.order import Order
+from treeai._core.patch import Losses, Patch
 from treeai._core.runtime import Runtime
 from treeai._core.status import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Status
-from treeai._core.system import AssetChange, Data, Decoder, Encoder, Reload, System
+from treeai._core.system import Data, Decoder, Encoder, Reload, System
 from treeai._core.target import Target, as_target
 from treeai._core.trace import OrderEnded, OrderStarted
 from treeai._schema.table import AssetTable
@@ -22,7 +24,7 @@ from treeai._tactics.definitions.commands import CommandDefinition, bound, with_
 from treeai._tactics.definitions.units import UnitType
 from treeai._tactics.orders.reloading import OrdersReload
 from treeai._tactics.orders.saving import OrderSaves
-from treeai._tactics.orders.unit import UnitOrders, command_of, why_firm
+from treeai._tactics.orders.unit import FormerUnit, UnitOrders, command_of, why_firm
 
 
 class Orders(System):
@@ -51,15 +53,32 @@ class Orders(System):
         self._working: list[UnitOrders] = []
         self._serials: list[int] = []
         self._aimed_at: dict[Actor, dict[Order, None]] = {}
+        self._former_units: dict[str, FormerUnit] = {}
 
     def prepare(self, unit_type: UnitType) -> UnitOrders:
         """The orders of a unit that is about to be spawned. Raises `AssetError` for a task without code."""
         for command in unit_type.capabilities.values():
             if command.run is not None:
-                program = self.engine.program(command.run, command.blackboard)
+                program = self.program_of(command)
                 self.engine.compile(program)
                 self.may_hold |= program.root.may_hold
         return UnitOrders(unit_type)
+
+    def program_of(self, command: CommandDefinition) -> Program:
+        assert command.run is not None
+        return self.engine.program(command.run, command)
+
+    def former_unit(self, type_name: str) -> FormerUnit:
+        """What the removed units of a type share, so that a rename of the type reaches them all."""
+        return self._former_units.setdefault(type_name, FormerUnit(type_name))
+
+    def rename_former_units(self, new_name: Callable[[str], str]) -> None:
+        for former in self._former_units.values():
+            former.type_name = new_name(former.type_name)
+        self._former_units = {former.type_name: former for former in self._former_units.values()}
+
+    def assets_in_use(self) -> list[UnitType]:
+        return list(dict.fromkeys(unit.unit_type for unit in self.units.values()))
 
     def runs(self) -> Iterator[Run]:
         return (run for unit in self.units.values() for run in unit.runs.values())
@@ -221,12 +240,30 @@ class Orders(System):
         if unit is not None and unit.current is not None:
             self.end(unit.current, INTERRUPTED, cause)
 
-    def forget(self, actor: Actor) -> None:
-        """The actor's own orders end, and those aimed at it fail."""
-        self.cancel(actor, "its unit was removed", clear_queue=True)
+    def end_disallowed(self, actor: Actor, allows: Callable[[Order], bool], losses: Losses) -> None:
+        """End a unit's orders, queued or current, that it can no longer carry out."""
+        if (unit := self.units.get(actor)) is None:
+            return
+        for order in (*unit.queue, *filter(None, [unit.current])):
+            if not allows(order):
+                losses.note(f"an order to '{order.command.name}' is no longer allowed, and ends", None, actor)
+                if order is unit.current:
+                    self.end(order, INTERRUPTED, "its command was changed")
+                else:
+                    order.status = INTERRUPTED
+                    unit.queue.remove(order)
+
+    def dismiss(self, actor: Actor, cause: str) -> None:
+        """End an actor's orders for good. Unless it has been removed, it is no longer a unit."""
+        self.cancel(actor, cause, clear_queue=True)
         for run in tuple(self.units[actor].runs.values()) if actor in self.units else ():
             run.close()
-        self.units.pop(actor, None)
+        if unit := self.units.pop(actor, None):
+            attach_commands(actor, self.former_unit(unit.type_name) if actor.removed else None)
+
+    def forget(self, actor: Actor) -> None:
+        """The actor's own orders end, and those aimed at it fail."""
+        self.dismiss(actor, "its unit was removed")
         aimed = {order.unit: order for order in self._aimed_at.get(actor, ())}
         for unit in self.runtime.roster.in_spawn_order(aimed):
             self.end(aimed[unit], FAILURE, "its target was removed")
@@ -234,8 +271,7 @@ class Orders(System):
     def run_for(self, actor: Actor, command: CommandDefinition) -> Run:
         runs = self.units[actor].runs
         if command.name not in runs:
-            assert command.run is not None
-            runs[command.name] = self.engine.start(self.engine.program(command.run, command.blackboard), actor, {})
+            runs[command.name] = self.engine.start(self.program_of(command), actor, {})
         return runs[command.name]
 
     def tick(self) -> None:
@@ -306,19 +342,16 @@ class Orders(System):
         blackboard.update(unit=order.unit, target=order.target, variant=order.variant)
         return run if unit.run is run else None  # a default may have ended the order
 
-    def save(self, encode: Encoder) -> Data:
-        return self.saves.save(encode)
-
     def save_actor(self, actor: Actor, encode: Encoder) -> Data:
         return {"unit": self.saves.save_unit(self.units[actor], encode) if actor in self.units else None}
 
     def restore(self, decode: Decoder) -> None:
-        for unit_type in dict.fromkeys(unit.unit_type for unit in self.units.values()):
+        for unit_type in self.assets_in_use():
             self.prepare(unit_type)
 
     def restore_actor(self, actor: Actor, data: Data, decode: Decoder) -> None:
         if data["unit"] is not None:
             self.saves.restore_unit(actor, data["unit"], decode)
 
-    def prepare_reload(self, change: AssetChange) -> Reload:
-        return OrdersReload(self, change)
+    def prepare_reload(self, patch: Patch) -> Reload:
+        return OrdersReload(self, patch)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import cast
 
 from treeai._behavior.run import Run
@@ -46,10 +47,24 @@ class UnitOrders:
             waiting.status = INTERRUPTED
         del self.queue[keep:]
 
+    def close_run(self, command: str) -> None:
+        """Exit a command's tasks, and forget its cooldowns. If it is the current order's, that begins anew."""
+        if run := self.runs.pop(command, None):
+            self.run = None if self.run is run else self.run
+            run.close()
+
     def allows(self, order: Order) -> bool:
         """Whether the unit's type has a command of the order's name that takes its target."""
         command = self.unit_type.capabilities.get(order.command.name)
         return command is not None and command.suits(order.target)
+
+
+@dataclass
+class FormerUnit:
+    """All that the removed units of one type keep of their orders. That type need not exist any more."""
+
+    type_name: str
+    current: Order | None = None
 
 
 def command_of(order: Order) -> CommandDefinition:

@@ -15,7 +15,7 @@ from treeai._core.task import Parameterized
 from treeai._expressions.expression import CheckedExpression
 from treeai._schema.catalog import Use
 from treeai._schema.game_types import Sees
-from treeai._schema.instances import is_bare, renew_constants, restore_state, save_state
+from treeai._schema.instances import Outdated, is_bare, renew_constants, restore_state, save_state
 
 CandidateRule = Annotated[CheckedExpression, Sees("candidate")]
 
@@ -106,7 +106,7 @@ class OpenSource:
         if data is None:
             return
         arguments = self.use.arguments
-        saved = decode.entries(data.get("made_with", {}), ctx)
+        saved = decode.entries(data["made_with"], ctx)
         computed = {name: saved.get(name) for name, _ in arguments.dynamic}
         self._made_with = {name: value for name, value in computed.items() if name in saved}
         try:
@@ -116,5 +116,8 @@ class OpenSource:
                 raise
             instance = object.__new__(self.use.extension.code)  # what `__init__` would set is in the save
             vars(instance).update(arguments.given | computed)
-        restore_state(instance, data, decode, ctx)
-        self._instance = instance
+        try:
+            restore_state(instance, data, decode, ctx)
+            self._instance = instance
+        except Outdated as reason:
+            decode.losses.note(f"the source {self.use.extension.name} starts again, since {reason}", None, ctx.actor)

@@ -6,29 +6,57 @@ the end. A built-in that only gains a saved attribute needs none: its `saved` tr
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
+from treeai._assets.assets import Library
+from treeai._core.patch import Losses
 from treeai._core.system import Data
+from treeai._world.saves.shapes import runners_in, stored_assets
 
 
-def _add_settings_and_unit_types(world: Data) -> None:
+def _add_settings_and_unit_types(world: Data, today: Library, losses: Losses) -> None:
     world.update(
         index_bodies=False, up="z", planning_budget=None, deferred=[], declared={}, paused=[], shared_defaults={}
     )
     for actor in world["actors"]:
-        actor["is_placed"] = True
-        actor["type"] = actor["unit"]["type"] if actor.get("unit") else None
+        actor.update(is_placed=True, tick_interval=None, type=actor["unit"]["type"] if actor.get("unit") else None)
+        if actor.get("unit"):
+            actor["unit"].update(awaited=False, yielding=False)
+    for order in world["orders"]:
+        order["priority"] = 0
+    never = {"float": str(-math.inf)}
+    for session in world["sessions"]:
+        teams = (world["actors"][world["orders"][order]["unit"]]["team"] for order in session["assignments"])
+        session["claims"] = [[{"float": "inf"}, ["", "", 0], never, team] for team in teams]
+        session.update(pool_size=0, keyed=[[] for _ in session["sources"]])
 
 
-MIGRATIONS: tuple[Callable[[Data], None], ...] = (_add_settings_and_unit_types,)
+def _add_assets(world: Data, today: Library, losses: Losses) -> None:
+    world.update(assets=stored_assets(world, today, losses), has_binding=False, objects=[], fields={})
+    for holder, key in ((world, "shared"), *((runner, "blackboard") for _, runner in runners_in(world))):
+        holder[key] = {"dict": [list(entry) for entry in holder[key].items()]}
+    for node in (node for _, runner in runners_in(world) for node in runner["nodes"].values()):
+        if "running" in node and "attributes" not in node:  # a generator or a py_trees behaviour
+            node.setdefault("state", None)
+    for actor in world["actors"]:
+        actor.update(has_binding=False, unsaved=[])
+    for session in world["sessions"]:
+        if session["opened_with"]:
+            session["opened_with"].setdefault("blackboard", {"dict": []})
+        for source in filter(None, session["sources"]):
+            source.setdefault("made_with", {})
 
 
-def migrate(world: Data) -> None:
-    """Raises `LookupError` for a save that is newer than this release."""
+MIGRATIONS: tuple[Callable[[Data, Library, Losses], None], ...] = (_add_settings_and_unit_types, _add_assets)
+
+
+def migrate(world: Data, today: Library, losses: Losses) -> None:
+    """Raises `LookupError` for a save that is newer than this release. `today` fills in what an old one lacks."""
     revision = world.get("revision", 0)
     if revision > len(MIGRATIONS):
         raise LookupError(
             f"it was made by a newer treeai: its revision is {revision}, and this reads {len(MIGRATIONS)}"
         )
     for step in MIGRATIONS[revision:]:
-        step(world)
+        step(world, today, losses)

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any
+from os import PathLike
+from typing import Any, TextIO
 
+from treeai._assets.assets import Assets, library_of
+from treeai._assets.stored import load_stored
 from treeai._core.actor import Actor, actor_id
 from treeai._core.binding import Binding
 from treeai._core.bodies import bound_labels, is_entity
 from treeai._core.errors import AssetError, SaveError, describe
 from treeai._core.labels import LABELS, set_label
 from treeai._core.names import listed
-from treeai._core.order import Order
-from treeai._core.patch import Patch
+from treeai._core.patch import Loss, Losses
 from treeai._core.system import Data
 from treeai._schema.containers import Either
 from treeai._schema.fields import RecordType
@@ -24,9 +25,12 @@ from treeai._schema.scalars import Choice
 from treeai._schema.table import AssetTable
 from treeai._schema.value_type import ValueType
 from treeai._tactics.orders.unit import UnitOrders
+from treeai._world.reloading import AssetPatch, prepare_reload
+from treeai._world.saves.files import read_save
 from treeai._world.saves.migrations import migrate
 from treeai._world.saves.values import ValueDecoder, by_name
 from treeai._world.systems import Systems
+from treeai._world.world import systems_of
 
 _SETTINGS = ("policy", "on_error", "bounds", "lanes", "up", "index_bodies", "planning_budget")
 
@@ -45,51 +49,70 @@ class Supplies:
             setattr(self, name, {actor_id(id): value for id, value in getattr(self, name).items()})
 
 
-@dataclass
-class _FormerUnit:
-    """All that a removed unit keeps of its orders. Its type need not exist any more."""
-
-    type_name: str
-    current: Order | None = None
-
-
-@contextmanager
-def refusing(name: str) -> Iterator[None]:
-    """Turn whatever goes wrong in a restore into a `SaveError`."""
+def restore_world(
+    file: str | PathLike[str] | TextIO,
+    assets: Assets,
+    new_world: Callable[[Assets, Data], Any],
+    supplies: Supplies,
+    losses: Losses,
+) -> Any:
+    """Restore a save into the assets that it carries, and then reload those into the given ones if they differ."""
+    data, name = read_save(file)
     try:
-        yield
+        migrate(data, library_of(assets), losses)
+        former, stored = load_stored(data["assets"], library_of(assets)) or (assets, None)
+        world = new_world(former, {key: data[key] for key in _SETTINGS})
+        systems = systems_of(world)
+        runtime = systems.runtime
+        raises = runtime.raises
+        runtime.raises = False  # an old exit that fails must not keep a save from opening
+        with runtime.deferred_errors():
+            if stored is not None:
+                systems.engine.compile_lazily()
+            _restore_systems(systems, data, supplies, losses)
+            if stored is not None:
+                switch = prepare_reload(systems, AssetPatch(systems, former, assets, losses, stored=stored))
+                world.assets = assets
+                switch()
+        runtime.raises = raises
+        losses.report(runtime.warn)
+    except Loss as loss:
+        raise SaveError(f"cannot restore {name} without a loss: {loss}") from None
     except Exception as error:
         reason = str(error) if type(error) in (LookupError, AssetError) else describe(error)
         raise SaveError(f"cannot restore {name}: {reason}") from error
+    return world
 
 
-def settings_of(data: Data) -> dict[str, Any]:
-    """Migrate a save, and give the arguments that its world was made with."""
-    migrate(data)
-    return {key: data[key] for key in _SETTINGS}
-
-
-def restore_systems(systems: Systems, data: Data, supplies: Supplies, patch: Patch | None) -> None:
-    runtime = systems.runtime
-    assets = runtime.get(AssetTable)
-    for actor in tuple(runtime.roster.serials):  # which the game's `start` has spawned
-        systems.remove(actor)
-    runtime.roster.spawned = 0
+def _restore_systems(systems: Systems, data: Data, supplies: Supplies, losses: Losses) -> None:
+    assets = systems.runtime.get(AssetTable)
+    if data["has_binding"] and systems.runtime.roster.binding is None:
+        raise LookupError("its world had a binding. Pass that in binding=...")
     actors = [_actor(saved, systems, supplies) for saved in data["actors"]]  # first, since any value may name any
     classes = by_name(_parameter_classes(assets)) | by_name(supplies.types)
-    decode = ValueDecoder(data, actors, assets, classes, systems.orders.saves.restore_order, patch)
+    decode = ValueDecoder(data, actors, assets, classes, systems.orders.saves.restore_order, losses)
     for actor, saved in zip(actors, data["actors"], strict=True):
-        vars(actor).update(decode.entries(saved["properties"]))  # of those on a body, only the names
+        read = _what_can_be_read(actor, saved, decode) if actor.removed else decode.entries(saved["properties"])
+        vars(actor).update(read)  # of those on a body, only the names
     for system in systems.all:
         system.restore(decode)
     for actor, saved in zip(actors, data["actors"], strict=True):
         for system in () if actor.removed else systems.all:
             system.restore_actor(actor, saved, decode)
     decode.finish()
-    if patch is not None:
-        with runtime.deferred_errors():
-            patch.finish(runtime.warn)
-    runtime.random.setstate(decode.value(data["random"]))  # last, since the default of a new key may have drawn
+
+
+def _what_can_be_read(removed: Actor, data: Data, decode: ValueDecoder) -> Data:
+    properties = {}
+    lost = list(data["unsaved"])
+    for name, value in data["properties"].items():
+        try:
+            properties[name] = decode.value(value)
+        except LookupError:
+            lost.append(name)
+    for name in lost:
+        decode.losses.note(f"the property '{name}' of a removed actor could not be saved", None, removed)
+    return properties
 
 
 def _actor(data: Data, systems: Systems, supplies: Supplies) -> Actor:
@@ -98,10 +121,12 @@ def _actor(data: Data, systems: Systems, supplies: Supplies) -> Actor:
     body = None if data["position"] is not None else supplies.bodies.get(id)
     if data["position"] is None and body is None:
         raise LookupError(f"'{id}' had a body. Pass it in bodies={{...}}")
+    if data["has_binding"] and id not in supplies.bindings:
+        raise LookupError(f"'{id}' had a binding of its own. Pass that in binding={{{id!r}: ...}}")
     orders = None
     if data["type"] is not None and not data["removed"]:
         orders = UnitOrders(systems.runtime.get(AssetTable).find("unit", data["type"]))
-    commands = orders or (None if data["type"] is None else _FormerUnit(data["type"]))
+    commands = orders or (None if data["type"] is None else systems.orders.former_unit(data["type"]))
     actor = roster.new_actor(id, body, commands, supplies.bindings.get(id))
     if body is None:
         actor.position = data["position"]

@@ -2,33 +2,48 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from itertools import islice
 
+from treeai._assets.assets import Library
+from treeai._assets.stored import needed_for, store
+from treeai._behavior.saving import rewind_run
 from treeai._core.actor import Actor
+from treeai._core.bodies import readable_names
 from treeai._core.errors import SaveError, describe
 from treeai._core.geometry import ORIGIN
+from treeai._core.patch import Losses
 from treeai._core.system import Data
-from treeai._schema.table import AssetTable
 from treeai._world.saves.migrations import MIGRATIONS
 from treeai._world.saves.values import ValueEncoder
 from treeai._world.systems import Systems
 
 
-def describe_world(systems: Systems) -> Data:
+def describe_world(systems: Systems, library: Library) -> Data:
     """Raises `SaveError`, whatever went wrong: a game's own `save_state` and bodies are asked too."""
+    runtime = systems.runtime
+    if systems.engine.hosts_other_code:
+        losses = Losses()
+        with runtime.deferred_errors():
+            for run in systems.runs():
+                rewind_run(run, losses)
+            losses.report(runtime.warn)
     try:
-        return _world(
-            systems, ValueEncoder(systems.runtime.roster.serials, systems.runtime.get(AssetTable).catalog.codecs)
-        )
+        return _world(systems, library, ValueEncoder(runtime.roster.serials, library.catalog.codecs))
     except SaveError:
         raise
     except Exception as error:
         raise SaveError(f"cannot save the world: {describe(error)}") from error
 
 
-def _world(systems: Systems, encode: ValueEncoder) -> Data:
-    systems.runtime.roster.follow_bodies(systems.runtime.warn)
-    data: Data = {"revision": len(MIGRATIONS), "shapes": []}
+def _world(systems: Systems, library: Library, encode: ValueEncoder) -> Data:
+    roster = systems.runtime.roster
+    roster.follow_bodies(systems.runtime.warn)
+    data: Data = {
+        "revision": len(MIGRATIONS),
+        "assets": store(needed_for(systems.assets_in_use(), library), library),
+        "has_binding": roster.binding is not None,
+    }
     for system in systems.all:
         data |= system.save(encode)
     actors: list[Data] = []
@@ -38,25 +53,48 @@ def _world(systems: Systems, encode: ValueEncoder) -> Data:
         actors += [_actor(actor, systems, encode) for actor in list(islice(encode.actors, len(actors), None))]
         added = list(islice(encode.orders, len(orders), None))
         orders += [systems.orders.saves.save_order(order, encode) for order in added]
-    return data | encode.tables | {"actors": actors, "orders": orders}
+    return data | encode.tables | {"fields": encode.fields, "actors": actors, "orders": orders}
 
 
 def _actor(actor: Actor, systems: Systems, encode: ValueEncoder) -> Data:
-    on_body = actor.body is not None and not actor.removed
     data: Data = {
         "id": actor.id,
         "type": actor.unit,
         "removed": actor.removed,
-        "position": None if on_body else list(getattr(actor, "position", ORIGIN)),
-        "is_placed": hasattr(actor, "_raw_position"),
+        "has_binding": not actor.removed and systems.runtime.roster.has_own_binding(actor),
         "tags": list(actor.tags),
         "team": actor.team,
         "squad": actor.squad,
         "side": actor.side,
-        "properties": encode.entries(vars(actor) if on_body else actor.properties, f"'{actor}'"),
     }
-    if not actor.removed:
-        data["components"] = len(actor.components)
-        for system in systems.all:
-            data |= system.save_actor(actor, encode)
+    if actor.removed:
+        return data | _remains(actor, encode)
+    data |= {
+        "position": None if actor.body is not None else list(actor.position),
+        "is_placed": hasattr(actor, "_raw_position"),
+        "properties": encode.entries(vars(actor), f"'{actor}'"),
+        "components": len(actor.components),
+    }
+    for system in systems.all:
+        data |= system.save_actor(actor, encode)
     return data
+
+
+def _remains(actor: Actor, encode: ValueEncoder) -> Data:
+    """What can be read of a removed actor. Its body is the game's, and may be in any state, so nothing here fails."""
+    position = ORIGIN
+    with suppress(Exception):
+        position = actor.position
+    properties = {}
+    unsaved = []
+    for name in readable_names(actor):
+        try:
+            value = getattr(actor, name)
+        except Exception:
+            continue
+        try:
+            if not callable(value):
+                properties[name] = encode.value(value, name)
+        except SaveError:
+            unsaved.append(name)
+    return {"position": list(position), "properties": properties, "unsaved": unsaved}

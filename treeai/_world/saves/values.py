@@ -1,4 +1,7 @@
-"""Values as JSON. What JSON lacks becomes an object with one key, which names its type."""
+"""Values as JSON. What JSON lacks becomes an object with one key, which names its type.
+
+A value that can change is written once, in the save's `objects`, so that all that shared it share it again.
+"""
 
 from __future__ import annotations
 
@@ -7,20 +10,21 @@ import json
 import math
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import MISSING
 from enum import Enum, Flag
 from functools import cache, cached_property
 from typing import Any
 
 from treeai._core.actor import Actor
 from treeai._core.context import BaseContext
-from treeai._core.errors import SaveError, describe
+from treeai._core.errors import Location, SaveError, describe
 from treeai._core.events import Event
 from treeai._core.geometry import Position
 from treeai._core.limits import reserve_stack
 from treeai._core.order import Order
-from treeai._core.patch import Patch
+from treeai._core.patch import Losses
 from treeai._core.status import Status
-from treeai._core.system import Data
+from treeai._core.system import Data, K, T
 from treeai._core.tags import Tags
 from treeai._core.target import Target, key_of, parts_of
 from treeai._lanes.definitions import Lane
@@ -33,6 +37,8 @@ from treeai._schema.values import Output, Place
 DEEPEST_VALUE = 500
 _MOST_BITS = 14_000  # Python reads and writes whole numbers of up to 4,300 digits
 _COLLECTIONS: Mapping[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
+_CHANGING = (list, dict, set, deque)
+_OURS = (Ref, Asset, Lane, Enum)  # which are known by their names or their values
 _OWN_CLASSES: Mapping[str, type] = {"Status": Status, "Event": Event, "Lane": Lane}
 
 
@@ -43,6 +49,10 @@ def class_name(cls: type) -> str:
 
 def by_name(classes: Iterable[type] | Mapping[str, type]) -> dict[str, type]:
     return dict(classes) if isinstance(classes, Mapping) else {class_name(cls): cls for cls in classes}
+
+
+def _is_record(value: Any) -> bool:
+    return dataclasses.is_dataclass(value) and not isinstance(value, type)
 
 
 def _attribute_names(record: Any) -> list[str]:
@@ -60,19 +70,29 @@ def _saved_by(codec: Codec, value: Any) -> Any:
 
 
 class ValueEncoder:
-    """The `Encoder` of a save. Actors and orders become their places in the growing `actors` and `orders`."""
+    """The `Encoder` of a save. Actors and orders become their places in the growing `actors` and `orders`.
+
+    Attributes:
+        fields: The fields of each dataclass that it has met, by which a restore knows one that has been lost since.
+    """
 
     def __init__(self, actors: Iterable[Actor], codecs: Codecs) -> None:
         self._codecs = codecs
         self.actors = {actor: number for number, actor in enumerate(actors)}
         self.orders: dict[Order, int] = {}
-        self.tables: dict[str, list[Any]] = {}
+        self.tables: dict[str, list[Any]] = {"objects": []}
+        self.fields: dict[str, list[str]] = {}
+        self._objects: dict[
+            int, tuple[int, Any]
+        ] = {}  # by `id`: its number, and the value, which keeps that `id` its own
+        self._unmade: set[int] = set()  # the values whose codecs' results are being written
         self._places: dict[tuple[str, Hashable], int] = {}
 
     def once(self, table: str, key: Hashable, describe: Callable[[], Any]) -> int:
         if (table, key) not in self._places:
+            description = describe()
             self._places[table, key] = len(self.tables.setdefault(table, []))
-            self.tables[table].append(describe())
+            self.tables[table].append(description)
         return self._places[table, key]
 
     def actor(self, actor: Actor) -> int:
@@ -89,10 +109,21 @@ class ValueEncoder:
             raise SaveError(f"cannot save {owner}: its key {odd[0]!r} is not text")
         return {name: self.value(value, f"'{name}' of {owner}") for name, value in values.items()}
 
+    def blackboard(self, values: dict[str, Any], owner: str) -> Any:
+        """As `entries`, for a mapping that a value may refer to. It is read back with `value`."""
+        if id(values) in self._objects:
+            return self.value(values, owner)
+        return self._add_object(values, lambda: {"dict": list(self.entries(values, owner).items())})
+
     def value(self, value: Any, name: str) -> Any:
+        objects = self.tables["objects"]
+        count = len(objects)
         try:
             return self._value(value, 0)
-        except TypeError as error:
+        except (TypeError, AttributeError) as error:
+            for _ in objects[count:]:  # the save may go on without this value
+                self._objects.popitem()
+            del objects[count:]
             raise SaveError(f"cannot save {name}: {error}") from None
 
     def _value(self, value: Any, depth: int) -> Any:
@@ -103,9 +134,27 @@ class ValueEncoder:
             return value
         if kind is float:
             return value if math.isfinite(value) else {"float": str(value)}
+        if id(value) in self._unmade:
+            raise TypeError("it contains itself, so its codec could not make it again")
+        if id(value) in self._objects:
+            return {"object": self._objects[id(value)][0]}
         if depth >= DEEPEST_VALUE:
-            raise TypeError(f"it contains itself, or is nested more than {DEEPEST_VALUE} levels deep")
+            raise TypeError(f"it is nested more than {DEEPEST_VALUE} levels deep")
         reserve_stack(depth)
+        if not (kind in _CHANGING or _is_record(value) or self._codecs.of(kind)) or isinstance(value, _OURS):
+            return self._parts(value, depth)
+        return self._add_object(value, lambda: self._parts(value, depth))
+
+    def _add_object(self, value: Any, describe: Callable[[], Any]) -> Any:
+        objects = self.tables["objects"]
+        number = len(objects)
+        self._objects[id(value)] = (number, value)
+        objects.append(None)
+        objects[number] = describe()
+        return {"object": number}
+
+    def _parts(self, value: Any, depth: int) -> Any:
+        kind = type(value)
 
         def each(part: Any) -> Any:
             return self._value(part, depth + 1)
@@ -118,7 +167,11 @@ class ValueEncoder:
             elements = [each(element) for element in value]
             return {kind.__name__: elements if kind is tuple else sorted(elements, key=json.dumps)}
         if codec := self._codecs.of(kind):
-            return {"coded": [class_name(codec.cls), each(_saved_by(codec, value))]}
+            self._unmade.add(id(value))
+            try:
+                return {"coded": [class_name(codec.cls), each(_saved_by(codec, value))]}
+            finally:
+                self._unmade.discard(id(value))
         return self._object(value, each)
 
     def _object(self, value: Any, each: Callable[[Any], Any]) -> Any:
@@ -148,7 +201,9 @@ class ValueEncoder:
                 return {"flag": [class_name(type(value)), value.value]}
             case Enum():
                 return {"enum": [class_name(type(value)), value.name]}  # its number may shift
-        if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        if _is_record(value):
+            if (name := class_name(type(value))) not in self.fields:
+                self.fields[name] = [field.name for field in dataclasses.fields(value)]
             attributes = {name: each(getattr(value, name)) for name in _attribute_names(value)}
             return {"record": [class_name(type(value)), attributes]}
         if type(value).__module__ == "numpy" and getattr(value, "shape", None) == ():
@@ -166,16 +221,19 @@ class ValueDecoder:
         assets: AssetTable,
         classes: Mapping[str, type],
         restore_order: Callable[[Data, ValueDecoder], Order],
-        patch: Patch | None,
+        losses: Losses,
     ) -> None:
         self.world = world
-        self.patch = patch
+        self.losses = losses
         self._actors = actors
         self._assets = assets
         self._codecs = assets.catalog.codecs
         self._classes = {**_OWN_CLASSES, **by_name(list(self._codecs.by_class)), **classes}
         self._restore_order = restore_order
         self._orders: dict[int, Order] = {}
+        self._objects: dict[int, Any] = {}
+        self._known: dict[Any, Any] = {}
+        self._depth = 0
         self._later: list[Callable[[], None]] = []
         self._makers: Mapping[str, Callable[[Any], Any]] = {
             **_COLLECTIONS,
@@ -188,8 +246,8 @@ class ValueDecoder:
             "target": lambda body: Target(*body),
             "keyed_target": cache(lambda number: Target(*self.value(world["keyed_targets"][number]))),
             "order": self.order,
-            "asset": lambda body: assets.find(*body),
-            "reference": lambda body: Ref(body[0], body[1], (asset := assets.find(*body)).at, asset),
+            "asset": lambda body: self._reference(*body).asset,
+            "reference": lambda body: self._reference(*body),
             "coded": lambda body: self._coded(*body),
             "flag": lambda body: self._class(body[0])(body[1]),
             "enum": lambda body: self._member(*body),
@@ -202,6 +260,12 @@ class ValueDecoder:
         if number not in self._orders:
             self._orders[number] = self._restore_order(self.world["orders"][number], self)
         return self._orders[number]
+
+    def once(self, key: K, work: Callable[[K], T]) -> T:
+        if (key, work) not in self._known:
+            self._known[key, work] = work(key)
+        result: T = self._known[key, work]
+        return result
 
     def later(self, action: Callable[[], None]) -> None:
         self._later.append(action)
@@ -219,11 +283,46 @@ class ValueDecoder:
         if not isinstance(data, dict):
             return data
         [(kind, body)] = data.items()
+        if kind == "object":
+            return self._objects[body] if body in self._objects else self._object(body, ctx)
         if kind == "record":
-            return self._record(body[0], self.entries(body[1], ctx))
+            return self._fill(object.__new__(self._class(body[0])), body[0], body[1], ctx)
         if kind == "output":
             return Place(*body).evaluate(ctx)  # type: ignore[arg-type]
         return self._makers[kind](self.value(body, ctx))
+
+    def _object(self, number: int, ctx: BaseContext | None) -> Any:
+        """One of the save's `objects`. It exists before its parts do, since it may be among them."""
+        data = self.world["objects"][number]
+        [(kind, body)] = data.items() if isinstance(data, dict) else [("list", data)]
+        self._depth += 1
+        reserve_stack(self._depth)
+        try:
+            made: Any
+            if kind == "record":
+                made = self._objects[number] = object.__new__(self._class(body[0]))
+                self._fill(made, body[0], body[1], ctx)
+            elif kind in ("list", "deque"):
+                made = self._objects[number] = [] if kind == "list" else deque(maxlen=body[1])
+                made.extend(self.value(body if kind == "list" else body[0], ctx))
+            elif kind in ("dict", "set"):
+                made = self._objects[number] = {} if kind == "dict" else set()
+                made.update(self.value(body, ctx))
+            else:
+                made = self._objects[number] = self.value(data, ctx)
+        except LookupError:
+            self._objects.pop(number, None)  # the restore may go on without it
+            raise
+        finally:
+            self._depth -= 1
+        return made
+
+    def _reference(self, family: str, name: str) -> Ref[Any]:
+        try:
+            asset = self._assets.find(family, name)
+        except LookupError:
+            return Ref(family, name, Location(name))
+        return Ref(family, asset.name, asset.at, asset)
 
     def _class(self, name: str) -> Any:
         if name not in self._classes:
@@ -244,11 +343,17 @@ class ValueDecoder:
             raise LookupError(f"it holds {name}.{member}, which is gone")
         return self._class(name)[member]
 
-    def _record(self, name: str, values: dict[str, Any]) -> Any:
-        cls = self._class(name)
-        if new := [field.name for field in dataclasses.fields(cls) if field.name not in values]:
-            raise LookupError(f"{name} has gained the field '{new[0]}'")
-        record = object.__new__(cls)
-        for field, value in values.items():
-            object.__setattr__(record, field, value)  # it may be frozen
+    def _fill(self, record: Any, name: str, saved: Data, ctx: BaseContext | None) -> Any:
+        """Give a dataclass its saved attributes. Its class may have gained fields since, or lost some."""
+        fields = {field.name: field for field in dataclasses.fields(record)}
+        for key, value in saved.items():
+            if key in fields or (key not in self.world["fields"].get(name, ()) and hasattr(record, "__dict__")):
+                object.__setattr__(record, key, self.value(value, ctx))  # it may be frozen
+            else:
+                self.losses.note(f"{name} has lost the field '{key}', so its value is dropped", None, None)
+        for field in (field for key, field in fields.items() if key not in saved):
+            if field.default is MISSING and field.default_factory is MISSING:
+                raise LookupError(f"{name} has gained the field '{field.name}'. Give that a default")
+            default = field.default if field.default_factory is MISSING else field.default_factory()
+            object.__setattr__(record, field.name, default)
         return record
