@@ -18,7 +18,7 @@ from treeai._studio.requests import answer
 
 ROUNDS = 9
 REST = 3500  # milliseconds between edits, in which the debugger loads the last one and compiles it
-REQUESTS = ("set", "assets", "outline", "form", "graph")
+REQUESTS = ("set", "view", "graph")
 
 # The server answers in turn, so a request's own time starts when it is sent or when the one before it is answered.
 TIME_REQUESTS = """
@@ -106,13 +106,12 @@ def server_times(folder):
 
         file = call("assets")["files"][0]["name"]
         outline = call("outline", file=file, document=0)
-        path = [one["path"] for one in outline["rows"] if one["kind"] == "wait"][75]
+        node = [one for one in outline["rows"] if one["kind"] == "wait"][75]
+        field = [*node["path"], "wait", "duration"]
         for number in range(ROUNDS):
             start = time.thread_time()
-            call("set", file=file, revision=outline["revision"], path=[*path, "wait", "duration"], text=f"{number}s")
-            call("assets")
-            outline = call("outline", file=file, document=0)
-            call("form", file=file, path=path)
+            call("set", file=file, revision=outline["revision"], path=field, text=f"{number}s")
+            outline = call("view", file=file, asset=outline["rows"][0]["id"], row=node["id"])
             call("graph", file=file, document=0)
             yield 1000 * (time.thread_time() - start)
 

@@ -60,7 +60,13 @@ def index_of(linker: Linker, leftovers: list[Item], files: Mapping[str, SourceFi
             presets.refer(entry)
     references = sorted(indexer.references, key=lambda reference: reference.span)
     return Index(
-        indexer.symbols, references, indexer.assets, indexer.readings, indexer.unplaced, list(indexer.computed)
+        indexer.symbols,
+        references,
+        indexer.assets,
+        indexer.readings,
+        indexer.unplaced,
+        list(indexer.computed),
+        indexer.overridden,
     )
 
 
@@ -120,6 +126,7 @@ class Indexer:
         self.company = company
         self.readings = Counter[Span]()
         self.unplaced: list[tuple[Location, Symbol]] = []
+        self.overridden: dict[str, list[Item]] = {}
         self.computed: dict[tuple[Location, str], None] = {}
         # A game's own function of such a name may take anything.
         self.naming = {name: kind for name, kind in _NAMING_FUNCTIONS.items() if not catalog.own("function", name)}

@@ -45,6 +45,7 @@ class PresetIndexer:
                         for old in self.follow(top, value.key, start)
                     ]
                     self.refer_in_value(value, replaced, scenario)
+                    self.indexer.overridden.setdefault(value.key.text, []).extend(replaced)
 
     def refer_in_key(self, key: Item, scenario: Entry, more_brains: list[str]) -> None:
         """Note the key in the short forms: `sight`, `ACTOR.sight`, `ACTOR.blackboard.sight` and `shared.alarm`."""

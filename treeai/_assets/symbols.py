@@ -9,6 +9,7 @@ from typing import NamedTuple
 from treeai._core.errors import Location
 from treeai._schema.catalog import Extension
 from treeai._schema.references import Asset
+from treeai._yaml.items import Item
 from treeai._yaml.source import Span
 
 
@@ -52,6 +53,7 @@ class Index:
         readings: How often each span was read as a reference. An alias has its anchor read again.
         unplaced: The uses that have no span, such as those in a project file whose text was not given.
         computed: The places where a name is worked out at run time, each with the kind of that name.
+        overridden: The values that each path in a preset leads to.
     """
 
     symbols: list[Symbol]
@@ -60,3 +62,4 @@ class Index:
     readings: Counter[Span]
     unplaced: list[tuple[Location, Symbol]]
     computed: list[tuple[Location, str]]
+    overridden: dict[str, list[Item]]

@@ -1,8 +1,8 @@
 """Extracting a subtree leaves the run as it was and every comment in its file, or is refused with the reason."""
 
-import os
-from functools import cache
+from functools import partial
 
+import py_trees
 import pytest
 
 import treeai
@@ -10,10 +10,9 @@ from tests.editing.test_rename_runs import own_modules, project, runs  # noqa: F
 from tests.studio.editor.conftest import Desk
 from tests.studio.editor.test_changes import CHILD, only_child, tree
 from treeai._assets.project import project_sources
+from treeai._assets.registry import catalog_of
+from treeai._studio.editor.game_code import is_games
 from treeai._yaml.edits.text import YamlText
-
-# Running the scenarios after every node takes minutes. Each is extracted and checked all the same.
-RUN_EVERY = 1 if os.environ.get("HYPOTHESIS_PROFILE") == "thorough" else 12
 
 
 def played(desk, seconds=1, **spawned):
@@ -25,33 +24,34 @@ def played(desk, seconds=1, **spawned):
     return dict(actor.brain.blackboard), dict(world.shared), world.random.random()
 
 
+def comments_in(desk):
+    return sorted(YamlText(desk.text.removeprefix("\ufeff")).comments)
+
+
 def test_each_node_of_the_shipped_and_recipe_assets_is_extracted_or_refused(project):  # noqa: F811
-    symbols = {(symbol.name_span.file, symbol.name): symbol for symbol in project.index.assets}
+    symbols = {(asset.kind, asset.name): symbol for symbol, asset in project.index.assets.items()}
     with own_modules():
         desk = Desk.on(project_sources(project.copy / "treeai.yaml"))
-    made = []
-    refused = []
+    made = 0
+    refusals = []
     for file in desk.call("assets")["files"]:
         desk.open(file["name"])
-        before = desk.path.read_bytes()
-        comments = cache(lambda data: sorted(YamlText(data.decode("utf-8-sig")).comments))
+        before, comments = desk.text, comments_in(desk)
         for document, asset in enumerate(file["assets"]):
+            scenarios = project.scenarios_with(symbols[asset["kind"], asset["name"]])
             for row in (row for row in desk.rows(document) if row["noun"] == "node"):
                 try:
                     desk.edit("extract", row["path"], name="the_part")
                 except treeai.Error as error:
-                    refused.append(str(error))
-                    continue
-                made.append(row)
-                assert comments(desk.path.read_bytes()) == comments(before), row
-                if len(made) % RUN_EVERY == 0:
-                    symbol = next(one for (_, name), one in symbols.items() if name == asset["name"])
-                    scenarios = project.scenarios_with(symbol)
+                    refusals.append(str(error))
+                else:
+                    made += 1
+                    assert comments_in(desk) == comments, (asset, row)
                     assert runs(project.copy, scenarios) == list(map(project.run, scenarios)), (asset, row)
-                desk.call("undo")
-        assert desk.path.read_bytes() == before
-    print(len(made), "extracted, and refused:", refused)
-    assert len(made) > max(RUN_EVERY, 4 * len(refused))
+                    desk.call("undo")
+                assert desk.text == before
+    assert made > 4 * len(refusals)
+    assert all("alias" in reason or "'event'" in reason for reason in refusals)
 
 
 def test_loops_keys_and_shared_keys_go_with_it(desk):
@@ -104,29 +104,61 @@ def fill(ctx):
     ctx.blackboard["ammo"] = 6
 
 
-def test_a_games_task_is_refused_if_it_uses_the_blackboard_and_else_gets_every_key(desk, registry):
-    @registry.task
-    def reload(ctx) -> None:
-        ctx.blackboard["ammo"] = 6
+class Refill(treeai.Task):
+    def tick(self, ctx):
+        fill(ctx)
+        return treeai.Status.SUCCESS
 
-    @registry.task
-    class Refill(treeai.Task):
-        def tick(self, ctx):
-            fill(ctx)
-            return treeai.Status.SUCCESS
 
+class Hosted(py_trees.behaviour.Behaviour):
+    def __init__(self, name, ctx):
+        super().__init__(name)
+        self.ctx = ctx
+
+    def update(self):
+        fill(self.ctx)
+
+
+def refilling(ctx):
+    yield fill(ctx)
+
+
+@pytest.mark.parametrize("code", [fill, Refill, refilling, partial(fill), Hosted])
+def test_a_task_whose_python_uses_the_blackboard_is_refused(desk, registry, code):
+    registry.task(code, name="Reload")
+    desk = desk(tree("sequence: [Reload, log: =ammo]", "blackboard: {ammo: 0}\n"), registry)
+    with pytest.raises(treeai.Error, match=r"the Python code of 'Reload' uses ctx\.blackboard"):
+        desk.edit("extract", CHILD, name="part")
+
+
+def test_so_is_a_function_even_in_a_plan_that_the_node_runs(desk, registry):
+    @registry.function
+    def armed(ctx: treeai.Context):
+        return ctx.blackboard["ammo"]
+
+    root = "sequence: [condition: armed(), RunTacticalAssignmentPlan: {plan: p, assignee_sources: [Context]}]"
+    desk = desk(
+        tree(root, "blackboard: {ammo: 0}\n") + "---\n{plan: p, batches: [{intent: A, if: armed()}]}\n", registry
+    )
+    for index in (0, 1):
+        with pytest.raises(treeai.Error, match="the Python code of 'armed'"):
+            desk.edit("extract", f"root/sequence/children/{index}", name="part")
+
+
+def test_any_other_task_of_the_games_gets_every_key(desk, registry):
     @registry.task
     def delegate(ctx) -> None:
         ctx.actor.properties["errand"](ctx)
 
-    desk = desk(
-        tree("sequence: [Delegate, set: {seen: =ammo}, Reload, Refill]", "blackboard: {ammo: 0, seen: 0}\n"), registry
-    )
-    for index, name in ((2, "Reload"), (3, "Refill")):
-        with pytest.raises(treeai.Error, match=f"the Python code of '{name}' uses ctx.blackboard"):
-            desk.edit("extract", f"root/sequence/children/{index}", name="part")
+    desk = desk(tree("sequence: [Delegate, set: {seen: =ammo}]", "blackboard: {ammo: 0, seen: 0}\n"), registry)
     desk.edit("extract", CHILD, name="part")
     assert played(desk, properties={"errand": fill})[0]["seen"] == 6
+
+
+def test_no_built_in_is_taken_for_a_games_code(registry):
+    treeai.sandbox.register(registry)
+    extensions = [one for named in catalog_of(registry).extensions.values() for one in named.values()]
+    assert [one.name for one in extensions if is_games(one)] == []
 
 
 def test_a_states_event_is_refused_and_one_that_the_node_waits_for_is_not(desk):

@@ -74,7 +74,7 @@ def test_f2_renames_an_actor_and_a_cleared_name_waits_for_the_new_one(you):
     open_new(you, text, "watch")
     you.select("bob")
     you.press("F2", "Backspace", "Enter")
-    assert "'bob' is in use" in you.page.text_content(".edit-form")
+    assert "Type the new name" in you.page.text_content(".edit-form")
     you.type("al")
     assert you.read("plans/new.yaml") == text.replace("bob", "al")
 
@@ -116,9 +116,21 @@ def test_keys_that_were_typed_ahead_of_a_refusal_are_not_used(you):
     release = hold_answers(you)
     for key in ("ArrowUp", "Shift+A", "ArrowDown", "Delete"):
         you.page.keyboard.press(key)
+    you.page.evaluate("() => { const now = performance.now(); performance.now = () => now; }")  # so there is no pause
     release()
+    you.press("ArrowDown", "Delete")
     assert "not in a list. The keys that came after were not used" in you.page.text_content(".edit-message")
     assert you.read("trees/guard.yaml") == GUARD
+
+
+def test_a_paste_that_is_typed_ahead_of_a_cut_has_what_was_cut(you):
+    you.select("wait")
+    release = hold_answers(you)
+    for key in ("Control+x", "End", "Control+v"):
+        you.page.keyboard.press(key)
+    release()
+    line = "    - wait: 2s  # and look around\n"
+    assert you.read("trees/guard.yaml") == GUARD.replace(line, "") + line
 
 
 @pytest.mark.parametrize("size", [(960, 600), (1366, 768)])

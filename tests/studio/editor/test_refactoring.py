@@ -175,6 +175,22 @@ def test_a_move_may_leave_a_sequence_empty_and_may_carry_a_state_that_is_in_use(
     assert desk.text.endswith("    - sequence\n    - Fail\n")
 
 
+@pytest.mark.parametrize(
+    ("method", "params"),
+    [
+        ("extract", {"name": "part"}),
+        ("replace", {"choice": "log"}),
+        ("move", {"target": [0, "root", "sequence", "children", 1], "where": "after"}),
+    ],
+)
+def test_a_change_that_would_lead_a_preset_astray_is_refused(desk, method, params):
+    scenario = "{scenario: s, duration: 1, presets: {slow: {behavior_tree.t.root.sequence.0.wait: 9}}}\n"
+    desk = desk(only_child("- wait: 1\n- wait: 2") + f"---\n{scenario}")
+    with pytest.raises(treeai.Error, match=r"a preset sets 'behavior_tree\.t\.root"):
+        desk.edit(method, CHILD, **params)
+    assert desk.edit("replace", "root/sequence/children/1", choice="log")["change"]
+
+
 def test_replacing_says_what_it_drops_and_refuses_to_break_the_children(desk):
     desk = desk(tree("random_selector: [{MoveTo: {to: [1, 2]}, weight: 2}]"))
     with pytest.raises(treeai.Error, match="'weight' has no effect here"):

@@ -14,7 +14,7 @@ from treeai._studio.editor.extracting import extracted
 from treeai._studio.editor.files import AssetFile, AssetFiles, revision_of
 from treeai._studio.editor.places import Place
 from treeai._studio.editor.row_ids import RowIds
-from treeai._studio.editor.side_effects import all_errors, own_errors, refuse_new_errors, refuse_new_meanings, uses_in
+from treeai._studio.editor.side_effects import SideEffects
 from treeai._studio.editor.snapshot import Snapshot
 from treeai._studio.editor.texts import value_of
 from treeai._studio.editor.undoing import Step, Steps
@@ -125,9 +125,12 @@ class Changes:
         text, move = rearranging.moved(stored.text, part, self._now.row(file, target), where)
         left = place_in(text, part.forms, move.new_path(move.source[:-1]))
         text = keeping_comments(stored.text, text, left)
-        is_reordering = part.form.role and move.source[:-1] == move.target[:-1]
-        if not is_reordering:
-            self._check_move(file, text, move, part)
+        is_reordering = part.form.role and move.source[:-1] == move.target[:-1]  # which changes no name's meaning
+        effects = SideEffects(self._now, file, path[0], with_names=not is_reordering)
+        if not effects.own_errors:  # or else the move may be what mends them
+            trial = self._trial(file, text)
+            effects.refuse_breakage(trial, "this move", unfinished=move.new_path(part.holder.path))
+            effects.refuse_new_meanings(trial, move.new_path)
         return self._write(file, stored, part.path, text, move.new_path(part.path))
 
     def wrap(self, file: str, revision: str, path: list[str | int], choice: str) -> Answer:
@@ -140,8 +143,9 @@ class Changes:
         part = self._now.row(file, path)
         text, _ = rearranging.replaced(stored.text, part, choice)
         lost = [str(place.step) for place in rearranging.dropped(part, choice)]
-        if not own_errors(self._now, file, path[0]):
-            refuse_new_errors(all_errors(self._now), self._trial(file, text), file, f"'{choice}'", part.path)
+        effects = SideEffects(self._now, file, path[0])
+        if not effects.own_errors:
+            effects.refuse_breakage(self._trial(file, text), f"'{choice}'", unfinished=part.path)
         notices = [f"'{choice}' does not take {listed(lost)}. Undo brings that back."] if lost else []
         return self._write_keeping(file, stored, part, text, part.path) | {"notices": notices}
 
@@ -152,12 +156,13 @@ class Changes:
         node = now.row(file, path)
         if node.form.role != "node":
             raise Refused("only a node can become a subtree")
-        for error in own_errors(now, file, path[0]):
+        effects = SideEffects(now, file, path[0])
+        for error in effects.own_errors:
             raise Refused(f"an error can hide a key that the node uses, so correct this one first: {error.message}")
         entry = now.entry(now.documents(file)[int(path[0])])
         assert entry
         text = keeping_comments(stored.text, extracted(stored.text, now, entry, node, name), node)
-        refuse_new_errors(all_errors(now), self._trial(file, text), file, "a behavior tree of its own")
+        effects.refuse_breakage(self._trial(file, text), "a behavior tree of its own")
         return self._write(file, stored, node.path, text, node.path)
 
     def paste(self, file: str, revision: str, path: list[str | int], text: str, where: str = "") -> Answer:
@@ -186,20 +191,6 @@ class Changes:
     def _revert(self, step: Step) -> Answer:
         self._steps.revert(step)
         return {"change": step.number, "file": step.file, "near": step.before}
-
-    def _check_move(self, file: str, text: YamlText, move: rearranging.Move, part: Place) -> None:
-        """Names must mean what they did. Only the row that loses its last child may be left unfinished."""
-        document = part.path[0]
-        if own_errors(self._now, file, document):
-            return  # the move may be what mends it, and what its names mean is not known
-        errors = all_errors(self._now)
-        uses = uses_in(self._now, file, document)
-        holder = part.parent
-        while holder and not holder.is_part:
-            holder = holder.parent
-        trial = self._trial(file, text)
-        refuse_new_errors(errors, trial, file, "this move", move.new_path(holder.path) if holder else None)
-        refuse_new_meanings(uses, uses_in(trial, file, document), move.new_path)
 
     def _to_edit(self, file: str, revision: str) -> AssetFile:
         stored = self._files.to_edit(file, revision)

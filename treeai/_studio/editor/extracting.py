@@ -24,7 +24,7 @@ _COPY_IT = "Copy it to a blackboard key with 'set' first, and use that key"
 def extracted(text: YamlText, snapshot: Snapshot, entry: Entry, node: Place, name: str) -> YamlText:
     """The text with a node as a new tree at the end, and a `subtree` node in its place. Raises `Refused`."""
     text, kept = without_place_keys(text, node)
-    branch = _Branch(entry, node, set(kept))
+    branch = _Branch(snapshot, entry, node, set(kept))
     blackboard: dict[str, Any] = {}
     call: dict[str, Any] = {"tree": name, "with": {}, "link": {}}
     for key in branch.callers_keys():
@@ -48,7 +48,7 @@ def extracted(text: YamlText, snapshot: Snapshot, entry: Entry, node: Place, nam
 class _Branch:
     """What a node and those below it use of the asset around them. The keys that are `left` stay behind."""
 
-    def __init__(self, entry: Entry, node: Place, left: set[str]) -> None:
+    def __init__(self, snapshot: Snapshot, entry: Entry, node: Place, left: set[str]) -> None:
         assert node.item
         self._reader = entry.reader
         self._items = [(address, item) for address, item in _walk(node.item) if not left.intersection(address[:1])]
@@ -65,6 +65,13 @@ class _Branch:
         nodes = [one for one in self._reader.nodes if one.written.at in inside]
         used = [extension for extension, item in self._reader.parameters if item.at in inside]
         used += [one.extension for one in nodes if one.extension]
+        called = {name.text for name in self._named("function")}
+        plans = {one.asset for one in self._reader.references if one.at in inside and one.family == "plan"}
+        for plan in (one.reader for one in snapshot.analysis.linker.entries if one.asset in plans):
+            used += [extension for extension, _ in plan.parameters]  # a plan runs with its caller's context
+            called |= {name.text for item, _, _ in plan.mentions for name in names_in(item.text)}
+        functions = self._reader.catalog.extensions["function"].values()
+        used += [one for one in functions if one.name in called and one.code.takes_context]
         self._games: list[Extension] = list(filter(is_games, used))
         self._has_unknown_code = bool(self._games) or any(one.extension is None for one in nodes)
 

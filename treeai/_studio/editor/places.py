@@ -182,6 +182,12 @@ class Place:
             else self.is_slot and bool(self.parts) and not self.takes_many
         )
 
+    @property
+    def holder(self) -> Place:
+        """The nearest row above it, or the asset itself."""
+        above = self.parent or self
+        return above if above.is_part else above.holder
+
     @cached_property
     def parts(self) -> list[Place]:
         """The rows in a slot."""

@@ -9,6 +9,7 @@ from treeai._assets.listing import entry_of, parameter_of
 from treeai._core.errors import Diagnostic
 from treeai._schema.fields import REQUIRED
 from treeai._studio.editor.forms import Forms
+from treeai._studio.editor.naming import is_name
 from treeai._studio.editor.outlines import Outline, problem_data, slot_name, wording
 from treeai._studio.editor.places import Place
 from treeai._studio.editor.rearranging import choices
@@ -65,6 +66,7 @@ def _field(place: Place, problems: _Problems) -> dict[str, Any]:
         data["slot"] = _slot(place)
     else:
         data["text"] = shown(place.item, place.form)
+        data["is_name"] = is_name(place)
         data["is_list"] = place.form.element is not None and not place.form.takes_text
         data["longhand"] = _slot(place) if place.form.part else None
     own = [one for one in problems if place.item and one[0][: len(place.address)] == place.address]

@@ -177,7 +177,9 @@ export class Actions {
   }
 
   async copy() {
-    await navigator.clipboard.writeText(await this.session.ask("copy", { path: this.session.row.path }));
+    const text = await this.session.ask("copy", { path: this.session.row.path });
+    await navigator.clipboard.writeText(text);
+    this.session.copied = { text };
     this.session.say(`Copied ${nameOf(this.session.row)} as YAML.`);
   }
 

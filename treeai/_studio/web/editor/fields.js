@@ -59,6 +59,11 @@ class Field {
 
   async #write(request, text, input, isAside) {
     const { session } = this;
+    if (this.data.is_name && this.data.is_required && !text.trim()) {
+      this.refusal = "Type the new name, and its uses will follow. Escape keeps the old one.";
+      this.showProblems();
+      return false;
+    }
     const { stored } = input;
     const seen = session.foreignChanges;
     const attempt = async () => {
@@ -81,6 +86,7 @@ class Field {
         this.refusal = `Not written: ${message}. ${advice}.`;
         if (input.box.isConnected) this.showProblems();
         else session.say(`Not written: ${message}`, "error", text);
+        if (!isAside) this.problems.scrollIntoView({ block: "nearest" });
         session.surprise(`Not written: ${message}`);
       }
     });

@@ -22,7 +22,7 @@ export class FormPanel {
   #lines = new Map();
   #asked = new Set();
   #visit = null;
-  #gone = el("p.edit-gone.edit-problem.warning", { hidden: "" });
+  #gone = el("p.edit-help.edit-gone", { hidden: "" });
   #shown = null; // the last form that was drawn, which stays if its row goes
   #toOutline;
 
@@ -30,7 +30,7 @@ export class FormPanel {
   constructor(session, add, toOutline) {
     Object.assign(this, { session, add });
     this.#toOutline = toOutline;
-    this.element.prepend(this.#gone);
+    this.element.append(this.#gone);
     session.addEventListener("form", () => this.#draw());
     this.element.addEventListener("click", ({ target }) => {
       const { field, slot } = target.closest("button")?.dataset ?? {};
@@ -124,6 +124,7 @@ export class FormPanel {
     this.element.hidden = !this.#shown;
     this.element.classList.toggle("is-gone", !form);
     this.#gone.hidden = Boolean(form);
+    this.#help.hidden = !form; // the notice takes its room, so that no field moves
     if (!form && this.#shown) {
       this.#gone.textContent = `${this.session.whyGone(this.#shown.noun)}.`;
       return;

@@ -27,6 +27,8 @@ export class Session extends EventTarget {
   /** Goes up when the person goes to another row. */
   visit = 0;
   graph = null;
+  /** `{text}` of the last copy that this tab has put on the clipboard. */
+  copied = null;
   /** Goes up when someone else has changed the open file. */
   foreignChanges = 0;
   #at = { file: null };

@@ -3,64 +3,81 @@
 import { press, write } from "./keyboard.js";
 
 const EDITING = /^(Enter|Tab|Escape|Backspace|Delete|Home|End|Arrow\w+)$/;
+const PAUSE_MS = 700; // someone who stops typing for this long has looked at the screen
 
 const isLetter = ({ key, ctrlKey, metaKey, altKey }) => [...key].length === 1 && !metaKey && (!ctrlKey || altKey);
-const isInBox = () => document.activeElement.matches("input, textarea");
 
 /** Announces `change` when it starts or stops holding. */
 export class Typeahead extends EventTarget {
-  /** Each has `replay()`, which gives false if that cannot be done, and the `text` that it types, if it only types. */
+  /** Each has `replay()`, which gives false if that can no longer be done, and the `text` that it types, if any. */
   #held = [];
+  /** After a surprise: its `reason`, what has been `typed` ahead of it, and `until` when more of that may come. */
+  #dropping = null;
   #isReplaying = false;
   #isInTurn = false;
   #session;
+  #isShown;
 
   /** `isCommand(event)` tells the editor's shortcuts from the browser's, which are never held. `paste(text)` adds rows. */
   constructor(root, session, { isShown, isCommand, paste }) {
     super();
     this.#session = session;
-    const mustWait = () => !this.#isInTurn && isShown() && (session.isWorking || this.isHolding);
-    const listen = (target, name, heldFor) => {
-      const hear = (event) => {
-        const held = heldFor(event);
-        if (!held) return;
-        event.preventDefault();
-        event.stopImmediatePropagation();
-        this.#held.push(held);
-        this.#replay();
+    this.#isShown = isShown;
+    this.#intercept(window, "keydown", (event) => {
+      if (event.key === "Escape") this.#dropping = null;
+      const isOurs = !event.isComposing && (isLetter(event) || EDITING.test(event.key) || isCommand(event));
+      const replay = () => press(event, isLetter(event));
+      return this.#mustWait && isOurs && { text: isLetter(event) ? event.key : null, replay };
+    });
+    this.#intercept(root, "beforeinput", ({ inputType, data }) => {
+      return this.#mustWait && inputType === "insertText" && { text: data, replay: () => write(data) };
+    });
+    this.#intercept(window, "paste", ({ clipboardData }) => {
+      const given = clipboardData.getData("text/plain");
+      const { copied } = session;
+      const replay = () => {
+        const text = session.copied === copied ? given : session.copied.text; // an earlier key may have copied since
+        return document.activeElement.matches("input, textarea") ? write(text) : paste(text);
       };
-      target.addEventListener(name, hear, { capture: true });
+      return this.#mustWait && { replay };
+    });
+    let click = null;
+    const onMouseDown = (event) => {
+      this.#dropping = null;
+      const mayStartDrag = event.target.closest("[draggable=true]") && !this.isHolding;
+      click = this.#mustWait && !mayStartDrag && clickOn(event.target);
+      if (click) event.preventDefault();
     };
-    listen(window, "keydown", (event) => {
-      const isOurs = isLetter(event) || EDITING.test(event.key) || isCommand(event);
-      const text = isLetter(event) ? event.key : event.key === "Backspace" ? "" : null;
-      return mustWait() && isOurs && !event.isComposing && { text, replay: () => press(event, isLetter(event)) };
-    });
-    listen(root, "beforeinput", ({ inputType, data }) => {
-      return mustWait() && inputType === "insertText" && { text: data, replay: () => write(data) };
-    });
-    listen(window, "paste", ({ clipboardData }) => {
-      const text = clipboardData.getData("text/plain");
-      const replay = () => (isInBox() ? write(text) : paste(text));
-      return mustWait() && { text, replay };
-    });
-    let pressed = null;
-    root.addEventListener(
-      "mousedown",
-      (event) => {
-        const isOnRow = event.target.closest("[draggable=true]") && !this.isHolding; // which may start a drag
-        pressed = mustWait() && !isOnRow ? clickOn(event.target) : null;
-        if (pressed) event.preventDefault();
-      },
-      { capture: true },
-    );
-    listen(root, "click", ({ detail }) => detail > 0 && pressed);
+    root.addEventListener("mousedown", onMouseDown, { capture: true });
+    this.#intercept(root, "click", ({ detail }) => detail > 0 && click);
     session.addEventListener("busy", () => this.#replay());
-    session.addEventListener("surprise", ({ detail }) => this.#giveUp(detail));
+    session.addEventListener("surprise", ({ detail }) => this.#held.length > 0 && this.#drop(detail));
   }
 
   get isHolding() {
     return this.#held.length > 0 || this.#isReplaying;
+  }
+
+  get #isDropping() {
+    return performance.now() < this.#dropping?.until;
+  }
+
+  get #mustWait() {
+    return !this.#isInTurn && this.#isShown() && (this.#session.isWorking || this.isHolding || this.#isDropping);
+  }
+
+  /** Keep an event from the page, if `heldFor(event)` gives something to hold. */
+  #intercept(target, name, heldFor) {
+    const hear = (event) => {
+      const held = heldFor(event);
+      if (!held) return;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      this.#held.push(held);
+      if (this.#isDropping) this.#drop(this.#dropping.reason, this.#dropping.typed);
+      else this.#replay();
+    };
+    target.addEventListener(name, hear, { capture: true });
   }
 
   async #replay() {
@@ -73,18 +90,18 @@ export class Typeahead extends EventTarget {
       this.#isInTurn = true;
       const isDone = this.#held.shift().replay();
       this.#isInTurn = false;
-      if (isDone === false) this.#giveUp("What you clicked was no longer there", 0);
+      if (isDone === false) this.#drop("What you clicked was no longer there");
     }
     this.#isReplaying = false;
     this.dispatchEvent(new Event("change"));
   }
 
-  /** What was typed ahead was meant for another outcome. Only what goes on with the text at the cursor is still used. */
-  #giveUp(reason, count = isInBox() ? this.#held.findIndex(({ text }) => text === null) : 0) {
-    const dropped = count < 0 ? [] : this.#held.splice(count);
-    if (!dropped.length) return;
-    const typed = dropped.map(({ text }) => text ?? " ").join("");
+  /** What was typed ahead was meant for another outcome, and so is what follows it without a pause. */
+  #drop(reason, earlier = "") {
+    const typed = this.#held.splice(0).reduce((all, { text }) => all + (text ?? " "), earlier);
+    this.#dropping = { reason, typed, until: performance.now() + PAUSE_MS };
     this.#session.say(`${reason}. The keys that came after were not used.`, "error", typed.trim() || null);
+    this.dispatchEvent(new Event("change"));
   }
 }
 
@@ -96,5 +113,5 @@ function clickOn(target) {
     target.closest("textarea, input, select, button, [tabindex]")?.focus();
     target.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
   };
-  return { text: null, replay };
+  return { replay };
 }
