@@ -32,7 +32,10 @@ def test_a_source_class_is_validated_then_ticked_and_gathered_once_an_evaluation
     world = two_on_two(make())
     start(world, ENGAGE, ENGAGE, targets=[{"Spy": {"wanted": "imp"}}])
     world.tick(0.5)
-    assert (calls, orders(world)) == (["validate", "tick", "gather", "tick"], {"a": "attack imp", "b": "attack imp"})
+    assert (calls, orders(world)) == (
+        ["validate", "tick", "validate", "gather", "tick"],
+        {"a": "attack imp", "b": "attack imp"},
+    )
     with pytest.raises(treeai.Error, match=r"Spy .* is invalid: nobody to spy on"):
         start(world, context="a", targets=[{"Spy": {"wanted": "ghost"}}])
 

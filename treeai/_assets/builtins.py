@@ -13,7 +13,7 @@ from treeai._tactics import sending, tasks
 from treeai._tactics.definitions.units import unit_type
 from treeai._tactics.pipeline import filters
 from treeai._tactics.solvers import allocators
-from treeai._tactics.sources import actors, listed, places, query
+from treeai._tactics.sources import actors, formations, listed, places, query
 
 if TYPE_CHECKING:
     from treeai._assets.registry import Registry
@@ -77,7 +77,7 @@ def _register_tactics(registry: Registry) -> None:
     registry.source(listed.targets)
     registry.source(places.grid)
     registry.source(places.ring)
-    registry.source(places.formation)
+    registry.source(formations.Formation)
     registry.source(query.Query)
     registry.filter(filters.tags)
     registry.filter(filters.source_tag)

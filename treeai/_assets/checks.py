@@ -13,6 +13,7 @@ from treeai._assets.labels import Labels
 from treeai._assets.near_misses import near_misses
 from treeai._assets.renames import warn_of_typos
 from treeai._assets.scenario import Scenario
+from treeai._assets.state_names import warn_of_unknown_states
 from treeai._behavior.analysis import check_instant, warn_of_dead_branches
 from treeai._behavior.nodes import Node, Tree
 from treeai._behavior.reading import MODIFIERS, misfit
@@ -80,6 +81,7 @@ def check_together(entries: list[Entry], catalog: Catalog, lost: set[tuple[str, 
     if sound is not entries:
         return []  # a broken asset may be the one that maps an intent or emits a tag
     _warn_of_idle_mocks(entries)
+    warn_of_unknown_states(entries, catalog)
     warn_of_typos({entry.asset: entry.reader for entry in entries if entry.asset})
     plans, units = ([entry.asset for entry in entries if isinstance(entry.asset, cls)] for cls in (Plan, UnitType))
     nodes = [node for entry in entries for node in entry.reader.nodes]

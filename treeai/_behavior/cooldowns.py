@@ -86,7 +86,7 @@ class CooldownGroups(System):
         ends = self._ends.setdefault(ctx.actor, {})
         ends[group] = max(ctx.time + seconds, ends.get(group, -math.inf))
 
-    def resume(self, actor: Actor, seconds: float) -> None:
+    def postpone(self, actor: Actor, seconds: float) -> None:
         for group in self._ends.get(actor, ()):
             self._ends[actor][group] += seconds
 

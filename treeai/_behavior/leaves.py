@@ -85,7 +85,7 @@ def _inline_wait_for(out: Writer, op: TaskOp) -> None:
 
 @NodeTraits(shorthand="event", results=[SUCCESS], saved={}, inline=_inline_wait_for, hears_events=True)
 class WaitFor(BaseTask, Linked):
-    """Runs until such an event is sent to this actor. It hears only what is sent after it entered.
+    """Runs until such an event is sent to this actor. In a loop, it also hears what is sent between two runs.
 
     Attributes:
         event: The tag that the event's must match.
@@ -93,12 +93,16 @@ class WaitFor(BaseTask, Linked):
         into: Gets the event.
     """
 
+    remembers = True
     event: Tag
     if_: Annotated[CheckedExpression | None, Scoped(Sees(), "event")] = None
     into: Output[Event] | None = None
+    _inbox: Any = None
 
     def enter(self, ctx: BaseContext) -> None:
-        self._inbox = runtime_of(ctx).open_inbox(ctx.actor, runner_of(ctx).run)
+        runtime = runtime_of(ctx)
+        if runtime.lingering.pop(self._inbox, None) is None:
+            self._inbox = runtime.open_inbox(ctx.actor, runner_of(ctx).run)
 
     def tick(self, ctx: BaseContext) -> Status:
         while self._inbox.events:
@@ -110,7 +114,8 @@ class WaitFor(BaseTask, Linked):
         return RUNNING
 
     def exit(self, ctx: BaseContext, outcome: Status) -> None:
-        runtime_of(ctx).close_inbox(ctx.actor, self._inbox)
+        runtime = runtime_of(ctx)
+        runtime.lingering[self._inbox] = runtime.ticks
 
     def _accepts(self, event: Event, ctx: BaseContext) -> bool:
         outer = ctx.event
@@ -121,11 +126,18 @@ class WaitFor(BaseTask, Linked):
             ctx.event = outer
 
     def save_links(self, encode: Encoder, owner: str) -> Data:
-        return {"events": encode.value(self._inbox.events, f"an event of {owner}")}
+        runtime = self._inbox and self._inbox.run.runtime
+        if not runtime or self._inbox not in runtime.inboxes.get(self._inbox.run.actor, ()):
+            return {"events": None}
+        events = [encode.value(event, f"an event of {owner}") for event in self._inbox.events]
+        return {"events": events, "is_lingering": self._inbox in runtime.lingering}
 
     def restore_links(self, data: Data, decode: Decoder, ctx: BaseContext) -> None:
-        self.enter(ctx)
-        self._inbox.events = decode.value(data["events"])
+        if data["events"] is not None:
+            self.enter(ctx)
+            self._inbox.events = decode.value(data["events"])
+            if data["is_lingering"]:
+                self.exit(ctx, SUCCESS)
 
 
 @Keyword(shorthand="value", takes_data=True, results=[SUCCESS])

@@ -25,7 +25,7 @@ from treeai._core.errors import asset_error
 from treeai._core.limits import reserve_stack
 from treeai._core.status import FAILURE, SUCCESS
 from treeai._schema.catalog import Extension
-from treeai._schema.values import NO_ARGUMENTS, Arguments
+from treeai._schema.values import NO_ARGUMENTS, Arguments, Dynamic
 
 _REWRITES = {"success": (SUCCESS, SUCCESS), "failure": (FAILURE, FAILURE), "invert": (FAILURE, SUCCESS)}
 
@@ -136,7 +136,9 @@ class _Lowering:
         if gates := {key: given[key] for key in GATES if key in given}:
             cooldown = gates.get("cooldown")
             parts = {"cooldown": cooldown.time, "group": cooldown.group} if isinstance(cooldown, Cooldown) else {}
-            op = self.control(", ".join(gates), modifiers.Gate, [op], **gates | parts)
+            values = gates | parts
+            is_computed = isinstance(values.get("cooldown"), Dynamic)
+            op = self.control(", ".join(gates), modifiers.Gate, [op], **values, is_computed=is_computed)
         for key in reversed(GUARDS):
             if key in given:
                 op = Guard(node, Check(node, given[key], key), key == "while", slot=op.slot, children=[op])

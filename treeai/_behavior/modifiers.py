@@ -42,14 +42,14 @@ def _inline_gate(out: Writer, op: TaskOp) -> None:
         task = out.enter(op)
         with out.block(f"if {task}._admitted:"):
             out.child(op.children[0])
-            out.write(f"if r is not R: s[{op.slot}] = None; {task}._ended = now")
+            out.write(f"if r is not R: s[{op.slot}] = None; {task}._ended = now; {task}._drawn = {task}.cooldown")
         out.write(f"else: r = F; s[{op.slot}] = None")
 
 
 @NodeTraits(
     saved={"_runs": 0, "_ended": None, "_admitted": False, "_drawn": 0.0},
     inline=_inline_gate,
-    postpone=lambda gate, seconds, now: gate.postpone(seconds, now),
+    postpone=lambda gate, seconds: gate.postpone(seconds),
 )
 class Gate(BaseControl):
     """`cooldown`, `chance` and `max_runs` are one node, since an entry that one refuses is no run for the others."""
@@ -62,7 +62,8 @@ class Gate(BaseControl):
     _runs = 0
     _ended: float | None = None
     _admitted = False
-    _drawn = 0.0  # the length of a random cooldown
+    is_computed = False  # whether `cooldown` is an expression, which every attempt to enter works out anew
+    _drawn = 0.0  # the length that the cooldown had when it began
     _roll = 0.0  # the latest draw for `chance`
     children: Sequence[Branch]
 
@@ -93,9 +94,8 @@ class Gate(BaseControl):
 
     def _refusal(self, ctx: BaseContext) -> tuple[Any, ...]:
         if not self._has_cooled(ctx):
-            length = self._drawn if isinstance(self.cooldown, tuple) else self.cooldown
             groups = runtime_of(ctx).get(CooldownGroups)
-            end = (self._ended or 0.0) + length if self.group is None else groups.end_of(self.group, ctx)
+            end = (self._ended or 0.0) + self._length if self.group is None else groups.end_of(self.group, ctx)
             return "cooldown", round(end - ctx.time, 6), self.group
         if self.chance is not None and self._roll >= self.chance:
             return "chance", self.chance, self._roll
@@ -104,20 +104,23 @@ class Gate(BaseControl):
     def exit(self, ctx: BaseContext, outcome: Status) -> None:
         if self._admitted:
             self._ended = ctx.time
-            seconds = drawn(self.cooldown, ctx)
-            self._drawn = seconds if isinstance(self.cooldown, tuple) else 0.0
+            self._drawn = drawn(self.cooldown, ctx)
             if self.group is not None:
-                runtime_of(ctx).get(CooldownGroups).start(self.group, seconds, ctx)
+                runtime_of(ctx).get(CooldownGroups).start(self.group, self._drawn, ctx)
 
     def _has_cooled(self, ctx: BaseContext) -> bool:
         if self.group is not None:
             return runtime_of(ctx).get(CooldownGroups).is_ready(self.group, ctx)
-        length = self._drawn if isinstance(self.cooldown, tuple) else self.cooldown
-        return self._ended is None or ctx.time - self._ended >= length - EPSILON
+        return self._ended is None or ctx.time - self._ended >= self._length - EPSILON
 
-    def postpone(self, seconds: float, now: float) -> None:
+    @property
+    def _length(self) -> float:
+        """A constant is read anew, so that an edit takes effect at once."""
+        return self._drawn if self.is_computed or isinstance(self.cooldown, tuple) else self.cooldown
+
+    def postpone(self, seconds: float) -> None:
         if self._ended is not None:
-            self._ended = min(self._ended + seconds, now)  # it may have ended during the pause
+            self._ended += seconds
 
 
 def _inline_repeat(out: Writer, op: TaskOp) -> None:

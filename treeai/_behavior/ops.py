@@ -412,7 +412,7 @@ class TaskOp(Call):
 
     def postpone(self, runner: Runner, seconds: float) -> None:
         if self.traits.postpone and (task := self.kept(runner)) is not None:
-            self.traits.postpone(task, seconds, runner.ctx.time)
+            self.traits.postpone(task, seconds)
 
     def tasks(self, runner: Runner) -> Iterator[tuple[Runner, Any]]:
         if (task := runner.slots[self.slot]) is not None:

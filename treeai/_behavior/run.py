@@ -89,6 +89,12 @@ class Run:
         self.wake = math.inf if self.closed else 0.0
 
     @property
+    def has_had_turn(self) -> bool:
+        """Whether it was free to act in the latest tick, or never will again. A pause or a tick interval holds it."""
+        now = self.runtime.time
+        return self.closed or (self.actor not in self.runtime.paused and getattr(self.ticker, "last", now) == now)
+
+    @property
     def holds(self) -> bool:
         """Whether an uninterruptible node is running in it."""
         return self.runner.program.root.holds(self.runner)
@@ -123,6 +129,7 @@ class Run:
     @contextmanager
     def acting(self) -> Iterator[None]:
         """Let the run's tasks and expressions be called between ticks. Errors and Ctrl+C are handled as in a tick."""
+        self.runtime.catch_up_timers(self.actor)
         self.ticking = True
         try:
             with suppress(Abort):
@@ -133,6 +140,7 @@ class Run:
                 self.unwind()
 
     def unwind(self) -> None:
+        self.runtime.catch_up_timers(self.actor)
         self.ticking = True  # an exit may ask for another interruption
         acting = self.runtime.space.acting
         if acting is not None:

@@ -35,7 +35,7 @@ class NodeTraits(Traits):
         side_by_side: Whether its children run at once.
         interrupts_own_children: Whether its `exit` interrupts its children, in an order of its own.
         inline: Writes its `tick` out for the compiled engine. Its methods stay the reference.
-        postpone: Moves the times that a task holds on by some seconds, given the time now, after a pause.
+        postpone: Moves the times that a task holds on by some seconds, for which its actor was paused.
     """
 
     keyword: bool = False
@@ -53,7 +53,7 @@ class NodeTraits(Traits):
     side_by_side: bool = False
     interrupts_own_children: bool = False
     inline: Callable[[Writer, TaskOp], None] | None = None
-    postpone: Callable[[Any, float, float], None] | None = None
+    postpone: Callable[[Any, float], None] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,10 +64,10 @@ class Keyword(NodeTraits):
     child_keys: tuple[str, ...] = ()
 
 
-def deadlines(name: str) -> Callable[[Any, float, float], None]:
+def deadlines(name: str) -> Callable[[Any, float], None]:
     """The `postpone` of a task whose attribute of that name is a time to come, or a list of them."""
 
-    def postpone(task: Any, seconds: float, now: float) -> None:
+    def postpone(task: Any, seconds: float) -> None:
         due = getattr(task, name)
         setattr(task, name, [time + seconds for time in due] if isinstance(due, list) else due + seconds)
 

@@ -7,10 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from treeai._behavior.nodes import Tree
 from treeai._behavior.run import Run, Ticker
+from treeai._core.actor import Actor
 from treeai._core.brain import Brain
 from treeai._core.errors import Error
+from treeai._core.events import Event
+from treeai._core.order import Order
 from treeai._core.runtime import EPSILON
 from treeai._core.status import Status
+from treeai._core.target import Target
 
 if TYPE_CHECKING:
     from py_trees.trees import BehaviourTree
@@ -37,13 +41,18 @@ class Throttle:
         self.due = due
         self.last = last
 
+    def successor(self, now: float) -> Throttle:
+        """That of the actor's next brain, which thinks at once and then keeps the actor's place in the stagger."""
+        due = None if self.due is None else now - (now - self.due) % self.interval
+        return Throttle(self.interval, self.offset, due, now)
+
     def wrap(self, run: Run) -> None:
         self.run = run
         self.inner = run.ticker
         run.ticker = self
 
     def postpone(self, seconds: float) -> None:
-        self.last = min(self.last + seconds, self.run.runtime.time)
+        self.last += seconds
         if self.due is not None:
             self.due += seconds
 
@@ -68,10 +77,11 @@ class Throttle:
 class RunningBrain(Brain):
     """A brain and its run."""
 
-    __slots__ = ("_py_tree", "run", "throttle", "tree")
+    __slots__ = ("_handed_out", "_py_tree", "run", "throttle", "tree")
 
-    def __init__(self, tree: Tree, run: Run, throttle: Throttle | None) -> None:
+    def __init__(self, tree: Tree, run: Run, throttle: Throttle | None, handed_out: dict[RunningBrain, None]) -> None:
         self.throttle = throttle
+        self._handed_out = handed_out
         self.start(tree, run)
 
     def start(self, tree: Tree, run: Run) -> None:
@@ -95,12 +105,24 @@ class RunningBrain(Brain):
         if self._py_tree is not None:
             self._py_tree.follow_root()
 
+    def let_go(self) -> None:
+        """Drop a removed actor's references to other actors. Or one key that names it could keep all the later dead."""
+        run = self.run
+        runner = run.runner
+        keys = runner.ctx.blackboard
+        keys.update({key: None for key, value in keys.items() if _names_an_actor(value)})
+        runner.ctx.event = runner.inbox = None
+        runner.rebuild(runner.program, [None] * runner.program.size)
+        run.notes = []
+        run.last_notes = []
+
     @property
     def name(self) -> str:
         return self.tree.name
 
     @property
     def blackboard(self) -> MutableMapping[str, Any]:
+        self._handed_out[self] = None
         return self.run.runner.ctx.blackboard
 
     @property
@@ -131,3 +153,12 @@ class RunningBrain(Brain):
                 self.throttle.inner = tree.ticker
             self.run.wake_up()
         return self._py_tree
+
+
+def _names_an_actor(value: Any, depth: int = 4) -> bool:
+    if isinstance(value, Event):
+        value = value.payload
+    if isinstance(value, dict | list | tuple | set | frozenset):
+        parts = (*value, *value.values()) if isinstance(value, dict) else value
+        return depth > 0 and any(_names_an_actor(part, depth - 1) for part in parts)
+    return isinstance(value, Actor | Order) or (isinstance(value, Target) and value.actor is not None)

@@ -12,6 +12,7 @@ from treeai._behavior.run import Run, tick_runs
 from treeai._behavior.saving import restore_run, save_run
 from treeai._brains.brain import RunningBrain, Throttle
 from treeai._brains.reloading import BrainsReload
+from treeai._brains.stray_keys import StrayKeys
 from treeai._core.actor import Actor, attach_brain
 from treeai._core.brain import Brain
 from treeai._core.names import normal
@@ -40,8 +41,9 @@ class Brains(System):
         self.ticked: tuple[Run, ...] = ()
         self._runs: dict[Actor, Run] = {}
         self._is_sorted = True
+        self._stray_keys = StrayKeys(runtime)
         self._throttled = 0
-        self._intervals: dict[Actor, float] = {}  # the tick interval of each actor that has one and has no brain
+        self._spare_throttles: dict[Actor, Throttle] = {}  # of the actors that have a tick interval and no brain
         runtime.roster.replace_brain = self.replace
 
     def runs(self) -> tuple[Run, ...]:
@@ -70,7 +72,7 @@ class Brains(System):
 
     def _add(self, actor: Actor, tree: Tree, blackboard: dict[str, Any], throttle: Throttle | None) -> RunningBrain:
         run = self.engine.start(self.engine.program_of(tree), actor, blackboard)
-        brain = self.of[actor] = RunningBrain(tree, run, throttle)
+        brain = self.of[actor] = RunningBrain(tree, run, throttle, self._stray_keys.handed_out)
         self._runs[actor] = run
         attach_brain(actor, brain)
         return brain
@@ -83,16 +85,17 @@ class Brains(System):
         if not isinstance(name, str | None):
             raise TypeError(f"a brain is given as the name of a tree, or None, not {name!r}")
         with self.runtime.deferred_errors():
-            interval = old.throttle.interval if old and old.throttle else self._intervals.get(actor)
+            self.runtime.catch_up_timers(actor)
+            earlier = old.throttle if old else self._spare_throttles.get(actor)
+            throttle = earlier and earlier.successor(self.runtime.time)
             if name is None:
                 del self.of[actor], self._runs[actor]
                 attach_brain(actor, None)
-                self._intervals.update({actor: interval} if interval else {})
+                self._spare_throttles.update({actor: throttle} if throttle else {})
             else:
                 tree = self.runtime.get(AssetTable).find("tree", name)
-                throttle = Throttle(interval, 0.0, None, self.runtime.time) if interval else None
                 new = self._add(actor, tree, self.defaults(actor, tree, without=()), throttle)
-                self._intervals.pop(actor, None)
+                self._spare_throttles.pop(actor, None)
                 self._is_sorted &= old is not None
                 if old and old.run.runner.inbox and new.run.runner.inbox:
                     new.run.runner.inbox.events += old.run.runner.inbox.events
@@ -100,7 +103,7 @@ class Brains(System):
                 old.run.on_close(lambda: old.run.runner.close_inbox())
                 old.run.close()
 
-    def resume(self, actor: Actor, seconds: float) -> None:
+    def postpone(self, actor: Actor, seconds: float) -> None:
         if brain := self.of.get(actor):
             brain.run.postpone(seconds)
             if brain.throttle is not None:
@@ -113,7 +116,7 @@ class Brains(System):
         old = brain.run.runner
         events = old.inbox.events if old.inbox else []
         old.close_inbox()
-        self._runs[actor] = self.engine.start(self.engine.program_of(tree), actor, brain.blackboard)
+        self._runs[actor] = self.engine.start(self.engine.program_of(tree), actor, old.ctx.blackboard)
         brain.start(tree, self._runs[actor])
         if inbox := brain.run.runner.inbox:
             inbox.events = events
@@ -123,9 +126,10 @@ class Brains(System):
         probe = self.runtime.probe
         self.ticked = runs if probe.detail else tuple(self._runs[one] for one in probe.followed if one in self._runs)
         tick_runs(runs, self.runtime)
+        self._stray_keys.check(self.of)
 
     def forget(self, actor: Actor) -> None:
-        self._intervals.pop(actor, None)
+        self._spare_throttles.pop(actor, None)
         if actor in self.of:
             self.of[actor].run.close()
             self._runs.pop(actor, None)
@@ -133,24 +137,27 @@ class Brains(System):
         if not self.of:
             self.of.clear()  # a dictionary keeps its size until it is cleared
             self._runs.clear()
+            self._stray_keys.forget_all()
 
     def save(self, encode: Encoder) -> Data:
         return {"paced": self._throttled}
 
     def save_actor(self, actor: Actor, encode: Encoder) -> Data:
         brain = self.of.get(actor)
-        if brain is None:
-            return {"brain": None, "tick_interval": self._intervals.get(actor)}
-        timing = brain.throttle and {key: getattr(brain.throttle, key) for key in _TIMING}
-        return {"brain": {"tree": brain.name, "pace": timing, **save_run(brain.run, encode)}}
+        throttle = brain.throttle if brain else self._spare_throttles.get(actor)
+        return {
+            "pace": throttle and {key: getattr(throttle, key) for key in _TIMING},
+            "brain": brain and {"tree": brain.name, **save_run(brain.run, encode)},
+        }
 
     def restore_actor(self, actor: Actor, data: Data, decode: Decoder) -> None:
+        throttle = data["pace"] and Throttle(**data["pace"])
         if (saved := data["brain"]) is not None:
             tree = self.runtime.get(AssetTable).find("tree", saved["tree"])
-            brain = self._add(actor, tree, {}, saved["pace"] and Throttle(**saved["pace"]))
+            brain = self._add(actor, tree, {}, throttle)
             restore_run(brain.run, saved, decode)
-        elif data["tick_interval"]:
-            self._intervals[actor] = data["tick_interval"]
+        elif throttle:
+            self._spare_throttles[actor] = throttle
 
     def restore(self, decode: Decoder) -> None:
         self._throttled = decode.world["paced"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Iterable
+from numbers import Integral
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -108,9 +109,18 @@ def _refusal(name: str) -> Setter:
 
 
 def as_vector_like(old: Any, position: tuple[float, ...]) -> Any:
-    """A position in the type of the vector that it replaces, so that the game's vector stays the game's type."""
+    """A position in the type of the vector that it replaces, so that the game's vector stays the game's type.
+
+    Whole numbers stay whole where all the old ones were, as on a grid.
+    """
     if not hasattr(old, "__len__") or len(old) != len(position):
         return position
+    if (
+        type(next(iter(old))) is not float
+        and all(isinstance(part, Integral) for part in old)
+        and not any(part % 1 for part in position)
+    ):
+        position = tuple(map(int, position))
     if hasattr(old, "_make"):  # a named tuple
         return type(old)(*position)
     if not hasattr(old, "__setitem__"):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
-from inspect import getattr_static, ismemberdescriptor
+from inspect import getattr_static, ismemberdescriptor, isroutine
 from numbers import Integral
 from operator import attrgetter
 from typing import Any, ClassVar
@@ -100,12 +100,20 @@ class EmbodiedActor(Actor):
             self._forward(name, own_attribute(name))
         return value
 
+    def _is_method(self, name: str) -> bool:
+        try:
+            return isroutine(self._accesses[name].get(self.body))
+        except Exception:  # it need not exist yet
+            return False
+
     def __setattr__(self, name: str, value: Any) -> None:
         if not _is_property(name) or (self._is_entity and name not in self._accesses):
             object.__setattr__(self, name, value)
             return
         if name not in self._accesses:
             self._forward(name, own_attribute(name))
+        if name not in vars(self) and not callable(value) and self._is_method(name):
+            raise AttributeError(f"'{name}' is a method of the body of '{self}', so it cannot be set. Use another name")
         try:
             self._accesses[name].set(self.body, value)
         except AttributeError as error:

@@ -19,6 +19,12 @@ class Event:
 
 
 class Sleeper(Protocol):
+    actor: Any
+
+    @property
+    def has_had_turn(self) -> bool:
+        """Whether it was free to act in the latest tick, or never will again."""
+
     def wake_up(self) -> None:
         """Be ticked at the next chance, whatever it was waiting for."""
 

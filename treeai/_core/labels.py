@@ -12,6 +12,7 @@ from typing import Any
 from treeai._core.actor import Actor, group_name, member_text
 from treeai._core.binding import Access
 from treeai._core.errors import describe
+from treeai._core.ordering import in_order
 from treeai._core.tags import Tags
 from treeai._core.warning_codes import Code
 
@@ -22,6 +23,19 @@ _UNREADABLE = object()
 def set_label(actor: Actor, name: str, value: Any) -> None:
     """Set a label on the actor alone, even if it is bound."""
     vars(Actor)[name].fset(actor, value)
+
+
+def has_label(body: object, name: str) -> bool:
+    """Whether a body's own attribute of that name can be its team, squad, side or tags, and so needs no binding."""
+    try:
+        value = getattr(body, name)
+        if name == "tags":
+            Tags([member_text(name, tag) for tag in _listed(value)])
+            return isinstance(value, list | tuple | set | frozenset | Flag | Tags)
+        group_name(name, str(value) if _is_number(value) else value)
+    except (AttributeError, TypeError, ValueError):
+        return False
+    return True
 
 
 class BoundGroup:
@@ -124,8 +138,6 @@ def _tags_like(old: Any, tags: list[Any]) -> Any:
 
 
 def _listed(tags: Any) -> list[Any]:
-    if isinstance(tags, set | frozenset):
-        return sorted(tags, key=str)  # so that runs repeat
     if isinstance(tags, str):
         return [tags]
-    return list(tags) if isinstance(tags, Iterable) else []
+    return list(in_order(tags)) if isinstance(tags, Iterable) else []

@@ -72,7 +72,7 @@ class Patch(Protocol):
         """Whether a parent cannot tell for sure where to go on, if this node was running in it."""
 
     def changes(self, old: Any) -> set[str]:
-        """Which of a node's modifiers mean something else now, and "parameters" if any of those does."""
+        """Which keys of a node or a transition mean something else now. A node's parameters are "parameters"."""
 
     def is_stale(self, old: Any) -> bool:
         """Whether an asset has been edited, or names an asset that has."""

@@ -6,10 +6,10 @@ from collections.abc import Callable, Hashable, Iterable
 from weakref import WeakKeyDictionary
 
 from treeai._core.actor import Actor, Commandable, actor_id
-from treeai._core.binding import Binding, accesses_of
+from treeai._core.binding import Binding, accesses_of, own_attribute
 from treeai._core.bodies import body_key, bound_labels, embodied_class, is_entity
 from treeai._core.brain import Brain
-from treeai._core.labels import BoundGroup
+from treeai._core.labels import LABELS, BoundGroup, has_label
 from treeai._core.names import unknown
 from treeai._core.spatial import SpatialIndex
 from treeai._core.tags import NO_TAGS, Tags
@@ -40,7 +40,7 @@ class Roster:
         self.spawned = 0
         self.side_changed: dict[Actor, None] = {}
         self._space = space
-        self._classes: WeakKeyDictionary[Binding, dict[bool, type[Actor]]] = WeakKeyDictionary()
+        self._classes: WeakKeyDictionary[Binding, dict[Hashable, type[Actor]]] = WeakKeyDictionary()
         self._unbound = Binding()
         self._followed: dict[BoundGroup, int] = {}  # the bound labels, with how many actors have each
         self._by_body: dict[Hashable, Actor] = {}
@@ -52,9 +52,11 @@ class Roster:
         if body is None:
             return Actor(id, self, None, commands)
         binding = binding or self.binding or self._unbound
+        bound = accesses_of(binding)
+        own = () if is_entity(body) else tuple(name for name in LABELS if name not in bound and has_label(body, name))
         classes = self._classes.setdefault(binding, {})
-        if (kind := is_entity(body)) not in classes:
-            classes[kind] = embodied_class(Target, accesses_of(binding), kind)
+        if (kind := (is_entity(body), own)) not in classes:
+            classes[kind] = embodied_class(Target, bound | {name: own_attribute(name) for name in own}, is_entity(body))
         return classes[kind](id, self, body, commands)
 
     def has_own_binding(self, actor: Actor) -> bool:

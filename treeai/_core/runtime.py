@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import random
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
@@ -42,7 +42,9 @@ class Runtime(System):
         inboxes: Each actor's queues of events, oldest first.
         global_context: For expressions that cannot see `self`.
         ignored: The warnings that the assets' comments silence.
-        paused: The actors that are held, each with the time since when.
+        paused: The actors that are held, each with the time that its timers stand at.
+        postponers: The systems that keep timers for actors.
+        lingering: The inboxes that stay open until their runs have had another tick, with the tick of their last use.
         restored: The tasks that came from a save, by `id`. Their classes may expect attributes that they lack.
         busy: Whether a call of the game's is under way.
     """
@@ -72,6 +74,8 @@ class Runtime(System):
         self.diagnostics: deque[Diagnostic] = deque(maxlen=_DIAGNOSTICS_KEPT)
         self.ignored: frozenset[Ignore] = frozenset()
         self.paused: dict[Actor, float] = {}
+        self.postponers: Sequence[System] = ()
+        self.lingering: dict[Inbox, int] = {}
         self.restored: WeakValueDictionary[int, object] = WeakValueDictionary()
         self.busy = False
         self.closed = False
@@ -114,6 +118,13 @@ class Runtime(System):
         self.dt = float(dt)
         self.ticks += 1
 
+    def catch_up_timers(self, actor: Actor) -> None:
+        """Move a paused actor's timers on to now. Call this before starting one, or the pause would stretch it."""
+        if (since := self.paused.get(actor)) is not None and since < self.time:
+            self.paused[actor] = self.time
+            for system in self.postponers:
+                system.postpone(actor, self.time - since)
+
     def send(self, actor: Actor, tag: str, payload: Mapping[str, Any] | None) -> None:
         event = Event(check_tag(tag), dict(payload or {}))
         self.events_sent += 1
@@ -143,7 +154,15 @@ class Runtime(System):
         if others := [other for other in self.inboxes.pop(actor, ()) if other is not inbox]:
             self.inboxes[actor] = others
 
-    def is_in_state(self, actor: Actor, name: str) -> bool:
+    def close_lingering(self) -> None:
+        """At the end of a tick, close the inboxes whose runs have had their turn and not come back to them."""
+        for inbox, tick in tuple(self.lingering.items()):
+            if tick < self.ticks and inbox.run.has_had_turn:
+                del self.lingering[inbox]
+                self.close_inbox(inbox.run.actor, inbox)
+                inbox.events.clear()
+
+    def is_in_state(self, actor: Any, name: str) -> bool:
         """Whether a state of that name or path is active in any of an actor's running state trees."""
         return any(inbox.machine and inbox.machine.is_in(name) for inbox in self.inboxes.get(actor, ()))
 

@@ -70,8 +70,11 @@ class System:
     def forget(self, actor: Actor) -> None:
         """Let go of an actor that has been removed. It may be called again for the same one."""
 
-    def resume(self, actor: Actor, seconds: float) -> None:
-        """Let an actor go on, with its timers moved on by as long as it was paused."""
+    def postpone(self, actor: Actor, seconds: float) -> None:
+        """Move a paused actor's timers on, as if that much time had not passed."""
+
+    def resume(self, actor: Actor) -> None:
+        """Let a paused actor go on."""
 
     def assets_in_use(self) -> Iterable[Any]:
         """The assets that its state rests on. A save carries these, and a reload follows them."""

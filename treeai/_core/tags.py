@@ -8,6 +8,7 @@ from itertools import accumulate
 from operator import attrgetter
 
 from treeai._core.names import normal
+from treeai._core.ordering import in_order
 
 _MOST_PARTS = 100
 
@@ -44,7 +45,7 @@ class Tags:
     __slots__ = ("_queries", "_tags")
 
     def __init__(self, tags: Iterable[str] = ()) -> None:
-        self._tags = tuple(dict.fromkeys([tags] if isinstance(tags, str) else tags))
+        self._tags = tuple(dict.fromkeys([tags] if isinstance(tags, str) else in_order(tags)))
         self._queries = frozenset(query for tag in self._tags for query in with_parents(check_tag(tag)))
 
     def __contains__(self, query: object) -> bool:

@@ -9,6 +9,7 @@ from treeai._core.errors import HasProperties
 from treeai._core.geometry import Position, position_of
 from treeai._core.names import normal
 from treeai._core.tags import fold, matches, queries_of
+from treeai._core.target import Target
 
 _MOST_DIGITS = 300
 
@@ -80,9 +81,14 @@ def actor(ctx: BaseContext, id: Any) -> Actor | None:
     return runtime_of(ctx).roster.by_id.get(normal(str(id)))
 
 
-def in_state(ctx: BaseContext, name: str) -> bool:
-    """Whether a state of that name or path is active in any of this actor's running state trees."""
-    return runtime_of(ctx).is_in_state(ctx.actor, normal(name))
+def in_state(ctx: BaseContext, name: str, who: Any = ...) -> bool:
+    """Whether a state of that name or path is active in any of an actor's running state trees. False for null.
+
+    Args:
+        who: An actor or a target. By default, this actor; or in a command's rules and a unit's mappings, the unit.
+    """
+    subject = ctx.actor if who is ... else who.actor if isinstance(who, Target) else who
+    return runtime_of(ctx).is_in_state(subject, normal(name))
 
 
 def random(ctx: BaseContext, low: float | None = None, high: float | None = None) -> float:

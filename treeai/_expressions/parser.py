@@ -15,6 +15,7 @@ from treeai._core.errors import Location, describe
 from treeai._core.events import Event
 from treeai._core.names import closest, counted, unknown
 from treeai._expressions.expression import ACTOR_NAMES, CheckedExpression, Function
+from treeai._expressions.functions import in_state
 from treeai._expressions.names import STRING, WORD
 from treeai._expressions.python import parse_python
 from treeai._expressions.scope import CONSTANTS, Scope, undeclared
@@ -297,6 +298,8 @@ class _Checker:
             comma = None if few else self.decimal_comma()
             message = f"{name}() takes {bound}{counted(count, 'argument')}, not {len(node.args)}"
             return self.refuse(node, f"{message}. {comma}" if comma else message)
+        if function.call is in_state and len(node.args) == 1 and "unit" in self.sees and not self.scope.names:
+            node.args.append(ast.copy_location(ast.Name("unit", _LOAD), node))  # there is no actor but the unit here
         self.called[name] = function
         return node
 

@@ -94,13 +94,15 @@ class Pairing:
         return old in self._matched and self._matched[old][0].is_in_doubt(self._matched[old][1], is_ordered)
 
     def changes(self, old: Any) -> set[str]:
-        """Which of a paired node's modifiers mean something else now, and "parameters" if any of those does."""
+        """Which keys of a paired node or transition mean something else now. A node's parameters are "parameters"."""
         if old not in self._matched:
             return set()
         matching, was = self._matched[old]
         now = matching.new_of[was]
         settings = was.settings | now.settings
         changed = {key for key, _ in meanings(was).items() ^ meanings(now).items()}
+        if was.kind == "transition":
+            return changed
         return {key.removesuffix(" (modifier)") if settings[key].is_modifier else "parameters" for key in changed}
 
     def old(self, id: str) -> str:

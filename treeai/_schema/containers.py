@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from treeai._core.context import BaseContext
 from treeai._core.names import counted
+from treeai._core.ordering import in_order
 from treeai._core.warning_codes import Code
 from treeai._schema.reader import BROKEN
 from treeai._schema.scalars import literal_text, refuse_decimal_comma
@@ -107,7 +108,7 @@ class ListOf(ValueType):
     def convert(self, value: Any, ctx: BaseContext) -> Any:
         if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
             raise self.refuse(value)
-        values = [self.element.convert(element, ctx) for element in value]
+        values = [self.element.convert(element, ctx) for element in in_order(value)]
         if not self.fewest <= len(values) <= self.most:
             raise self.refuse(value)
         return tuple(values) if self.frozen else values

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from treeai._core.errors import AssetError, Location
@@ -34,6 +35,11 @@ class AssetTable:
     uses: Mapping[Asset, list[Asset]]
     extensions: frozenset[Extension]
     default_policy: str | None
+
+    @cached_property
+    def shared_keys(self) -> dict[str, None]:
+        """The shared keys that any asset declares."""
+        return {key: None for asset in self.by_name.values() for key in asset.written.entries("shared")}
 
     def all(self, family: str) -> Iterator[Any]:
         return (asset for asset in self.by_name.values() if asset.family == family)

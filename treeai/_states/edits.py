@@ -9,7 +9,7 @@ from treeai._core.actor import Actor
 from treeai._core.patch import Patch
 from treeai._core.status import SUCCESS
 from treeai._states.chart import Chart, StateNode
-from treeai._states.steps import RESCORE, Activation
+from treeai._states.steps import RESCORE, Activation, after_timer
 
 
 def carry_activations(
@@ -28,14 +28,15 @@ def carry_activations(
         was_cut_short = any(index not in moves.places for index in was.unfinished)
         is_done = was_cut_short and state.foreground and state.foreground.isdisjoint(unfinished)
         timers = {}
-        for index, timer in was.timers.items():
-            if index == RESCORE:
-                timers[index] = timer
-            elif (
-                patch.stays(transition := old.transitions[index])
-                and patch.successor(transition).definition.delay is not None
-            ):
-                timers[patch.successor(transition).index] = timer
+        for key, timer in was.timers.items():
+            transition = None if key == RESCORE else old.transitions[key if key >= 0 else after_timer(key)]
+            new = patch.successor(transition) if transition and patch.stays(transition) else None
+            if key == RESCORE:
+                timers[key] = timer
+            elif key < 0:
+                timers |= {after_timer(new.index): timer} if new and "after" not in patch.changes(transition) else {}
+            elif new and new.definition.delay is not None:
+                timers[new.index] = timer
             else:
                 patch.losses.note(f"the delay of a transition from '{state.title}' is dropped", state.at, actor)
         kept.append(

@@ -89,7 +89,7 @@ class _Leaf:
             out.write(f"r = m.applies({out.constant(transition)}, {source}.event, c)")
             return
         out.write(f"c.event = {source}.event")
-        is_due = "True" if rule.after is None else f"now - {source}.since >= {out.constant(rule.after - EPSILON)}"
+        is_due = "True" if rule.after is None else f"now >= {source}.since + {out.constant(rule.after - EPSILON)}"
         if rule.if_ is None:
             out.write(f"r = {is_due}")
             return

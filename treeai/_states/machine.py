@@ -24,7 +24,7 @@ from treeai._states.chart import ResolvedTransition
 from treeai._states.edits import carry_activations, carry_history
 from treeai._states.inlining import inline_machine
 from treeai._states.selection import Selection
-from treeai._states.steps import RESCORE, Activation, Step
+from treeai._states.steps import Activation, Step, after_timer
 from treeai._states.trace import Reacted, StateChanged
 from treeai._states.verdicts import Verdicts
 
@@ -37,7 +37,7 @@ _COMPLETED = (Status.SUCCESS, Status.FAILURE)
     interrupts_own_children=True,  # leaf first, each task with its own state's event
     saved={"_due": [], "_caller_event": None, "_completed": False, "_history": {}},
     inline=inline_machine,
-    postpone=lambda machine, seconds, now: machine.postpone(seconds),
+    postpone=lambda machine, seconds: machine.postpone(seconds),
 )
 class Machine(Selection, Linked, Rearrangeable):
     """A state tree, as one control node whose children are all its evaluators, actions and tasks."""
@@ -256,14 +256,22 @@ class Machine(Selection, Linked, Rearrangeable):
                 verdicts.note(transition, "active")
             return False
         ctx.event = event
-        if rule.after is not None:
-            since = self.active[transition.source.depth].since
-            if ctx.time - since < (after := self._time(transition, "after", ctx)):
-                if verdicts:
-                    verdicts.note(transition, "after", round(since + after - ctx.time, 6))
-                return False
+        if rule.after is not None and ctx.time < (due := self._after(transition, ctx)):
+            if verdicts:
+                verdicts.note(transition, "after", round(due - ctx.time, 6))
+            return False
         test = None if verdicts is None else partial(verdicts.test, transition)
         return rule.if_ is None or self._is_true(rule.if_, ctx, test)
+
+    def _after(self, transition: ResolvedTransition, ctx: BaseContext) -> float:
+        """When a transition's `after` is over. One that is computed is worked out once for each stay in its state."""
+        source = self.active[transition.source.depth]
+        if timer := source.timers.get(after_timer(transition.index)):
+            return timer[0]
+        due = source.since + self._time(transition, "after", ctx)
+        if type(transition.definition.after) is not float and due < math.inf:
+            source.timers[after_timer(transition.index)] = (due, None)
+        return due
 
     def _time(self, transition: ResolvedTransition, key: str, ctx: BaseContext) -> float:
         return self._number(transition.definition, key, math.inf, ctx) - EPSILON
@@ -317,7 +325,7 @@ class Machine(Selection, Linked, Rearrangeable):
         self._completed = False
         for activation in self.active:
             for index in tuple(activation.timers):
-                if index != RESCORE and self.chart.transitions[index].definition.outcome:
+                if index >= 0 and self.chart.transitions[index].definition.outcome:
                     del activation.timers[index]
 
     def postpone(self, seconds: float) -> None:

@@ -160,11 +160,16 @@ class Selection(BaseControl):
             if parent.state.rescore is None or parent.state.select != "utility" or self._is_held(child.depth):
                 continue
             ctx.event = None
-            period = self._number(parent.state, "rescore", math.inf, ctx)
-            due = activation.timers[RESCORE][0] if RESCORE in activation.timers else activation.since + period
-            if ctx.time < due - EPSILON:
+            if RESCORE not in activation.timers:
+                activation.timers[RESCORE] = (
+                    activation.since + self._number(parent.state, "rescore", math.inf, ctx),
+                    None,
+                )
+            if ctx.time < activation.timers[RESCORE][0] - EPSILON:
+                if activation.timers[RESCORE][0] == math.inf:  # it failed, and may work in the next tick
+                    del activation.timers[RESCORE]
                 continue
-            activation.timers[RESCORE] = (ctx.time + period, None)
+            activation.timers[RESCORE] = (ctx.time + self._number(parent.state, "rescore", 0.0, ctx), None)
             margin = self._number(parent.state, "margin", math.inf, ctx)
             scores = self._numbers(parent, "score", -math.inf, ctx)
             better = challengers(scores, parent.children.index(child), margin)

@@ -11,6 +11,11 @@ from treeai._states.chart import ResolvedTransition, StateNode
 RESCORE = -1
 
 
+def after_timer(transition: int) -> int:
+    """The key of the timer for a transition's computed `after`. Given that key, this gives the index back."""
+    return RESCORE - 1 - transition
+
+
 @dataclass(slots=True)
 class Activation:
     """One stay in a state. Its completion and its timers go when it does.
@@ -21,7 +26,7 @@ class Activation:
         unfinished: The indices of its tasks that have not finished. The list is replaced, never changed.
         result: How it completed; or RUNNING, once a transition has answered that and left it active.
         timers: By the index of a delayed transition: when it is due, and for which event. By `RESCORE`: when the
-            scores are next read.
+            scores are next read. By `after_timer`: when a computed `after` is over.
     """
 
     state: int

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from itertools import islice
+from itertools import compress, islice
 
 from treeai._core.actor import Actor
 
@@ -12,21 +12,22 @@ class Budget:
     """Shares each tick's evaluations out among the contexts that ask, those that have waited longest first.
 
     Attributes:
-        waiting: The contexts that were refused and have not evaluated since, in the order in which they were refused.
-        reserved: The first of those, for which this tick keeps an evaluation.
+        queue: The contexts that were refused and have not evaluated since, oldest first, and whether each still asks.
+            One whose session closes or pauses keeps its place, or a squad that often changes plans could starve.
+        reserved: The first of those that ask, for which this tick keeps an evaluation.
     """
 
     def __init__(self, limit: int | None) -> None:
         if limit is not None and (isinstance(limit, bool) or not isinstance(limit, int) or limit < 1):
             raise ValueError(f"planning_budget must be a whole number of at least 1, not {limit!r}")
         self.limit = limit
-        self.waiting: dict[Actor, None] = {}
+        self.queue: dict[Actor, bool] = {}
         self.reserved: dict[Actor, None] = {}
         self._spare = math.inf
 
     def begin_tick(self) -> None:
         if self.limit is not None:
-            self.reserved = dict.fromkeys(islice(self.waiting, self.limit))
+            self.reserved = dict.fromkeys(islice(compress(self.queue, self.queue.values()), self.limit))
             self._spare = self.limit - len(self.reserved)
 
     def admits(self, context: Actor) -> bool:
@@ -34,12 +35,17 @@ class Budget:
         if context in self.reserved:
             return True
         if self._spare < 1:
-            self.waiting[context] = None
+            self.queue[context] = True
             return False
         self._spare -= 1
         return True
 
+    def suspend(self, context: Actor) -> None:
+        """Pass a context over until it asks again. If this tick's turn is its own, it can still take that."""
+        if context in self.queue:
+            self.queue[context] = False
+
     def drop(self, context: Actor) -> None:
-        """Take a context out of the queue, since it has evaluated or been paused, or its session has closed."""
-        self.waiting.pop(context, None)
+        """Take a context out of the queue, since it has evaluated or been removed."""
+        self.queue.pop(context, None)
         self.reserved.pop(context, None)

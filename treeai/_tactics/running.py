@@ -134,6 +134,7 @@ class RunningPlan:
         if tactics.evaluating is not None:
             self.request_replan()
             return self._announce("deferred")
+        tactics.runtime.catch_up_timers(self.context)
         self.due = tactics.runtime.time + self.setup.plan.reevaluation_interval
         tactics.budget.drop(self.context)
         tactics.evaluating = self
@@ -191,9 +192,8 @@ class RunningPlan:
                 self.tactics.ledger.hold(moved)
 
     def postpone(self, seconds: float) -> None:
-        """Move the session's timers on by the length of a pause, in which it may have evaluated."""
-        now = self.tactics.runtime.time
-        self.due = min(self.due + seconds, now + self.setup.plan.reevaluation_interval)
+        """Move the session's timers on by the length of a pause."""
+        self.due += seconds
         for claim in tuple(self.claims.values()):
             self.tactics.ledger.hold(claim._replace(until=claim.until + seconds))
 

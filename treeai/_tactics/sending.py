@@ -10,6 +10,7 @@ from treeai._behavior.traits import Keyword
 from treeai._core.actor import Actor, actor_id
 from treeai._core.context import BaseContext, runtime_of
 from treeai._core.errors import Error
+from treeai._core.ordering import in_order
 from treeai._core.status import FAILURE, SUCCESS, Status
 from treeai._core.target import Target
 from treeai._core.warning_codes import Code
@@ -41,7 +42,7 @@ class _Recipients(ValueType):
 
     def convert(self, value: Any, ctx: BaseContext) -> Any:
         if isinstance(value, list | tuple | set | frozenset):
-            return [self.convert(one, ctx) for one in value]
+            return [self.convert(one, ctx) for one in in_order(value)]
         actor = value.actor if isinstance(value, Target) and value.actor else value
         if isinstance(actor, bool) or not isinstance(actor, Actor | str | int | None):
             raise self.refuse(value)
@@ -103,8 +104,8 @@ def _named(to: Any, ctx: BaseContext) -> Iterable[Actor | str | None]:
 
 def _gather(use: Use, ctx: BaseContext) -> list[Actor]:
     source = OpenSource(use)
-    source.validate(ctx)
     if source.ticks:
+        source.validate(ctx)
         source.ready(ctx).tick(ctx)
     items = source.gather(ctx)
     if items is None:

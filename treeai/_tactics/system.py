@@ -171,7 +171,7 @@ class TacticalSystem(System):
         del self.sessions[running.context]
         self._from_python.pop(running, None)
         self.pool_sizes.pop(running.context, None)
-        self.budget.drop(running.context)
+        self.budget.suspend(running.context)
 
     def tick(self) -> None:
         """Tick the sessions that were opened from Python, and evaluate any whose turn came while its brain slept."""
@@ -180,10 +180,11 @@ class TacticalSystem(System):
             if not (is_new or running.closed or running.context in self.runtime.paused):
                 running.tick()
         for context in tuple(self.budget.reserved):
-            if context in self.budget.reserved:
+            is_open = context in self.sessions and context not in self.runtime.paused
+            if is_open and context in self.budget.reserved:
                 self.sessions[context].evaluate()
 
-    def resume(self, actor: Actor, seconds: float) -> None:
+    def postpone(self, actor: Actor, seconds: float) -> None:
         if running := self.sessions.get(actor):
             running.postpone(seconds)
 
@@ -191,6 +192,7 @@ class TacticalSystem(System):
         if actor in self.sessions:
             self.sessions[actor].close()
         self.ledger.release(actor)
+        self.budget.drop(actor)
 
     def assets_in_use(self) -> list[Asset]:
         used = (self.policy, *(running.setup.plan for running in self.sessions.values()))
@@ -204,7 +206,7 @@ class TacticalSystem(System):
         return {
             "policy": self.policy_name,
             "planning_budget": self.budget.limit,
-            "deferred": [encode.actor(context) for context in self.budget.waiting],
+            "deferred": [[encode.actor(context), asks] for context, asks in self.budget.queue.items()],
             "sessions": [{**one.save(encode), "opened_with": opened_with(one)} for one in self.sessions.values()],
         }
 
@@ -224,8 +226,9 @@ class TacticalSystem(System):
             else:
                 for order in map(decode.order, (*data["orders"], *data["assignments"])):
                     decode.later(partial(self.orders.end, order, INTERRUPTED, "its session closed"))
-        waiting = map(decode.actor, decode.world["deferred"])
-        self.budget.waiting = dict.fromkeys(context for context in waiting if context in self.sessions)
+        self.budget.queue = {decode.actor(number): asks for number, asks in decode.world["deferred"]}
+        for context in self.budget.queue.keys() - self.sessions.keys():
+            self.budget.suspend(context)
 
     def _reopen(self, context: Actor, given: Data | None, decode: Decoder) -> RunningPlan | None:
         """A saved session, unless the game's code has changed so that it cannot be opened."""

@@ -39,6 +39,15 @@ def label(actor: Actor, groups: Mapping[str, Any], tags: Tags) -> None:
         bound.refresh(actor)
 
 
+def warn_of_unused_labels(actor: Actor, runtime: Runtime) -> None:
+    """Warn if a body has a team or a squad that treeai cannot read, and the actor has been given no other."""
+    bound = [one.name for one in bound_labels(actor)]
+    for name in (name for name in ("team", "squad") if name not in bound and getattr(actor, name) is None):
+        if (value := getattr(actor.body, name, None)) is not None:
+            problem = f"'{actor}' has no {name}, since its body's is a {type(value).__name__} and no name"
+            runtime.warn(Code.INVALID_BODY, f"{problem}. Say how to read one with treeai.Binding({name}=...)", actor)
+
+
 def place(actor: Actor, position: Iterable[float], runtime: Runtime) -> None:
     """Put an actor at a position. Warns if its body seems to keep its place under another name."""
     body = actor.body

@@ -7,6 +7,7 @@ from treeai._behavior.cooldowns import CooldownGroups
 from treeai._behavior.engines.engine import Engine, EngineName
 from treeai._behavior.run import Run, take_traces
 from treeai._behavior.trace import Ticked
+from treeai._brains.brain import RunningBrain
 from treeai._brains.system import Brains
 from treeai._core.actor import Actor
 from treeai._core.runtime import Runtime
@@ -54,6 +55,7 @@ class Systems:
         )
         self._acting = (groups, self.lanes, self.brains, self.tactics, self.orders)
         self._forgetting = (self.brains, self.tactics, self.orders, self.lanes, groups, runtime)
+        runtime.postponers = self._acting
         self._removing: set[Actor] = set()
         runtime.probe.on_detail = self._follow_probe
 
@@ -82,6 +84,8 @@ class Systems:
                     system.tick()
             finally:
                 runtime.space.end_tick()
+            if runtime.lingering:
+                runtime.close_lingering()
             if runtime.probe.listeners:
                 brains, brain_notes = take_traces(self.brains.ticked)
                 orders, order_notes = take_traces(self.orders.ticked)
@@ -100,19 +104,22 @@ class Systems:
             finally:
                 self._removing.discard(actor)
             self.runtime.probe.emit(Removed(actor))
+            if isinstance(actor.brain, RunningBrain):
+                self.runtime.after_call(actor.brain.let_go)  # once the game has heard of the removal
 
     def pause(self, actor: Actor) -> None:
         if not actor.removed:
             self.runtime.paused.setdefault(actor, self.runtime.time)
-            self.tactics.budget.drop(actor)
+            self.tactics.budget.suspend(actor)
 
     def resume(self, actor: Actor) -> None:
         runtime = self.runtime
         if actor in runtime.paused:
-            seconds = runtime.time - runtime.paused.pop(actor)
+            runtime.catch_up_timers(actor)
+            del runtime.paused[actor]
             with runtime.deferred_errors():
                 for system in self._acting:
-                    system.resume(actor, seconds)
+                    system.resume(actor)
 
     def close(self) -> None:
         runtime = self.runtime

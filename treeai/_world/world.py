@@ -19,6 +19,7 @@ from treeai._core.errors import Diagnostic, Error, Location
 from treeai._core.geometry import ORIGIN, Position, position_of
 from treeai._core.ground import Ground, Up
 from treeai._core.order import Order
+from treeai._core.ordering import in_order
 from treeai._core.patch import Losses
 from treeai._core.probe import Probe
 from treeai._core.runtime import Runtime
@@ -29,7 +30,7 @@ from treeai._lanes.definitions import DEFAULT_BOUNDS, Corners, LaneSettings, bou
 from treeai._schema.hints import record_of
 from treeai._tactics.session import Tactics
 from treeai._world.game import Game, GameT
-from treeai._world.spawning import check_keys, free_id, initialize, label, place
+from treeai._world.spawning import check_keys, free_id, initialize, label, place, warn_of_unused_labels
 from treeai._world.subscriptions import subscribe
 from treeai._world.systems import Systems
 from treeai._world.tasks import Context
@@ -194,7 +195,9 @@ class World(Generic[GameT]):
             raise ValueError(f"that body is the actor '{owner}' already")
         actor = runtime.roster.new_actor(id, body, orders, binding)
         label(actor, {"team": team, "squad": squad, "side": side}, (unit_type.tag_set if unit_type else NO_TAGS) | tags)
-        actor.components = tuple(components)
+        if body is not None:
+            warn_of_unused_labels(actor, runtime)
+        actor.components = tuple(in_order(components))
         if position is not None and not (is_created and hasattr(actor, "position")):  # or the game has placed it
             place(actor, position, runtime)
         initialize(actor, unit_type.properties if unit_type else {}, properties or {})

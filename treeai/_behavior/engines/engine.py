@@ -137,7 +137,7 @@ class Engine(System):
         """A shared key that still holds its old default gets the new one. One that no tree declares now is a loss."""
         shared = self._runtime.shared
         trees = {tree.name: tree for tree in patch.assets.all("tree")}
-        declared = {key for asset in patch.assets.by_name.values() for key in asset.written.entries("shared")}
+        declared = patch.assets.shared_keys
         for name, keys in tuple(self._declared.items()):
             old = self._defaults.pop(name, {})
             new = constants_of(trees[name].shared, self._runtime.global_context) if name in trees else {}

@@ -89,7 +89,7 @@ class _Encoder:
             case dict():
                 return {"mapping": self._items(value.items(), len(value), depth + 1)}
             case set() | frozenset():
-                return sorted(self._items(value, len(value), depth), key=str)
+                return self._items(sorted(value, key=text_of), len(value), depth)
             case list() | tuple() | deque() | Tags():
                 return self._items(value, len(value), depth)
         return {"text": text_of(value)}

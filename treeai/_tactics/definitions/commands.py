@@ -76,6 +76,8 @@ def in_words(value: Any) -> str:
     """A value as an explanation shows it."""
     if value is None or isinstance(value, bool):
         return {None: "null", True: "true", False: "false"}[value]
+    if isinstance(value, set | frozenset):
+        return "{" + ", ".join(sorted(map(in_words, value))) + "}"
     return f"{value:.6g}" if isinstance(value, float) else repr(value) if isinstance(value, str) else str(value)
 
 

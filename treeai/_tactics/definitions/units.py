@@ -106,13 +106,6 @@ class UnitType(Asset, Checked):
                         command.at,
                         f"'{self.name}' maps '{command}', but does not list it under 'commands'",
                     )
-        reader.later.append(lambda: self._warn_of_dead_mappings(reader))
-
-    def _warn_of_dead_mappings(self, reader: Reader) -> None:
-        for mapping in (mapping for mappings in self.intents.values() for mapping in mappings):
-            if mapping.source_tag and mapping.command.asset and not mapping.command.asset.takes_target:
-                message = f"'{mapping.command}' takes no target, so it is never given under a source tag"
-                reader.warn(Code.DEAD_MAPPING, mapping.written.where("source_tag"), message)
 
     @cached_property
     def tag_set(self) -> Tags:

@@ -11,7 +11,6 @@ from treeai._core.order import Order
 from treeai._core.status import Status
 from treeai._core.system import Data, Decoder, Encoder
 from treeai._schema.table import AssetTable
-from treeai._tactics.orders.unit import UnitOrders
 
 if TYPE_CHECKING:
     from treeai._tactics.orders.system import Orders
@@ -41,12 +40,14 @@ class OrderSaves:
     def __init__(self, orders: Orders) -> None:
         self._orders = orders
 
-    def save_unit(self, unit: UnitOrders, encode: Encoder) -> Data:
+    def save_unit(self, actor: Actor, encode: Encoder) -> Data:
+        unit = self._orders.units[actor]
         return {
             "order": None if unit.current is None else encode.order(unit.current),
             "started": unit.run is not None,
             "awaited": unit.is_awaited,
             "yielding": unit.is_yielding,
+            "recheck": self._orders.rechecks.get(actor),
             "queue": [encode.order(order) for order in unit.queue],
             "runs": {name: save_run(run, encode) for name, run in unit.runs.items()},
         }
@@ -57,6 +58,8 @@ class OrderSaves:
         unit.queue = list(map(decode.order, data["queue"]))
         if data["order"] is not None:
             orders.install(decode.order(data["order"]))
+        if data["recheck"] is not None:
+            orders.rechecks[actor] = data["recheck"]
         unit.is_awaited = data["awaited"]
         unit.is_yielding = data["yielding"]
         for name, saved in data["runs"].items():

@@ -14,17 +14,20 @@ from treeai._core.actor import Actor, attach_commands, is_id
 from treeai._core.errors import OrderError, describe
 from treeai._core.order import Order
 from treeai._core.patch import Losses, Patch
-from treeai._core.runtime import Runtime
+from treeai._core.runtime import EPSILON, Runtime
 from treeai._core.status import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Status
 from treeai._core.system import Data, Decoder, Encoder, Reload, System
 from treeai._core.target import Target, as_target
 from treeai._core.trace import OrderEnded, OrderStarted
+from treeai._core.warning_codes import Code
 from treeai._schema.table import AssetTable
 from treeai._tactics.definitions.commands import CommandDefinition, bound, with_values
 from treeai._tactics.definitions.units import UnitType
 from treeai._tactics.orders.reloading import OrdersReload
 from treeai._tactics.orders.saving import OrderSaves
 from treeai._tactics.orders.unit import FormerUnit, UnitOrders, command_of, why_firm
+
+_RECHECK_EVERY = 0.5  # seconds
 
 
 class Orders(System):
@@ -36,6 +39,7 @@ class Orders(System):
         on_release: Told of an awaited order that has ended, or has left its uninterruptible node.
         catch_up: Has the session of an awaited order evaluate, before the order goes on. False if it cannot yet.
         on_finish: Told of a session's order that has succeeded or failed.
+        rechecks: For each unit whose order is direct and has a target, when `valid_target` is next asked.
         ticked: The runs of the last tick, while a listener wants their visits.
     """
 
@@ -53,6 +57,8 @@ class Orders(System):
         self._working: list[UnitOrders] = []
         self._serials: list[int] = []
         self._aimed_at: dict[Actor, dict[Order, None]] = {}
+        self.rechecks: dict[Actor, float] = {}
+        self._next_recheck = 0.0
         self._former_units: dict[str, FormerUnit] = {}
 
     def prepare(self, unit_type: UnitType) -> UnitOrders:
@@ -162,6 +168,10 @@ class Orders(System):
         if unit.current is not None:
             self._retire(unit, unit.current, INTERRUPTED, "replaced")
         self.install(order)
+        if order.owner is None and order.target is not None:
+            self.runtime.catch_up_timers(order.unit)
+            self.rechecks[order.unit] = self.runtime.time + _RECHECK_EVERY
+            self._next_recheck = min(self._next_recheck, self.rechecks[order.unit])
         if self.runtime.probe.listeners:
             self.runtime.probe.emit(OrderStarted(order))
         self._interrupt(old_run)
@@ -171,12 +181,18 @@ class Orders(System):
         if run is not None and run.actor not in self.runtime.paused:
             run.interrupt()
 
-    def resume(self, actor: Actor, seconds: float) -> None:
+    def postpone(self, actor: Actor, seconds: float) -> None:
+        for run in self.units[actor].runs.values() if actor in self.units else ():
+            run.postpone(seconds)
+        if actor in self.rechecks:
+            self.rechecks[actor] += seconds
+
+    def resume(self, actor: Actor) -> None:
         unit = self.units.get(actor)
         for run in tuple(unit.runs.values()) if unit else ():
-            run.postpone(seconds)
             if unit and run is not unit.run:
                 run.interrupt()
+        self._next_recheck = 0.0
 
     def install(self, order: Order) -> None:
         """Make an order current, without telling anyone."""
@@ -209,16 +225,43 @@ class Orders(System):
             self.start_next(unit)
 
     def start_next(self, unit: UnitOrders) -> None:
-        """Start the first order in an idle unit's queue whose target is still there."""
+        """Start the first order in an idle unit's queue whose target is still there, and valid."""
         while unit.queue and unit.current is None:
             waiting = unit.queue.pop(0)
-            if waiting.target is not None and waiting.target.removed:
+            if waiting.target is not None and (waiting.target.removed or not self._has_valid_target(waiting)):
                 waiting.status = FAILURE
             else:
                 self.start(waiting)
 
+    def _has_valid_target(self, order: Order) -> bool:
+        rule = command_of(order).valid_target
+        try:
+            return rule is None or bool(
+                bound(rule, self.runtime.global_context)(order.unit, order.target, order.variant)
+            )
+        except Exception as error:
+            message = f"valid_target failed for '{order.unit}', so its order '{order}' fails: {describe(error)}"
+            self.runtime.warn(Code.ORDER_REFUSED, message, order.unit, rule.location if rule else None)
+            return False
+
+    def _recheck(self) -> None:
+        """End the direct orders whose targets are no longer valid. One that is in mid-swing is asked after it."""
+        now = self.runtime.time
+        paused = self.runtime.paused
+        for actor in self.runtime.roster.in_spawn_order(
+            one for one, due in self.rechecks.items() if now >= due - EPSILON
+        ):
+            order = actor.order
+            if order is None or actor in paused or actor not in self.rechecks or self.holds(actor):
+                continue
+            self.rechecks[actor] = now + _RECHECK_EVERY
+            if not self._has_valid_target(order):
+                self.end(order, FAILURE, "its target is no longer valid")
+        self._next_recheck = min((due for one, due in self.rechecks.items() if one not in paused), default=math.inf)
+
     def _retire(self, unit: UnitOrders, order: Order, outcome: Status, cause: str) -> None:
         unit.current = unit.run = None
+        self.rechecks.pop(order.unit, None)
         if unit.is_awaited:
             unit.is_awaited = unit.is_yielding = False
             self.on_release(order)
@@ -276,6 +319,8 @@ class Orders(System):
 
     def tick(self) -> None:
         self.ticked.clear()
+        if self.runtime.time >= self._next_recheck - EPSILON:
+            self._recheck()
         tick_runs(self._due(self._working.copy()), self.runtime)
 
     def _due(self, units: list[UnitOrders]) -> Iterator[Run]:
@@ -343,7 +388,7 @@ class Orders(System):
         return run if unit.run is run else None  # a default may have ended the order
 
     def save_actor(self, actor: Actor, encode: Encoder) -> Data:
-        return {"unit": self.saves.save_unit(self.units[actor], encode) if actor in self.units else None}
+        return {"unit": self.saves.save_unit(actor, encode) if actor in self.units else None}
 
     def restore(self, decode: Decoder) -> None:
         for unit_type in self.assets_in_use():

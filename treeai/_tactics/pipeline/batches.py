@@ -7,6 +7,7 @@ from typing import Any
 
 from treeai._core.actor import Actor
 from treeai._core.names import counted
+from treeai._core.ordering import in_order
 from treeai._core.target import Target
 from treeai._schema.catalog import Use
 from treeai._tactics.orders.ledger import Claim
@@ -19,7 +20,7 @@ from treeai._tactics.pipeline.report import BatchReport, Pick, Report
 from treeai._tactics.pipeline.terms import Terms
 from treeai._tactics.solvers.allocators import greedy
 from treeai._tactics.solvers.problem import AllocationProblem, CellFinder
-from treeai._tactics.solvers.table import Cell, Cells, ScoreTable
+from treeai._tactics.solvers.table import NO_TARGET, Cell, Cells, ScoreTable
 
 
 class BatchRun:
@@ -121,7 +122,7 @@ class BatchRun:
                 line = table.scores[row]
                 score = line[column] + bonus
                 if score == score and (target is order.target or target == order.target):
-                    command, variant = table.answers[row][None if target is None else target.source_tag]  # type: ignore[misc]
+                    command, variant = table.answers[row][NO_TARGET if target is None else target.source_tag]  # type: ignore[misc]
                     if command.name == order.command.name and variant == order.variant:
                         line[column] = score
                         current[row] = (*current[row], column) if row in current else (column,)
@@ -172,7 +173,7 @@ class BatchRun:
         assert use is not None
         try:
             picks = use.call(self.inputs.ctx, AllocationProblem(table.compacted()))
-            pairs = [] if isinstance(picks, Cells) else [(pick[0], pick[1]) for pick in picks]
+            pairs = [] if isinstance(picks, Cells) else [(pick[0], pick[1]) for pick in in_order(picks)]
         except Exception as error:
             consequence = f"the allocator {self.batch.allocator_name} failed, so it assigned nobody"
             self.inputs.faults.note(self.batch.written.where("allocator"), consequence, error)
@@ -203,7 +204,7 @@ class BatchRun:
             elif len(picks) == table.limit:
                 self.refuse(unit, target, f"the batch had reached its max_assignments of {self.terms.most}")
             else:
-                answer = table.answers[row][None if target is None else target.source_tag]
+                answer = table.answers[row][NO_TARGET if target is None else target.source_tag]
                 score = float(table.scores[row][column])
                 is_current = column in table.current.get(row, ())
                 fields = (unit, answer, target, number, score, id, commit_for, is_current)

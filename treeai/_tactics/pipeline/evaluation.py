@@ -15,6 +15,7 @@ from treeai._core.trace import TraceEvent
 from treeai._tactics.pipeline.capacity import TargetCapacity
 from treeai._tactics.pipeline.reasons import Idle, Stage, furthest, worded
 from treeai._tactics.pipeline.report import BatchReport, RecordKind, Report, SourceReport
+from treeai._tactics.solvers.table import NO_TARGET
 
 
 @dataclass(frozen=True)
@@ -170,7 +171,7 @@ def _batch(report: BatchReport, whole: Report, most: int | None) -> dict[str, An
         counts.append(len(line))
         for score, column in line[:most]:
             target = report.targets[column]
-            answer = report.answers[row][target.source_tag if target else None]
+            answer = report.answers[row][target.source_tag if target else NO_TARGET]
             command = answer and answer.command.name
             best.append({"unit": unit.id, "command": command, "target": target_data(target), "score": _number(-score)})
     return {

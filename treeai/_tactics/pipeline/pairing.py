@@ -17,7 +17,7 @@ from treeai._tactics.pipeline.loops import fill
 from treeai._tactics.pipeline.reasons import Stops, Why, because
 from treeai._tactics.pipeline.resolving import Resolution
 from treeai._tactics.pipeline.scoring import Rejection, Scorer
-from treeai._tactics.solvers.table import Answer
+from treeai._tactics.solvers.table import NO_TARGET, Answer
 
 VECTOR_FROM = 1000  # pairs: below this, NumPy's set-up costs more than it saves
 _MOST_REMEMBERED = 256  # sets of source tags, for one unit type
@@ -32,6 +32,7 @@ class _Placement(NamedTuple):
     answers: Mapping[str | None, Answer | None]
     blocks: list[_Block]
     is_answered: bool
+    is_ready: bool  # for every command that it was asked about
 
 
 class Pairing:
@@ -108,15 +109,9 @@ class Pairing:
 
     def _remember(self, placement: _Placement, unit_type: UnitType, key: object) -> bool:
         """Keep a placement for the whole type, if nothing about the unit itself was asked or held against it."""
-        is_typical = self._resolution.is_fixed_for(unit_type) and all(
-            (answer.command.can_obey is None or answer.command.obeys_by_target)
-            and (
-                (answer, tag) in placement.blocks
-                or (tag not in self._columns if answer.command.takes_target else (answer, None) in placement.blocks)
-            )
-            for tag, answer in placement.answers.items()
-            if answer is not None
-        )
+        commands = (answer.command for answer in placement.answers.values() if answer is not None)
+        asks_the_unit = any(command.can_obey is not None and not command.obeys_by_target for command in commands)
+        is_typical = placement.is_ready and not asks_the_unit and self._resolution.is_fixed_for(unit_type)
         if is_typical and len(unit_type.fixed_answers) < _MOST_REMEMBERED:
             unit_type.fixed_answers[key] = placement
         return is_typical
@@ -126,19 +121,23 @@ class Pairing:
         answers = {tag: resolve(unit, tag) for tag in self._columns}
         if None not in answers:
             answers[None] = resolve(unit, None)
-        blocks = []
+        blocks: list[_Block] = []
+        targetless = []
         ready = {}
         for tag, answer in answers.items():
             if answer is None or (answer.command.takes_target and tag not in self._columns):
                 continue
             if answer not in ready:
                 ready[answer] = self._is_ready(unit, answer)
-            if ready[answer] and (answer.command.takes_target or tag is None):
+            if ready[answer] and answer.command.takes_target:
                 blocks.append((answer, tag))
-            elif ready[answer] and answers[None] != answer:
-                reason = f"'{answer.command}' takes no target, so it must be mapped without a source tag"
-                self._stop(unit, reason, answer.command.written.where("target"))
-        return _Placement(answers, blocks, bool(ready))
+            elif ready[answer]:
+                targetless.append(answer)
+        # One that a source's tag has chosen is more specific than the one for any case.
+        answers[NO_TARGET] = min(targetless, key=lambda answer: answer == answers[None], default=None)
+        if chosen := answers[NO_TARGET]:
+            blocks.append((chosen, NO_TARGET))
+        return _Placement(answers, blocks, bool(ready), all(ready.values()))
 
     def _note_unanswered(self, unit: Actor, answers: Mapping[str | None, Answer | None]) -> None:
         if not self._columns and (answers[None] or self._resolution.may_need_a_target(unit)):

@@ -15,6 +15,8 @@ from treeai._tactics.definitions.commands import CommandDefinition
 
 Cell = tuple[int, int]  # a row and a column of the scores
 
+NO_TARGET = ""  # in place of a source tag, for the column that has no target
+
 
 class Cells(list[Cell]):
     """Picks by their places in the scores, which spares the built-in allocators a search for each."""
@@ -33,7 +35,7 @@ class ScoreTable:
 
     Attributes:
         scores: Lists or an array, with NaN where there is no candidate.
-        answers: For each row, the unit's answer for each source tag.
+        answers: For each row, the unit's answer for each source tag, and under `NO_TARGET`.
         current: By row, the columns of the pairing that the unit has already.
         physical: For each column, the number of its physical target. Columns with the same number share their room.
         room: For each physical target, how many more units it takes.
@@ -102,7 +104,7 @@ class ScoreTable:
 
     def answer(self, row: int, column: int) -> Answer:
         target = self.targets[column]
-        return self.answers[row][target.source_tag if target else None]  # type: ignore[return-value]
+        return self.answers[row][target.source_tag if target else NO_TARGET]  # type: ignore[return-value]
 
     def best_columns(self, rows: list[int]) -> list[int | None]:
         """Each row's highest-scoring column, or None if it has no candidate."""

@@ -32,7 +32,6 @@ class SquadMembers(BaseSource):
             raise ValueError(f"there is no squad to look up: give 'squad', or put '{ctx.actor}' in one")
 
     def gather(self, ctx: BaseContext) -> list[Actor]:
-        self.validate(ctx)
         roster = runtime_of(ctx).roster
         members = roster.members("squad", self.squad or ctx.actor.squad)
         units = runtime_of(ctx).get(Orders).units

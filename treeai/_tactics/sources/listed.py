@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from treeai._core.actor import actor_id, is_id
 from treeai._core.context import BaseContext, runtime_of
 from treeai._core.geometry import Position
+from treeai._core.ordering import in_order
 from treeai._core.target import Target
 from treeai._schema.catalog import Use
 from treeai._schema.fields import Checked
@@ -25,8 +26,13 @@ from treeai._yaml.items import Item
 def from_value(ctx: BaseContext, value: Any) -> list[Any]:
     """An actor, a location or a list of them, such as a blackboard key. Null gives nothing."""
     is_list = isinstance(value, Iterable) and not isinstance(value, str)
-    entries = list(value) if is_list else [value]
-    if is_list and entries and all(isinstance(entry, numbers.Real) for entry in entries):
+    entries = list(in_order(value)) if is_list else [value]
+    if (
+        is_list
+        and not isinstance(value, set | frozenset)
+        and entries
+        and all(isinstance(entry, numbers.Real) for entry in entries)
+    ):
         entries = [entries]
     by_id = runtime_of(ctx).roster.by_id
     found = (by_id.get(actor_id(entry)) if is_id(entry) else entry for entry in entries)

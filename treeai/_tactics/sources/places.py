@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from treeai._core.context import BaseContext, runtime_of
 from treeai._core.geometry import Position
@@ -13,11 +13,9 @@ from treeai._schema.catalog import Use
 from treeai._schema.hints import Omissible
 from treeai._schema.reader import Reader
 from treeai._schema.scalars import Extent, Number
-from treeai._tactics.definitions.capacity import slot_key
 from treeai._tactics.definitions.traits import SourceTraits, untagged
-from treeai._tactics.sources.source import PoolSizes
 
-_MOST_POINTS = 100_000
+MOST_POINTS = 100_000
 
 Offset = tuple[float, float]
 
@@ -57,9 +55,9 @@ class Points(Sequence[Position | Target]):
 def _reach(radius: float, spacing: float) -> int:
     """How many points a grid has on each side of its centre. Raises `ValueError` past the limit."""
     reach = math.floor(min(radius / spacing + 1e-9, 1e9))
-    if (points := (2 * reach + 1) ** 2) > _MOST_POINTS:
+    if (points := (2 * reach + 1) ** 2) > MOST_POINTS:
         count = f"{points:,}" if reach < 1e9 else "too many"
-        raise ValueError(f"that is {count} points, and the limit is {_MOST_POINTS:,}")
+        raise ValueError(f"that is {count} points, and the limit is {MOST_POINTS:,}")
     return reach
 
 
@@ -106,7 +104,7 @@ def grid(
 def ring(
     ctx: BaseContext,
     radius: Extent,
-    count: Annotated[int, Number(1, _MOST_POINTS, whole=True)] = 8,
+    count: Annotated[int, Number(1, MOST_POINTS, whole=True)] = 8,
     around: Omissible[Position] = None,
     follow: bool = False,
 ) -> Points:
@@ -120,58 +118,13 @@ def ring(
     """
 
     def offset(index: int) -> Offset:
-        return _turned(radius, 0.0, math.tau * index / count)
+        return turned(radius, 0.0, math.tau * index / count)
 
     return Points(ctx, around, count, offset, int if follow else None)
 
 
-def _turned(ahead: float, left: float, angle: float) -> Offset:
+def turned(ahead: float, left: float, angle: float) -> Offset:
     cos = math.cos(angle)
     sin = math.sin(angle)
     # Rounded, so that a point on an axis is not a hair off it and in the next grid cell.
     return round(ahead * cos - left * sin, 9), round(ahead * sin + left * cos, 9)
-
-
-@SourceTraits(gives_locations=True, source_tags=untagged)
-def formation(
-    ctx: BaseContext,
-    shape: Literal["line", "column", "wedge", "circle"] = "line",
-    spacing: Annotated[float, Number(0, 1e100, positive=True)] = 1.0,
-    around: Omissible[Position] = None,
-    facing: Target | None = None,
-    count: Omissible[Annotated[int, Number(0, _MOST_POINTS, whole=True)]] = None,
-) -> Points:
-    """The slots of a formation. Each takes one unit, whatever the policy, and stays the same target as it moves.
-
-    Args:
-        shape: `line` is abreast, `column` one behind another, `wedge` has its tip first, and `circle` is all round.
-        spacing: The distance between neighbours.
-        around: The middle of a line or a circle, or the front of a column or a wedge. By default, the context.
-        facing: An actor or a position to look toward. By default, it looks along the x axis.
-        count: How many slots. By default, one for each unit in the pool.
-    """
-    runtime = runtime_of(ctx)
-    size = runtime.get(PoolSizes).get(ctx.actor, 0) if count is None else count
-    centre = around or ctx.actor.position
-    x, y, *_ = runtime.ground.from_above(facing.position - centre) if facing else (1.0, 0.0)
-    heading = math.atan2(y, x) if x or y else 0.0
-
-    def offset(index: int) -> Offset:
-        ahead, left = _slot(shape, index, size)
-        return _turned(ahead * spacing, left * spacing, heading)
-
-    return Points(ctx, centre, size, offset, slot_key)
-
-
-def _slot(shape: str, index: int, size: int) -> Offset:
-    """How many spacings a slot is ahead of the formation's origin, and to the left of it."""
-    if shape == "line":
-        return 0.0, (size - 1) / 2 - index
-    if shape == "column":
-        return -index, 0.0
-    if shape == "wedge":
-        rank = (index + 1) // 2
-        return -rank, rank if index % 2 else -rank
-    radius = 0.5 / math.sin(math.pi / size) if size > 1 else 0.0
-    angle = math.tau * index / size
-    return radius * math.cos(angle), radius * math.sin(angle)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from treeai._core.actor import Actor
 from treeai._core.context import BaseContext
 from treeai._core.errors import SaveError
+from treeai._core.ordering import in_order
 from treeai._core.system import Data, Decoder, Encoder
 from treeai._core.target import Target
 from treeai._core.task import Parameterized
@@ -28,7 +29,7 @@ class BaseSource(Parameterized):
     """The base of `treeai.Source` and of the built-in sources that are classes."""
 
     def validate(self, ctx: Any) -> None:
-        """Raise `ValueError` for a fault that is certain, and the session will not start."""
+        """Raise `ValueError` if it cannot work. The session will not start; or if it has, this source gives nothing."""
 
     def tick(self, ctx: Any) -> None:
         """Called in every tick of the session, before any evaluation: for work that is spread over ticks."""
@@ -80,8 +81,11 @@ class OpenSource:
         source.validate(ctx)
 
     def gather(self, ctx: BaseContext) -> Iterable[Any] | None:
-        items: Iterable[Any] | None = self.ready(ctx).gather(ctx) if self._is_class else self.use.call(ctx, ctx)
-        return items
+        if self._is_class:
+            source = self.ready(ctx)
+            source.validate(ctx)
+        items: Iterable[Any] | None = source.gather(ctx) if self._is_class else self.use.call(ctx, ctx)
+        return in_order(items)
 
     def adopt(self, use: Use) -> None:
         """Go on as the same source of an asset that a reload has read again."""

@@ -20,7 +20,7 @@ def _add_settings_and_unit_types(world: Data, today: Library, losses: Losses) ->
         index_bodies=False, up="z", planning_budget=None, deferred=[], declared={}, paused=[], shared_defaults={}
     )
     for actor in world["actors"]:
-        actor.update(is_placed=True, tick_interval=None, type=actor["unit"]["type"] if actor.get("unit") else None)
+        actor.update(is_placed=True, type=actor["unit"]["type"] if actor.get("unit") else None)
         if actor.get("unit"):
             actor["unit"].update(awaited=False, yielding=False)
     for order in world["orders"]:
@@ -30,6 +30,11 @@ def _add_settings_and_unit_types(world: Data, today: Library, losses: Losses) ->
         teams = (world["actors"][world["orders"][order]["unit"]]["team"] for order in session["assignments"])
         session["claims"] = [[{"float": "inf"}, ["", "", 0], never, team] for team in teams]
         session.update(pool_size=0, keyed=[[] for _ in session["sources"]])
+
+
+def _add_assets_and_timers(world: Data, today: Library, losses: Losses) -> None:
+    _add_assets(world, today, losses)
+    _add_timers(world)
 
 
 def _add_assets(world: Data, today: Library, losses: Losses) -> None:
@@ -48,7 +53,25 @@ def _add_assets(world: Data, today: Library, losses: Losses) -> None:
             source.setdefault("made_with", {})
 
 
-MIGRATIONS: tuple[Callable[[Data, Library, Losses], None], ...] = (_add_settings_and_unit_types, _add_assets)
+def _add_timers(world: Data) -> None:
+    for actor in world["actors"]:
+        interval = actor.get("tick_interval")
+        spare = interval and {"interval": interval, "offset": 0.0, "due": None, "last": world["clock"]["time"]}
+        actor["pace"] = actor["brain"]["pace"] if actor.get("brain") else spare
+    world["deferred"] = [[context, True] for context in world["deferred"]]
+    for unit in filter(None, (actor.get("unit") for actor in world["actors"])):
+        order = world["orders"][unit["order"]] if unit["order"] is not None else None
+        is_checked = order and order["owner"] is None and order["target"] is not None
+        unit["recheck"] = world["clock"]["time"] if is_checked else None
+    for _, runner in runners_in(world):
+        for name, node in runner["nodes"].items():
+            if "events" in node:
+                node["is_lingering"] = False
+            if name.endswith(".gates") and isinstance(computed := node["parameters"].get("cooldown"), float):
+                node["attributes"]["_drawn"] = computed
+
+
+MIGRATIONS: tuple[Callable[[Data, Library, Losses], None], ...] = (_add_settings_and_unit_types, _add_assets_and_timers)
 
 
 def migrate(world: Data, today: Library, losses: Losses) -> None:
