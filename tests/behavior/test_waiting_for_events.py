@@ -1,5 +1,7 @@
 import pytest
 
+from tests.tactics.kit import restored
+
 
 def test_it_hears_only_what_is_sent_after_it_entered(rig):
     rig.node("{sequence: [{wait_for: Noise}, X]}").send("Noise")
@@ -41,3 +43,43 @@ def test_send_reaches_each_recipient_that_exists(rig, to, result, hearers, warni
     assert rig.ticks(2) == f"= R | = {result}"
     assert [actor.id for actor in rig.world.actors if hasattr(actor, "heard")] == hearers
     assert len(rig.world.diagnostics) == warnings
+
+
+COUNT = "sequence: [{wait_for: Hit}, {set: {n: =n + 1}}]"
+
+
+@pytest.mark.parametrize("root", [f"{{repeat: forever, {COUNT}}}", f"{{{COUNT}}}"])
+def test_a_loop_on_it_hears_an_event_in_every_tick(rig, root):
+    rig.node(root).tick()
+    for _ in range(10):
+        rig.send("Hit").tick()
+    assert rig.blackboard["n"] == 10
+
+
+def test_a_loop_on_it_works_through_a_burst_also_after_a_save(rig):
+    rig.node(f"{{{COUNT}}}").tick()
+    rig.send("Hit").send("Hit").send("Hit").tick()
+    world = restored(rig.send("Hit").world)
+    for _ in range(9):
+        world.tick(1)
+    assert world.actor("npc").brain.blackboard["n"] == 4
+
+
+@pytest.mark.parametrize("held_by", ["pause", "tick_interval"])
+def test_a_loop_on_it_misses_nothing_while_its_brain_has_no_turn(rig, held_by):
+    world = rig.node(f"{{{COUNT}}}").world
+    npc = world.spawn(brain="main", tick_interval=4 if held_by == "tick_interval" else 0)
+    for tick in range(60):
+        if held_by == "pause":
+            (world.pause if tick % 4 else world.resume)(npc)
+        if 10 <= tick < 30 and tick % 4 == 2:
+            world.send(npc, "Hit")
+        world.tick(1)
+    assert npc.brain.blackboard["n"] == 5
+
+
+def test_it_does_not_hear_what_was_sent_while_its_tree_did_something_else(rig):
+    rig.node("{sequence: [{wait_for: Hit}, {set: {n: =n + 1}}, {wait: 3}]}").tick()
+    rig.send("Hit").ticks(2)
+    rig.send("Hit").ticks(9)
+    assert rig.blackboard["n"] == 1

@@ -120,3 +120,14 @@ def test_a_run_depends_on_its_seed_and_not_on_the_hash_seed_or_the_engine(write)
         return subprocess.check_output([sys.executable, "-c", PLAY, seed, engine], env=env)
 
     assert run("1", "compiled", "1") == run("1", "py_trees", "2") != run("2", "compiled", "1")
+
+
+def test_a_misspelled_key_written_from_python_is_warned_of_once(rig):
+    rig.node("{condition: alarm}", blackboard="{alarm: false}")
+    rig.tick(alarm=True, _mine=1)
+    assert not rig.world.diagnostics
+    rig.tick(alram=True)
+    rig.tick(alram=False)
+    (warning,) = rig.world.diagnostics
+    assert warning.code == "unknown-key"
+    assert "alram" in warning.message and "alarm" in warning.message

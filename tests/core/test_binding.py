@@ -282,3 +282,42 @@ def test_a_bound_team_follows_a_body_that_replaces_the_first(world):
     actor.body = sprite(0, Faction.BLUE)
     world.tick(1)
     assert actor.team == "BLUE"
+
+
+def test_a_body_s_own_labels_count_without_being_bound(load):
+    body = SimpleNamespace(position=(0, 0), team="red", squad="a", tags=["Role.Melee"])
+    world = treeai.World(load(ASSETS))
+    npc = world.spawn(body=body)
+    assert (npc.team, npc.squad, "Role" in npc.tags) == ("red", "a", True)
+    body.team = "blue"
+    world.tick(1)
+    assert npc.team == "blue"
+    npc.squad = "b"
+    assert body.squad == "b"
+
+
+@pytest.mark.parametrize(
+    ("binding", "body"),
+    [
+        (treeai.Binding(position=("x", "y")), SimpleNamespace(x=1, y=2)),
+        (None, SimpleNamespace(position=(1, 2))),
+        (None, SimpleNamespace(position=[1, 2])),
+    ],
+)
+def test_whole_coordinates_stay_integers(load, binding, body):
+    npc = treeai.World(load(ASSETS), binding=binding).spawn(body=body)
+    for place in ((4, 2), (4.5, 2.5)):
+        npc.position = place
+        assert repr(tuple(getattr(body, "position", None) or (body.x, body.y))) == repr(place)
+
+
+def test_set_does_not_replace_a_body_s_method(load, engine):
+    class Sprite:
+        def alive(self):
+            return True
+
+    world = treeai.World(load("behavior_tree: b\nroot: {set: {self.alive: false}}"), engine=engine, on_error="fail")
+    world.spawn(body=(body := Sprite()), brain="b")
+    world.tick(1)
+    assert body.alive()
+    assert "method" in world.diagnostics[0].message

@@ -188,3 +188,15 @@ def test_no_tick_imports_a_module(write, allocator):
     root = treeai.__path__[0].removesuffix("treeai")
     done = subprocess.run([sys.executable, "-c", WATCHING_IMPORTS, file], cwd=root, capture_output=True, text=True)
     assert done.stdout.splitlines() == ["3 []", "403 []"], done.stderr
+
+
+def test_a_squad_whose_session_keeps_reopening_is_not_starved(make):
+    plan = "{inline_plan: {batches: [{intent: Intent.Hold}]}, assignee_sources: [SquadMembers]}"
+    state = f"{{name: Fight, tasks: [{{RunTacticalAssignmentPlan: {plan}}}], transitions: [{{after: 1s, to: Fight}}]}}"
+    world = make(f"{{state_tree: captain, states: [{state}]}}", planning_budget=1)
+    units = {world.spawn(unit="soldier", brain="captain", squad=f"s{n}") for n in range(80)}
+    served = set()
+    world.subscribe(lambda started: served.add(started.order.unit), treeai.trace.OrderStarted)
+    for _ in range(120):
+        world.tick(1 / 60)
+    assert served == units
