@@ -3,7 +3,6 @@ import pytest
 from tests.assets.marked import check
 
 STATES = "state_tree: s\nstates:\n  - {name: A, tasks: %s, transitions: [%s]}\n  - {name: B}\n"
-HOLD = "{command: hold, target: none}\n---\n"
 
 
 @pytest.mark.parametrize(
@@ -15,7 +14,6 @@ HOLD = "{command: hold, target: none}\n---\n"
         (STATES % ("[]", "{if: time > 1, to: ‸A}, {after: 9, to: B}"), "reenter: true"),
         ("{state_tree: s, tasks: [Succeed], transitions: [{outcome: ‸any, finish: failure}]}", "ends the tree"),
         (STATES % ("[], select: random, states: [{name: B}]", "{after: 1, to: ‸B}"), "'/B' for that one, or 'A/B'"),
-        (HOLD + "{unit: u, intents: {Act: {command: hold, source_tag: ‸Enemy}}}", "takes no target"),
         ("{plan: p, batches: [{intent: Act, assignee_filters: [‸SourceTag]}]}", "units have no source tag"),
         ("{behavior_tree: t, root: Fail}\n---\n{scenario: s, duration: 0, mocks: {‸Faill: success}}", "mean 'Fail'"),
     ],

@@ -132,6 +132,7 @@ def test_a_world_reloads_records_and_saves_but_is_not_watched(load, treeai_cli):
 def test_a_folder_beside_a_zip_is_reloaded_and_can_be_watched(write):
     world = treeai.World(treeai.load(zipped(FILES) / "ai/b", "ai/c.yaml"))
     npc = world.spawn("npc", brain="c")
+    world.tick(1)
     with treeai.Watcher(world):
         write(tree("c", "{subtree: d}"), "ai/c.yaml")
         assert world.reload() == [npc]

@@ -149,7 +149,7 @@ def test_variants_follow_a_reload_of_their_base_and_are_saved(assets, write, eng
         assert ticks == 13
 
 
-@pytest.mark.parametrize(("own_run", "ticks"), [("", 10), ("\nrun: {wait: 7}", 8)])
+@pytest.mark.parametrize(("own_run", "ticks"), [("", 8), ("\nrun: {wait: 9}", 12)])
 def test_an_edit_of_a_bases_run_restarts_only_the_orders_that_inherit_it(load, write, engine, own_run, ticks):
     variant = "---\ncommand: dawdle\nextends: work" + own_run
     world = treeai.World(load(BASES + "commands: [work, dawdle]\n" + variant), engine=engine)

@@ -11,9 +11,10 @@ from tests.tactics.kit import restored
 RANDOM = '"=random(1, 5)"'
 STAMP = "{set: {stamps: '=stamps + [time]'}}"
 STAY = f"[{{sequence: [{STAMP}, KeepRunning]}}]"
+AGAIN = "to: A, reenter: true"
 TIMED = {
     "after": f"state_tree: t\nstates: [{{name: A, tasks: {STAY}, transitions: [{{after: {RANDOM}, to: A}}]}}]",
-    "delay": f"state_tree: t\nstates: [{{name: A, tasks: {STAY}, transitions: [{{delay: {RANDOM}, to: A}}]}}]",
+    "delay": f"state_tree: t\nstates: [{{name: A, tasks: {STAY}, transitions: [{{delay: {RANDOM}, {AGAIN}}}]}}]",
     "wait": f"behavior_tree: t\nroot: {{sequence: [{STAMP}, {{wait: {RANDOM}}}]}}",
     "timeout": f"behavior_tree: t\nroot: {{timeout: {RANDOM}, sequence: [{STAMP}, KeepRunning]}}",
     "cooldown": f"behavior_tree: t\nroot: {{cooldown: {RANDOM}, sequence: [{STAMP}]}}",
