@@ -5,8 +5,8 @@ The names below, `treeai.trace` and the plugin `treeai.sandbox` are the whole pu
 
 from treeai import trace
 from treeai._assets.assets import Assets
-from treeai._assets.loader import load, load_text
-from treeai._assets.project import load_project
+from treeai._assets.loader import load_text
+from treeai._assets.project import load, load_project
 from treeai._assets.registry import Registry
 from treeai._core.actor import Actor
 from treeai._core.binding import Binding

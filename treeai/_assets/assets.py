@@ -44,6 +44,8 @@ class Sources:
         edit: May change the parsed documents before they are read.
         texts: The names and texts of more files, which are in memory.
         folder: That of the project file that names them.
+        records: Where the record of these files' renames is kept, outside `paths`. It is read once it exists.
+        policies: The policies of the projects that `paths` are only a part of. The first that is loaded is the default.
     """
 
     paths: tuple[Traversable, ...]
@@ -54,6 +56,8 @@ class Sources:
     game: Item | None = None
     texts: tuple[tuple[str, str], ...] = ()
     folder: Path | None = None
+    records: tuple[Path, ...] = ()
+    policies: tuple[str, ...] = ()
 
     @property
     def disk_paths(self) -> list[Path]:
@@ -64,8 +68,9 @@ class Sources:
         return [file for _, file in self.resources() if isinstance(file, Path)]
 
     def resources(self) -> list[tuple[str, Traversable]]:
-        """The files in `paths` and `local`, in reading order, each after the name that diagnostics give it."""
-        found = [named for path in (*self.paths, *filter(None, [self.local])) for named in named_files(path)]
+        """All the files, in reading order, each after the name that diagnostics give it."""
+        places = (*self.paths, *filter(Path.is_file, self.records), *filter(None, [self.local]))
+        found = [named for place in places for named in named_files(place)]
         unique = {real(file) if isinstance(file, Path) else id(file): (name, file) for name, file in reversed(found)}
         return list(reversed(unique.values()))
 

@@ -2,37 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from importlib.resources.abc import Traversable
-from os import PathLike
 from pathlib import Path
 
 from treeai._assets.analysis import Analysis, analyze
 from treeai._assets.assets import Assets, Library, Sources
 from treeai._assets.registry import Registry
+from treeai._assets.renames import followed, history_in
 from treeai._core.errors import AssetError, Diagnostic, Location
 from treeai._core.names import some
+from treeai._core.runtime import logger
 from treeai._schema.catalog import Catalog
+from treeai._schema.references import Asset
 from treeai._yaml.diagnostics import with_source_lines
 from treeai._yaml.edits.writes import half_written
 from treeai._yaml.files import PROJECT_FILE, read_resource, read_text, real, shown
-from treeai._yaml.resources import traversable
-
-
-def load(*paths: str | PathLike[str] | Traversable, registry: Registry | None = None) -> Assets:
-    """Read and check the assets in some files and folders. Raises `AssetError`, with every problem that it found.
-
-    Each is a path or an `importlib.resources` traversable, such as a package's folder or a `zipfile.Path`.
-    """
-    return load_sources(Sources(tuple(map(traversable, paths)), registry or Registry()))
 
 
 def load_text(texts: Mapping[str, str], *, registry: Registry | None = None) -> Assets:
     """Check the assets in some YAML texts, each under the file name that diagnostics give it. Raises `AssetError`."""
     if not isinstance(texts, Mapping) or not all(isinstance(part, str) for entry in texts.items() for part in entry):
         raise TypeError('load_text takes a mapping from names to texts, both str, as in {"guard.yaml": text}')
-    return load_sources(Sources((), registry or Registry(), texts=tuple(texts.items())))
+    return load_for_game(Sources((), registry or Registry(), texts=tuple(texts.items())))
+
+
+def load_for_game(sources: Sources, known: Iterable[Diagnostic] = ()) -> Assets:
+    """`load_sources`, which also logs each warning that is not `known`. The tools show warnings in their own ways."""
+    assets = load_sources(sources)
+    seen = {(warning.code, warning.message) for warning in known}  # an edit may have moved their lines
+    for warning in assets.warnings:
+        if (warning.code, warning.message) not in seen:
+            logger.warning("%s", warning)
+    return assets
 
 
 def load_sources(sources: Sources) -> Assets:
@@ -50,11 +52,21 @@ def load_analyzed(sources: Sources) -> tuple[Assets, Analysis]:
         raise error from next(iter(linker.failures), None)
     uses = {entry.asset: entry.runs_with for entry in linker.entries if entry.asset}
     extensions = frozenset(extension for entry in linker.entries for extension in entry.reader.extensions)
-    policy = sources.policy.text if sources.policy else None
+    policy = sources.policy.text if sources.policy else _loaded_policy(sources, linker.shared)
     library = Library(
         linker.catalog, linker.shared | linker.local, uses, extensions, policy, sources, frozenset(analysis.ignored)
     )
-    return Assets(library, tuple(found)), analysis
+    # A record that was not asked for also names assets that were not loaded, which is no mistake.
+    records = [shown(record) for record in sources.records]
+    warnings = (warning for warning in found if not (warning.location and warning.location.file in records))
+    return Assets(library, tuple(warnings)), analysis
+
+
+def _loaded_policy(sources: Sources, assets: Mapping[tuple[str, str], Asset]) -> str | None:
+    """The policy of the project that the sources are a part of, if that part has it."""
+    keys = [("capacity_policy", name) for name in sources.policies]
+    keys += [followed((key,), history_in(assets.values()))[0] for key in keys]  # a reload may follow a rename
+    return next((name for family, name in keys if (family, name) in assets), None)
 
 
 def vocabulary_of(sources: Sources) -> tuple[Catalog, list[str]]:

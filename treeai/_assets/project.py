@@ -8,17 +8,20 @@ import sys
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.machinery import PathFinder
+from importlib.resources.abc import Traversable
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
 from treeai._assets.assets import Assets, Sources
-from treeai._assets.loader import load_sources
+from treeai._assets.loader import load_for_game
 from treeai._assets.registry import Registry
+from treeai._assets.renames import RECORD_FILE
 from treeai._assets.scenario import GAME
 from treeai._core.errors import AssetError, Diagnostic, Location, asset_error, describe
+from treeai._core.runtime import logger
 from treeai._expressions.scope import Scope
 from treeai._schema.catalog import Catalog
 from treeai._schema.fields import Checked
@@ -31,6 +34,7 @@ from treeai._yaml import parser
 from treeai._yaml.diagnostics import with_source_lines
 from treeai._yaml.files import PROJECT_FILE, absolute, read_text, real, shown
 from treeai._yaml.items import Item
+from treeai._yaml.resources import traversable
 
 
 class _UncheckedGame(ValueType):
@@ -70,12 +74,45 @@ class Project(Checked):
                 reader.error(entry.at, f"'{entry.text}' is a path. Name the module, with dots and without '.py'")
 
 
+def load(*paths: str | PathLike[str] | Traversable, registry: Registry | None = None) -> Assets:
+    """Read and check the assets in some files and folders. Raises `AssetError`, with every problem that it found.
+
+    Each is a path or an `importlib.resources` traversable, such as a package's folder or a `zipfile.Path`.
+    Files of a project bring its record of renames, and its policy if they hold that. Warnings are logged.
+    """
+    sources = Sources(tuple(map(traversable, paths)), registry or Registry())
+    surroundings = [_surroundings(path) for path in sources.disk_paths]
+    folders = [real(path) for path in sources.disk_paths]
+    records = (record for record, _ in surroundings if record and not _is_within(record, folders))
+    policies = (policy for _, policy in surroundings if policy)
+    return load_for_game(replace(sources, records=tuple(dict.fromkeys(records)), policies=tuple(policies)))
+
+
+def _surroundings(path: Path) -> tuple[Path | None, str | None]:
+    """Where the renames of a file or a folder are recorded, and its project's policy. It imports nothing."""
+    if file := find_project(path):
+        try:
+            project = _read_project(file, needs_folders=False)  # a game may ship only some of them
+        except AssetError as error:  # the game did not ask for this file
+            logger.warning("%s is loaded without its project's policy and renames: %s", shown(path), error)
+        else:
+            places = _places(project, file)
+            if _is_within(path, [real(place) for place in places]):
+                return next((place / RECORD_FILE for place in places if place.is_dir()), None), project.policy
+    return (absolute(path).with_name(RECORD_FILE) if path.is_file() else None), None
+
+
+def _is_within(path: Path, places: Sequence[Path]) -> bool:
+    """Whether a path is at or below one of some real paths, even by way of a link that leads out of it."""
+    return any(real(step) in places for step in (path, *absolute(path).parents, *real(path).parents))
+
+
 def load_project(path: str | PathLike[str] = ".", *, registry: Registry | None = None) -> Assets:
     """Load the project at or above `path`, after adding its plugins and the installed ones to the registry."""
     file = find_project(Path(path))
     if file is None:
         raise asset_error(f"there is no {PROJECT_FILE} here or in any folder above", Location(shown(Path(path))))
-    return load_sources(project_sources(file, registry=registry))
+    return load_for_game(project_sources(file, registry=registry))
 
 
 def find_project(path: Path) -> Path | None:
@@ -103,7 +140,7 @@ def project_sources(
     game = None
     if file is not None:
         project = _read_project(file)
-        paths[:0] = [file.parent / folder.replace("\\", "/") for folder in project.assets]
+        paths[:0] = _places(project, file)
         policy = project.written.get("policy") if project.policy else None
         game = None if project.game is None else project.written.get("game")
         for name, entry in zip(
@@ -117,7 +154,11 @@ def project_sources(
     return Sources(tuple(paths), registry, policy=policy, game=game, folder=file.parent if file else None)
 
 
-def _read_project(file: Path) -> Project:
+def _places(project: Project, file: Path) -> list[Path]:
+    return [file.parent / folder.replace("\\", "/") for folder in project.assets]
+
+
+def _read_project(file: Path, needs_folders: bool = True) -> Project:
     text = read_text(file)
     parsed = parser.parse(text, shown(file))
     document = parsed.documents[0] if parsed.documents else Item({}, Location(shown(file), 1, 1))
@@ -128,7 +169,7 @@ def _read_project(file: Path) -> Project:
         project: Project = reader.read(record_of(Project), document)
     for extra in parsed.documents[1:]:
         reader.error(extra.at, "a project file is one document. Put assets in files of their own")
-    if not reader.errors and (folders := document.get("assets")):
+    if needs_folders and not reader.errors and (folders := document.get("assets")):
         for entry in folders.value:
             if not (file.parent / entry.text.replace("\\", "/")).exists():
                 reader.error(entry.at, f"there is no folder '{entry.text}' beside this file")

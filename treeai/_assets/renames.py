@@ -23,6 +23,7 @@ from treeai._yaml.items import Item
 Address = tuple[tuple[str, str], ...]
 _OldName = Annotated[str | None, Name()]
 OWNERS = ("tree", "plan", "command", "unit", "capacity_policy", "scenario", "task", "shared")
+RECORD_FILE = "renames.yaml"
 _REPLACED = "_replaced"
 
 

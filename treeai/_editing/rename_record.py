@@ -7,7 +7,7 @@ from pathlib import Path
 
 from treeai._assets.analysis import Analysis
 from treeai._assets.assets import Sources
-from treeai._assets.renames import OWNERS, Rename, RenameEntry, Renames, entries_in
+from treeai._assets.renames import OWNERS, RECORD_FILE, Rename, RenameEntry, Renames, entries_in
 from treeai._core.names import normal
 from treeai._editing import rename as renaming
 from treeai._editing.addresses import addresses_of
@@ -26,7 +26,7 @@ entries:
 def record_file(sources: Sources) -> str | None:
     """The name of a file in which a first `renames` asset would be loaded. None if there is no folder of assets."""
     folder = next(filter(Path.is_dir, sources.disk_paths), None)
-    return shown(folder / "renames.yaml") if folder else None
+    return shown(folder / RECORD_FILE) if folder else None
 
 
 def recorded(analysis: Analysis, result: renaming.Rename, name: str, file: str | None) -> dict[str, str]:

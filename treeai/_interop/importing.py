@@ -8,7 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from treeai._assets.loader import load
+from treeai._assets.assets import Sources
+from treeai._assets.loader import load_sources
+from treeai._assets.registry import Registry
 from treeai._core.errors import AssetError
 from treeai._interop.conversion import convert, standard_nodes
 from treeai._interop.destination import PLACEHOLDER, Destination, origin
@@ -101,7 +103,7 @@ def _check(texts: dict[XmlTree | Signature, str]) -> None:
             path.write_bytes(text.encode())
             origins[shown(path)] = asset
         try:
-            load(*origins)
+            load_sources(Sources(tuple(map(Path, origins)), Registry()))
         except AssetError as error:
             errors = ((d, origins[d.location.file]) for d in error.diagnostics if d.severity == "error" and d.location)
             raise AssetError(

@@ -10,7 +10,7 @@ from random import Random
 from typing import Any, Generic, Literal, NoReturn, Self, TextIO
 
 from treeai._assets.assets import Assets, library_of
-from treeai._assets.loader import load_sources
+from treeai._assets.loader import load_for_game
 from treeai._behavior.engines.engine import EngineName
 from treeai._behavior.wrapped import SetupKeywords
 from treeai._core.actor import Actor, actor_id, check_property_name
@@ -274,7 +274,7 @@ class World(Generic[GameT]):
 
         self._runtime.check_idle("reloaded")
         with self._runtime.deferred_errors():
-            assets = assets or load_sources(library_of(self.assets).sources)
+            assets = assets or load_for_game(library_of(self.assets).sources, known=self.assets.warnings)
             patch = AssetPatch(self._systems, self.assets, assets, Losses(), restarts=not keep_state)
             switch = prepare_reload(self._systems, patch)
             self.assets = assets
