@@ -2,6 +2,7 @@ import csv
 import json
 import random
 import shlex
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -117,6 +118,28 @@ def test_a_file_from_anything_else_is_refused_and_kept(sweep, write, file, text,
     before, result = OUTPUT.read_bytes(), sweep(*arguments)
     assert (result.exit_code, OUTPUT.read_bytes()) == (2, before)
     assert "--overwrite" in result.stderr
+
+
+@pytest.mark.parametrize("seeds", [4, 8])
+def test_rows_from_before_an_edit_of_the_games_data_are_refused(sweep, write, seeds):
+    write("from pathlib import Path\nSIDES = int(Path('sides.txt').read_text())", "dice_rules.py")
+    write("6", "sides.txt")
+    sweep(seeds=4)
+    write("20", "sides.txt")
+    del sys.modules["dice_rules"]
+    before, result = OUTPUT.read_bytes(), sweep(seeds=seeds)
+    assert (result.exit_code, OUTPUT.read_bytes()) == (2, before)
+    assert "now gives another result" in result.stderr
+
+
+def test_rows_from_before_an_edit_of_code_in_another_folder_are_refused(sweep, write, monkeypatch):
+    write("from engine.dice import SIDES", "dice_rules.py")
+    write("SIDES = 6", "src/engine/dice.py")
+    monkeypatch.syspath_prepend("src")
+    sweep(seeds=2)
+    assert sweep(seeds=3).exit_code == 0
+    write("SIDES = 6\nRARE_LUCK = 1", "src/engine/dice.py")
+    assert "other settings, assets or plugins" in sweep().stderr
 
 
 def test_a_file_that_has_been_sorted_is_refused(sweep):

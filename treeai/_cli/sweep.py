@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
+from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, nullcontext
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import click
@@ -26,6 +28,7 @@ from treeai._scenarios.sweep.table import Table
 from treeai._scenarios.verdict import first_few
 
 _MOST_JOBS = 61 if sys.platform == "win32" else sys.maxsize  # Windows cannot wait on more processes
+_FEWEST_REPLAYED = 10  # of the rows that a file has already
 _warn = partial(echo, err=True)
 
 
@@ -72,13 +75,17 @@ def command(
     runs = design.runs(summary.seeds)
     total = seeds * len(design.settings)
     table = Table(output, design, summary.metrics) if output else None
+    samples: deque[Row] = deque(maxlen=max(_FEWEST_REPLAYED, len(design.settings)))
     for row in table.finished(runs) if table and not overwrite else ():
         summary.add(row)
-    if summary.rows:
-        _warn(f"{output} has {summary.rows} of the {total} runs already")
-    if summary.rows < total:
-        jobs = min(jobs or _cores(), total - summary.rows, _MOST_JOBS)
-        _collect(_rows(runner, runs, jobs, scheduler), design, summary, table, total)
+        samples.append(row)
+    jobs = min(jobs or _cores(), len(samples) + total - summary.rows, _MOST_JOBS)
+    with closing(_rows(runner, chain((row.run for row in samples), runs), jobs, scheduler)) as rows:
+        if table and samples:
+            table.confirm(samples, rows)
+            _warn(f"{output} has {summary.rows} of the {total} runs already")
+        if summary.rows < total:
+            _collect(rows, design, summary, table, total)
     for warning in first_few([*map(str, summary.warnings)]):
         _warn(warning)
     _show(summary, _arguments_for(scenario, workspace), chart, as_json)
@@ -103,9 +110,7 @@ def _rows(runner: Runner, runs: Iterable[Run], jobs: int, scheduler: str | None)
     return run_on_cluster(runner.design, runs, scheduler, _warn)
 
 
-def _collect(
-    rows: Generator[Row, None, None], design: Design, summary: Summary, table: Table | None, total: int
-) -> None:
+def _collect(rows: Iterable[Row], design: Design, summary: Summary, table: Table | None, total: int) -> None:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
@@ -125,7 +130,6 @@ def _collect(
         with (
             table.appending() if table else nullcontext() as append,
             progress if console.is_terminal else nullcontext(),
-            closing(rows),
         ):
             for row in accepted:
                 if append:

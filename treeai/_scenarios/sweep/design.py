@@ -64,6 +64,7 @@ class Design:
         code = sorted((name, hashlib.sha256(content).hexdigest()) for name, content in snapshot.code.items())
         inputs = [sorted(snapshot.texts.values()), snapshot.policy and snapshot.policy.text, snapshot.plugins, code]
         inputs += [snapshot.game.inline()] if snapshot.game else []
+        inputs += sorted(snapshot.other_code.items())
         whole = json.dumps([version("treeai"), inputs, self.scenario, self.fixed, self.varied])
         return f"f{hashlib.sha256(whole.encode()).hexdigest()[:11]}"
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
+import hashlib
 import importlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.resources.abc import Traversable
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -21,6 +23,8 @@ from treeai._yaml import parser
 from treeai._yaml.files import read_text, shown
 from treeai._yaml.items import Item
 
+_INSTALLED = ("site-packages", "dist-packages")
+
 
 class _InMemory(Sources):
     """Sources whose documents come from their `edit` alone."""
@@ -31,7 +35,11 @@ class _InMemory(Sources):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A project's asset `texts`, by their names in messages, and the game's own `code`, by path from `sys.path`."""
+    """A project's asset `texts`, by their names in messages, and the game's own `code`, by path from `sys.path`.
+
+    Attributes:
+        other_code: A digest of each module that is being worked on elsewhere, as in an editable install.
+    """
 
     texts: dict[str, str]
     local: str | None
@@ -39,6 +47,7 @@ class Snapshot:
     game: Item | None
     plugins: tuple[str, ...]
     code: dict[str, bytes]
+    other_code: dict[str, str]
 
     @classmethod
     def of(cls, sources: Sources) -> Snapshot:
@@ -47,7 +56,10 @@ class Snapshot:
         plugins = tuple(name for name in plugins_of(sources.registry) if name not in plugins_of(installed))
         texts = {shown(file): read_text(file) for file in sources.files()}
         code = {file.relative_to(root).as_posix(): file.read_bytes() for root, file in _code_of(plugins)}
-        return cls(texts, shown(sources.local) if sources.local else None, sources.policy, sources.game, plugins, code)
+        reached = {name: file for name, file in _modules_reached(plugins_of(sources.registry)) if name not in code}
+        other_code = {name: hashlib.sha256(file.read_bytes()).hexdigest() for name, file in reached.items()}
+        local = shown(sources.local) if sources.local else None
+        return cls(texts, local, sources.policy, sources.game, plugins, code, other_code)
 
     def load(self) -> Assets:
         registry = Registry()
@@ -99,13 +111,28 @@ def _code_of(plugins: tuple[str, ...]) -> Iterator[tuple[Path, Path]]:
     for top in (name.partition(".")[0] for name in plugins):
         module = sys.modules[top]
         place = Path(next(iter(getattr(module, "__path__", ())), None) or module.__file__ or "")
-        if top != "treeai" and place.parent.name not in ("site-packages", "dist-packages"):
+        if top != "treeai" and place.parent.name not in _INSTALLED:
             roots.setdefault(place.parent, []).append(top)
     for root, tops in roots.items():
         for top in tops:  # it grows
             for file in _files_of(root, top):
                 yield root, file
                 tops += sorted(_imports_in(file) - {*tops, "treeai"})
+
+
+def _modules_reached(plugins: Iterable[str]) -> Iterator[tuple[str, Path]]:
+    """The Python files that the plugins' imports lead to, wherever they are, except for installed ones."""
+    tops = list(dict.fromkeys(name.partition(":")[0].partition(".")[0] for name in plugins))
+    for top in tops:  # it grows
+        try:
+            spec = None if top == "treeai" or top in sys.stdlib_module_names else find_spec(top)
+        except ValueError:  # a module that was made in memory, such as __main__
+            continue
+        places = (spec.submodule_search_locations or filter(None, [spec.origin])) if spec else ()
+        for root in (Path(place).parent for place in places if Path(place).parent.name not in _INSTALLED):
+            for file in (file for file in _files_of(root, top) if file.suffix == ".py"):
+                yield file.relative_to(root).as_posix(), file
+                tops += sorted(_imports_in(file).difference(tops))
 
 
 def _files_of(root: Path, top: str) -> list[Path]:

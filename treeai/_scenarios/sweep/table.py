@@ -6,7 +6,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -52,6 +52,13 @@ class Table:
                 yield self._read(line, run, number)
                 self._kept += len(line)
 
+    def confirm(self, kept: Iterable[Row], replayed: Iterator[Row]) -> None:
+        """Refuse the file unless its rows come out the same again. The fingerprint cannot see a game's data files."""
+        for row in kept:
+            if next(replayed).metrics != row.metrics:
+                cause = "The game's data or a library has changed, or the game does not repeat its runs"
+                raise self._refusal(f"seed {row.run.seed} now gives another result", cause=f"{cause}. ")
+
     def _read(self, line: bytes, run: Run, number: int) -> Row:
         if not line.rstrip().endswith(self._design.fingerprint.encode()):
             raise self._refusal("this row is from other settings, assets or plugins", number)
@@ -65,8 +72,8 @@ class Table:
             pass
         raise self._refusal(f"this is not the row for seed {run.seed} as a sweep writes it", number)
 
-    def _refusal(self, why: str, line: int = 0) -> AssetError:
-        advice = "Give another file, or replace this one with --overwrite"
+    def _refusal(self, why: str, line: int = 0, cause: str = "") -> AssetError:
+        advice = f"{cause}Give another file, or replace this one with --overwrite"
         return asset_error(f"{why}, so the sweep cannot resume. {advice}", Location(shown(self._path), line))
 
     @contextmanager
