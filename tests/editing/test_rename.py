@@ -335,6 +335,11 @@ def test_a_text_that_may_be_an_actors_id_is_told():
     )
 
 
+@pytest.mark.parametrize(("id", "is_told"), [("bob", True), ("al", False)])
+def test_a_new_id_that_trees_will_not_find_in_a_save_is_told(id, is_told):
+    assert any("in a save" in notice for notice in renamed(ACTOR, f"actor:s/{id}", "x").notices) == is_told
+
+
 def test_python_that_has_the_name_is_told(registry):
     @registry.task
     def peek(ctx, key: str):

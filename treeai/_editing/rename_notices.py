@@ -10,6 +10,7 @@ from pathlib import Path
 from treeai._assets.analysis import Analysis
 from treeai._assets.checks import Entry
 from treeai._assets.code_words import texts_in
+from treeai._assets.scenario import Scenario
 from treeai._assets.symbols import Symbol
 from treeai._editing.addresses import described, noun, owner
 from treeai._editing.respelling import scalars_in
@@ -39,6 +40,9 @@ def notices(analysis: Analysis, symbols: list[Symbol], changed: list[Span]) -> l
     suspects = (item for entry in entries for item in _free_texts(entry, bool(computed) or first.kind == "actor"))
     left = (item for item in suspects if _has_name(item, first) and not _is_changed(item, analysis, changed))
     found += [f"{item.at}: this '{first.name}' is left as it is, since it may be plain text" for item in left]
+    saved = (entry for entry in entries if first.kind == "actor" and not isinstance(entry.asset, Scenario))
+    if any(_is_changed(item, analysis, changed) for entry in saved for item in entry.reader.document.scalars()):
+        found.append(f"an actor keeps the id '{first.name}' in a save, where these assets will no longer find it")
     presets = (one for entry in analysis.linker.entries for one in entry.reader.document.entries("presets").values())
     for item in (item for preset in presets for item in scalars_in(preset) if item is not preset.key):
         if re.search(rf"(?<!\w){re.escape(first.name)}(?!\w)", item.text) and not _is_changed(item, analysis, changed):
