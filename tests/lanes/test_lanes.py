@@ -146,3 +146,22 @@ def test_a_registered_strategy_gives_a_lane_and_a_wrong_one_is_an_error(make, re
     assert choice(world, strategy="tenths") == ((100, 35), 3)
     with pytest.raises(treeai.RunError, match="must give a lane's number or None, not 9"):
         choice(world, strategy="tenths", threshold=0.9)
+
+
+@pytest.mark.parametrize(
+    ("y", "options", "brain", "codes"),
+    [
+        (300, {}, "spawner", ["no-bounds"]),
+        (-300, {}, "reader", ["no-bounds"]),
+        (300, {}, None, []),
+        (85, {}, "spawner", []),
+        (300, {"bounds": [(0, 0), (50, 50)]}, "spawner", []),
+    ],
+)
+def test_a_game_that_uses_the_lanes_without_its_bounds_is_told_once(make, y, options, brain, codes):
+    world = make(**options)
+    world.spawn(brain=brain)
+    unit(world, "left", y)
+    world.tick(5)
+    world.tick(5)
+    assert [warning.code for warning in world.diagnostics] == codes

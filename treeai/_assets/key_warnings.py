@@ -28,6 +28,7 @@ def warn_of_keys(sound: list[Entry], entries: list[Entry]) -> None:
     read = {key for entry in tactical for key in entry.reader.scope.used if key.startswith("shared.")}
     if sound is entries:
         _warn_of_undeclared_shared_keys(tactical, entries)
+        _warn_of_conflicting_defaults(entries)
     for entry in sound:
         _warn_of_idle_keys(entry, read | lent.get(entry.asset, set()))
         _warn_of_false_text(entry, tested)
@@ -47,6 +48,17 @@ def _warn_of_undeclared_shared_keys(tactical: list[Entry], entries: list[Entry])
             guess = f"Did you mean '{match}'?" if (match := closest(key, declared)) else "Declare it under 'shared:'"
             message = f"no tree or scenario declares the shared key '{key}'. {guess}"
             entry.reader.warn(Code.UNDECLARED_SHARED_KEY, next(mentions, entry.reader.document).at, message)
+
+
+def _warn_of_conflicting_defaults(entries: list[Entry]) -> None:
+    """A caller's default wins over its subtree's. Between two brains, it is whichever is spawned first."""
+    called = {node.callee for entry in entries for node in entry.reader.nodes}
+    firsts: dict[str, Item] = {}
+    for entry in (entry for entry in entries if isinstance(entry.asset, Tree) and entry.asset not in called):
+        for key, item in entry.reader.document.entries("shared").items():
+            if item.value is not None and (first := firsts.setdefault(key, item)).plain() != item.plain():
+                message = f"the shared key '{key}' has another default at {first.at}. The first brain to spawn decides"
+                entry.reader.warn(Code.CONFLICTING_DEFAULT, item.at, f"{message}, so make them agree")
 
 
 def _keys_lent_to_subtrees(entries: list[Entry]) -> dict[Asset | None, set[str]]:

@@ -14,6 +14,7 @@ class Code(StrEnum):
     BAD_IGNORE = auto()
     PLAIN_TEXT = auto()
     UNUSED_KEY = auto()
+    CONFLICTING_DEFAULT = auto()
     UNDECLARED_SHARED_KEY = auto()
     NO_EFFECT = auto()
     DEAD_BRANCH = auto()
@@ -49,6 +50,7 @@ class Code(StrEnum):
     STATE_LOST = auto()
     TASK_NOT_SAVED = auto()
     DRAW_FAILED = auto()
+    NO_BOUNDS = auto()
     UNREPEATABLE_RUN = auto()
     SHADOWED_PROPERTY = auto()
 

@@ -22,9 +22,15 @@ from treeai._yaml.items import Item
 _STRATEGY = RegisteredName("spawn_strategy")
 
 
+def _lanes_in_use(ctx: BaseContext) -> Lanes:
+    system = runtime_of(ctx).get(LaneSystem)
+    system.warn_of_bounds()
+    return system.lanes
+
+
 def lane(ctx: BaseContext, index: float) -> Lane:
     """That lane, with `left_count`, `right_count`, `left_power`, `right_power`, `count_balance` and `power_balance`."""
-    lanes = runtime_of(ctx).get(LaneSystem).lanes
+    lanes = _lanes_in_use(ctx)
     if index not in range(len(lanes)):
         raise Error(f"there is no lane {index}: they are numbered from 0 to {len(lanes) - 1}")
     return lanes[int(index)]
@@ -48,7 +54,7 @@ def choose_spawn_location(
         threshold: A lane needs help if this side's share of it is at or below this.
         lane_into: Gets the location's lane.
     """
-    lanes = runtime_of(ctx).get(LaneSystem).lanes
+    lanes = _lanes_in_use(ctx)
     whose = side or ctx.actor.side or "right"
     chosen = _STRATEGY.convert(strategy, ctx) if isinstance(strategy, str) else strategy
     index = chosen.code(ctx, lanes, whose, threshold)

@@ -7,11 +7,14 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from treeai._core.actor import SIDES, Actor
-from treeai._core.errors import RunError
+from treeai._core.errors import Location, RunError
 from treeai._core.runtime import EPSILON, Runtime
 from treeai._core.system import Data, Decoder, Encoder, System
-from treeai._lanes.definitions import Bounds, Lane, LaneSettings, power_of
+from treeai._core.warning_codes import Code
+from treeai._lanes.definitions import DEFAULT_BOUNDS, Bounds, Lane, LaneSettings, bounds_on, power_of
 from treeai._lanes.lanes import Lanes
+
+_FAR = 0.75  # of the field's width, from its middle. A unit may stray a little from any field
 
 
 class LaneSystem(System):
@@ -37,6 +40,15 @@ class LaneSystem(System):
         # Reports and not running sums, so that a lane which has emptied is exactly even.
         self._reports: list[dict[Actor, tuple[str, float]]] = [{} for _ in range(settings.count)]
         self._summaries: dict[int, Lane] = {}
+        self._doubts_bounds = bounds == bounds_on(runtime.ground, DEFAULT_BOUNDS, Location(""))
+        self._stray: str | None = None  # a unit that has reported from far outside the default bounds
+
+    def warn_of_bounds(self) -> None:
+        """Tell a game, once, that its field is not the default one. Only a game that uses the lanes needs to know."""
+        if self._stray and self._doubts_bounds:
+            self._doubts_bounds = False
+            field = f"the lanes cover only {self.axis} from {self._low:g} to {self._high:g}, by default"
+            self._runtime.warn(Code.NO_BOUNDS, f"{field}, but {self._stray}. Give the world its bounds")
 
     def lane(self, index: int) -> Lane:
         if index not in self._summaries:
@@ -56,6 +68,10 @@ class LaneSystem(System):
         self._withdraw(actor)
         if actor.side is not None and not actor.removed and (power := power_of(actor)) is not None:
             self._file(actor, self.index_at(actor.position), actor.side, power)
+            if self._doubts_bounds and not self._stray:
+                along = getattr(actor.position, self.axis)
+                if abs(along - (self._low + self._high) / 2) > _FAR * (self._high - self._low):
+                    self._stray = f"'{actor}' is at {along:g}"
 
     def _file(self, actor: Actor, index: int, side: str, power: float) -> None:
         self._lane_of[actor] = index
