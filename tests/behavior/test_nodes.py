@@ -183,4 +183,4 @@ def test_weights_and_chances_give_their_odds(rig):
 def test_log_writes_to_the_logger(rig, caplog):
     with caplog.at_level(logging.INFO, "treeai"):
         rig.node("{log: =n + 41}").tick(n=1)
-    assert caplog.messages == ["npc: 42"]
+    assert [record.getMessage() for record in caplog.records if record.levelno == logging.INFO] == ["npc: 42"]
