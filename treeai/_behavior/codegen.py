@@ -265,9 +265,10 @@ class Writer:
         if resumes:
             self.write(f"{resume} = {self.constant(op)}.first(self)" if op.reactive else f"{resume} = {slot} or 0")
         with self.block("while True:"):
+            if not (can_run or op.reactive):  # only an edit can have left it running
+                self.write(f"if {slot} is not None: r = self.resume_chain({self.constant(op)}); break")
             for index, child in enumerate(op.children):
-                skips = resumes and index < len(op.children) - 1
-                with self.block(f"if {resume} <= {index}:" if skips else "if True:"):
+                with self.block(f"if {resume} <= {index}:" if resumes else "if True:"):
                     self._link(op, index, child)
             self.write(f"r = {_NAMES[op.goes_on]}", "break")
         if can_run and op.reactive:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -65,13 +66,16 @@ class Fate:
     loss: tuple[str, Location] | None = None
 
     def resumption(self, child: int) -> int | None:
-        """Where a chain goes on: at the child that was running, or at what now follows those before it."""
+        """Where a chain goes on: at the child that was running, or after those that are done, maybe past its end."""
+        assert isinstance(self.op, Chain)
         places = self.moves.places
         index = places.get(child)
         if index is None:
-            index = next((places[before] + 1 for before in reversed(range(child)) if before in places), 0)
-        children = self.op.children if self.op else ()
-        return index if index < len(children) and any(op.slot != NEVER_RUNS for op in children) else None
+            waiting = min((new for old, new in places.items() if old > child), default=math.inf)
+            index = max((new + 1 for old, new in places.items() if old < child and new < waiting), default=0)
+        children = self.op.children
+        can_run = index < len(children) and any(op.slot != NEVER_RUNS for op in children)
+        return index if can_run or not self.op.reactive else None
 
 
 class Edit:
@@ -79,14 +83,12 @@ class Edit:
 
     Attributes:
         fates: By each old op that holds state, parents first.
-        has_new_nodes: Whether the new tree has nodes that the old one had not.
     """
 
     def __init__(self, old: Program, new: Program, patch: Patch) -> None:
         self._patch = patch
         self._doubts: dict[Op, bool] = {}
         self.fates: dict[Chain | TaskOp, Fate] = {}
-        self.has_new_nodes = not set(map(patch.successor, old.root.node.walk())).issuperset(new.root.node.walk())
         for node, layers in old.layers.items():
             new_layers = new.layers.get(patch.successor(node), {})
             for depth, (key, op) in enumerate(layers.items()):
@@ -122,7 +124,7 @@ class Edit:
         if key in ("timeout", "") and "parameters" in changes:
             return "its parameters have changed"
         if fate.op is None:
-            return "its task has changed"
+            return "it is another kind of node now"
         if isinstance(op, Chain):
             return None
         if op.wraps and _holds_old_names(op, fate.op.node):
@@ -138,7 +140,7 @@ def _has_same_code(old: Any, new: Any) -> bool:
     if type(old) is not type(new):
         return False
     if isinstance(old, Chain):
-        return (old.goes_on, old.reactive) == (new.goes_on, new.reactive)
+        return bool(old.goes_on is new.goes_on)
     return bool(old.code is new.code)
 
 

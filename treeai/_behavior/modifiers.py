@@ -83,10 +83,22 @@ class Gate(BaseControl):
             child.runner.note(child.op.node.question("gate"), self._refusal(ctx))
         return FAILURE
 
-    @property
-    def has_counted(self) -> bool:
-        """Whether it has used up any of its `max_runs`."""
-        return self._runs > 0 and self.max_runs != math.inf
+    def in_force(self, now: float) -> list[str]:
+        """The modifiers that it has state for: runs that it has used up, and a cooldown that is not over."""
+        has_counted = self._runs > 0 and self.max_runs != math.inf
+        is_cooling = self._ended is not None and now - self._ended < self._length - EPSILON
+        return ["max_runs"] * has_counted + ["cooldown"] * is_cooling
+
+    def take_over(self, other: Gate, key: str) -> None:
+        """Go on from another's count or cooldown, after an edit has moved that modifier."""
+        if key == "max_runs":
+            self._runs = max(self._runs, other._runs)
+        else:
+            self._ended, self._drawn = other._ended, other._drawn
+
+    def share_cooldown(self, group: str, ctx: BaseContext) -> None:
+        """Give a group what is left of its cooldown."""
+        runtime_of(ctx).get(CooldownGroups).start(group, (self._ended or 0.0) + self._drawn - ctx.time, ctx)
 
     def _is_lucky(self, chance: float, ctx: BaseContext) -> bool:
         self._roll = ctx.random.random()

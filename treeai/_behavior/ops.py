@@ -120,7 +120,7 @@ class Program:
 
 @dataclass(eq=False)
 class Chain(Op):
-    """A sequence or a selector. Its slot is the index of its running child."""
+    """A sequence or a selector. Its slot is the index of its running child, or after an edit of what comes next."""
 
     goes_on: Status
     reactive: bool
@@ -130,7 +130,8 @@ class Chain(Op):
         index = runner.slots[self.slot]
         if index is not None:
             runner.slots[self.slot] = None
-            self.children[index].halt(runner)
+            for child in self.children[index : index + 1]:
+                child.halt(runner)
             if runner.run.trace is not None:
                 runner.exited(self.node, INTERRUPTED)
 
@@ -149,7 +150,7 @@ class Chain(Op):
         """Interrupt the child that was running, since the chain has finished or gone on to another."""
         index = runner.slots[self.slot]
         runner.slots[self.slot] = None
-        if runner.slots[self.children[index].slot] is not None:
+        if index < len(self.children) and runner.slots[self.children[index].slot] is not None:
             self.children[index].halt(runner)
 
 

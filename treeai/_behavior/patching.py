@@ -9,7 +9,7 @@ from typing import Any
 from treeai._behavior.blackboards import own_keys, renew_keys
 from treeai._behavior.control_ops import ComputedSubtreeOp, ControlOp, TreeCall
 from treeai._behavior.edits import Edit, Fate, Rearrangeable, edit_of
-from treeai._behavior.modifiers import Gate
+from treeai._behavior.limits import keep_limit, limits_at_stake
 from treeai._behavior.ops import Chain, Op, Program, TaskOp
 from treeai._behavior.run import Run
 from treeai._behavior.runner import Runner
@@ -93,14 +93,13 @@ def _transfer(runner: Runner, program: Program, patch: Patch, passed: Container[
     """Move a runner to a program. `passed` has the keys that its caller gives, or is None if all will be reset."""
     old = runner.program
     edit = edit_of(old, program, patch)
+    limits = list(limits_at_stake(runner, edit, patch)) if patch.is_stale(old.asset) else []
     slots: list[Any] = [None] * program.size
     if passed is not None:
         renew_keys(runner.ctx, old, program, passed, patch)
     for op, fate in edit.fates.items():
         if fate.op is not None:
             _move(runner, op, fate, slots, patch)
-        if edit.has_new_nodes and not (fate.op and isinstance(op, TreeCall)):
-            _note_lost_limits(runner, op, fate, program, patch)
     runner.rebuild(program, slots)
     for op, fate in edit.fates.items():
         if isinstance(op, TaskOp) and isinstance(fate.op, TaskOp) and fate.op.kept(runner) is not None:
@@ -110,15 +109,8 @@ def _transfer(runner: Runner, program: Program, patch: Patch, passed: Container[
                 task.children = runner.branches(fate.op)
             if isinstance(task, Rearrangeable):
                 task.rearrange(op.node, fate.moves, patch, runner.ctx)
-
-
-def _note_lost_limits(runner: Runner, op: Chain | TaskOp, fate: Fate, program: Program, patch: Patch) -> None:
-    """A node that seems to be gone may be one of the new ones, or in a new subtree. Its reward could be paid twice."""
-    if fate.op is None and isinstance(op, TaskOp) and not patch.stays(op.node):
-        gates = [op.kept(runner), *(task for inner in runner.callees(op) for task in inner.remembered())]
-        if any(isinstance(gate, Gate) and gate.has_counted for gate in gates):
-            message = f"a {op.node.name} is gone or cannot be recognized, so its count for 'max_runs' is dropped"
-            patch.losses.note(message, program.root.node.at, runner.ctx.actor)
+    for limit in limits:
+        keep_limit(limit, runner, edit, patch)
 
 
 def _move(runner: Runner, op: Chain | TaskOp, fate: Fate, slots: list[Any], patch: Patch) -> None:

@@ -62,6 +62,12 @@ class Patch(Protocol):
     def successor(self, old: Any) -> Any:
         """The new version of a definition, wherever it now is; or None."""
 
+    def counterpart(self, old: Any) -> Any:
+        """The successor of a node, or what it has become in another asset, as in a subtree; or None."""
+
+    def may_have_moved(self, modifier: str) -> bool:
+        """Whether the edits have put a modifier on some node, or have some node call a tree that it did not."""
+
     def needed(self, old: Any, user: Actor | None) -> Any:
         """The successor of an asset that is in use. Without one, this raises `AssetError`, or else notes the loss."""
 

@@ -88,10 +88,11 @@ def _entry(rename: Rename) -> str:
 def _taken_back(entries: Sequence[RenameEntry], rename: Rename) -> RenameEntry | None:
     """The entry that a rename undoes, unless a later one uses either of its names and so needs it."""
     undoing = rename
-    for entry in reversed(entries):
+    for count, entry in reversed(list(enumerate(entries))):
         earlier = entry.rename
         if earlier == undoing.inverse:
-            return entry
+            # If it took a name that another had given up, a save from then could not tell the two apart.
+            return None if any(first.rename.address == undoing.address for first in entries[:count]) else entry
         names = (undoing.address, undoing.inverse.address)
         if any(used[: len(name)] == name for name in names for used in (earlier.address, earlier.inverse.address)):
             return None

@@ -42,6 +42,8 @@ class Matching:
         self._news = list(new.walk())
         self.parents = {child: part for part in (*self._olds, *self._news) for child in part.children}
         self._contents = _content_numbers([*self._olds, *self._news])
+        self._unlabelled = _content_numbers([*self._olds, *self._news], with_labels=False)
+        self._kept_names = set(map(_identity, self._olds)).intersection(map(_identity, self._news))
         self._fresh: deque[tuple[Part, Part]] = deque()
         self._pair(old, new)
         self._descend()
@@ -54,6 +56,7 @@ class Matching:
             if part in self.new_of:
                 self._pair_alike(part, self.new_of[part])
         self._pair_leftovers()
+        self._doubt_renamed_states()
 
     def stays(self, old: Part) -> bool:
         """Whether a part and all above it have kept their parents and roles. A state or transition must be sure."""
@@ -98,6 +101,18 @@ class Matching:
             if len(olds) == len(news) == 1 and meanings(olds[0]).items() & meanings(news[0]).items():
                 self._pair_all([(olds[0], news[0])], is_guess=True)
 
+    def _doubt_renamed_states(self) -> None:
+        """A state with another name is the same one only if something still leads to it for the same reason."""
+        ways_in: dict[Part, set[Hashable]] = {}
+        for part in (*self._olds, *self._news):
+            if part.target:
+                reasons = frozenset((key, meant) for key, meant in meanings(part).items() if key != "to")
+                ways_in.setdefault(part.target, set()).add(reasons)
+        for old, new in self.new_of.items():
+            before, after = (ways_in.get(part, set()) for part in (old, new))
+            if old.kind == "state" and old.name != new.name and before != after and before.isdisjoint(after):
+                self.guessed.add(old)
+
     def _pair(self, old: Part, new: Part, is_guess: bool = False) -> None:
         if old not in self.new_of and new not in self.old_of:
             self.new_of[old] = new
@@ -126,16 +141,32 @@ class Matching:
             old, new = self._fresh.popleft()
             if not old.children:
                 continue
+            if self._differ_only_in_labels(old.children, new.children):
+                for before, after in zip(old.children, new.children, strict=True):
+                    self._pair(before, after)
+                continue
             # Among identical siblings, a pair is sure only if it is found from either end.
             counts = [Counter(map(self._contents.get, side.children)) for side in (old, new)]
             backward = set(same_runs(old.children[::-1], new.children[::-1], self._contents.get))
             for before, after in same_runs(old.children, new.children, self._contents.get):
                 has_twins = any(count[self._contents[before]] > 1 for count in counts)
                 self._pair(before, after, is_guess=has_twins and (before, after) not in backward)
-            for key in (self._contents.get, lambda part: part.name and _identity(part)):
+            for key in (self._contents.get, lambda part: part.name and _identity(part), self._newly_labelled):
                 for olds, news in self._groups(old.children, new.children, key):
                     for before, after in zip(olds, news, strict=False):
                         self._pair(before, after, is_guess=len(olds) + len(news) > 2)
+
+    def _differ_only_in_labels(self, olds: Sequence[Part], news: Sequence[Part]) -> bool:
+        """Whether some siblings are the same ones in the same order, apart from names and descriptions that are new."""
+        return len(olds) == len(news) and all(
+            self._unlabelled[old] == self._unlabelled[new]
+            and (old.name == new.name or (self._newly_labelled(old) and self._newly_labelled(new)))
+            for old, new in zip(olds, news, strict=True)
+        )
+
+    def _newly_labelled(self, part: Part) -> int:
+        """A part's contents without labels; or 0 if both versions have its name, which is better evidence."""
+        return 0 if part.name and _identity(part) in self._kept_names else self._unlabelled[part]
 
     def _pair_anywhere(self, key: Key) -> None:
         groups = self._groups(self._olds, self._news, key)
@@ -147,7 +178,16 @@ class Matching:
             heirs = Counter(self.parents[self.new_of[child]] for child in old.children if child in self.new_of)
             for new, count in heirs.most_common(1):
                 if 2 * count > len(old.children) and 2 * count >= len(new.children) and _sort(old) == _sort(new):
-                    self._pair_all([(old, new)])
+                    self._pair_all([(old, self._around(new, old))])
+
+    def _around(self, new: Part, old: Part) -> Part:
+        """`new`, unless it is only a wrapper that was put around the children of `old`, inside that."""
+        outer: Part | None = new
+        while outer and outer not in self.old_of:
+            if (outer.type, meanings(outer)) == (old.type, meanings(old)):
+                return outer
+            outer = self.parents.get(outer)
+        return new
 
     def _pair_alike(self, old: Part, new: Part) -> None:
         for olds, news in self._groups(old.children, new.children, _sort):
@@ -164,8 +204,9 @@ class Matching:
                 alone_share_a_child = any(holders[content] == 2 for content in self._below(a) & self._below(b))
                 self._pair_all([(a, b)], is_guess=rivals[a] + rivals[b] > 2 and not alone_share_a_child)
 
-    def _below(self, part: Part) -> set[int]:
-        return {self._contents[child] for child in part.children}
+    def _below(self, part: Part) -> set[Hashable]:
+        """The contents of a part's children, and where a transition leads."""
+        return {*map(self._contents.get, part.children), *([part.target.name] if part.target else ())}
 
     def _traits(self, part: Part) -> set[Hashable]:
         below = {trait for child in part.children for trait in (self._contents[child], (child.type, child.name))}
@@ -208,12 +249,16 @@ def _likeness(old: Part, new: Part, traits: dict[Part, set[Hashable]]) -> float:
     return 0 if is_renamed and shared < 0.5 and (traits[old] or traits[new]) else 1 + shared
 
 
-def _content_numbers(parts: list[Part]) -> dict[Part, int]:
-    """Equal numbers for parts that mean the same, down to their leaves. `parts` has parents first."""
+def _content_numbers(parts: list[Part], with_labels: bool = True) -> dict[Part, int]:
+    """Equal numbers for parts that mean the same, down to their leaves. `parts` has parents first.
+
+    The labels are descriptions, and the names of nodes.
+    """
     numbers: dict[Part, int] = {}
     known: dict[Hashable, int] = {}
     for part in reversed(parts):
         below = tuple((child.role, numbers[child]) for child in part.children)
-        content = (_sort(part), part.type, part.name, frozenset(meanings(part).items()), below)
-        numbers[part] = known.setdefault(content, len(known) + 1)
+        name = part.name if with_labels or _sort(part) != "node" else ""
+        meant = frozenset(item for item in meanings(part).items() if with_labels or item[0] != "description")
+        numbers[part] = known.setdefault((_sort(part), part.type, name, meant, below), len(known) + 1)
     return numbers

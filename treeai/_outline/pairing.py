@@ -105,6 +105,23 @@ class Pairing:
             return changed
         return {key.removesuffix(" (modifier)") if settings[key].is_modifier else "parameters" for key in changed}
 
+    @cached_property
+    def counterparts(self) -> dict[Any, Any]:
+        """`new_of`, and the nodes that have gone to another asset."""
+        return self._extracted() | self.new_of
+
+    @cached_property
+    def gains(self) -> set[str]:
+        """The modifiers that any node of an edited asset has gained, and "subtree" if any has a new call."""
+        old_of = {new: old for old, new in self.new_of.items()}
+        gains: set[str] = set()
+        for new in (node for asset in self.edited if asset in self.new_of for node in self.new_of[asset].nodes()):
+            old = old_of.get(new)
+            gains.update(new.modifiers.keys() - (old.modifiers if old else ()))
+            if new.kind == "subtree" and (old is None or "parameters" in self.changes(old)):
+                gains.add(new.kind)
+        return gains
+
     def old(self, id: str) -> str:
         """The common id for an old id. Common ids are equal for what is the same thing in both versions."""
         return self._common_ids[0].get(id, id)
@@ -115,10 +132,9 @@ class Pairing:
 
     @cached_property
     def _common_ids(self) -> tuple[dict[str, str], dict[str, str]]:
-        pairs = self._extracted() | self.new_of
         olds = {_id(one): _GONE + _id(one) for asset in self.alignment.twins for one in definitions(asset)}
         news = {_id(one): _NEW + _id(one) for asset in self._news.values() for one in definitions(asset)}
-        for was, now in pairs.items():
+        for was, now in self.counterparts.items():
             olds[_id(was)] = news[_id(now)] = _id(now)
         return olds, news
 

@@ -21,7 +21,8 @@ def carry_activations(
     state: StateNode = patch.successor(old.root)
     for was in active:
         if not patch.stays(old.states[was.state]):
-            patch.losses.note(f"the active state '{old.states[active[-1].state].path}' is gone", state.at, actor)
+            path = old.states[active[-1].state].path
+            patch.losses.note(f"the active state '{path}' is gone or has moved", state.at, actor)
             break
         state = patch.successor(old.states[was.state])
         unfinished = sorted([*moves.kept(was.unfinished), *added.intersection(state.tasks)])
@@ -35,7 +36,9 @@ def carry_activations(
                 timers[key] = timer
             elif key < 0:
                 timers |= {after_timer(new.index): timer} if new and "after" not in patch.changes(transition) else {}
-            elif new and new.definition.delay is not None:
+            elif (
+                new and new.definition.delay is not None and patch.changes(transition).isdisjoint(("event", "outcome"))
+            ):
                 timers[new.index] = timer
             else:
                 patch.losses.note(f"the delay of a transition from '{state.title}' is dropped", state.at, actor)
@@ -47,11 +50,17 @@ def carry_activations(
     return kept
 
 
-def carry_history(history: Mapping[str, str | None], old: Chart, patch: Patch) -> dict[str, str | None]:
-    """For each state with `history`, the leaf to go back to, if that is still below it."""
+def carry_history(history: Mapping[str, str | None], old: Chart, patch: Patch, actor: Actor) -> dict[str, str | None]:
+    """For each state with `history`, the state to go back to: the same leaf, or the nearest above it that is left."""
     kept: dict[str, str | None] = {}
-    for paths in history.items():
-        state, leaf = (patch.successor(old.by_path.get(path)) if path is not None else None for path in paths)
-        if state and leaf and state in leaf.from_root:
-            kept[state.path] = leaf.path
+    for path, leaf_path in history.items():
+        state = patch.successor(old.by_path.get(path))
+        leaf = None if leaf_path is None else old.by_path.get(leaf_path)
+        if not (state and state.state.history and leaf):
+            continue
+        heirs = [None if patch.is_in_doubt(one, False) else patch.successor(one) for one in leaf.from_root]
+        below = [heir for heir in heirs if heir and state in heir.from_root]
+        kept[state.path] = below[-1].path if below else None
+        if heirs[-1] not in below:
+            patch.losses.note(f"'{state.title}' cannot go back to '{leaf.path}', which is gone", state.at, actor)
     return kept

@@ -350,7 +350,7 @@ class Machine(Selection, Linked, Rearrangeable):
     def rearrange(self, old: Node, moves: Moves, patch: Patch, ctx: BaseContext) -> None:
         old_chart = old.arguments.given["chart"]
         self._due = moved_times(self._due, moves, len(self.chart.periods), ctx.time)
-        self._history = carry_history(self._history, old_chart, patch)
+        self._history = carry_history(self._history, old_chart, patch, ctx.actor)
         if not self.active:
             return
         old_leaf = old_chart.states[self.active[-1].state]

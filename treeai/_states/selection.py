@@ -151,7 +151,9 @@ class Selection(BaseControl):
             self._remember()
         path = self._history.get(state.path)
         leaf = None if path is None else self.chart.by_path.get(path)
-        return leaf if leaf and leaf.can_be_leaf and self._admits(leaf.from_root[state.depth + 1 :], ctx) else None
+        if not (leaf and self._admits(leaf.from_root[state.depth + 1 :], ctx)):
+            return None
+        return leaf if leaf.can_be_leaf else None if leaf is state else self._select_below(leaf, ctx)  # after an edit
 
     def _rescore(self, ctx: BaseContext) -> Step | None:
         """The step to a child that has overtaken an active one, outermost first."""

@@ -67,6 +67,12 @@ class AssetPatch:
     def successor(self, old: Any) -> Any:
         return self._pairing.new_of.get(old) or (old if old in self._news else None)
 
+    def counterpart(self, old: Any) -> Any:
+        return self._pairing.counterparts.get(old)
+
+    def may_have_moved(self, modifier: str) -> bool:
+        return not self._pairing.gains.isdisjoint((modifier, "subtree"))
+
     def stays(self, old: Any) -> bool:
         return self._pairing.stays(old) or old in self._news
 

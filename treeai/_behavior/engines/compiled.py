@@ -10,8 +10,8 @@ from weakref import WeakValueDictionary
 
 from treeai._behavior.codegen import Code, generate
 from treeai._behavior.control_ops import ControlOp, SubtreeOp, TreeCall
-from treeai._behavior.engines.interpreter import interpret
-from treeai._behavior.ops import Op, Program
+from treeai._behavior.engines.interpreter import interpret, interpret_all, tick_chain
+from treeai._behavior.ops import Chain, Op, Program
 from treeai._behavior.run import Abort
 from treeai._behavior.runner import Branch, Runner
 from treeai._core.probe import Detail
@@ -115,11 +115,6 @@ def _tick_child(runner: Any, op: Op) -> Status:
     return status
 
 
-def _interpret(runner: Runner, op: Op) -> Status:
-    """Tick an op without any generated code, which tells a listener nothing unless the whole world is traced."""
-    return interpret(op, _interpret, runner)
-
-
 class CompiledRunner(Runner):
     __slots__ = ()
     compiler: ClassVar[Compiler]
@@ -129,12 +124,16 @@ class CompiledRunner(Runner):
     def follow_probe(self) -> None:
         cls = self.compiler.runner_class(self.program)
         if self.run.is_followed and cls.followed is None:
-            members = {"__slots__": (), "tick": lambda runner: _interpret(runner, runner.program.root)}
+            members = {"__slots__": (), "tick": lambda runner: interpret_all(runner, runner.program.root)}
             cls.followed = type("CompiledRunner", (cls,), members)
         self.__class__ = cls.followed if self.run.is_followed and cls.followed and self.caller is None else cls
 
     def halt(self, op: Op) -> None:
         op.halt(self)
+
+    def resume_chain(self, op: Chain) -> Status:
+        """For generated code that has no way into the middle of a chain."""
+        return tick_chain(op, interpret_all, self)
 
     def branches(self, op: ControlOp) -> Sequence[Branch]:
         if self.slots[op.slot + 2] is None:
@@ -166,6 +165,6 @@ class _CompiledBranch(Branch):
         run = runner.run
         if run.stopping:
             raise Abort
-        status = _interpret(runner, self.op) if run.is_followed else runner.code[self.op](runner)
+        status = interpret_all(runner, self.op) if run.is_followed else runner.code[self.op](runner)
         run.wake = 0.0  # as in _tick_child
         return status

@@ -145,7 +145,7 @@ class Engine(System):
                 is_untouched = key in old and is_equal(shared[key], old[key])
                 if key not in declared and not is_untouched:
                     patch.losses.note(
-                        f"no tree declares the shared key '{key}' now, so none gets its value", None, None
+                        f"no tree declares the shared key '{key}' now. Its value is only in `world.shared`", None, None
                     )
                 elif is_untouched and key in new and not is_equal(new[key], old[key]):
                     shared[key] = copied(new[key])

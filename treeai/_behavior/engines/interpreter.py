@@ -31,6 +31,11 @@ def interpret(op: Op, tick_child: Callable[[Runner, Op], Status], runner: Runner
     return status
 
 
+def interpret_all(runner: Runner, op: Op) -> Status:
+    """Tick an op without any generated code, which tells a listener nothing unless the whole world is traced."""
+    return interpret(op, interpret_all, runner)
+
+
 def report_start(op: Op, runner: Runner) -> bool:
     """Tell the probe if a chain or an instant node is entering. False for any other op: a task reports itself."""
     if not op.innermost or isinstance(op, TaskOp):
@@ -66,7 +71,7 @@ def tick_leaf(op: Op, runner: Runner) -> Status:
 
 def _tick(op: Op, tick_child: Callable[[Runner, Op], Status], runner: Runner) -> Status:
     if isinstance(op, Chain):
-        return _tick_chain(op, tick_child, runner)
+        return tick_chain(op, tick_child, runner)
     if isinstance(op, Rewrite):
         return op.rewrite(tick_child(runner, op.children[0]))
     if not isinstance(op, Guard):
@@ -79,7 +84,7 @@ def _tick(op: Op, tick_child: Callable[[Runner, Op], Status], runner: Runner) ->
     return FAILURE
 
 
-def _tick_chain(op: Chain, tick_child: Callable[[Runner, Op], Status], runner: Runner) -> Status:
+def tick_chain(op: Chain, tick_child: Callable[[Runner, Op], Status], runner: Runner) -> Status:
     slots = runner.slots
     status = op.goes_on
     index = op.first(runner)

@@ -81,7 +81,7 @@ class PyTreesRunner(Runner):
             state = self.slots[op.slot]
             behaviour.status = TheirStatus.INVALID if state is None else TheirStatus.RUNNING
             if isinstance(op, ops.Chain):
-                behaviour.current_child = None if state is None else behaviour.children[state]
+                behaviour.current_child = None if state in (None, len(op.children)) else behaviour.children[state]
             elif isinstance(op, ControlOp) and state is not None:
                 state.children = self.branches(op)
 
@@ -202,7 +202,10 @@ class _Adapter(Behaviour):
 class _Chain(_Adapter, composites.Composite):
     def work(self) -> Iterator[Behaviour]:
         self.memory = not self.op.reactive or self.op.child_holds(self.runner)
-        return super().work()
+        if self.runner.slots[self.op.slot] != len(self.children):
+            return super().work()
+        self.stop(_THEIRS[self.op.goes_on])  # an edit has removed all that it had left to do
+        return iter([self])
 
     def ticked(self) -> None:
         if self.status is TheirStatus.RUNNING and self.current_child:
