@@ -173,26 +173,6 @@ def test_a_state_that_can_last_is_silent(codes_of, text):
     assert codes_of(text) == []
 
 
-BANK = "blackboard: {gold: 0}\n"
-EARN = "set: {gold: =gold + dt}"
-
-
-@pytest.mark.parametrize(
-    ("text", "count"),
-    [
-        (f"behavior_tree: t\n{BANK}root: {{services: [{{{EARN}, every: 1s}}], KeepRunning: }}", 1),
-        (f"state_tree: t\n{BANK}evaluators: [{{sequence: [{{{EARN}}}], every: =gold}}]", 1),
-        (f"state_tree: t\nevaluators: [{{subtree: u, every: 1s}}]\n---\nbehavior_tree: u\n{BANK}root: {{{EARN}}}", 1),
-        (f"state_tree: t\n{BANK}evaluators: [{{{EARN}}}, {{log: dt is short, every: 1s}}]", 0),
-        (f"state_tree: t\n{BANK}evaluators: [{{{EARN}, every: 0}}]", 0),
-        ("state_tree: t\nevaluators: [{log: =self.dt + self.width, every: =dt * 3}]", 0),
-        (f"behavior_tree: t\n{BANK}root: {{services: [{{log: hi, every: 1s}}], {EARN}}}", 0),
-    ],
-)
-def test_dt_under_every(codes_of, text, count):
-    assert codes_of(text) == ["dt-under-every"] * count
-
-
 @pytest.mark.parametrize(("mapped", "codes"), [("swing", ["not-cancelable"]), ("[swing, jab]", [])])
 def test_an_intent_that_leads_only_to_commands_that_no_plan_gives(warnings_of, mapped, codes):
     warnings = warnings_of(

@@ -230,3 +230,14 @@ def test_send_drops_none_from_a_sources_output(make, registry):
     caller = world.spawn(brain="caller")
     world.tick(1)
     assert caller.brain.status is treeai.Status.SUCCESS
+
+
+def test_a_pending_query_keeps_its_orders(make):
+    world = make()
+    soldier(world, "ann")
+    world.subscribe((ended := []).append, treeai.trace.OrderEnded)
+    query = {"generate": {"Grid": {"radius": 10, "spacing": 2}}, "tests": [{"score": "1"}], "budget": 10}
+    start(world, MOVE, targets=[{"Query": query}])
+    for _ in range(100):
+        world.tick(0.1)
+    assert (orders(world).keys(), ended) == ({"ann"}, [])

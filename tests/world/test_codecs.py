@@ -264,3 +264,18 @@ def test_the_listing_and_the_schema_describe_it(write, treeai_cli, tmp_path):
     schema = jsonschema.Draft7Validator(json.loads((tmp_path / "schemas/asset.schema.json").read_bytes()))
     assert schema.is_valid({"behavior_tree": "t", "root": {"Drift": {"by": [1, 2]}}})
     assert not schema.is_valid({"behavior_tree": "t", "root": {"Drift": {"by": None}}})
+
+
+def test_a_subclass_that_comes_back_as_its_base_is_a_loss(load, registry):
+    class Item:
+        pass
+
+    class Sword(Item):
+        pass
+
+    registry.codec(Item, save=lambda item: 0, load=lambda data: Item())
+    world = treeai.World(load(""))
+    world.shared["loot"] = [Item(), Sword()]
+    world.save("save.json")
+    [warning] = treeai.World.restore("save.json", world.assets).diagnostics
+    assert "each Sword comes back as its base, Item" in warning.message

@@ -38,3 +38,11 @@ def test_any_other_object_is_left_alone(load):
     with treeai.World(load(""), game=SimpleNamespace(start=calls.append, close=calls.append, binding=1)) as world:
         assert world.spawn().body is None
     assert calls == []
+
+
+def test_a_restore_that_is_not_given_the_game_or_a_setup_keyword_says_so(load):
+    world = treeai.World(load(""), game=Arena(), py_trees_setup={"radio": 1, "map": 2})
+    world.save("save.json")
+    game, radio = treeai.World.restore("save.json", world.assets, py_trees_setup={"map": 2}).diagnostics
+    assert "had a game" in game.message
+    assert "py_trees_setup['radio']" in radio.message

@@ -7,7 +7,6 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from treeai._assets.intervals import warn_of_dt
 from treeai._assets.key_warnings import warn_of_keys
 from treeai._assets.labels import Labels
 from treeai._assets.near_misses import near_misses
@@ -77,7 +76,6 @@ def check_together(entries: list[Entry], catalog: Catalog, lost: set[tuple[str, 
     for entry in sound:
         warn_of_dead_branches(entry.reader)
     warn_of_keys(sound, entries)
-    warn_of_dt(sound)
     if sound is not entries:
         return []  # a broken asset may be the one that maps an intent or emits a tag
     _warn_of_idle_mocks(entries)

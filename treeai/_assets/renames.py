@@ -150,15 +150,16 @@ def addresses_in(asset: Asset) -> Iterator[Address]:
             yield from ((own, ("local_key", key)) for key in plan.blackboard.given)
 
 
-def new_names(olds: Collection[Asset], news: Collection[Asset], shared: Iterable[str] = ()) -> dict[Address, str]:
+def new_names(olds: Collection[Asset], news: Collection[Asset], shared: Iterable[str] = ()) -> list[dict[Address, str]]:
     """The new name of all that the `renames` assets say has one, among old assets and a world's `shared` keys.
 
     Only the entries that the old assets lack apply, so none captures a thing that took an old name afterward.
+    There is a second, less likely answer if an entry is gone and both of its names are in use.
     """
     known = history_in(olds)
     history = history_in(news)
     if known == history:
-        return {}
+        return [{}]
     existing = {address for asset in news for address in addresses_in(asset)}
     declared = [address for asset in olds for address in addresses_in(asset)]
     now = {address: address for address in (*declared, *((("shared", key),) for key in shared))}
@@ -170,12 +171,14 @@ def new_names(olds: Collection[Asset], news: Collection[Asset], shared: Iterable
                 continue  # it was written after both names were in use
             now = _after(now, Rename(taken, rename.name + _REPLACED))
         now = _after(now, rename)
-    # An entry that is gone was either tidied away or renamed back. Only in the second case is its name gone too.
+    # An entry that is gone was either tidied away or renamed back. If its name is gone too, it is the second.
     start = common_start(known, history)
     undone = [*(rename.inverse for rename in reversed(known[start:])), *history[start:]]
+    back = {old: address for old in now if (address := followed(old, undone)) in existing}
     free = existing.difference(now.values())
-    now |= {old: back for old, new in now.items() if new not in existing and (back := followed(old, undone)) in free}
-    return {old: new[-1][1] for old, new in now.items() if old[-1] != new[-1]}
+    likely = now | {old: address for old, address in back.items() if now[old] not in existing and address in free}
+    answers = [likely] if start == len(known) or now | back == likely else [likely, now | back]
+    return [{old: new[-1][1] for old, new in answer.items() if old[-1] != new[-1]} for answer in answers]
 
 
 def _without(history: Sequence[Rename], known: Sequence[Rename]) -> list[Rename]:
@@ -193,7 +196,7 @@ def _after(now: dict[Address, Address], rename: Rename) -> dict[Address, Address
 
 
 def warn_of_typos(assets: Mapping[Asset, Reader]) -> None:
-    """An entry may lead to something that has since been deleted, so only a near miss is worth a warning."""
+    """An entry may lead to something that has since been deleted, so only a likely slip is worth a warning."""
     if not (entries := entries_in(assets)):
         return
     history = [entry.rename for entry in entries]
@@ -201,9 +204,34 @@ def warn_of_typos(assets: Mapping[Asset, Reader]) -> None:
     ends = [followed(rename.address, history[count:]) for count, rename in enumerate(history)]
     unclaimed = sorted(existing.difference(ends))
     owners = {entry: asset for asset in assets if isinstance(asset, Renames) for entry in asset.entries}
-    for entry, end in zip(entries, ends, strict=True):
-        kind, name = end[-1]
-        siblings = (other[-1][1] for other in unclaimed if other[:-1] == end[:-1] and other[-1][0] == kind)
-        if end not in existing and name == entry.to and (meant := closest(name, siblings)):
-            message = f"nothing is named '{name}' there, so this entry has no effect. Did you mean '{meant}'?"
-            assets[owners[entry]].warn(Code.NO_EFFECT, entry.written.where("to"), message)
+    for count, (entry, end) in enumerate(zip(entries, ends, strict=True)):
+        slip = _too_early(entry.rename, history[count + 1 :])
+        if end not in existing and end[-1][1] == entry.to:
+            slip = _why_missing(entry.rename, end, unclaimed)
+        if slip:
+            assets[owners[entry]].warn(Code.NO_EFFECT, entry.written.where("to"), slip)
+
+
+def _too_early(rename: Rename, later: Sequence[Rename]) -> str | None:
+    """The advice for an entry that calls an asset by a name which only a later entry gives it."""
+    owner = rename.address[:1]
+    first = next((one for one in later if owner in (one.address, one.inverse.address)), None)
+    if len(rename.address) == 1 or first is None or first.address == owner:
+        return None
+    return f"'{first.name}' gets that name only from a later entry. Write '{first.address[0][1]}' here"
+
+
+def _why_missing(rename: Rename, end: Address, unclaimed: Sequence[Address]) -> str | None:
+    """The advice for an entry that leads to nothing, if something that no entry leads to was probably meant."""
+    kind, name = end[-1]
+    old = rename.address[-1][1]
+    siblings = [other[-1][1] for other in unclaimed if other[:-1] == end[:-1] and other[-1][0] == kind]
+    problem = f"nothing is named '{name}' there, so this entry has no effect"
+    if meant := closest(name, [sibling for sibling in siblings if sibling != old]):
+        return f"{problem}. Did you mean '{meant}'?"
+    if old in siblings:
+        return f"nothing is named '{name}' there, but '{old}' still is. 'to' is the new name"
+    elsewhere = [other for other in unclaimed if other[-1] == end[-1] and not any(end[:-1] == a for a in unclaimed)]
+    if len(elsewhere) == 1 and len(end) > 1 and not siblings:
+        return f"{problem}. Did you mean the one in '{'/'.join(part for _, part in elsewhere[0][:-1])}'?"
+    return None

@@ -192,6 +192,9 @@ class Writer:
             self.write(f"if {runner}.wake > now: r = R")
             self.write(f"else: r = {runner}.tick(); {runner}.wake = run.wake; run.wake = 0.0")
 
+    def stop_if_asked(self) -> None:
+        self.write(_STOP)
+
     def child(self, op: Op, may_sleep: bool = True) -> None:
         """Tick a control node's child."""
         self.write(_STOP)

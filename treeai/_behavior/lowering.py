@@ -21,6 +21,7 @@ from treeai._behavior.ops import (
     Rewrite,
     TaskOp,
 )
+from treeai._behavior.services import Services
 from treeai._core.errors import asset_error
 from treeai._core.limits import reserve_stack
 from treeai._core.status import FAILURE, SUCCESS
@@ -130,7 +131,7 @@ class _Lowering:
             if key in given:
                 op = self.control(key, modifiers.Repeat, [op], after=after, times=given[key])
         if services:
-            op = self.control("services", modifiers.Services, [*services, op], periods=periods(node.services))
+            op = self.control("services", Services, [*services, op], periods=periods(node.services))
         if on_exit:
             op = self.control("on_exit", modifiers.OnExit, [*on_exit, op])
         if gates := {key: given[key] for key in GATES if key in given}:

@@ -8,25 +8,20 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from treeai._behavior.cooldowns import Cooldown, CooldownGroups, drawn
-from treeai._behavior.edits import Moves, Rearrangeable
-from treeai._behavior.nodes import Node
+from treeai._behavior.edits import Rearrangeable
 from treeai._behavior.run import Abort
 from treeai._behavior.runner import Branch, runner_of
 from treeai._behavior.trace import ForeverFailed
 from treeai._behavior.traits import NodeTraits, deadlines
 from treeai._core.context import BaseContext, runtime_of
 from treeai._core.errors import Error
-from treeai._core.patch import Patch
 from treeai._core.runtime import EPSILON
 from treeai._core.status import FAILURE, RUNNING, SUCCESS, Status
-from treeai._core.task import BaseControl, Child
-from treeai._schema.values import resolve
+from treeai._core.task import BaseControl
 
 if TYPE_CHECKING:
     from treeai._behavior.codegen import Writer
-    from treeai._behavior.ops import Op, TaskOp
-
-_KEPT_RUNNING = "a service or an evaluator must finish within its tick, but this one kept running"
+    from treeai._behavior.ops import TaskOp
 
 
 def _inline_gate(out: Writer, op: TaskOp) -> None:
@@ -220,53 +215,3 @@ def run_instant(child: Any, key: str) -> None:
     if child.tick() is RUNNING:
         child.halt()
         raise Error(f"a node under '{key}' must finish within its tick, but this one kept running")
-
-
-def inline_due(out: Writer, task: str, services: Sequence[Op], periods: Sequence[Any]) -> list[str]:
-    """Write `run_due` out. Returns the lines that keep the run from sleeping past the next service."""
-    for index, (service, period) in enumerate(zip(services, periods, strict=False)):
-        with out.block(f"if now >= {task}._due[{index}] - {EPSILON}:"):
-            seconds = out.value(period, "r")
-            out.write(f"{task}._due[{index}] = now + {seconds}")
-            out.child(service, may_sleep=False)
-            out.write(f"if r is R: raise {out.constant(Error)}({out.constant(_KEPT_RUNNING)})")
-    return [line for index in range(len(periods)) for line in out.wake_by(f"{task}._due[{index}] - {EPSILON}")]
-
-
-def _inline_services(out: Writer, op: TaskOp) -> None:
-    waking = inline_due(out, out.enter(op), op.children, op.arguments.given["periods"])
-    out.child(op.children[-1])
-    out.write(*waking, f"if r is not R: s[{op.slot}] = None")
-
-
-@NodeTraits(saved={"_due": []}, inline=_inline_services, postpone=deadlines("_due"))
-class Services(BaseControl, Rearrangeable):
-    """The first children are the services, and the last is the node that they serve."""
-
-    periods: tuple[Any, ...]
-
-    def enter(self, ctx: BaseContext) -> None:
-        self._due = [ctx.time] * len(self.periods)
-
-    def tick(self, ctx: BaseContext) -> Status:
-        run_due(self.children, self.periods, self._due, ctx)
-        return self.children[-1].tick()
-
-    def rearrange(self, old: Node, moves: Moves, patch: Patch, ctx: BaseContext) -> None:
-        self._due = moved_times(self._due, moves, len(self.periods), ctx.time)
-
-
-def moved_times(due: Sequence[float], moves: Moves, count: int, now: float) -> list[float]:
-    """When each service or evaluator is due, after an edit. A new one is due now."""
-    kept = {moves.places.get(index): time for index, time in enumerate(due)}
-    return [kept.get(index, now) for index in range(count)]
-
-
-def run_due(children: Sequence[Child], periods: Sequence[Any], due: list[float], ctx: BaseContext) -> None:
-    """Tick the services or evaluators whose time has come, and move their times on."""
-    now = ctx.time
-    for index, period in enumerate(periods):
-        if now >= due[index] - EPSILON:
-            due[index] = now + resolve(period, ctx)
-            if children[index].tick() is RUNNING:
-                raise Error(_KEPT_RUNNING)

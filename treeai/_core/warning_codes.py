@@ -35,7 +35,6 @@ class Code(StrEnum):
     MISSPELLED_TEAM = auto()
     MISSPELLED_PROPERTY = auto()
     INSTANT_STATE = auto()
-    DT_UNDER_EVERY = auto()
     NOT_CANCELABLE = auto()
 
     # While running.

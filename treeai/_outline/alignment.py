@@ -6,6 +6,7 @@ A key's rename is never guessed, since its value would go to a key that means so
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from treeai._assets.analysis import Analysis
 from treeai._assets.renames import Address, Renames, new_names, state_address
 from treeai._editing.addresses import addresses_of
 from treeai._editing.rename import with_names
-from treeai._outline.matching import Matching
+from treeai._outline.matching import Matching, meanings
 from treeai._outline.outliner import outline
 from treeai._outline.parts import Part
 from treeai._schema.references import Asset
@@ -66,12 +67,21 @@ def align(
         shared: A world's shared keys, which none of the old assets need declare.
     """
     analysis = cache(analysis)
-    names = new_names(olds, news, shared)
-    twins = _twins(olds, names, analysis)
+    answers = [Alignment(names, _twins(olds, names, analysis)) for names in new_names(olds, news, shared)]
+    names, twins = answers[0] if len(answers) == 1 else max(answers, key=lambda one: _agreement(one.twins, news))
     if found := dict(_found_renames(twins, news, guesses_assets)):
         names |= found
         twins = _twins(olds, names, analysis)
     return Alignment(names, twins)
+
+
+def _agreement(twins: Mapping[Asset, Asset], news: Collection[Asset]) -> int:
+    """How many parts of the old assets, with the new names in them, are as they are in the new ones."""
+
+    def parts(assets: Iterable[Asset]) -> Counter[Any]:
+        return Counter((key_of(a), *sorted(meanings(part).items())) for a in assets for part in outline(a).walk())
+
+    return (parts(twins.values()) & parts(news)).total()
 
 
 def _twins(

@@ -9,8 +9,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from treeai._behavior.codegen import Writer
-from treeai._behavior.modifiers import inline_due
 from treeai._behavior.ops import TaskOp
+from treeai._behavior.services import inline_due
 from treeai._core.runtime import EPSILON
 from treeai._states.chart import Chart, ResolvedTransition, StateNode
 from treeai._states.steps import Step

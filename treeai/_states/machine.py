@@ -8,9 +8,10 @@ from dataclasses import fields
 from functools import partial
 
 from treeai._behavior.edits import Moves, Rearrangeable
-from treeai._behavior.modifiers import moved_times, run_due, run_instant
+from treeai._behavior.modifiers import run_instant
 from treeai._behavior.nodes import Node
 from treeai._behavior.runner import runner_of
+from treeai._behavior.services import SAVED_SCHEDULE, Scheduler
 from treeai._behavior.traits import NodeTraits
 from treeai._core.context import BaseContext
 from treeai._core.events import Event
@@ -35,11 +36,11 @@ _COMPLETED = (Status.SUCCESS, Status.FAILURE)
     keeps_running=True,
     hears_events=True,
     interrupts_own_children=True,  # leaf first, each task with its own state's event
-    saved={"_due": [], "_caller_event": None, "_completed": False, "_history": {}},
+    saved=SAVED_SCHEDULE | {"_caller_event": None, "_completed": False, "_history": {}},
     inline=inline_machine,
     postpone=lambda machine, seconds: machine.postpone(seconds),
 )
-class Machine(Selection, Linked, Rearrangeable):
+class Machine(Selection, Scheduler, Linked, Rearrangeable):
     """A state tree, as one control node whose children are all its evaluators, actions and tasks."""
 
     _has_reacted: ResolvedTransition | None = None  # the last internal transition of this tick
@@ -49,7 +50,7 @@ class Machine(Selection, Linked, Rearrangeable):
     def enter(self, ctx: BaseContext) -> None:
         self.active = []
         self._history = {}
-        self._due = [ctx.time] * len(self.chart.periods)
+        self.start_schedule(len(self.chart.periods), ctx.time)
         self._caller_event = ctx.event
         self._completed = False  # whether an active state has completed
         runner_of(ctx).open_inbox().machine = self
@@ -57,7 +58,7 @@ class Machine(Selection, Linked, Rearrangeable):
     def tick(self, ctx: BaseContext) -> Status:
         if self._due:
             ctx.event = None
-            run_due(self.children, self.chart.periods, self._due, ctx)
+            self.run_due(self.chart.periods, ctx)
         return self.proceed(self._decide(ctx) if self.active else self.start(ctx), ctx)
 
     def exit(self, ctx: BaseContext, outcome: Status) -> None:
@@ -329,7 +330,7 @@ class Machine(Selection, Linked, Rearrangeable):
                     del activation.timers[index]
 
     def postpone(self, seconds: float) -> None:
-        self._due = [time + seconds for time in self._due]
+        super().postpone(seconds)
         for activation in self.active:
             activation.since += seconds
             activation.timers = {index: (time + seconds, event) for index, (time, event) in activation.timers.items()}
@@ -349,7 +350,7 @@ class Machine(Selection, Linked, Rearrangeable):
 
     def rearrange(self, old: Node, moves: Moves, patch: Patch, ctx: BaseContext) -> None:
         old_chart = old.arguments.given["chart"]
-        self._due = moved_times(self._due, moves, len(self.chart.periods), ctx.time)
+        self.reschedule(moves, self.chart.periods, ctx.time)
         self._history = carry_history(self._history, old_chart, patch, ctx.actor)
         if not self.active:
             return

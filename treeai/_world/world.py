@@ -292,7 +292,7 @@ class World(Generic[GameT]):
         from treeai._world.saves.saving import describe_world
 
         self._runtime.check_idle("saved")
-        write_save(describe_world(self._systems, library_of(self.assets)), file)
+        write_save(describe_world(self), file)
 
     @classmethod
     def restore(

@@ -57,10 +57,32 @@ def test_in_a_state_only_its_own_tasks_start_again(patch, calls):
     assert (run(world, 1).actor("npc").brain.state, calls) == ("A", ["c", "d"])
 
 
-def test_a_count_that_may_have_moved_out_of_sight_is_a_warning(patch):
-    node = "{max_runs: 1, Do: {what: a, ticks: 1}}"
-    text = f"{tree(f'{{selector: [{node}, KeepRunning]}}')}\n---\nbehavior_tree: part\nroot: {node}"
-    world = patch(text, f"[{node}", "[{subtree: part}", ticks=2)
-    assert warnings(world) == [
-        "a Do is gone or cannot be recognized, so its count for 'max_runs' is dropped, for 'npc'"
-    ]
+@pytest.mark.parametrize("label", ["name", "description"])
+def test_labels_alone_leave_no_doubt(patch, label):
+    plain = (PAY % 10, WAIT % 5, WAIT % 1, WAIT % 1, REWARD % 100)
+    labelled = (f"{node[:-1]}, {label}: step {number}}}" for number, node in enumerate(plain))
+    assert gold_after(patch, steps(*plain), steps(*labelled)) == (90, 0)
+
+
+def test_a_state_that_another_trigger_leads_to_is_another_state(patch):
+    text = """
+    state_tree: tree
+    states:
+      - {name: Idle, transitions: [{after: 1s, to: Sleep}]}
+      - {name: Sleep, tasks: [{wait: 60}]}
+    """
+    renamed = patch(text, "Sleep", "Doze", ticks=3)
+    assert (renamed.actor("npc").brain.state, warnings(renamed)) == ("Doze", [])
+    replaced = patch(text, "after: 1s, to: Sleep}]}\n  - {name: Sleep", "event: Hit, to: Dead}]}\n  - {name: Dead", 3)
+    assert replaced.actor("npc").brain.state == "Idle"
+    assert "the active state 'Sleep' is gone" in warnings(replaced)[-1]
+
+
+@pytest.mark.parametrize(("old", "new", "state"), [("delay: 4", "delay: 3", "B"), ("Pet", "Kill", "A")])
+def test_a_delay_goes_on_only_for_the_same_event(patch, old, new, state):
+    def prepare(world):
+        world.send(world.spawn("npc", brain="tree"), "Pet")
+
+    ways = "[{event: Pet, delay: 4, to: B}, {event: Call, delay: 4, to: C}]"
+    text = f"state_tree: tree\nstates: [{{name: A, transitions: {ways}}}, {{name: B}}, {{name: C}}]"
+    assert run(patch(text, old, new, 3, prepare), 9).actor("npc").brain.state == state

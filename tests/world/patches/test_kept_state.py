@@ -237,3 +237,32 @@ def test_an_actor_whose_tree_is_gone_keeps_its_tick_interval_for_the_next(load):
     world = treeai.World.restore(io.StringIO(file.getvalue()), assets)
     world.actor("npc").brain = "count"
     assert run(world, 4).actor("npc").brain.blackboard["n"] == 2
+
+
+@pytest.mark.parametrize(
+    ("new", "state", "warned"),
+    [("{name: Top, states: [{name: X}]}", "Post/Top/X", 0), ("{name: Roof, tasks: [KeepRunning]}", "Post/Gate", 1)],
+)
+def test_history_leads_as_near_to_its_leaf_as_it_can(patch, new, state, warned):
+    def prepare(world):
+        world.spawn("npc", brain="tree")
+        run(world, 4).send("npc", "Noise")
+
+    text = """
+    state_tree: tree
+    states:
+      - name: Post
+        history: true
+        transitions: [{event: Noise, to: Look}]
+        states: [{name: Gate, transitions: [{after: 2s, to: next}]}, {name: Top, tasks: [{wait: 99}]}]
+      - {name: Look, transitions: [{after: 1s, to: Post}]}
+    """
+    world = run(patch(text, "{name: Top, tasks: [{wait: 99}]}", new, prepare=prepare), 1)
+    assert (world.actor("npc").brain.state, len(warnings(world))) == (state, warned)
+
+
+def test_a_loop_keeps_its_place_when_its_step_is_wrapped(patch, calls):
+    step = "{Do: {what: =item, ticks: 2}}"
+    text = tree(f"{{for_each: {{in: [a, b, c], do: {step}}}}}")
+    run(patch(text, step, f"{{sequence: [{step}, Succeed]}}", ticks=2), 1)
+    assert calls == ["b"]

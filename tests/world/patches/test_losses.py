@@ -22,7 +22,7 @@ states:
 def test_the_on_exit_of_a_node_that_is_gone_runs(patch):
     world = patch(TOKENS, TOKENS[TOKENS.index("  - name: Attack") : TOKENS.index("  - {name: Idle")], "")
     assert (world.shared, world.actor("npc").brain.state) == ({"tokens": 1}, "Idle")
-    assert "the active state 'Attack' is gone, for 'npc'" in warnings(world)
+    assert "the active state 'Attack' is gone or has moved, for 'npc'" in warnings(world)
 
 
 def test_a_state_that_is_renamed_by_hand_goes_on(patch):
@@ -50,7 +50,7 @@ def test_a_dropped_key_gives_its_value_to_no_other(patch, gold, said):
 def test_a_shared_key_that_no_tree_declares_any_more_is_left_to_the_game(patch):
     world = patch("shared: {gold: 0}\n" + tree("{set: {shared.gold: 5}}"), "gold", "kills")
     assert world.shared == {"gold": 5, "kills": 0}
-    assert warnings(world) == ["no tree declares the shared key 'gold' now, so none gets its value"]
+    assert warnings(world) == ["no tree declares the shared key 'gold' now. Its value is only in `world.shared`"]
 
 
 def test_the_same_files_with_another_registry_restart_nothing(write):

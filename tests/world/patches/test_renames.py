@@ -169,3 +169,36 @@ def test_a_misspelled_new_name_is_a_warning(project, write):
     assert [one.message for one in project.load().warnings if one.location.file == "renames.yaml"] == [
         "nothing is named 'glod' there, so this entry has no effect. Did you mean 'gold'?"
     ]
+
+
+def test_a_save_from_between_a_swap_and_its_undoing(project, switch):
+    swap = ("key:shop.gold spare", "key:shop.found gold", "key:shop.spare found")
+    project.rename(*swap)
+    world = switch(
+        project.start(), project.rename("key:shop.found spare", "key:shop.gold found", "key:shop.spare gold")
+    )
+    assert (world.actor("npc").brain.blackboard["gold"], warnings(world)) == (500, [])
+
+
+def test_a_new_key_does_not_capture_one_that_was_renamed_back(project, switch):
+    project.rename("key:shop.gold coins")
+    world = project.start()
+    project.rename("key:shop.coins gold")
+    keys = switch(world, project.edit("{gold: 0,", "{coins: 0, gold: 0,")).actor("npc").brain.blackboard
+    assert (keys["gold"], keys["coins"]) == (500, 0)
+
+
+@pytest.mark.parametrize(
+    ("entries", "advice"),
+    [
+        ("{tree: t, to: u}, {tree: t, key: gold, to: coins}", "the one in 'u'"),
+        ("{tree: uu, key: gold, to: coins}", "the one in 'u'"),
+        ("{tree: u, key: gold, to: coins}, {tree: t, to: u}", "Write 't' here"),
+        ("{tree: u, key: coins, to: gold}", "'to' is the new name"),
+        ("{tree: t, key: gold, to: coins}, {tree: t, to: u}, {tree: gone, key: a, to: b}", None),
+    ],
+)
+def test_an_entry_that_cannot_work_is_warned_of(load, entries, advice):
+    text = "{behavior_tree: u, blackboard: {coins: 0}, root: {wait: =coins}}"
+    found = load(f"{text}\n---\n{{renames: r, entries: [{entries}]}}").warnings
+    assert [advice in warning.message for warning in found] == [True] * bool(advice)

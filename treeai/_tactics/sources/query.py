@@ -78,7 +78,7 @@ class Query(BaseSource, Linked):
     tests: tuple[QueryTest, ...] = ()
     pick: Literal["all"] | QueryPick = "all"
     budget: Count | None = None
-    keep_last: bool = False
+    keep_last: bool = True
 
     def __init__(self) -> None:
         self._generator: OpenSource | None = None

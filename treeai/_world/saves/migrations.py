@@ -38,7 +38,7 @@ def _add_assets_and_timers(world: Data, today: Library, losses: Losses) -> None:
 
 
 def _add_assets(world: Data, today: Library, losses: Losses) -> None:
-    world.update(assets=stored_assets(world, today, losses), has_binding=False, objects=[], fields={})
+    world.update(assets=stored_assets(world, today, losses), has_binding=False, given=[], objects=[], fields={})
     for holder, key in ((world, "shared"), *((runner, "blackboard") for _, runner in runners_in(world))):
         holder[key] = {"dict": [list(entry) for entry in holder[key].items()]}
     for node in (node for _, runner in runners_in(world) for node in runner["nodes"].values()):

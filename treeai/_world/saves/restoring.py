@@ -28,6 +28,7 @@ from treeai._tactics.orders.unit import UnitOrders
 from treeai._world.reloading import AssetPatch, prepare_reload
 from treeai._world.saves.files import read_save
 from treeai._world.saves.migrations import migrate
+from treeai._world.saves.saving import given_to
 from treeai._world.saves.values import ValueDecoder, by_name
 from treeai._world.systems import Systems
 from treeai._world.world import systems_of
@@ -62,6 +63,8 @@ def restore_world(
         migrate(data, library_of(assets), losses)
         former, stored = load_stored(data["assets"], library_of(assets)) or (assets, None)
         world = new_world(former, {key: data[key] for key in _SETTINGS})
+        for name in sorted(set(data["given"]).difference(given_to(world))):
+            losses.note(f"the saved world had a {name}, and this one was given none", None, None)
         systems = systems_of(world)
         runtime = systems.runtime
         raises = runtime.raises

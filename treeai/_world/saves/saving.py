@@ -5,9 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 from itertools import islice
 
-from treeai._assets.assets import Library
+from treeai._assets.assets import Library, library_of
 from treeai._assets.stored import needed_for, store
 from treeai._behavior.saving import rewind_run
+from treeai._behavior.wrapped import SetupKeywords
 from treeai._core.actor import Actor
 from treeai._core.bodies import readable_names
 from treeai._core.errors import SaveError, describe
@@ -17,10 +18,19 @@ from treeai._core.system import Data
 from treeai._world.saves.migrations import MIGRATIONS
 from treeai._world.saves.values import ValueEncoder
 from treeai._world.systems import Systems
+from treeai._world.world import World, systems_of
 
 
-def describe_world(systems: Systems, library: Library) -> Data:
+def given_to(world: World) -> list[str]:
+    """The arguments that a world has of the game's own, and that a restore needs again."""
+    keywords = systems_of(world).runtime.get(SetupKeywords)
+    return ["game"] * (world.game is not None) + [f"py_trees_setup[{name!r}]" for name in sorted(keywords)]
+
+
+def describe_world(world: World) -> Data:
     """Raises `SaveError`, whatever went wrong: a game's own `save_state` and bodies are asked too."""
+    systems = systems_of(world)
+    library = library_of(world.assets)
     runtime = systems.runtime
     if systems.engine.hosts_other_code:
         losses = Losses()
@@ -29,7 +39,8 @@ def describe_world(systems: Systems, library: Library) -> Data:
                 rewind_run(run, losses)
             losses.report(runtime.warn)
     try:
-        return _world(systems, library, ValueEncoder(runtime.roster.serials, library.catalog.codecs))
+        encode = ValueEncoder(runtime.roster.serials, library.catalog.codecs)
+        return {"given": given_to(world)} | _world(systems, library, encode)
     except SaveError:
         raise
     except Exception as error:

@@ -168,8 +168,9 @@ class ValueEncoder:
             return {kind.__name__: elements if kind is tuple else sorted(elements, key=json.dumps)}
         if codec := self._codecs.of(kind):
             self._unmade.add(id(value))
+            subclass = [] if kind is codec.cls else [kind.__name__]
             try:
-                return {"coded": [class_name(codec.cls), each(_saved_by(codec, value))]}
+                return {"coded": [class_name(codec.cls), each(_saved_by(codec, value)), *subclass]}
             finally:
                 self._unmade.discard(id(value))
         return self._object(value, each)
@@ -331,12 +332,17 @@ class ValueDecoder:
             )
         return self._classes[name]
 
-    def _coded(self, name: str, data: Any) -> Any:
+    def _coded(self, name: str, data: Any, subclass: str | None = None) -> Any:
         codec = self._codecs.of(self._classes[name]) if name in self._classes else None
         if codec is None:
             moved = f"If the class has moved, pass types={{{name!r}: ...}}"
             raise LookupError(f"it holds a {name}, which needs its registry.codec. {moved}")
-        return codec.value_of(data)
+        value = codec.value_of(data)
+        if subclass and type(value) is codec.cls:
+            self.losses.note(
+                f"each {subclass} comes back as its base, {codec.cls.__name__}. Give it a codec", None, None
+            )
+        return value
 
     def _member(self, name: str, member: str) -> Any:
         if member not in self._class(name).__members__:
