@@ -83,3 +83,22 @@ def test_it_does_not_hear_what_was_sent_while_its_tree_did_something_else(rig):
     rig.send("Hit").ticks(2)
     rig.send("Hit").ticks(9)
     assert rig.blackboard["n"] == 1
+
+
+def test_a_restart_forgets_what_was_sent_before_it(rig):
+    rig.node(f"{{{COUNT}}}").tick()
+    rig.send("Hit").npc.brain.restart()
+    rig.ticks(3)
+    assert rig.blackboard["n"] == 0
+
+
+def test_a_tree_that_pauses_itself_hears_each_event_once(rig):
+    step = "{wait_for: Hit}, {set: {n: =n + 1}}"
+    rig.node(f"{{services: [X], repeat: forever, sequence: [{step}, {step}]}}")
+    rig.hooks["X"] = lambda ctx: ctx.world.pause(ctx.actor)
+    for tick in range(40):
+        if tick % 4 == 2:
+            rig.send("Hit")
+        rig.world.resume(rig.npc)
+        rig.tick()
+    assert rig.blackboard["n"] == 10

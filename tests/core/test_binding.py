@@ -321,3 +321,39 @@ def test_set_does_not_replace_a_body_s_method(load, engine):
     world.tick(1)
     assert body.alive()
     assert "method" in world.diagnostics[0].message
+
+
+@pytest.mark.parametrize(("own", "given"), [("red", "red"), (1, "red"), ("blue", "red"), (None, "red")])
+def test_a_team_that_spawn_is_given_leaves_an_unbound_body_alone_and_is_saved(load, own, given):
+    body = collections.namedtuple("Body", "position team")((0, 0), own)
+    world = treeai.World(load(ASSETS))
+    npc = world.spawn("npc", body=body, team=given)
+    world.tick(1)
+    world.save("save.json")
+    again = treeai.World.restore("save.json", world.assets, bodies={"npc": body})
+    again.tick(1)
+    assert npc.team == again.actor("npc").team == given
+
+
+def test_a_body_s_labels_keep_their_types(load):
+    body = SimpleNamespace(position=(0, 0), team=Faction.RED, squad=3, tags={Wing.LEFT})
+    npc = treeai.World(load(ASSETS)).spawn(body=body)
+    npc.team = npc.squad = None
+    npc.team, npc.squad = "BLUE", "4"
+    npc.tags |= ["RIGHT", "Other"]
+    assert (body.team, body.squad, body.tags, "Other" in npc.tags) == (Faction.BLUE, 4, set(Wing), True)
+
+
+def test_a_label_that_has_become_an_object_is_warned_of_once(load):
+    world = treeai.World(load(ASSETS))
+    world.spawn(body=(body := SimpleNamespace(position=(0, 0), squad=None)))
+    body.squad = object()
+    world.tick(1)
+    world.tick(1)
+    assert len(world.diagnostics) == 1
+
+
+def test_a_callback_on_a_body_is_no_method(load):
+    body = SimpleNamespace(on_hit=lambda: None)
+    treeai.World(load(ASSETS)).spawn(body=body).on_hit = None
+    assert body.on_hit is None

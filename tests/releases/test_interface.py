@@ -12,6 +12,7 @@ from tests.releases import interface, python_api, samples
 each_release = pytest.mark.parametrize("release", samples.RELEASES, ids=lambda folder: folder.name)
 # Each has its upgrade step in CHANGELOG.md.
 DELIBERATE = {
+    "source Query: the default of keep_last was False, and is True",
     "treeai.Watcher: the default of keep_state was False, and is True",
     "treeai.World.reload: the default of keep_state was False, and is True",
     "treeai.World.restore: the default of on_change was 'refuse', and is 'restart'",

@@ -200,3 +200,14 @@ def test_a_squad_whose_session_keeps_reopening_is_not_starved(make):
     for _ in range(120):
         world.tick(1 / 60)
     assert served == units
+
+
+def test_sides_that_take_turns_are_not_starved(make):
+    plan = "{inline_plan: {batches: [{intent: Intent.Hold}]}, assignee_sources: [SquadMembers]}"
+    world = make(f"{{behavior_tree: captain, root: {{RunTacticalAssignmentPlan: {plan}}}}}", planning_budget=2)
+    units = [world.spawn(unit="soldier", brain="captain", squad=f"s{n}") for n in range(10)]
+    for turn in range(20):
+        for number, unit in enumerate(units):
+            (world.pause if number // 5 == turn % 2 else world.resume)(unit)
+        world.tick(1)
+    assert all(unit.order for unit in units)

@@ -64,3 +64,12 @@ def test_it_turns_again_when_it_is_given_another_point(load):
     march(world)
     flag.brain.blackboard["goal"] = [50, 100]
     assert sorted(march(world)) == [(-4, 100), (-2, 100), (0, 100)]
+
+
+def test_one_that_starts_at_the_point_that_it_faces_keeps_its_leader_s_heading(load):
+    world = formed(load, "column", 3)
+    world.actor("flag").position = (0, 100)
+    before = march(world)
+    world = restored(world)
+    world.actor("flag").brain.restart()
+    assert sorted(march(world)) == sorted(before)

@@ -109,7 +109,7 @@ def test_a_command_without_a_target_is_given_while_a_source_has_one_with_the_tag
 
 
 BRAVE = """
-{command: charge, target: actor, can_obey: "in_state('Fight')", valid_target: "not in_state('Fight', target)"}
+{command: charge, target: actor, can_obey: "in_state('Fight')", valid_target: "not in_state('Fight', target.id)"}
 ---
 {unit: orc, intents: {Intent.Engage: charge}}
 ---
@@ -134,3 +134,15 @@ def test_in_state_in_a_command_s_rules_asks_about_the_unit(make):
 def test_a_misspelled_state_is_warned_of(load):
     (warning,) = load(BRAVE.replace("'Fight', target", "'Figth', target")).warnings
     assert (warning.code, "Fight" in warning.message) == ("unknown-state", True)
+
+
+def test_an_order_that_waited_out_a_pause_is_checked_before_it_starts(make):
+    world = make(FIGHTER)
+    ann, foe = soldier(world, "ann", unit="fighter"), enemy(world, "foe")
+    world.pause(ann)
+    world.give_order(ann, "stare", foe)
+    play(world, 1)
+    foe.team = "blue"
+    world.resume(ann)
+    play(world, 1)
+    assert (ann.blows, ann.order) == (0, None)

@@ -41,7 +41,7 @@ def test_any_other_object_is_left_alone(load):
 
 
 def test_a_restore_that_is_not_given_the_game_or_a_setup_keyword_says_so(load):
-    world = treeai.World(load(""), game=Arena(), py_trees_setup={"radio": 1, "map": 2})
+    world = treeai.World(load(""), game=treeai.Game(), py_trees_setup={"radio": 1, "map": 2})
     world.save("save.json")
     game, radio = treeai.World.restore("save.json", world.assets, py_trees_setup={"map": 2}).diagnostics
     assert "had a game" in game.message

@@ -4,7 +4,10 @@ import gc
 import random
 import weakref
 
+import pytest
+
 import treeai
+from tests.tactics.kit import restored
 
 ASSETS = """
 command: hit
@@ -71,3 +74,34 @@ def test_the_number_of_live_objects_is_flat_over_50_000_spawns_and_removals(load
             counts.append(len(gc.get_objects()))
     assert started[0] > 20_000
     assert counts[1] - counts[0] < 1_000  # the 20 who are alive differ. One object for each of 40,000 would show
+
+
+@pytest.mark.parametrize("names_the", ["next", "last"])
+@pytest.mark.parametrize("holder", ["property", "key"])
+def test_the_dead_do_not_keep_each_other(load, names_the, holder):
+    world = treeai.World(load(ASSETS))
+    first = old = world.spawn(brain="victim")
+    fallen = []
+    for _ in range(300):
+        new = world.spawn(brain="victim")
+        one, other = (old, new) if names_the == "next" else (new, old)
+        (vars(one) if holder == "property" else one.brain.blackboard)["foe"] = {"by": [other]}
+        world.remove(old)
+        fallen.append(weakref.ref(old))
+        old = new
+    gc.collect()
+    assert first.removed
+    assert sum(actor() is not None for actor in fallen) < 8
+
+
+def test_a_removed_actor_keeps_its_last_values(load):
+    world = treeai.World(load(ASSETS))
+    knight, ogre, king = (world.spawn(id, brain="victim", properties={"gold": 3}) for id in ("knight", "ogre", "king"))
+    knight.brain.blackboard["foe"] = [ogre, king]
+    world.remove(ogre)
+    world.remove(knight)
+    slain, alive = knight.brain.blackboard["foe"]
+    assert (slain.id, slain.gold, slain.removed, alive) == ("ogre", 3, True, king)
+    knight.slain = slain
+    world.shared["hero"] = knight
+    assert restored(world).shared["hero"].slain.gold == 3

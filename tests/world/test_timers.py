@@ -108,3 +108,25 @@ def test_brains_stay_staggered_through_a_swap(load, registry):
     for npc in crowd:
         npc.brain = "night"
     assert busiest_frame() <= before + 2 < 30
+
+
+def test_a_computed_cooldown_is_not_worked_out_while_it_runs(load, engine):
+    root = "{cooldown: =gun.reload, set: {gun: null}}"
+    world = treeai.World(load(f"behavior_tree: t\nblackboard: {{gun: {{reload: 5}}}}\nroot: {root}"), engine=engine)
+    npc = world.spawn(brain="t")
+    for _ in range(5):
+        world.tick(1)
+    assert npc.brain.status is treeai.Status.FAILURE
+    with pytest.raises(treeai.RunError, match="reload"):
+        world.tick(1)
+
+
+def test_a_tuned_rescore_takes_effect_at_once(load, engine):
+    text = "state_tree: t\nselect: utility\nrescore: 60\nstates: [{name: A, score: 1.5}, {name: B, score: time}]"
+    world = treeai.World(load(text), engine=engine)
+    npc = world.spawn(brain="t")
+    world.tick(1)
+    world.tick(1)
+    world.reload(load(text.replace("60", "1")))
+    world.tick(1)
+    assert npc.brain.state == "B"

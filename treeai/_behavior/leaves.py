@@ -143,5 +143,7 @@ class WaitFor(BaseTask, Linked):
 @Keyword(shorthand="value", takes_data=True, results=[SUCCESS])
 def log(ctx: BaseContext, value: Any, written: Item) -> None:
     """Writes a value to the `treeai` logger and to the recording."""
-    logger.log(logging.INFO, "%s: %s", ctx.actor, value)
+    logger.log(
+        logging.INFO, "%s: %s", ctx.actor, sorted(value, key=str) if isinstance(value, set | frozenset) else value
+    )
     runtime_of(ctx).probe.emit(Logged(ctx.actor, value, written.key_at))

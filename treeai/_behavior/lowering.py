@@ -138,8 +138,8 @@ class _Lowering:
             cooldown = gates.get("cooldown")
             parts = {"cooldown": cooldown.time, "group": cooldown.group} if isinstance(cooldown, Cooldown) else {}
             values = gates | parts
-            is_computed = isinstance(values.get("cooldown"), Dynamic)
-            op = self.control(", ".join(gates), modifiers.Gate, [op], **values, is_computed=is_computed)
+            computed = (values.pop("cooldown"),) if isinstance(values.get("cooldown"), Dynamic) else ()
+            op = self.control(", ".join(gates), modifiers.Gate, [op], **values, computed=computed)
         for key in reversed(GUARDS):
             if key in given:
                 op = Guard(node, Check(node, given[key], key), key == "while", slot=op.slot, children=[op])

@@ -18,6 +18,7 @@ from treeai._core.errors import Error
 from treeai._core.runtime import EPSILON
 from treeai._core.status import FAILURE, RUNNING, SUCCESS, Status
 from treeai._core.task import BaseControl
+from treeai._schema.values import resolve
 
 if TYPE_CHECKING:
     from treeai._behavior.codegen import Writer
@@ -37,7 +38,8 @@ def _inline_gate(out: Writer, op: TaskOp) -> None:
         task = out.enter(op)
         with out.block(f"if {task}._admitted:"):
             out.child(op.children[0])
-            out.write(f"if r is not R: s[{op.slot}] = None; {task}._ended = now; {task}._drawn = {task}.cooldown")
+            length = "" if op.arguments.given["computed"] else f"; {task}._drawn = {task}.cooldown"
+            out.write(f"if r is not R: s[{op.slot}] = None; {task}._ended = now{length}")
         out.write(f"else: r = F; s[{op.slot}] = None")
 
 
@@ -57,7 +59,7 @@ class Gate(BaseControl):
     _runs = 0
     _ended: float | None = None
     _admitted = False
-    is_computed = False  # whether `cooldown` is an expression, which every attempt to enter works out anew
+    computed: tuple[Any, ...] = ()  # in place of `cooldown`, an expression: so packed, it is no parameter to work out
     _drawn = 0.0  # the length that the cooldown had when it began
     _roll = 0.0  # the latest draw for `chance`
     children: Sequence[Branch]
@@ -68,6 +70,10 @@ class Gate(BaseControl):
             and (self.chance is None or self._is_lucky(self.chance, ctx))
             and self._runs < self.max_runs
         )
+        if self._admitted and self.computed:
+            self._admitted = False  # if it raises
+            self._drawn = drawn(resolve(self.computed[0], ctx), ctx)
+            self._admitted = True
         self._runs += self._admitted
 
     def tick(self, ctx: BaseContext) -> Status:
@@ -111,7 +117,7 @@ class Gate(BaseControl):
     def exit(self, ctx: BaseContext, outcome: Status) -> None:
         if self._admitted:
             self._ended = ctx.time
-            self._drawn = drawn(self.cooldown, ctx)
+            self._drawn = self._drawn if self.computed else drawn(self.cooldown, ctx)
             if self.group is not None:
                 runtime_of(ctx).get(CooldownGroups).start(self.group, self._drawn, ctx)
 
@@ -123,7 +129,7 @@ class Gate(BaseControl):
     @property
     def _length(self) -> float:
         """A constant is read anew, so that an edit takes effect at once."""
-        return self._drawn if self.is_computed or isinstance(self.cooldown, tuple) else self.cooldown
+        return self._drawn if self.computed or isinstance(self.cooldown, tuple) else self.cooldown
 
     def postpone(self, seconds: float) -> None:
         if self._ended is not None:

@@ -38,6 +38,7 @@ class Run:
         trace: This tick's visits, while a listener wants them.
         notes: This tick's decisions, whenever there is a trace.
         last_trace: The visits that were last taken, as `last_notes` are the decisions.
+        turn: The number of the world's tick in which it last ran.
         is_followed: Whether a listener wants this actor's nodes in particular, so that its trees are interpreted.
     """
 
@@ -56,6 +57,7 @@ class Run:
         "ticker",
         "ticking",
         "trace",
+        "turn",
         "wake",
     )
     runner: Runner
@@ -69,6 +71,7 @@ class Run:
         self.stopping = False
         self.closed = False
         self.wake = 0.0
+        self.turn = -1
         self.trace: list[Visit] | None = None
         self.notes: Notes = _UNTRACED
         self.last_trace: list[Visit] = _UNTRACED
@@ -87,12 +90,6 @@ class Run:
 
     def wake_up(self) -> None:
         self.wake = math.inf if self.closed else 0.0
-
-    @property
-    def has_had_turn(self) -> bool:
-        """Whether it was free to act in the latest tick, or never will again. A pause or a tick interval holds it."""
-        now = self.runtime.time
-        return self.closed or (self.actor not in self.runtime.paused and getattr(self.ticker, "last", now) == now)
 
     @property
     def holds(self) -> bool:
@@ -151,6 +148,8 @@ class Run:
             self.ticking = False
             self.stopping = self.closed
             self.wake_up()
+        if self.runtime.lingering:
+            self.runtime.stop_listening(self)
         while self.closed and self._cleanups:
             cleanup = self._cleanups[0]
             self._cleanups = self._cleanups[1:]
@@ -163,12 +162,14 @@ class Run:
 def tick_runs(runs: Iterable[Run], runtime: Runtime) -> None:
     """Tick the runs that are awake. This is the hot loop of a crowd."""
     now = runtime.time
+    turn = runtime.ticks
     acting = runtime.space.acting
     paused = runtime.paused
     for run in runs:
         if run.wake > now or (paused and run.actor in paused):
             continue
         run.ticking = True
+        run.turn = turn
         if acting is not None:
             acting.append(run)
         try:

@@ -7,14 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from treeai._behavior.nodes import Tree
 from treeai._behavior.run import Run, Ticker
-from treeai._core.actor import Actor
 from treeai._core.brain import Brain
 from treeai._core.errors import Error
-from treeai._core.events import Event
-from treeai._core.order import Order
 from treeai._core.runtime import EPSILON
 from treeai._core.status import Status
-from treeai._core.target import Target
 
 if TYPE_CHECKING:
     from py_trees.trees import BehaviourTree
@@ -64,6 +60,7 @@ class Throttle:
             self.due = now + self.offset
         try:
             if now < self.due - EPSILON:
+                self.run.turn = -1
                 return self.run.status
             self.due += self.interval * ((now - self.due + EPSILON) // self.interval + 1)
             runtime.dt = now - self.last
@@ -106,11 +103,9 @@ class RunningBrain(Brain):
             self._py_tree.follow_root()
 
     def let_go(self) -> None:
-        """Drop a removed actor's references to other actors. Or one key that names it could keep all the later dead."""
+        """Drop all that a removed actor's tree remembers but its keys, since any of it may name other actors."""
         run = self.run
         runner = run.runner
-        keys = runner.ctx.blackboard
-        keys.update({key: None for key, value in keys.items() if _names_an_actor(value)})
         runner.ctx.event = runner.inbox = None
         runner.rebuild(runner.program, [None] * runner.program.size)
         run.notes = []
@@ -153,12 +148,3 @@ class RunningBrain(Brain):
                 self.throttle.inner = tree.ticker
             self.run.wake_up()
         return self._py_tree
-
-
-def _names_an_actor(value: Any, depth: int = 4) -> bool:
-    if isinstance(value, Event):
-        value = value.payload
-    if isinstance(value, dict | list | tuple | set | frozenset):
-        parts = (*value, *value.values()) if isinstance(value, dict) else value
-        return depth > 0 and any(_names_an_actor(part, depth - 1) for part in parts)
-    return isinstance(value, Actor | Order) or (isinstance(value, Target) and value.actor is not None)

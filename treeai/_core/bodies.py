@@ -101,10 +101,8 @@ class EmbodiedActor(Actor):
         return value
 
     def _is_method(self, name: str) -> bool:
-        try:
-            return isroutine(self._accesses[name].get(self.body))
-        except Exception:  # it need not exist yet
-            return False
+        member = None if name in self._bound else getattr(type(self.body), name, None)
+        return callable(member) and isroutine(member)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if not _is_property(name) or (self._is_entity and name not in self._accesses):
@@ -124,8 +122,11 @@ class EmbodiedActor(Actor):
         vars(self)[name] = None
 
 
-def embodied_class(target_base: type[Any], bound: Mapping[str, Access], for_entities: bool) -> type[EmbodiedActor]:
-    """The actor class for one binding in one world."""
+def embodied_class(
+    target_base: type[Any], declared: Mapping[str, Access], own_labels: Iterable[str], for_entities: bool
+) -> type[EmbodiedActor]:
+    """The actor class for one binding in one world, and for bodies that have some labels of their own."""
+    bound = {**declared, **{name: own_attribute(name) for name in own_labels}}
 
     def read(target: Any, name: str) -> Any:
         if name != "position" and not _is_property(name):
@@ -137,7 +138,11 @@ def embodied_class(target_base: type[Any], bound: Mapping[str, Access], for_enti
     actor_target_class = type(
         "Target", (target_class,), actor_target_members("position", position.through("actor.body"))
     )
-    labels = [(BoundTags if name == "tags" else BoundGroup)(name, bound[name]) for name in LABELS if name in bound]
+    labels = [
+        (BoundTags if name == "tags" else BoundGroup)(name, bound[name], name in declared)
+        for name in LABELS
+        if name in bound
+    ]
     members = {
         "__slots__": (),
         "_target_classes": (target_class, actor_target_class),

@@ -20,10 +20,7 @@ class Event:
 
 class Sleeper(Protocol):
     actor: Any
-
-    @property
-    def has_had_turn(self) -> bool:
-        """Whether it was free to act in the latest tick, or never will again."""
+    turn: int  # the number of the tick in which it last ran
 
     def wake_up(self) -> None:
         """Be ticked at the next chance, whatever it was waiting for."""

@@ -25,17 +25,20 @@ def set_label(actor: Actor, name: str, value: Any) -> None:
     vars(Actor)[name].fset(actor, value)
 
 
-def has_label(body: object, name: str) -> bool:
-    """Whether a body's own attribute of that name can be its team, squad, side or tags, and so needs no binding."""
+def has_label(body: object, name: str, given: Any) -> bool:
+    """Whether a body's own attribute of that name is its team, squad, side or tags, and so needs no binding.
+
+    It is not if it cannot be one, or if the actor is `given` another: then it must mean something else to the game.
+    """
     try:
         value = getattr(body, name)
         if name == "tags":
             Tags([member_text(name, tag) for tag in _listed(value)])
             return isinstance(value, list | tuple | set | frozenset | Flag | Tags)
-        group_name(name, str(value) if _is_number(value) else value)
-    except (AttributeError, TypeError, ValueError):
+        own = group_name(name, str(value) if _is_number(value) else value)
+        return None in (own, given) or own == group_name(name, str(given) if _is_number(given) else given)
+    except Exception:
         return False
-    return True
 
 
 class BoundGroup:
@@ -44,8 +47,10 @@ class BoundGroup:
     The indexes must hear of a change and a body cannot tell them, so each tick compares all with what it last saw.
     """
 
-    def __init__(self, name: str, access: Access) -> None:
+    def __init__(self, name: str, access: Access, is_declared: bool) -> None:
         self.name = name
+        self.is_declared = is_declared  # whether a binding names it, or it was only found on the body
+        self._sample: Any = None  # a value that a body had, for its type
         self._access = access
         self._read_off_actor = access.through("body")
         self._seen: dict[Actor, Any] = {}
@@ -65,7 +70,7 @@ class BoundGroup:
             problem = f"the binding finds no {self.name} on the body of '{actor}' ({describe(error)})"
             raise AttributeError(f"{problem}. For a body that has none, bind a getter that gives None") from error
         if actor in self._seen:
-            self._seen[actor] = copy.copy(value)
+            self._seen[actor] = self._snapshot(value)
         set_label(actor, self.name, self._label(actor, value, before))
 
     def refresh_all(self, warn: Callable[[Code, str, Actor], None]) -> None:
@@ -88,11 +93,14 @@ class BoundGroup:
         """Assign to an actor's label, and so to its body's."""
         name = group_name(self.name, value)
         old = self._read(actor)
+        self._sample = old = self._sample if old is None else old
         if isinstance(value, str) and isinstance(old, Enum):
             value = next((member for member in type(old) if member_text(self.name, member) == name), None)
             if value is None:
                 raise ValueError(f"the {self.name} of '{actor}' is a {type(old).__name__}, which has no '{name}'")
         elif isinstance(value, str) and _is_number(old):
+            if not value.lstrip("-").isdecimal():
+                raise ValueError(f"the {self.name} of '{actor}' is a number on its body, so it cannot be '{name}'")
             value = int(value)
         self._access.set(actor.body, value)
         self.refresh(actor)
@@ -100,9 +108,12 @@ class BoundGroup:
     def _label(self, actor: Actor, value: Any, before: Any) -> Any:
         return str(value) if _is_number(value) else value
 
+    def _snapshot(self, value: Any) -> Any:
+        return value
+
     def _read(self, actor: Actor) -> Any:
         try:
-            return copy.copy(self._access.get(actor.body))
+            return self._snapshot(self._access.get(actor.body))
         except Exception:
             return _UNREADABLE
 
@@ -120,6 +131,9 @@ class BoundTags(BoundGroup):
         set_label(actor, "tags", tags)
         self.refresh(actor)
 
+    def _snapshot(self, value: Any) -> Any:
+        return copy.copy(value)
+
     def _label(self, actor: Actor, value: Any, before: Any) -> list[str]:
         tags = [member_text("tags", tag) for tag in _listed(value)]
         gone = {member_text("tags", tag) for tag in _listed(before)}.difference(tags)
@@ -131,9 +145,12 @@ def _is_number(value: Any) -> bool:
 
 
 def _tags_like(old: Any, tags: list[Any]) -> Any:
-    """Tags in the type that the body keeps them in. Those that a flag has no member for stay on the actor alone."""
+    """Tags in the type that the body keeps them in. Those that its enum has no member for stay on the actor alone."""
     if isinstance(old, Flag):
         return type(old)(sum(member.value for member in type(old) if member in tags or member.name in tags))
+    if kind := next((type(tag) for tag in _listed(old) if isinstance(tag, Enum)), None):
+        members = {member_text("tags", member): member for member in kind}
+        tags = [members.get(tag, tag) for tag in tags if isinstance(tag, Enum) or tag in members or tag in old]
     return type(old)(tags) if type(old) in (set, frozenset, tuple) else tags
 
 

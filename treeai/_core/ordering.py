@@ -31,7 +31,7 @@ def _sort_key(item: Any) -> tuple[Any, ...]:
     if isinstance(item, tuple | frozenset):
         return "tuple", tuple(map(_sort_key, in_order(item)))
     if isinstance(item, HasProperties):  # an actor or a target
-        return "thing", str(item), repr(item), str(getattr(item, "source_tag", None))
+        return "thing", str(item), repr(item), *(repr(getattr(item, name, None)) for name in ("source_tag", "_key"))
     if dataclasses.is_dataclass(item):
         return (
             "record",

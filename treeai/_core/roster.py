@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from treeai._core.actor import Actor, Commandable, actor_id
-from treeai._core.binding import Binding, accesses_of, own_attribute
+from treeai._core.binding import Binding, accesses_of
 from treeai._core.bodies import body_key, bound_labels, embodied_class, is_entity
 from treeai._core.brain import Brain
 from treeai._core.labels import LABELS, BoundGroup, has_label
@@ -47,16 +48,22 @@ class Roster:
         self._groups: dict[Hashable, dict[Actor, None]] = {}  # by grouping and name
         self._tagged: dict[str, dict[Actor, None]] = {}  # by the tags that have been asked for
 
-    def new_actor(self, id: str, body: object, commands: Commandable | None, binding: Binding | None) -> Actor:
+    def new_actor(
+        self, id: str, body: object, commands: Commandable | None, binding: Binding | None, labels: Mapping[str, Any]
+    ) -> Actor:
         """An actor for this world, which is not in it until it is added."""
         if body is None:
             return Actor(id, self, None, commands)
         binding = binding or self.binding or self._unbound
         bound = accesses_of(binding)
-        own = () if is_entity(body) else tuple(name for name in LABELS if name not in bound and has_label(body, name))
+        own = (
+            ()
+            if is_entity(body)
+            else tuple(name for name in LABELS if name not in bound and has_label(body, name, labels.get(name)))
+        )
         classes = self._classes.setdefault(binding, {})
         if (kind := (is_entity(body), own)) not in classes:
-            classes[kind] = embodied_class(Target, bound | {name: own_attribute(name) for name in own}, is_entity(body))
+            classes[kind] = embodied_class(Target, bound, own, is_entity(body))
         return classes[kind](id, self, body, commands)
 
     def has_own_binding(self, actor: Actor) -> bool:

@@ -157,10 +157,21 @@ class Runtime(System):
     def close_lingering(self) -> None:
         """At the end of a tick, close the inboxes whose runs have had their turn and not come back to them."""
         for inbox, tick in tuple(self.lingering.items()):
-            if tick < self.ticks and inbox.run.has_had_turn:
-                del self.lingering[inbox]
-                self.close_inbox(inbox.run.actor, inbox)
-                inbox.events.clear()
+            if tick < self.ticks == inbox.run.turn:
+                self._close_lingering(inbox)
+            else:
+                inbox.run.wake_up()
+
+    def stop_listening(self, run: Sleeper) -> None:
+        """Close a run's lingering inboxes, since it has been stopped and whatever comes next starts afresh."""
+        for inbox in self.inboxes.get(run.actor, ()):
+            if inbox.run is run and inbox in self.lingering:
+                self._close_lingering(inbox)
+
+    def _close_lingering(self, inbox: Inbox) -> None:
+        del self.lingering[inbox]
+        self.close_inbox(inbox.run.actor, inbox)
+        inbox.events.clear()
 
     def is_in_state(self, actor: Any, name: str) -> bool:
         """Whether a state of that name or path is active in any of an actor's running state trees."""

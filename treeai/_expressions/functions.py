@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from treeai._core.actor import Actor
+from treeai._core.actor import Actor, is_id
 from treeai._core.context import BaseContext, runtime_of
 from treeai._core.errors import HasProperties
 from treeai._core.geometry import Position, position_of
@@ -85,10 +85,10 @@ def in_state(ctx: BaseContext, name: str, who: Any = ...) -> bool:
     """Whether a state of that name or path is active in any of an actor's running state trees. False for null.
 
     Args:
-        who: An actor or a target. By default, this actor; or in a command's rules and a unit's mappings, the unit.
+        who: An actor, an id or a target. By default, this actor; or the unit, in a command's rules and in mappings.
     """
     subject = ctx.actor if who is ... else who.actor if isinstance(who, Target) else who
-    return runtime_of(ctx).is_in_state(subject, normal(name))
+    return runtime_of(ctx).is_in_state(actor(ctx, subject) if is_id(subject) else subject, normal(name))
 
 
 def random(ctx: BaseContext, low: float | None = None, high: float | None = None) -> float:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from treeai._behavior.edits import Moves
 from treeai._core.actor import Actor
@@ -28,12 +29,14 @@ def carry_activations(
         unfinished = sorted([*moves.kept(was.unfinished), *added.intersection(state.tasks)])
         was_cut_short = any(index not in moves.places for index in was.unfinished)
         is_done = was_cut_short and state.foreground and state.foreground.isdisjoint(unfinished)
-        timers = {}
+        timers: dict[int, Any] = {}
         for key, timer in was.timers.items():
             transition = None if key == RESCORE else old.transitions[key if key >= 0 else after_timer(key)]
             new = patch.successor(transition) if transition and patch.stays(transition) else None
             if key == RESCORE:
-                timers[key] = timer
+                period = state.state.rescore
+                is_tuned = isinstance(period, float) and period != old.states[was.state].state.rescore
+                timers |= {} if is_tuned else {key: timer}
             elif key < 0:
                 timers |= {after_timer(new.index): timer} if new and "after" not in patch.changes(transition) else {}
             elif (

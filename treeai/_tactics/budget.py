@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from itertools import compress, islice
+from collections.abc import Container
+from itertools import islice
 
 from treeai._core.actor import Actor
 
@@ -13,7 +14,7 @@ class Budget:
 
     Attributes:
         queue: The contexts that were refused and have not evaluated since, oldest first, and whether each still asks.
-            One whose session closes or pauses keeps its place, or a squad that often changes plans could starve.
+            One that is paused or between sessions keeps its place, or a squad that often changes plans could starve.
         reserved: The first of those that ask, for which this tick keeps an evaluation.
     """
 
@@ -25,9 +26,10 @@ class Budget:
         self.reserved: dict[Actor, None] = {}
         self._spare = math.inf
 
-    def begin_tick(self) -> None:
+    def begin_tick(self, paused: Container[Actor]) -> None:
         if self.limit is not None:
-            self.reserved = dict.fromkeys(islice(compress(self.queue, self.queue.values()), self.limit))
+            asking = (context for context, asks in self.queue.items() if asks and context not in paused)
+            self.reserved = dict.fromkeys(islice(asking, self.limit))
             self._spare = self.limit - len(self.reserved)
 
     def admits(self, context: Actor) -> bool:

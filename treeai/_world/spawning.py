@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from treeai._behavior.nodes import Tree
@@ -32,18 +33,29 @@ def free_id(roster: Roster, id: str | int | None, stem: str | None) -> str:
 def label(actor: Actor, groups: Mapping[str, Any], tags: Tags) -> None:
     """Give an actor its team, squad, side and tags. One that is bound and not given is read off the body."""
     set_label(actor, "tags", tags)
+    found = [bound.name for bound in bound_labels(actor) if not bound.is_declared]
     for grouping, name in groups.items():
-        if name is not None:
+        if name is not None and grouping not in found:
             setattr(actor, grouping, name)
+    read_labels(actor, groups)
+
+
+def read_labels(actor: Actor, given: Mapping[str, Any]) -> None:
+    """Read the labels off a body. One that the body merely has, and has left empty, starts as it is `given`."""
     for bound in bound_labels(actor):
         bound.refresh(actor)
+        if not bound.is_declared and getattr(actor, bound.name) is None:
+            set_label(actor, bound.name, given[bound.name])
 
 
 def warn_of_unused_labels(actor: Actor, runtime: Runtime) -> None:
     """Warn if a body has a team or a squad that treeai cannot read, and the actor has been given no other."""
     bound = [one.name for one in bound_labels(actor)]
     for name in (name for name in ("team", "squad") if name not in bound and getattr(actor, name) is None):
-        if (value := getattr(actor.body, name, None)) is not None:
+        value = None
+        with suppress(Exception):
+            value = getattr(actor.body, name)
+        if value is not None:
             problem = f"'{actor}' has no {name}, since its body's is a {type(value).__name__} and no name"
             runtime.warn(Code.INVALID_BODY, f"{problem}. Say how to read one with treeai.Binding({name}=...)", actor)
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from treeai._assets.assets import Library
 from treeai._behavior.cooldowns import CooldownGroups
 from treeai._behavior.engines.engine import Engine, EngineName
 from treeai._behavior.run import Run, take_traces
 from treeai._behavior.trace import Ticked
-from treeai._brains.brain import RunningBrain
 from treeai._brains.system import Brains
 from treeai._core.actor import Actor
 from treeai._core.runtime import Runtime
@@ -18,7 +19,9 @@ from treeai._lanes.system import LaneSystem
 from treeai._schema.references import Asset
 from treeai._schema.table import AssetTable
 from treeai._tactics.orders.system import Orders
+from treeai._tactics.sources.formations import Headings
 from treeai._tactics.system import TacticalSystem
+from treeai._world.remains import Remains
 
 
 class Systems:
@@ -40,6 +43,7 @@ class Systems:
         self.engine = Engine(runtime, engine)
         self.lanes = runtime.provide(LaneSystem, LaneSystem(runtime, bounds, lanes))
         groups = runtime.provide(CooldownGroups, CooldownGroups())
+        headings = runtime.provide(Headings, Headings())
         self.brains = Brains(runtime, self.engine)
         self.orders = runtime.provide(Orders, Orders(runtime, self.engine))
         self.tactics = runtime.provide(TacticalSystem, TacticalSystem(runtime, self.orders, policy, planning_budget))
@@ -48,14 +52,16 @@ class Systems:
             runtime,
             self.engine,
             groups,
+            headings,
             self.lanes,
             self.brains,
             self.orders,
             self.tactics,
         )
         self._acting = (groups, self.lanes, self.brains, self.tactics, self.orders)
-        self._forgetting = (self.brains, self.tactics, self.orders, self.lanes, groups, runtime)
+        self._forgetting = (self.brains, self.tactics, self.orders, self.lanes, groups, headings, runtime)
         runtime.postponers = self._acting
+        self._remains = Remains()
         self._removing: set[Actor] = set()
         runtime.probe.on_detail = self._follow_probe
 
@@ -78,7 +84,7 @@ class Systems:
         with runtime.deferred_errors():
             runtime.roster.follow_bodies(runtime.warn)
             runtime.space.begin_tick()
-            self.tactics.budget.begin_tick()
+            self.tactics.budget.begin_tick(runtime.paused)
             try:
                 for system in self._acting:
                     system.tick()
@@ -104,13 +110,11 @@ class Systems:
             finally:
                 self._removing.discard(actor)
             self.runtime.probe.emit(Removed(actor))
-            if isinstance(actor.brain, RunningBrain):
-                self.runtime.after_call(actor.brain.let_go)  # once the game has heard of the removal
+            self.runtime.after_call(partial(self._remains.add, actor))  # once the game has heard of the removal
 
     def pause(self, actor: Actor) -> None:
         if not actor.removed:
             self.runtime.paused.setdefault(actor, self.runtime.time)
-            self.tactics.budget.suspend(actor)
 
     def resume(self, actor: Actor) -> None:
         runtime = self.runtime

@@ -193,8 +193,9 @@ class World(Generic[GameT]):
             is_created = body is not None
         if owner := self.actor_of(body):
             raise ValueError(f"that body is the actor '{owner}' already")
-        actor = runtime.roster.new_actor(id, body, orders, binding)
-        label(actor, {"team": team, "squad": squad, "side": side}, (unit_type.tag_set if unit_type else NO_TAGS) | tags)
+        groups = {"team": team, "squad": squad, "side": side}
+        actor = runtime.roster.new_actor(id, body, orders, binding, groups)
+        label(actor, groups, (unit_type.tag_set if unit_type else NO_TAGS) | tags)
         if body is not None:
             warn_of_unused_labels(actor, runtime)
         actor.components = tuple(in_order(components))

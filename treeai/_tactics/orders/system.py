@@ -39,7 +39,8 @@ class Orders(System):
         on_release: Told of an awaited order that has ended, or has left its uninterruptible node.
         catch_up: Has the session of an awaited order evaluate, before the order goes on. False if it cannot yet.
         on_finish: Told of a session's order that has succeeded or failed.
-        rechecks: For each unit whose order is direct and has a target, when `valid_target` is next asked.
+        rechecks: For each unit whose order is direct and has a target, when `valid_target` is next asked. Its
+            target goes on while it is paused, so a pause does not put that off.
         ticked: The runs of the last tick, while a listener wants their visits.
     """
 
@@ -169,9 +170,7 @@ class Orders(System):
             self._retire(unit, unit.current, INTERRUPTED, "replaced")
         self.install(order)
         if order.owner is None and order.target is not None:
-            self.runtime.catch_up_timers(order.unit)
-            self.rechecks[order.unit] = self.runtime.time + _RECHECK_EVERY
-            self._next_recheck = min(self._next_recheck, self.rechecks[order.unit])
+            self.rechecks[order.unit] = self._next_recheck = self.runtime.time  # so, before its first tick
         if self.runtime.probe.listeners:
             self.runtime.probe.emit(OrderStarted(order))
         self._interrupt(old_run)
@@ -184,8 +183,6 @@ class Orders(System):
     def postpone(self, actor: Actor, seconds: float) -> None:
         for run in self.units[actor].runs.values() if actor in self.units else ():
             run.postpone(seconds)
-        if actor in self.rechecks:
-            self.rechecks[actor] += seconds
 
     def resume(self, actor: Actor) -> None:
         unit = self.units.get(actor)

@@ -5,8 +5,10 @@ from __future__ import annotations
 import math
 from typing import Annotated, Literal
 
+from treeai._core.actor import Actor
 from treeai._core.context import BaseContext, runtime_of
 from treeai._core.geometry import Position
+from treeai._core.system import Data, Decoder, Encoder, System
 from treeai._core.target import Target
 from treeai._schema.hints import Omissible
 from treeai._schema.scalars import Number
@@ -16,6 +18,23 @@ from treeai._tactics.sources.places import MOST_POINTS, Offset, Points, turned
 from treeai._tactics.sources.source import BaseSource, PoolSizes
 
 _ROUNDING = 1e-9  # so that a right angle is no about-face
+
+
+class Headings(System):
+    """Which way each leader's latest formation faced, for one that starts at the very point that it should face."""
+
+    def __init__(self) -> None:
+        self.latest: dict[Actor, float] = {}
+
+    def forget(self, actor: Actor) -> None:
+        self.latest.pop(actor, None)
+
+    def save_actor(self, actor: Actor, encode: Encoder) -> Data:
+        return {"heading": self.latest[actor]} if actor in self.latest else {}
+
+    def restore_actor(self, actor: Actor, data: Data, decode: Decoder) -> None:
+        if "heading" in data:
+            self.latest[actor] = data["heading"]
 
 
 @SourceTraits(
@@ -46,6 +65,8 @@ class Formation(BaseSource):
         centre = self.around or ctx.actor.position
         self._turn(self._wanted_heading(centre, ctx), size)
         heading = self._heading or 0.0
+        if self._heading is not None:
+            runtime_of(ctx).get(Headings).latest[ctx.actor] = heading
         shape = self.shape
         spacing = self.spacing
         across = -spacing if self._is_mirrored else spacing
@@ -64,6 +85,10 @@ class Formation(BaseSource):
             return None
         x, y, *_ = runtime_of(ctx).ground.from_above(self._faced - centre)
         gap = math.hypot(x, y)
+        if faced is None and gap < min(self.spacing, 1) / 2:
+            earlier = runtime_of(ctx).get(Headings).latest.get(ctx.actor)
+            if earlier is not None and self._heading is None:
+                return earlier
         has_arrived = faced is not None and gap < (self.spacing if faced == self._faced else min(self.spacing, 1) / 2)
         return None if has_arrived or not gap else math.atan2(y, x)
 

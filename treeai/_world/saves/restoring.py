@@ -13,7 +13,7 @@ from treeai._assets.assets import Assets, library_of
 from treeai._assets.stored import load_stored
 from treeai._core.actor import Actor, actor_id
 from treeai._core.binding import Binding
-from treeai._core.bodies import bound_labels, is_entity
+from treeai._core.bodies import is_entity
 from treeai._core.errors import AssetError, SaveError, describe
 from treeai._core.labels import LABELS, set_label
 from treeai._core.names import listed
@@ -30,6 +30,7 @@ from treeai._world.saves.files import read_save
 from treeai._world.saves.migrations import migrate
 from treeai._world.saves.saving import given_to
 from treeai._world.saves.values import ValueDecoder, by_name
+from treeai._world.spawning import read_labels
 from treeai._world.systems import Systems
 from treeai._world.world import systems_of
 
@@ -63,8 +64,8 @@ def restore_world(
         migrate(data, library_of(assets), losses)
         former, stored = load_stored(data["assets"], library_of(assets)) or (assets, None)
         world = new_world(former, {key: data[key] for key in _SETTINGS})
-        for name in sorted(set(data["given"]).difference(given_to(world))):
-            losses.note(f"the saved world had a {name}, and this one was given none", None, None)
+        for argument in sorted(set(data["given"]).difference(given_to(world))):
+            losses.note(f"the saved world had a {argument}, and this one was given none", None, None)
         systems = systems_of(world)
         runtime = systems.runtime
         raises = runtime.raises
@@ -130,7 +131,7 @@ def _actor(data: Data, systems: Systems, supplies: Supplies) -> Actor:
     if data["type"] is not None and not data["removed"]:
         orders = UnitOrders(systems.runtime.get(AssetTable).find("unit", data["type"]))
     commands = orders or (None if data["type"] is None else systems.orders.former_unit(data["type"]))
-    actor = roster.new_actor(id, body, commands, supplies.bindings.get(id))
+    actor = roster.new_actor(id, body, commands, supplies.bindings.get(id), data)
     if body is None:
         actor.position = data["position"]
     elif is_entity(body):
@@ -145,8 +146,7 @@ def _actor(data: Data, systems: Systems, supplies: Supplies) -> Actor:
             raise LookupError(f"the body of '{id}' lacks {names}, which the game must save and restore")
     for name in LABELS:
         set_label(actor, name, data[name])
-    for label in bound_labels(actor):
-        label.refresh(actor)
+    read_labels(actor, data)
     actor.removed = data["removed"]
     if not actor.removed:
         if data["components"] and id not in supplies.components:
