@@ -106,6 +106,7 @@ class RunningBrain(Brain):
         """Drop all that a removed actor's tree remembers but its keys, since any of it may name other actors."""
         run = self.run
         runner = run.runner
+        self._handed_out.pop(self, None)
         runner.ctx.event = runner.inbox = None
         runner.rebuild(runner.program, [None] * runner.program.size)
         run.notes = []
