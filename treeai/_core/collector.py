@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Pause the garbage collector. Reading assets makes many objects and frees few, so collecting only slows it."""
+    """Pause the garbage collector. Loading and saving make many objects and free few, so collecting only slows it."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

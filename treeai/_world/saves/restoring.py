@@ -14,6 +14,7 @@ from treeai._assets.stored import load_stored
 from treeai._core.actor import Actor, actor_id
 from treeai._core.binding import Binding
 from treeai._core.bodies import is_entity
+from treeai._core.collector import collector_paused
 from treeai._core.errors import AssetError, SaveError, describe
 from treeai._core.labels import LABELS, set_label
 from treeai._core.names import listed
@@ -51,6 +52,7 @@ class Supplies:
             setattr(self, name, {actor_id(id): value for id, value in getattr(self, name).items()})
 
 
+@collector_paused()
 def restore_world(
     file: str | PathLike[str] | TextIO,
     assets: Assets,

@@ -11,6 +11,7 @@ from treeai._behavior.saving import rewind_run
 from treeai._behavior.wrapped import SetupKeywords
 from treeai._core.actor import Actor
 from treeai._core.bodies import readable_names
+from treeai._core.collector import collector_paused
 from treeai._core.errors import SaveError, describe
 from treeai._core.geometry import ORIGIN
 from treeai._core.patch import Losses
@@ -27,6 +28,7 @@ def given_to(world: World) -> list[str]:
     return ["game"] * (world.game is not None) + [f"py_trees_setup[{name!r}]" for name in sorted(keywords)]
 
 
+@collector_paused()
 def describe_world(world: World) -> Data:
     """Raises `SaveError`, whatever went wrong: a game's own `save_state` and bodies are asked too."""
     systems = systems_of(world)
