@@ -1,0 +1,14 @@
+"""The systems that treeai is made with. Each is one folder, and this is the only place that names it."""
+
+from importlib import import_module
+from types import ModuleType
+
+_FOLDERS = (
+    "treeai._lanes",
+    "treeai._tactics",
+)
+
+
+def modules_of_systems(name: str) -> list[ModuleType]:
+    """The module of that name in each system's folder: `registration` for the runtime, or `view` for the tools."""
+    return [import_module(f"{folder}.{name}") for folder in _FOLDERS]
