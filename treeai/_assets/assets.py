@@ -13,22 +13,20 @@ from treeai._assets.declared_tasks import DeclaredTask
 from treeai._assets.registry import Registry
 from treeai._assets.renames import Renames, followed, history_in
 from treeai._assets.scenario import Scenario
+from treeai._assets.systems import SYSTEMS
 from treeai._behavior.reading import BehaviorTree
 from treeai._core.errors import Diagnostic, Ignore
 from treeai._core.names import normal, unknown
 from treeai._schema.references import Asset
 from treeai._schema.table import AssetTable
 from treeai._states.definitions import StateTree
-from treeai._tactics.definitions.capacity import CapacityPolicy
-from treeai._tactics.definitions.commands import CommandDefinition
-from treeai._tactics.definitions.plans import Plan
-from treeai._tactics.definitions.units import UnitType
 from treeai._yaml.files import real
 from treeai._yaml.items import Item
 from treeai._yaml.resources import named_files
 
 # In reading order: trees need the declared tasks, and scenarios the trees and units.
-CLASSES = (DeclaredTask, CommandDefinition, UnitType, CapacityPolicy, Plan, BehaviorTree, StateTree, Scenario, Renames)
+_OF_SYSTEMS: list[Any] = [cls for system in SYSTEMS for cls in system.asset_kinds]
+CLASSES = (DeclaredTask, *_OF_SYSTEMS, BehaviorTree, StateTree, Scenario, Renames)
 KINDS: dict[str, Any] = {cls.kind: cls for cls in CLASSES}
 
 

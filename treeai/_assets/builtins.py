@@ -4,16 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from treeai._assets.systems import SYSTEMS
 from treeai._behavior import composites, leaves, primitives
 from treeai._behavior.subtree import Subtree
 from treeai._core.geometry import distance
 from treeai._expressions import functions
-from treeai._lanes import spawning
-from treeai._tactics import sending, tasks
-from treeai._tactics.definitions.units import unit_type
-from treeai._tactics.pipeline import filters
-from treeai._tactics.solvers import allocators
-from treeai._tactics.sources import actors, formations, listed, places, query
 
 if TYPE_CHECKING:
     from treeai._assets.registry import Registry
@@ -22,8 +17,8 @@ if TYPE_CHECKING:
 def register_built_ins(registry: Registry) -> None:
     _register_nodes(registry)
     _register_functions(registry)
-    _register_tactics(registry)
-    _register_lanes(registry)
+    for system in SYSTEMS:
+        system.register(registry)
 
 
 def _register_nodes(registry: Registry) -> None:
@@ -45,7 +40,6 @@ def _register_nodes(registry: Registry) -> None:
     registry.control(Subtree, name="subtree")
     registry.task(leaves.Wait, name="wait")
     registry.task(leaves.WaitFor, name="wait_for")
-    registry.task(sending.send, name="send")
     registry.task(leaves.log, name="log")
 
 
@@ -62,33 +56,3 @@ def _register_functions(registry: Registry) -> None:
     registry.function(functions.actor, pure=True)
     registry.function(functions.in_state, pure=True)
     registry.function(functions.random)
-
-
-def _register_tactics(registry: Registry) -> None:
-    registry.task(tasks.RunTacticalAssignmentPlan)
-    registry.task(tasks.request_replan)
-    registry.task(tasks.give_order)
-    registry.task(tasks.cancel_order)
-    registry.function(unit_type, pure=True)
-    registry.source(actors.SquadMembers)
-    registry.source(actors.actors)
-    registry.source(actors.context)
-    registry.source(listed.from_value, name="From")
-    registry.source(listed.targets)
-    registry.source(places.grid)
-    registry.source(places.ring)
-    registry.source(formations.Formation)
-    registry.source(query.Query)
-    registry.filter(filters.tags)
-    registry.filter(filters.source_tag)
-    registry.filter(filters.where, name="where")
-    registry.allocator(allocators.greedy_with_capacity)
-    registry.allocator(allocators.optimal)
-
-
-def _register_lanes(registry: Registry) -> None:
-    registry.task(spawning.choose_spawn_location)
-    registry.function(spawning.lane, pure=True)
-    registry.spawn_strategy(spawning.random)
-    registry.spawn_strategy(spawning.unit_count)
-    registry.spawn_strategy(spawning.power_balance)

@@ -13,6 +13,7 @@ from treeai._assets.near_misses import near_misses
 from treeai._assets.renames import warn_of_typos
 from treeai._assets.scenario import Scenario
 from treeai._assets.state_names import warn_of_unknown_states
+from treeai._assets.systems import SYSTEMS
 from treeai._behavior.analysis import check_instant, warn_of_dead_branches
 from treeai._behavior.nodes import Node, Tree
 from treeai._behavior.reading import MODIFIERS, misfit
@@ -24,9 +25,6 @@ from treeai._core.warning_codes import Code
 from treeai._schema.catalog import Catalog, Extension
 from treeai._schema.reader import Reader
 from treeai._schema.references import Asset
-from treeai._tactics.checks import plan_warnings
-from treeai._tactics.definitions.plans import Plan
-from treeai._tactics.definitions.units import UnitType
 from treeai._yaml.items import Item
 from treeai._yaml.vocabulary import key_advice, node_advice, our_word
 
@@ -81,10 +79,10 @@ def check_together(entries: list[Entry], catalog: Catalog, lost: set[tuple[str, 
     _warn_of_idle_mocks(entries)
     warn_of_unknown_states(entries, catalog)
     warn_of_typos({entry.asset: entry.reader for entry in entries if entry.asset})
-    plans, units = ([entry.asset for entry in entries if isinstance(entry.asset, cls)] for cls in (Plan, UnitType))
+    assets = [entry.asset for entry in entries if entry.asset]
     nodes = [node for entry in entries for node in entry.reader.nodes]
     typos = near_misses([entry.labels for entry in entries], catalog)
-    return [*plan_warnings(plans, units, nodes), *typos]  # type: ignore[arg-type]
+    return [*(found for system in SYSTEMS for found in system.check(assets, nodes)), *typos]
 
 
 def _check_calls(entries: list[Entry]) -> None:

@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, make_dataclass, replace
 from typing import Annotated, Any, ClassVar
 
 from treeai._assets.expectation import RESULT, Expectation
 from treeai._assets.measures import Metrics, Presets
+from treeai._assets.systems import SETTINGS
 from treeai._assets.timeline import AboutAnActor, ActorSpec, Data, TimelineEntry
 from treeai._behavior.reading import is_keyword
 from treeai._core.errors import AssetError
-from treeai._core.ground import Ground, Up
+from treeai._core.ground import DEFAULT_BOUNDS, Bounds, Ground, Up
 from treeai._core.runtime import EPSILON
 from treeai._core.status import Status
 from treeai._core.warning_codes import Code
 from treeai._expressions.expression import CheckedExpression
-from treeai._lanes.definitions import DEFAULT_BOUNDS, Bounds, Corners, LaneSettings, bounds_on
 from treeai._schema.catalog import Use, Uses
 from treeai._schema.containers import ListOf, MapOf
 from treeai._schema.fields import Checked
+from treeai._schema.game_types import Corners
 from treeai._schema.hints import record_of
 from treeai._schema.reader import Reader, Ref
 from treeai._schema.references import Asset
@@ -32,6 +33,7 @@ from treeai._yaml.items import Invalid, Item
 LONGEST_WAIT = 3600.0  # for `until`, in a scenario that has no `duration`
 MOST_STEPS = 100_000_000  # without `until`. Even an empty world needs many minutes for so many
 GAME = Uses("game")
+_LANES = SETTINGS.get("lanes") or make_dataclass("Nothing", [])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,7 +114,7 @@ class Scenario(Asset, Checked):
     index_bodies: bool = False
     planning_budget: Annotated[int | None, Number(1, whole=True)] = None
     bounds: Annotated[Bounds, Corners()] = DEFAULT_BOUNDS
-    lanes: LaneSettings = field(default_factory=LaneSettings)
+    lanes: Annotated[Any, record_of(_LANES)] = field(default_factory=_LANES)
     shared: Data = field(default_factory=dict)
     mocks: Annotated[Mapping[str, Mock], MapOf(_MockForms())] = field(default_factory=dict)
     actors: tuple[ActorSpec, ...] = ()
@@ -145,8 +147,9 @@ class Scenario(Asset, Checked):
     def _check_field(self, reader: Reader) -> None:
         ground = Ground(self.up)
         try:
-            bounds_on(ground, self.bounds, self.written.where("bounds"))
-            self.lanes.check_axis(ground, (self.written.get("lanes") or self.written).where("axis"))
+            ground.bounds(self.bounds, self.written.where("bounds"))
+            for name in SETTINGS:
+                getattr(self, name).check_on(ground, (self.written.get(name) or self.written).where)
         except AssetError as error:
             for problem in error.diagnostics:
                 reader.error(problem.location or self.at, problem.message)

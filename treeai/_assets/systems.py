@@ -3,6 +3,8 @@
 from importlib import import_module
 from types import ModuleType
 
+from treeai._behavior.door import Registration
+
 _FOLDERS = (
     "treeai._lanes",
     "treeai._tactics",
@@ -12,3 +14,8 @@ _FOLDERS = (
 def modules_of_systems(name: str) -> list[ModuleType]:
     """The module of that name in each system's folder: `registration` for the runtime, or `view` for the tools."""
     return [import_module(f"{folder}.{name}") for folder in _FOLDERS]
+
+
+SYSTEMS: tuple[Registration, ...] = tuple(module.SYSTEM for module in modules_of_systems("registration"))
+SETTINGS = {name: cls for system in SYSTEMS for name, cls in system.settings.items()}
+VALUES = tuple(cls for system in SYSTEMS for cls in system.values)

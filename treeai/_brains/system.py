@@ -18,7 +18,7 @@ from treeai._core.brain import Brain
 from treeai._core.names import normal
 from treeai._core.patch import Patch
 from treeai._core.runtime import Runtime
-from treeai._core.system import Data, Decoder, Encoder, Reload, System
+from treeai._core.system import Data, Decoder, Encoder, Phase, Reload, System
 from treeai._schema.table import AssetTable
 from treeai._schema.values import copied, resolve
 
@@ -33,6 +33,8 @@ class Brains(System):
         of: Each actor's brain, in spawn order.
         ticked: The runs that were there when the last tick began.
     """
+
+    phase = Phase.THINK
 
     def __init__(self, runtime: Runtime, engine: Engine) -> None:
         self.runtime = runtime

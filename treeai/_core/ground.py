@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
+from treeai._core.errors import Location, asset_error
+from treeai._core.geometry import Position
+
 Up = Literal["y", "z"]
+Bounds = tuple[Position, Position]
+DEFAULT_BOUNDS: Bounds = (Position((0, 0)), Position((100, 80)))
 
 
 class Ground:
-    """The plane that patterns, lanes and maps are laid out on.
+    """The plane that patterns and maps are laid out on.
 
     Attributes:
         up: The axis that is not on it.
@@ -25,6 +30,14 @@ class Ground:
     def lift(self, point: Sequence[float]) -> Sequence[float]:
         """The world's coordinates for two along the ground. Three are the world's already."""
         return (point[0], 0.0, point[1]) if self.up == "y" and len(point) == 2 else point
+
+    def bounds(self, corners: Bounds, at: Location | None = None) -> Bounds:
+        """The corners of a field as positions: one of two numbers is on the ground. Raises `AssetError`."""
+        low, high = (Position(self.lift(corner)) for corner in corners)
+        if not all(getattr(low, axis) < getattr(high, axis) for axis in self.axes):
+            axes = " and ".join(self.axes)
+            raise asset_error(f"the first corner of the bounds must be below the second, in both {axes}", at)
+        return low, high
 
     def from_above(self, position: Sequence[float]) -> Sequence[float]:
         """A position's coordinates in a map's order: the two along the ground, and then any height."""

@@ -27,7 +27,7 @@ class Roster:
     Attributes:
         serials: Each actor's number, in spawn order.
         spawned: How many there have ever been.
-        side_changed: Those whose side has changed since the lanes last looked.
+        side_changed: Those whose side has changed since a system last looked.
         binding: That of the bodies which are given no other.
         replace_brain: What an assignment to `actor.brain` calls. The brain system sets it.
     """

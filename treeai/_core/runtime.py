@@ -15,7 +15,7 @@ from treeai._core.context import BaseContext
 from treeai._core.errors import Diagnostic, Error, Ignore, Location, RunError, is_ignored, python_line, warning
 from treeai._core.escaping import escaping_logger
 from treeai._core.events import INBOX_SIZE, Event, Inbox, Sleeper
-from treeai._core.ground import Ground
+from treeai._core.ground import Bounds, Ground
 from treeai._core.probe import Probe
 from treeai._core.roster import Roster
 from treeai._core.spatial import SpatialIndex
@@ -57,6 +57,7 @@ class Runtime(System):
         raises: bool,
         index_bodies: bool,
         ground: Ground,
+        bounds: Bounds,
     ) -> None:
         self.world = world
         self.raises = raises
@@ -67,6 +68,7 @@ class Runtime(System):
         self.random = random.Random(seed)
         self.shared: dict[str, Any] = {}
         self.ground = ground
+        self.bounds = bounds
         self.space = SpatialIndex(ground, index_bodies, self.warn)
         self.roster = Roster(self.space)
         self.inboxes: dict[Actor, list[Inbox]] = {}
@@ -261,6 +263,7 @@ class Runtime(System):
             "on_error": "raise" if self.raises else "fail",
             "index_bodies": self.space.trusts_bodies,
             "up": self.ground.up,
+            "bounds": [list(corner) for corner in self.bounds],
             "clock": {"time": self.time, "dt": self.dt, "elapsed": list(self._elapsed)},
             "random": encode.value(self.random.getstate(), "the random generator"),
             "spawned": self.roster.spawned,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from enum import IntEnum, auto
 from typing import Any, Protocol, TypeVar
 
 from treeai._core.actor import Actor
@@ -61,8 +62,32 @@ class Reload:
         """Switch to the new assets."""
 
 
+class Phase(IntEnum):
+    """The steps of a tick, in order."""
+
+    SENSE = auto()
+    THINK = auto()  # the brains
+    PLAN = auto()
+    ACT = auto()
+
+
 class System:
     """A part of a world that owns some of its state. The world calls these, and knows nothing of what is inside."""
+
+    phase = Phase.SENSE
+
+    def attributes(self) -> Mapping[str, object]:
+        """What a game finds of it on its `World`, by name."""
+        return {}
+
+    def check_spawn(self, actor: Actor) -> None:
+        """Raise `ValueError` to refuse an actor that is about to be added."""
+
+    def add(self, actor: Actor) -> None:
+        """Take in an actor that has just been spawned."""
+
+    def begin_tick(self) -> None:
+        """Get ready for a tick, before any system's work."""
 
     def tick(self) -> None:
         """Do this tick's work."""

@@ -4,35 +4,15 @@ from __future__ import annotations
 
 import math
 import numbers
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from treeai._core.actor import Actor
 from treeai._core.errors import Location, asset_error
-from treeai._core.geometry import Position
 from treeai._core.ground import Ground
-from treeai._schema.containers import ListOf
-from treeai._schema.game_types import Point
 from treeai._schema.scalars import Duration, Number
 from treeai._schema.traits import Traits
-
-Bounds = tuple[Position, Position]
-DEFAULT_BOUNDS: Bounds = (Position((0, 0)), Position((100, 80)))
-
-
-class Corners(ListOf):
-    def __init__(self) -> None:
-        super().__init__(Point(computed=False), fewest=2, most=2)
-        self.label = "two corners, such as [[0, 0], [100, 80]]"
-
-
-def bounds_on(ground: Ground, corners: Bounds, at: Location) -> Bounds:
-    """The corners as positions: one of two numbers is on the ground. Raises `AssetError`."""
-    low, high = (Position(ground.lift(corner)) for corner in corners)
-    if not all(getattr(low, axis) < getattr(high, axis) for axis in ground.axes):
-        axes = " and ".join(ground.axes)
-        raise asset_error(f"the first corner of the bounds must be below the second, in both {axes}", at)
-    return low, high
 
 
 @Traits(noun="lanes")
@@ -50,10 +30,11 @@ class LaneSettings:
     report_interval: Duration = 3.0
     axis: Literal["x", "y", "z"] | None = None
 
-    def check_axis(self, ground: Ground, at: Location) -> None:
-        """Raises `AssetError` unless the axis lies on the ground."""
+    def check_on(self, ground: Ground, where: Callable[[str], Location]) -> None:
+        """Raises `AssetError` unless the axis lies on the ground. `where` gives the place of a key."""
         if self.axis == ground.up:
-            raise asset_error(f"lanes cannot cut {ground.up}, which is up. Give {' or '.join(ground.axes)}", at)
+            message = f"lanes cannot cut {ground.up}, which is up. Give {' or '.join(ground.axes)}"
+            raise asset_error(message, where("axis"))
 
 
 @dataclass(frozen=True)

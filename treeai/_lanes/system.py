@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from treeai._core.actor import SIDES, Actor
-from treeai._core.errors import Location, RunError
+from treeai._core.errors import RunError
+from treeai._core.ground import DEFAULT_BOUNDS
 from treeai._core.runtime import EPSILON, Runtime
 from treeai._core.system import Data, Decoder, Encoder, System
 from treeai._core.warning_codes import Code
-from treeai._lanes.definitions import DEFAULT_BOUNDS, Bounds, Lane, LaneSettings, bounds_on, power_of
+from treeai._lanes.definitions import Lane, LaneSettings, power_of
 from treeai._lanes.lanes import Lanes
 
 _FAR = 0.75  # of the field's width, from its middle. A unit may stray a little from any field
@@ -26,8 +27,8 @@ class LaneSystem(System):
         lanes: The game's view of them.
     """
 
-    def __init__(self, runtime: Runtime, bounds: Bounds, settings: LaneSettings) -> None:
-        self.bounds = bounds
+    def __init__(self, runtime: Runtime, settings: LaneSettings) -> None:
+        self.bounds = bounds = runtime.bounds
         self.settings = settings
         self.axis = settings.axis or runtime.ground.axes[1]
         self.across = "xyz".index(self.axis)
@@ -40,7 +41,7 @@ class LaneSystem(System):
         # Reports and not running sums, so that a lane which has emptied is exactly even.
         self._reports: list[dict[Actor, tuple[str, float]]] = [{} for _ in range(settings.count)]
         self._summaries: dict[int, Lane] = {}
-        self._doubts_bounds = bounds == bounds_on(runtime.ground, DEFAULT_BOUNDS, Location(""))
+        self._doubts_bounds = bounds == runtime.ground.bounds(DEFAULT_BOUNDS)
         self._stray: str | None = None  # a unit that has reported from far outside the default bounds
 
     def warn_of_bounds(self) -> None:
@@ -84,8 +85,17 @@ class LaneSystem(System):
             del self._reports[index][actor]
             self._summaries.pop(index, None)
 
-    def track(self, actor: Actor) -> None:
+    def attributes(self) -> dict[str, object]:
+        return {"lanes": self.lanes}
+
+    def check_spawn(self, actor: Actor) -> None:
+        if actor.side is not None:
+            power_of(actor)
+
+    def add(self, actor: Actor) -> None:
         """Have an actor that has a side report now, and at every interval from now on."""
+        if actor.side is None:
+            return
         self._due[actor] = self._runtime.time + self.settings.report_interval
         self._next_due = min(self._next_due, self._due[actor])
         self._report_or_fault(actor)
@@ -115,7 +125,7 @@ class LaneSystem(System):
             if actor.side is None:
                 self.forget(actor)
             elif actor not in self._due:
-                self.track(actor)
+                self.add(actor)
 
     def _report_or_fault(self, actor: Actor) -> None:
         try:
@@ -126,8 +136,7 @@ class LaneSystem(System):
             self._runtime.report(error, actor)
 
     def save(self, encode: Encoder) -> Data:
-        lanes = asdict(self.settings) | {"axis": self.axis}
-        return {"bounds": [list(corner) for corner in self.bounds], "lanes": lanes}
+        return {"lanes": asdict(self.settings) | {"axis": self.axis}}
 
     def save_actor(self, actor: Actor, encode: Encoder) -> Data:
         index = self._lane_of.get(actor)

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from treeai._assets.systems import modules_of_systems
+
 # These are imported by name.
 hiddenimports = ["treeai.sandbox", "treeai._behavior.engines.on_py_trees"]
+hiddenimports += [module.__name__ for module in modules_of_systems("registration")]
 
 # An import in treeai does not bring these in. One in the game does.
 excludedimports = ["networkx", "numpy", "py_trees", "pygraphviz", "scipy", "watchfiles"]

@@ -17,7 +17,7 @@ from treeai._core.warning_codes import Code
 from treeai._expressions.expression import CheckedExpression
 from treeai._expressions.parser import tested_names
 from treeai._expressions.scope import RESERVED, check_identifier, check_key_name, undeclared
-from treeai._schema.containers import Anything, MapOf
+from treeai._schema.containers import Anything, ListOf, MapOf
 from treeai._schema.reader import BROKEN
 from treeai._schema.scalars import Name, Number
 from treeai._schema.value_type import Computable, Schema, SchemaWriter, ValueType
@@ -280,3 +280,9 @@ class Scoped(ValueType):
 
 Blackboard = Annotated[Arguments, Declarations(shared=False)]
 SharedKeys = Annotated[Arguments, Declarations(shared=True)]
+
+
+class Corners(ListOf):
+    def __init__(self) -> None:
+        super().__init__(Point(computed=False), fewest=2, most=2)
+        self.label = "two corners, such as [[0, 0], [100, 80]]"

@@ -11,16 +11,17 @@ from treeai._core.names import closest, listed
 from treeai._core.tags import matches
 from treeai._core.warning_codes import Code
 from treeai._schema.catalog import Use
-from treeai._tactics.definitions.plans import InlinePlan
+from treeai._schema.references import Asset
+from treeai._tactics.definitions.plans import InlinePlan, Plan
 from treeai._tactics.definitions.traits import FilterTraits, source_tags_of
 from treeai._tactics.definitions.units import UnitType
 from treeai._tactics.tasks import plan_of
 from treeai._yaml.items import Item
 
 
-def plan_warnings(
-    plans: Sequence[InlinePlan], units: Sequence[UnitType], nodes: Sequence[Node]
-) -> Iterator[Diagnostic]:
+def plan_warnings(assets: Sequence[Asset], nodes: Sequence[Node]) -> Iterator[Diagnostic]:
+    plans = [asset for asset in assets if isinstance(asset, Plan)]
+    units = [asset for asset in assets if isinstance(asset, UnitType)]
     sources: dict[InlinePlan, list[Use]] = {}
     for node in nodes:
         if plan := plan_of(node):

@@ -15,7 +15,7 @@ from treeai._core.order import Order
 from treeai._core.patch import Patch
 from treeai._core.runtime import Runtime
 from treeai._core.status import INTERRUPTED
-from treeai._core.system import Data, Decoder, Encoder, Reload, System
+from treeai._core.system import Data, Decoder, Encoder, Phase, Reload, System
 from treeai._schema.catalog import Uses
 from treeai._schema.containers import ListOf
 from treeai._schema.fields import Field
@@ -32,7 +32,7 @@ from treeai._tactics.orders.ledger import Ledger, aimed
 from treeai._tactics.orders.system import Orders
 from treeai._tactics.pipeline.gathering import logger
 from treeai._tactics.running import RunningPlan, Setup
-from treeai._tactics.session import Result
+from treeai._tactics.session import Result, Tactics
 from treeai._tactics.sources.source import PoolSizes
 
 _FROM_PYTHON = Location("<tactics.open>")
@@ -78,6 +78,8 @@ class TacticalSystem(System):
         evaluating: The session whose evaluation is under way.
         has_numpy: Whether large batches can be scored in arrays.
     """
+
+    phase = Phase.PLAN
 
     def __init__(self, runtime: Runtime, orders: Orders, policy_name: str | None, planning_budget: int | None) -> None:
         self.runtime = runtime
@@ -172,6 +174,12 @@ class TacticalSystem(System):
         self._from_python.pop(running, None)
         self.pool_sizes.pop(running.context, None)
         self.budget.suspend(running.context)
+
+    def attributes(self) -> dict[str, object]:
+        return {"tactics": Tactics(self)}
+
+    def begin_tick(self) -> None:
+        self.budget.begin_tick(self.runtime.paused)
 
     def tick(self) -> None:
         """Tick the sessions that were opened from Python, and evaluate any whose turn came while its brain slept."""

@@ -15,7 +15,6 @@ from treeai._core.roster import Roster
 from treeai._core.runtime import Runtime
 from treeai._core.tags import Tags
 from treeai._core.warning_codes import Code
-from treeai._lanes.definitions import power_of
 from treeai._schema.values import copied
 
 _OTHER_NAMES = ("pos", "x", "rect", "transform", "location", "center")  # under which games keep a position
@@ -87,5 +86,3 @@ def initialize(actor: Actor, defaults: Mapping[str, Any], own: Mapping[str, Any]
     lacking = {name: value for name, value in defaults.items() if not hasattr(actor, name)}
     for name, value in (*lacking.items(), *own.items()):
         setattr(actor, normal(name), copied(value))
-    if actor.side is not None:
-        power_of(actor)

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import partial
+from operator import attrgetter
+from typing import Any
 
 from treeai._assets.assets import Library
+from treeai._assets.systems import SYSTEMS
 from treeai._behavior.cooldowns import CooldownGroups
 from treeai._behavior.engines.engine import Engine, EngineName
 from treeai._behavior.run import Run, take_traces
@@ -12,14 +16,11 @@ from treeai._behavior.trace import Ticked
 from treeai._brains.system import Brains
 from treeai._core.actor import Actor
 from treeai._core.runtime import Runtime
-from treeai._core.system import System
-from treeai._core.trace import Removed
-from treeai._lanes.definitions import Bounds, LaneSettings
-from treeai._lanes.system import LaneSystem
+from treeai._core.system import Phase
+from treeai._core.trace import Removed, Spawned
 from treeai._schema.references import Asset
 from treeai._schema.table import AssetTable
 from treeai._tactics.orders.system import Orders
-from treeai._tactics.sources.formations import Headings
 from treeai._tactics.system import TacticalSystem
 from treeai._world.remains import Remains
 
@@ -27,43 +28,32 @@ from treeai._world.remains import Remains
 class Systems:
     """Everything behind a `World`. Tools that drive or watch a world use this, and not the world's private members."""
 
-    def __init__(
-        self,
-        runtime: Runtime,
-        library: Library,
-        engine: EngineName,
-        policy: str | None,
-        planning_budget: int | None,
-        bounds: Bounds,
-        lanes: LaneSettings,
-    ) -> None:
+    def __init__(self, runtime: Runtime, library: Library, engine: EngineName, options: Mapping[str, Any]) -> None:
         self.runtime = runtime
         runtime.provide(AssetTable, library)
         runtime.ignored = library.ignored
-        self.engine = Engine(runtime, engine)
-        self.lanes = runtime.provide(LaneSystem, LaneSystem(runtime, bounds, lanes))
-        groups = runtime.provide(CooldownGroups, CooldownGroups())
-        headings = runtime.provide(Headings, Headings())
+        self.engine = runtime.provide(Engine, Engine(runtime, engine))
         self.brains = Brains(runtime, self.engine)
-        self.orders = runtime.provide(Orders, Orders(runtime, self.engine))
-        self.tactics = runtime.provide(TacticalSystem, TacticalSystem(runtime, self.orders, policy, planning_budget))
-        # The orders in which they save, restore and reload; tick and resume; and forget an actor.
-        self.all: tuple[System, ...] = (
-            runtime,
-            self.engine,
-            groups,
-            headings,
-            self.lanes,
-            self.brains,
-            self.orders,
-            self.tactics,
-        )
-        self._acting = (groups, self.lanes, self.brains, self.tactics, self.orders)
-        self._forgetting = (self.brains, self.tactics, self.orders, self.lanes, groups, headings, runtime)
+        parts = [CooldownGroups(), self.brains, *(part for one in SYSTEMS for part in one.start(runtime, options))]
+        for part in parts:
+            runtime.provide(type(part), part)
+        self.orders = runtime.get(Orders)
+        self.tactics = runtime.get(TacticalSystem)
+        # Tasks use what the first phase keeps, also as they exit. So that is restored first, and forgets an actor last.
+        first = [part for part in parts if part.phase is Phase.SENSE]
+        self._acting = sorted(parts, key=attrgetter("phase"))
+        self._forgetting = (*self._acting[len(first) :], *first, runtime)
+        self.all = (runtime, self.engine, *first, *(part for part in parts if part not in first))
         runtime.postponers = self._acting
         self._remains = Remains()
         self._removing: set[Actor] = set()
         runtime.probe.on_detail = self._follow_probe
+
+    def add(self, actor: Actor) -> None:
+        """Tell the systems and the listeners of an actor that has just been spawned."""
+        for system in self._acting:
+            system.add(actor)
+        self.runtime.probe.emit(Spawned(actor))
 
     def runs(self) -> list[Run]:
         """The runs of all brains and commands."""
@@ -84,7 +74,8 @@ class Systems:
         with runtime.deferred_errors():
             runtime.roster.follow_bodies(runtime.warn)
             runtime.space.begin_tick()
-            self.tactics.budget.begin_tick(runtime.paused)
+            for system in self._acting:
+                system.begin_tick()
             try:
                 for system in self._acting:
                     system.tick()

@@ -7,17 +7,18 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from os import PathLike
 from random import Random
-from typing import Any, Generic, Literal, NoReturn, Self, TextIO
+from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, Self, TextIO
 
 from treeai._assets.assets import Assets, library_of
 from treeai._assets.loader import load_for_game
+from treeai._assets.systems import SETTINGS
 from treeai._behavior.engines.engine import EngineName
 from treeai._behavior.wrapped import SetupKeywords
 from treeai._core.actor import Actor, actor_id, check_property_name
 from treeai._core.binding import Binding, check_binding
 from treeai._core.errors import Diagnostic, Error, Location
 from treeai._core.geometry import ORIGIN, Position, position_of
-from treeai._core.ground import Ground, Up
+from treeai._core.ground import DEFAULT_BOUNDS, Ground, Up
 from treeai._core.order import Order
 from treeai._core.ordering import in_order
 from treeai._core.patch import Losses
@@ -25,8 +26,7 @@ from treeai._core.probe import Probe
 from treeai._core.runtime import Runtime
 from treeai._core.tags import NO_TAGS
 from treeai._core.target import Target
-from treeai._core.trace import Spawned
-from treeai._lanes.definitions import DEFAULT_BOUNDS, Corners, LaneSettings, bounds_on
+from treeai._schema.game_types import Corners
 from treeai._schema.hints import record_of
 from treeai._tactics.session import Tactics
 from treeai._world.game import Game, GameT
@@ -34,6 +34,9 @@ from treeai._world.spawning import check_keys, free_id, initialize, label, place
 from treeai._world.subscriptions import subscribe
 from treeai._world.systems import Systems
 from treeai._world.tasks import Context
+
+if TYPE_CHECKING:
+    from treeai._lanes.lanes import Lanes
 
 _FROM_PYTHON = Location("<World>")
 
@@ -65,6 +68,9 @@ class World(Generic[GameT]):
         tactics: Its tactical sessions.
     """
 
+    lanes: Lanes
+    tactics: Tactics
+
     def __init__(
         self,
         assets: Assets,
@@ -94,15 +100,17 @@ class World(Generic[GameT]):
         self.game: GameT = game
         library = library_of(assets)
         corners = DEFAULT_BOUNDS if bounds is None else library.read(Corners(), [list(c) for c in bounds], _FROM_PYTHON)
-        settings = library.read(record_of(LaneSettings), lanes or {}, _FROM_PYTHON)
         ground = Ground(up)
-        corners = bounds_on(ground, corners, _FROM_PYTHON)
-        settings.check_axis(ground, _FROM_PYTHON)
-        self._runtime = Runtime(self, Context, seed, on_error == "raise", bool(index_bodies), ground)
+        corners = ground.bounds(corners, _FROM_PYTHON)
+        options: dict[str, Any] = {"policy": policy, "planning_budget": planning_budget, "lanes": lanes}
+        for name, settings in SETTINGS.items():
+            options[name] = library.read(record_of(settings), options[name] or {}, _FROM_PYTHON)
+            options[name].check_on(ground, lambda key: _FROM_PYTHON)
+        self._runtime = Runtime(self, Context, seed, on_error == "raise", bool(index_bodies), ground, corners)
         self._runtime.provide(SetupKeywords, SetupKeywords(py_trees_setup or {}))
-        self._systems = Systems(self._runtime, library, engine, policy, planning_budget, corners, settings)
-        self.tactics = Tactics(self._systems.tactics)
-        self.lanes = self._systems.lanes.lanes
+        self._systems = Systems(self._runtime, library, engine, options)
+        for system in self._systems.all:
+            vars(self).update(system.attributes())
         self._runtime.roster.binding = binding
         if isinstance(game, Game):
             game.start(self)
@@ -202,14 +210,14 @@ class World(Generic[GameT]):
         if position is not None and not (is_created and hasattr(actor, "position")):  # or the game has placed it
             place(actor, position, runtime)
         initialize(actor, unit_type.properties if unit_type else {}, properties or {})
+        for system in systems.all:
+            system.check_spawn(actor)
         if tree is not None:
             systems.brains.give(actor, tree, blackboard or {}, tick_interval)
         runtime.roster.add(actor)
         if orders is not None:
             systems.orders.units[actor] = orders
-        if actor.side is not None:
-            systems.lanes.track(actor)
-        runtime.probe.emit(Spawned(actor))
+        systems.add(actor)
         return actor
 
     def remove(self, actor: Actor | str | int) -> None:

@@ -16,7 +16,7 @@ from treeai._core.order import Order
 from treeai._core.patch import Losses, Patch
 from treeai._core.runtime import EPSILON, Runtime
 from treeai._core.status import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Status
-from treeai._core.system import Data, Decoder, Encoder, Reload, System
+from treeai._core.system import Data, Decoder, Encoder, Phase, Reload, System
 from treeai._core.target import Target, as_target
 from treeai._core.trace import OrderEnded, OrderStarted
 from treeai._core.warning_codes import Code
@@ -44,9 +44,11 @@ class Orders(System):
         ticked: The runs of the last tick, while a listener wants their visits.
     """
 
-    def __init__(self, runtime: Runtime, engine: Engine) -> None:
+    phase = Phase.ACT
+
+    def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
-        self.engine = engine
+        self.engine = runtime.get(Engine)
         self.units: dict[Actor, UnitOrders] = {}
         self.ticked: list[Run] = []
         self.may_hold = False

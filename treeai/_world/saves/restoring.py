@@ -11,6 +11,7 @@ from typing import Any, TextIO
 
 from treeai._assets.assets import Assets, library_of
 from treeai._assets.stored import load_stored
+from treeai._assets.systems import SYSTEMS
 from treeai._core.actor import Actor, actor_id
 from treeai._core.binding import Binding
 from treeai._core.bodies import is_entity
@@ -35,7 +36,7 @@ from treeai._world.spawning import read_labels
 from treeai._world.systems import Systems
 from treeai._world.world import systems_of
 
-_SETTINGS = ("policy", "on_error", "bounds", "lanes", "up", "index_bodies", "planning_budget")
+_SETTINGS = ("on_error", "bounds", "up", "index_bodies", *(name for system in SYSTEMS for name in system.options))
 
 
 @dataclass

@@ -15,6 +15,7 @@ from enum import Enum, Flag
 from functools import cache, cached_property
 from typing import Any
 
+from treeai._assets.systems import VALUES
 from treeai._core.actor import Actor
 from treeai._core.context import BaseContext
 from treeai._core.errors import Location, SaveError, describe
@@ -27,7 +28,6 @@ from treeai._core.status import Status
 from treeai._core.system import Data, K, T
 from treeai._core.tags import Tags
 from treeai._core.target import Target, key_of, parts_of
-from treeai._lanes.definitions import Lane
 from treeai._schema.codecs import Codec, Codecs
 from treeai._schema.reader import Ref
 from treeai._schema.references import Asset
@@ -38,8 +38,8 @@ DEEPEST_VALUE = 500
 _MOST_BITS = 14_000  # Python reads and writes whole numbers of up to 4,300 digits
 _COLLECTIONS: Mapping[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _CHANGING = (list, dict, set, deque)
-_OURS = (Ref, Asset, Lane, Enum)  # which are known by their names or their values
-_OWN_CLASSES: Mapping[str, type] = {"Status": Status, "Event": Event, "Lane": Lane}
+_OURS = (Ref, Asset, Enum, *VALUES)  # which are known by their names or their values
+_OWN_CLASSES: Mapping[str, type] = {cls.__name__: cls for cls in (Status, Event, *VALUES)}
 
 
 def class_name(cls: type) -> str:
