@@ -1,5 +1,12 @@
 """Game AI in YAML: behavior trees, state trees, tactical assignment and lane spawning.
 
+>>> import treeai
+>>> assets = treeai.load_text({"guard.yaml": "{behavior_tree: guard, root: {wait: 2}}"})
+>>> world = treeai.World(assets)
+>>> npc = world.spawn("npc", brain="guard", position=(0, 0))
+
+The examples in the other docstrings go on from these lines.
+
 The names below, `treeai.trace` and the plugin `treeai.sandbox` are the whole public API. All with `_` is private.
 """
 

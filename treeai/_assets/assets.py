@@ -94,7 +94,7 @@ class Library(AssetTable):
 
 
 class Assets:
-    """What `load` gives. It never changes, so any number of worlds can share it.
+    """Assets are the checked trees, plans and scenarios that `load` returns. They never change, so worlds share them.
 
     Attributes:
         warnings: What looked wrong, but did not stop the load.
@@ -105,7 +105,7 @@ class Assets:
         self._library = library
 
     def names(self, kind: str) -> list[str]:
-        """The names of the assets of a kind, such as "behavior_tree" or "scenario"."""
+        """List the names of the assets of one kind, such as "behavior_tree" or "scenario"."""
         if kind not in KINDS:
             raise ValueError(unknown("kind of asset", kind, KINDS))
         return [asset.name for asset in self._library.by_name.values() if asset.kind == kind]

@@ -21,7 +21,11 @@ from treeai._yaml.files import PROJECT_FILE, read_resource, read_text, real, sho
 
 
 def load_text(texts: Mapping[str, str], *, registry: Registry | None = None) -> Assets:
-    """Check the assets in some YAML texts, each under the file name that diagnostics give it. Raises `AssetError`."""
+    """Load assets from YAML texts. Each text's key is the file name that its errors show. Raises `AssetError`.
+
+    >>> treeai.load_text({"idle.yaml": "{behavior_tree: idle, root: {wait: 1}}"}).names("behavior_tree")
+    ['idle']
+    """
     if not isinstance(texts, Mapping) or not all(isinstance(part, str) for entry in texts.items() for part in entry):
         raise TypeError('load_text takes a mapping from names to texts, both str, as in {"guard.yaml": text}')
     return load_for_game(Sources((), registry or Registry(), texts=tuple(texts.items())))

@@ -65,7 +65,13 @@ class _Decorator:
 
 
 class Registry:
-    """What assets can use. It starts with the built-ins, and shares nothing with any other registry.
+    """A registry holds the tasks and other code that assets may name. A new one has only the built-ins.
+
+    >>> registry = treeai.Registry()
+    >>> @registry.task
+    ... def heal(ctx, amount: int = 10) -> None:
+    ...     ctx.actor.health += amount
+    >>> assets = treeai.load_text({"medic.yaml": "{behavior_tree: medic, root: Heal}"}, registry=registry)
 
     Each attribute is a decorator that takes `name=` and `replace=`. By default a name is the code's own: in
     PascalCase for tasks, controls, sources, filters, resolvers, allocators and games, and in snake_case for the rest.

@@ -103,7 +103,12 @@ def actor_id(id: object) -> str:
 
 
 class Actor(HasProperties):
-    """Something in a world, made by `World.spawn`. Its properties are attributes: `actor.health`."""
+    """An actor is anything in a world: a guard, a squad's banner, a rock. `World.spawn` makes one.
+
+    >>> npc.health = 40  # any other attribute is a property, which YAML reads as `self.health`
+    >>> npc.properties
+    {'health': 40}
+    """
 
     # Properties alone live in __dict__, which makes them as quick to read as any attribute.
     __slots__ = (
@@ -183,7 +188,7 @@ class Actor(HasProperties):
 
     @property
     def order(self) -> Order | None:
-        """The actor's current order."""
+        """The order that the actor is carrying out, or None."""
         commands = self._commands
         return None if commands is None else commands.current
 

@@ -13,7 +13,12 @@ if TYPE_CHECKING:
 
 
 class Brain(ABC):
-    """The tree that an actor runs. When it finishes, it starts again on the next tick and keeps its blackboard."""
+    """A brain runs an actor's tree. When the tree finishes, it starts again on the next tick with the same blackboard.
+
+    >>> world.tick(0.1)
+    >>> npc.brain.name, npc.brain.status.name
+    ('guard', 'RUNNING')
+    """
 
     __slots__ = ()
 
@@ -25,7 +30,7 @@ class Brain(ABC):
     @property
     @abstractmethod
     def blackboard(self) -> MutableMapping[str, Any]:
-        """The keys of the brain's tree."""
+        """The tree's keys and their values. The game may write them, as in `brain.blackboard["ammo"] = 6`."""
 
     @property
     @abstractmethod
@@ -35,7 +40,7 @@ class Brain(ABC):
     @property
     @abstractmethod
     def state(self) -> str | None:
-        """The active path, as "Combat/Attack", of the outermost state tree that it is running; or None."""
+        """The active state's path in the outermost running state tree, such as "Combat/Attack", or None."""
 
     @abstractmethod
     def restart(self) -> None:

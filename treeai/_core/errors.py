@@ -16,7 +16,7 @@ _OWN_MODULES = ("treeai._", "py_trees.")  # compiled trees and expressions are i
 
 
 class Location(NamedTuple):
-    """A place in a file. Lines and columns count from 1; line 0 means the file as a whole."""
+    """A location is a place in a file. Lines and columns count from 1, and line 0 means the whole file."""
 
     file: str
     line: int = 0
@@ -36,7 +36,7 @@ class Ignore(NamedTuple):
 
 @dataclass(frozen=True)
 class Diagnostic:
-    """One problem, found while loading or while running. A warning has a `code`, which comparisons leave out."""
+    """A diagnostic is one error or warning, with its location. A warning also has a `code`, which `==` ignores."""
 
     severity: Literal["error", "warning"]
     message: str
@@ -53,7 +53,7 @@ class Diagnostic:
         return f"{headline}\n{_excerpt(self.source_line, at.column)}" if self.source_line.strip() else headline
 
     def to_dict(self) -> dict[str, Any]:
-        """The diagnostic as plain data, for JSON."""
+        """Return the diagnostic as plain data, for JSON."""
         file, line, column = self.location or (None, None, None)
         data = {"severity": self.severity, "message": self.message, "file": file, "line": line, "column": column}
         return {**data, "code": self.code} if self.code else data
@@ -82,7 +82,7 @@ def _width(char: str) -> int:
 
 
 class Error(Exception):
-    """The base of treeai's own exceptions."""
+    """All of treeai's own exceptions derive from this one."""
 
 
 class AssetError(Error):

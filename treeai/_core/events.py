@@ -10,7 +10,7 @@ INBOX_SIZE = 1024
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Event:
-    """A tag with a payload, sent to an actor."""
+    """An event is a message to an actor: a `tag` such as "Noise.Shot", and a `payload`. `World.send` queues one."""
 
     tag: str
     payload: dict[str, Any] = field(default_factory=dict)

@@ -9,7 +9,11 @@ from typing import Any
 
 
 class Position(tuple[float, ...]):
-    """Two or three coordinates. It equals a list of the same numbers, and its arithmetic is a vector's."""
+    """A position is a tuple of two or three coordinates. It adds and scales as a vector, and equals a list of them.
+
+    >>> treeai.Position(3, 4) + (1, 0) == [4, 4]
+    True
+    """
 
     __slots__ = ()
     _visible = ("x", "y", "z")
@@ -26,15 +30,17 @@ class Position(tuple[float, ...]):
 
     @property
     def x(self) -> float:
+        """The first coordinate."""
         return self[0]
 
     @property
     def y(self) -> float:
+        """The second coordinate."""
         return self[1]
 
     @property
     def z(self) -> float:
-        """0 for a 2D position."""
+        """The third coordinate, which is 0 for a 2D position."""
         return self[2] if len(self) == 3 else 0.0
 
     def __eq__(self, other: object) -> bool:
@@ -98,7 +104,11 @@ def flat_coordinates(thing: Any) -> tuple[float, float]:
 
 
 def distance(a: Any, b: Any) -> float:
-    """The straight-line distance between two actors, targets or positions."""
+    """Measure the straight line between two actors, targets or positions.
+
+    >>> treeai.distance(npc, (3, 4))
+    5.0
+    """
     p, q = getattr(a, "position", a), getattr(b, "position", b)
     if type(p) is not Position or type(q) is not Position:
         p, q = position_of(p), position_of(q)

@@ -25,7 +25,7 @@ class OrderedCommand(Protocol):
 
 
 class Order:
-    """A command, given to a unit.
+    """An order tells one unit to carry out a command. A plan gives it, or the game does with `World.give_order`.
 
     Attributes:
         unit: Who carries it out.

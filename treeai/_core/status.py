@@ -4,7 +4,7 @@ from enum import Enum
 
 
 class Status(Enum):
-    """What a node reports. `INTERRUPTED` is only ever an outcome, given to `exit`."""
+    """A node reports SUCCESS, FAILURE or RUNNING. A task never returns INTERRUPTED, but its `exit` may be given it."""
 
     SUCCESS = "success"
     FAILURE = "failure"

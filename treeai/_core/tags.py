@@ -40,7 +40,11 @@ def check_tag(tag: object) -> str:
 
 
 class Tags:
-    """An immutable set of tags. `"Role" in tags` holds for `Role` and for anything under it."""
+    """Tags are an immutable set of dotted names. A name also matches the tags below it.
+
+    >>> "Role" in treeai.Tags(["Role.Tank"])
+    True
+    """
 
     __slots__ = ("_queries", "_tags")
 

@@ -18,7 +18,7 @@ def _of_actor(name: str) -> property:
 
 
 class Target(HasProperties):
-    """An actor, a location, or an actor at a given location. It reads like its actor: `target.health`.
+    """A target is what an order aims at: an actor, a location, or both. `target.health` reads its actor's health.
 
     A location with a `key` is the same target for as long as its source gives that key, wherever it moves.
     """
@@ -76,6 +76,7 @@ class Target(HasProperties):
 
     @property
     def removed(self) -> bool:
+        """Whether the target's actor has left the world. It is false for a location."""
         return self.actor is not None and self.actor.removed
 
     def __eq__(self, other: object) -> bool:

@@ -42,7 +42,7 @@ class BaseTask(Parameterized):
 
 
 class Child(Protocol):
-    """A control node's handle on one of its children."""
+    """A `Control` ticks and interrupts each of its children through one of these handles."""
 
     @property
     def running(self) -> bool:
@@ -59,10 +59,10 @@ class Child(Protocol):
         """Interrupt the child, if it is running and not uninterruptible."""
 
     def score(self) -> float:
-        """The child's `score` now; 0 if it has none."""
+        """Work out the `score` that the YAML gives the child. It is 0 if there is none."""
 
     def weight(self) -> float:
-        """The child's `weight` now; 1 if it has none."""
+        """Work out the `weight` that the YAML gives the child. It is 1 if there is none."""
 
 
 class BaseControl(BaseTask):

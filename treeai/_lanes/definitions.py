@@ -39,7 +39,7 @@ class LaneSettings:
 
 @dataclass(frozen=True)
 class Lane:
-    """One strip of the field, as last reported. It reaches from `low` to `high` along the axis that the lanes cut."""
+    """A lane is one strip of the field, from `low` to `high`. Its figures are those that its units last reported."""
 
     index: int
     low: float

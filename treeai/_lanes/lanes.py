@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Lanes(Sequence[Lane]):
-    """`world.lanes`: a sequence of `Lane`, numbered from 0.
+    """`world.lanes` is the sequence of the field's lanes. Each is a `Lane`, and they are numbered from 0.
 
     Attributes:
         bounds: The field's lower and upper corners.

@@ -19,4 +19,6 @@ class _AsText(AssetName):
 
 
 TreeName = Annotated[str, _AsText("tree")]
+"""A parameter with this hint names a tree. Loading checks that the tree exists."""
 UnitName = Annotated[str, _AsText("unit")]
+"""A parameter with this hint names a unit type. Loading checks that the type exists."""

@@ -225,7 +225,10 @@ class Declarations(MapOf):
 
 
 class Sees(ValueType):
-    """The extra names that an `Expression` parameter sees: `Annotated[Expression, Sees("candidate")]`."""
+    """This lets an `Expression` parameter read extra names, as in `test: Annotated[Expression, Sees("foe")]`.
+
+    The task passes their values when it calls the expression: `test(ctx, foe)`.
+    """
 
     label = "an expression"
     computable = False

@@ -224,6 +224,8 @@ class Choice(ValueType):
 
 
 Duration = Annotated[float, Seconds()]
+"""A parameter with this hint is a time, such as `2`, `250ms` or `2min`. The task gets seconds."""
 Tag = Annotated[str, TagText()]
+"""A parameter with this hint is a dotted tag, such as `Noise.Shot`."""
 Count = Annotated[int, Number(1, whole=True)]
 Extent = Annotated[float, Number(0)]

@@ -64,13 +64,15 @@ class ValueType(ABC):
         """The constant or `Dynamic` that the item stands for. Raises `Invalid`."""
 
     @abstractmethod
-    def schema(self, writer: SchemaWriter) -> Schema: ...
+    def schema(self, writer: SchemaWriter) -> Schema:
+        """Return the JSON Schema of what `read` accepts."""
 
     def convert(self, value: Any, ctx: BaseContext) -> Any:
         """An expression's result, as this type. Raises `ValueError`."""
         return value
 
     def refuse(self, value: Any) -> ValueError:
+        """Make the error that `convert` raises for a value of another type."""
         return ValueError(f"expected {self.label}, not {'null' if value is None else repr(value)[:60]}")
 
 

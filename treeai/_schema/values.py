@@ -169,7 +169,7 @@ class Place(Dynamic):
 
 
 class Output(Generic[T]):
-    """The type of a parameter that names a blackboard key for the task to write."""
+    """An `Output[T]` parameter names a key that the task writes. With `into: foe` in YAML, `into.set(x)` sets `foe`."""
 
     __slots__ = ("_ctx", "_place")
 
@@ -183,7 +183,7 @@ class Output(Generic[T]):
         return str(self._place)
 
     def get(self) -> T:
-        """What the key holds now."""
+        """Return what the key holds now."""
         value: T = self._place.store(self._ctx)[self._place.key]
         return value
 

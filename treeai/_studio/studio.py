@@ -20,7 +20,7 @@ class _Running(Protocol):
 
 
 class Studio:
-    """A context manager that serves the studio for a game's world, and prints its address. Call `poll` between ticks.
+    """This serves the studio for a game's world, and prints its address. Use it in a `with`, and `poll` between ticks.
 
     Args:
         world: The world to debug. While a page is open, edits to its asset files are reloaded into it.
@@ -52,7 +52,7 @@ class Studio:
         return self._entered.url
 
     def poll(self) -> bool:
-        """Do what the page has asked for, and say whether to tick: not while it has paused. It never waits."""
+        """Do what the page has asked for. Returns whether the game should tick, which is false while it is paused."""
         return self._entered.poll()
 
     @property

@@ -21,7 +21,7 @@ Result = Literal["assigned", "empty", "deferred"]
 
 
 class Session:
-    """Keeps sharing a context's units out under one plan, until it is closed."""
+    """A session runs one plan for one actor, its context. It keeps giving the units orders until it is closed."""
 
     def __init__(self, running: RunningPlan) -> None:
         self._running = running
@@ -43,7 +43,7 @@ class Session:
 
     @property
     def assignments(self) -> dict[Actor, Order]:
-        """Each assigned unit, with the order that this session gave it."""
+        """A mapping from each assigned unit to the order that this session gave it."""
         return {unit: claim.order for unit, claim in self._running.claims.items()}
 
     def request_replan(self) -> None:
@@ -66,7 +66,7 @@ class Session:
 
 
 class Tactics:
-    """`world.tactics`: the sessions of a world, and its ledger of claims."""
+    """`world.tactics` opens and finds a world's sessions, and counts the units that are assigned to each target."""
 
     def __init__(self, system: TacticalSystem) -> None:
         self._system = system
@@ -78,12 +78,12 @@ class Tactics:
         return [running.session for running in self._system.sessions.values()]
 
     def session(self, context: Actor | str | int) -> Session | None:
-        """The session of a context, or None."""
+        """Find the session that an actor has open. Returns None if it has none."""
         running = self._system.sessions.get(self._find(context))
         return running.session if running else None
 
     def claims(self, target: Actor | Target | Position | Sequence[float] | str | int) -> int:
-        """How many units, over all sessions, are assigned to an actor or to a location's grid cell."""
+        """Count the units, over all sessions, that are assigned to an actor or to a location's grid cell."""
         aim = as_target(self._find(target) if is_id(target) else target)
         return self._system.ledger.count(physical(aim, self._system.policy))
 

@@ -22,7 +22,7 @@ else:
 
 
 class Game(BaseGame):
-    """What a world needs of a game. Its fields are parameters, as for a task, and every method is optional.
+    """Subclass this so that scenarios can play your game. Its fields are YAML parameters, and each method is optional.
 
     Attributes:
         binding: How its bodies are read, unless the world is given another.
@@ -37,7 +37,7 @@ class Game(BaseGame):
         """Called in place of `start`, when `World.restore` has made the world from a save, with all its actors."""
 
     def create_body(self, id: str, unit: str | None, position: Position) -> Any:
-        """The body for an actor that is spawned without one, or None for no body."""
+        """Make the body for an actor that is spawned without one. Return None to leave it without."""
 
     def step(self, world: World, dt: float) -> None:
         """Advance the game. A scenario calls it in each tick, after the timeline; a real game calls it itself."""

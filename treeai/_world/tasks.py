@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 
 class Context(BaseContext, Generic[GameT]):
-    """Given to every task. There is one for each tree that an actor runs. `Context[MyGame]` types `world.game`.
+    """Every task is given a context, `ctx`, through which it reaches its actor, its blackboard and the world.
+
+    Each tree that an actor runs has its own. The hint `Context[MyGame]` gives `ctx.world.game` its type.
 
     Attributes:
         actor: Who runs the tree. In a command, the unit.
@@ -34,9 +36,15 @@ class Context(BaseContext, Generic[GameT]):
 
 
 class Task(BaseTask):
-    """A long task: it enters, ticks and exits. Each entry gets a new instance, so nothing is left over.
+    """Subclass this to write a task that takes more than one tick. Its annotated fields are its YAML parameters.
 
-    Set `remembers = True` to keep one instance for each node and actor instead.
+    >>> class Stroll(treeai.Task):  # in YAML, once registered: `Stroll: {speed: 2}`
+    ...     speed: float = 1.0
+    ...     def tick(self, ctx):
+    ...         ctx.actor.position += (self.speed * ctx.dt, 0)
+    ...         return treeai.Status.RUNNING
+
+    Each entry gets a new instance. Set `remembers = True` to keep one instance for each node and actor instead.
     """
 
     if TYPE_CHECKING:
@@ -48,19 +56,25 @@ class Task(BaseTask):
 
 
 class Control(Task, BaseControl):
-    """A node with children. Those that still run when it ends are interrupted, first to last, before its `exit`."""
+    """Subclass this to write a node with children. Its `tick` chooses which of `self.children` to tick.
+
+    When the control ends, children that are still running are interrupted, first to last, before its `exit`.
+    """
 
 
 class Command(Task, BaseCommand):
-    """A command in Python. Override the rules that it needs, and `enter`, `tick` and `exit` for what the unit does.
+    """Subclass this to write a command in Python. `enter`, `tick` and `exit` carry out one order.
 
-    The rules are asked of one shared instance. Each order runs on its own, and finds `unit`, `target` and `variant`
-    in `ctx.blackboard`.
+    Each order gets its own instance, and finds `unit`, `target` and `variant` in `ctx.blackboard`. The rules that plans
+    ask about (`can_obey`, `valid_target` and `score`) are called on one shared instance, so keep no state in them.
     """
 
 
 class Source(BaseSource):
-    """A source as a class: its fields are its parameters, and one instance lasts for a session."""
+    """Subclass this to write a source of units or targets that keeps state. Its `gather` returns them.
+
+    Its annotated fields are its YAML parameters, and one instance lasts for a whole session.
+    """
 
     if TYPE_CHECKING:
 

@@ -25,7 +25,7 @@ _CHECKS_THAT_COMPARE = range(0, 41, 4)
 
 
 class Watcher:
-    """A context manager that watches the files which a world's assets came from. Call `poll` between ticks.
+    """A watcher reloads a world's assets when their files change. Use it in a `with`, and call `poll` between ticks.
 
     Args:
         world: The world to keep current.

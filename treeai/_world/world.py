@@ -42,7 +42,11 @@ _FROM_PYTHON = Location("<World>")
 
 
 class World(Generic[GameT]):
-    """Actors, and the systems that drive them. Two worlds share nothing but their assets.
+    """A world holds actors and runs their AI. Call `tick` once a frame. Two worlds share nothing but their assets.
+
+    >>> with treeai.World(assets, seed=1) as world:
+    ...     npc = world.spawn("npc", brain="guard", position=(0, 0))
+    ...     world.tick(1 / 60)
 
     Args:
         assets: From `load` or `load_project`.
@@ -132,12 +136,12 @@ class World(Generic[GameT]):
 
     @property
     def random(self) -> Random:
-        """Its seeded generator."""
+        """The world's seeded generator. Tasks that use no other give the same run for the same seed."""
         return self._runtime.random
 
     @property
     def actors(self) -> list[Actor]:
-        """Its actors, in spawn order."""
+        """The world's actors, in spawn order."""
         return list(self._runtime.roster.by_id.values())
 
     @property
@@ -146,15 +150,15 @@ class World(Generic[GameT]):
         return list(self._runtime.diagnostics)
 
     def actor(self, id: str | int) -> Actor | None:
-        """The actor with that id, or None."""
+        """Find the actor with that id. Returns None if there is none."""
         return self._runtime.roster.by_id.get(actor_id(id))
 
     def actor_of(self, body: object) -> Actor | None:
-        """The actor that was spawned with that body, or None."""
+        """Find the actor that was spawned with that body. Returns None if there is none."""
         return self._runtime.roster.with_body(body)
 
     def actors_near(self, centre: Actor | Target | Sequence[float], radius: float) -> list[Actor]:
-        """The actors within `radius` of something, itself included, in spawn order."""
+        """List the actors within `radius` of an actor or a position, in spawn order. That actor is included."""
         return self._runtime.space.near(position_of(centre), radius)
 
     def spawn(
@@ -269,7 +273,7 @@ class World(Generic[GameT]):
             self._systems.orders.cancel(self._runtime.roster.own(unit), "it was cancelled", clear_queue)
 
     def queued_orders(self, unit: Actor | str | int) -> list[Order]:
-        """The orders that wait behind a unit's current one."""
+        """List the orders that wait behind a unit's current one."""
         orders = self._systems.orders.units.get(self._runtime.roster.own(unit))
         return list(orders.queue) if orders else []
 

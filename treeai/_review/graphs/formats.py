@@ -21,7 +21,10 @@ _PNG_INCHES = 60  # a larger picture is scaled down, to at most 8,640 pixels a s
 
 
 def draw(graph: Graph, format: str) -> bytes:
-    """A graph from `graph`, as "text", "svg", "png", "dot", "mermaid" or "graphml". All but PNG are UTF-8."""
+    """Draw what `graph` returns as "text", "svg", "png", "dot", "mermaid" or "graphml". All but PNG are UTF-8.
+
+    >>> svg = treeai.draw(treeai.graph(assets, "guard"), "svg")
+    """
     if format not in FORMATS:
         raise ValueError(unknown("format", format, FORMATS))
     return FORMATS[format](graph)

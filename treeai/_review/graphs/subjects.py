@@ -23,7 +23,7 @@ _READING_ORDER = ["project", *reversed(KINDS)]
 
 
 def graph(assets: Assets, name: str | None = None, *, expand: bool = False, states_only: bool = False) -> Graph:
-    """An asset as a `networkx.MultiDiGraph`, for `draw` or for analysis. Raises `LookupError`.
+    """Turn an asset into a `networkx.MultiDiGraph`, for `draw` or for analysis. A wrong name raises `LookupError`.
 
     Args:
         assets: What `load` gave.

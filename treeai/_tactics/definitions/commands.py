@@ -182,15 +182,15 @@ class BaseCommand(BaseTask):
     cancelable: ClassVar[bool] = True
 
     def can_obey(self, unit: Actor, variant: int) -> bool:
-        """Whether the unit is able to."""
+        """Say whether the unit can carry this command out now. By default it can."""
         return True
 
     def valid_target(self, unit: Actor, target: Target, variant: int) -> bool:
-        """Whether the pairing is legal."""
+        """Say whether the unit may aim this command at the target. By default it may."""
         return True
 
     def score(self, unit: Actor, target: Target, variant: int) -> float:
-        """How good the pairing is. `target` is None if the command takes none."""
+        """Rate the target for the unit: higher is better. `target` is None if the command takes none."""
         return 0.0
 
 

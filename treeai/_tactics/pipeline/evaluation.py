@@ -20,7 +20,7 @@ from treeai._tactics.solvers.table import NO_TARGET
 
 @dataclass(frozen=True)
 class Stop:
-    """Why a unit is unassigned: the furthest stage that it reached in any batch, and the rule that stopped it."""
+    """A stop says why a unit got no order: the furthest stage that it reached, and the rule that stopped it there."""
 
     stage: Stage
     reason: str
@@ -32,7 +32,7 @@ class Stop:
 
 
 class Record(NamedTuple):
-    """What became of one unit's assignment: `kind` is new, kept, reissued, stale or failed."""
+    """A record says what happened to one unit's assignment. Its `kind` is new, kept, reissued, stale or failed."""
 
     unit: Actor
     kind: RecordKind
@@ -45,7 +45,7 @@ class Record(NamedTuple):
 
 
 class Evaluation:
-    """One evaluation of a plan.
+    """An evaluation records one run of a plan: which unit got which order, and why the others got none.
 
     Attributes:
         context: The actor whose session it was.
@@ -76,7 +76,7 @@ class Evaluation:
         return records
 
     def why(self, unit: Actor | str | int) -> Stop | None:
-        """Why the unit is unassigned, or None if it is assigned."""
+        """Say why the unit got no order. Returns None if it got one."""
         id = str(unit)
         if self._assignment_of(id):
             return None
@@ -87,7 +87,7 @@ class Evaluation:
         return next((stops for unit, stops in self._report.idle.items() if unit.id == id), [])
 
     def explain(self, unit: Actor | str | int) -> str:
-        """One unit's story: its order, or why each batch left it out."""
+        """Describe in words the order that the unit got, or why each batch left it out."""
         record = self._assignment_of(str(unit))
         if record is None:
             stops = self._stops_of(str(unit))
@@ -107,7 +107,7 @@ class Evaluation:
         return Stop("source", f"no assignee source of {self.context} gives it ({sources})", at)
 
     def to_dict(self, candidates: int | None = 3) -> dict[str, Any]:
-        """As plain data, with that many of each unit's best candidates in each batch, or all of them for None."""
+        """Return plain data, with each unit's best `candidates` in each batch. With None, all of them are listed."""
         return {
             "context": self.context.id,
             "plan": self._report.plan,

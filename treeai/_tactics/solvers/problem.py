@@ -12,7 +12,10 @@ from treeai._tactics.solvers.table import Cell, ScoreTable
 
 
 class Candidate(NamedTuple):
-    """A legal pairing. `target` is None for a command that takes none; `current` says that the unit has it already."""
+    """A candidate pairs a unit with a target that it may be given. `current` says that the unit has it already.
+
+    `target` is None for a command that takes no target.
+    """
 
     unit: Actor
     target: Target | None
@@ -23,7 +26,7 @@ class Candidate(NamedTuple):
 
 
 class AllocationProblem:
-    """One batch's candidates, and the room that its targets have. An allocator returns those that it picks.
+    """An allocator is given this problem: one batch's candidates, and the room at their targets. It picks some.
 
     Attributes:
         units: The units that passed the batch's filters.
@@ -42,7 +45,7 @@ class AllocationProblem:
         return tuple(self._candidate(*cell) for cell in self._table.cells())
 
     def room(self, target: Target | Actor | None, unit: Actor | None = None) -> float:
-        """How many more units the target takes; infinite if it is unlimited or None. See `physical` for `unit`."""
+        """Say how many more units the target takes: infinity if it is unlimited or None. For `unit`, see `physical`."""
         return self._table.room[self.physical(target, unit)]
 
     def physical(self, target: Target | Actor | None, unit: Actor | None = None) -> int:
