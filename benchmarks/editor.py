@@ -11,9 +11,9 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.measuring import row
+from treeai._assets.live.project import LiveProject
 from treeai._assets.project import project_sources
 from treeai._studio.editor import Editor
-from treeai._studio.project import Project
 from treeai._studio.requests import answer
 
 ROUNDS = 9
@@ -97,7 +97,7 @@ def measure(browser, text):
 
 def server_times(folder):
     """The processor's milliseconds for the requests of each edit, which other programs do not add to."""
-    with closing(Project(project_sources(folder / "treeai.yaml"))) as project:
+    with closing(LiveProject(project_sources(folder / "treeai.yaml"))) as project:
         handlers = Editor(project).handlers
 
         def call(method, **params):

@@ -7,7 +7,7 @@ import treeai
 from benchmarks.loading import BRANCH, fastest
 from benchmarks.measuring import row
 from treeai._editing.completion import Completer
-from treeai._lsp.projects import Project
+from treeai._lsp.projects import OpenProject
 
 ROUNDS = 3
 FILES = 200
@@ -96,7 +96,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
         texts = write_project(folder)
-        project = Project(folder / "treeai.yaml")
+        project = OpenProject(folder / "treeai.yaml")
         registry = treeai.Registry()
         treeai.load_project(folder, registry=registry)
         rounds = [

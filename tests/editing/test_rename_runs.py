@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 import treeai
 from tests.test_docs import FILE_NAME, ROOT, blocks_of
 from treeai._assets.assets import library_of
+from treeai._assets.live.plugins import Plugins
 from treeai._assets.loader import load_analyzed
-from treeai._assets.plugins import Plugins
 from treeai._assets.project import project_sources
 from treeai._cli.main import cli
 from treeai._core.reachability import reachable

@@ -67,9 +67,3 @@ def test_a_plan_from_python_is_refused_too(monkeypatch):
     plan = {"batches": [{"intent": "Engage", "allocator": "Optimal"}]}
     with pytest.raises(treeai.AssetError, match="needs the package scipy"):
         world.tactics.open(world.spawn(squad="a"), plan, assignee_sources=["SquadMembers"], target_sources=[])
-
-
-def test_a_watcher_without_watchfiles_is_refused(load, monkeypatch):
-    monkeypatch.setitem(sys.modules, "watchfiles", None)
-    with pytest.raises(treeai.Error, match="a watcher needs the package watchfiles"):
-        treeai.Watcher(treeai.World(load(GREEDY)))

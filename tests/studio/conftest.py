@@ -8,9 +8,9 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from treeai._assets.live.project import LiveProject
 from treeai._assets.workspace import Workspace
 from treeai._studio.player import Player
-from treeai._studio.project import Project
 from treeai._studio.serving import serve
 
 PATIENCE = 30_000  # milliseconds. It only keeps a fault from hanging the tests
@@ -63,7 +63,7 @@ def open_studio(page, stack, loop):
 
     def open_studio(path, name=None):
         sources = Workspace().sources(path)
-        project = stack.enter_context(closing(Project(sources)))
+        project = stack.enter_context(closing(LiveProject(sources)))
         player = stack.enter_context(closing(Player(project, name)))
         server = stack.enter_context(closing(serve(project, player.debugger, player.handlers, 0)))
         loop(player.turn)
@@ -91,5 +91,5 @@ def open_process(page, stack):
 @pytest.fixture
 def host(stack, write, registry, monkeypatch):
     """Starts one of hosts.py on a text."""
-    monkeypatch.setattr(Project, "_edits", None)  # no watcher, which would count each edit a second time
+    monkeypatch.setattr(LiveProject, "_watch", None)  # no watcher, which would count each edit a second time
     return lambda kind, text: kind(stack, write(text), registry)

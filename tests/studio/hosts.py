@@ -5,8 +5,8 @@ from contextlib import closing
 import treeai
 from tests.studio.client import Client, wait_until
 from treeai._assets.assets import library_of
+from treeai._assets.live.project import LiveProject
 from treeai._studio.player import Player
-from treeai._studio.project import Project
 from treeai._studio.serving import serve
 
 
@@ -29,7 +29,9 @@ class Host:
 class InScenario(Host):
     def __init__(self, stack, path, registry):
         self.path = path
-        self.project = stack.enter_context(closing(Project(library_of(treeai.load(path, registry=registry)).sources)))
+        self.project = stack.enter_context(
+            closing(LiveProject(library_of(treeai.load(path, registry=registry)).sources))
+        )
         self.player = stack.enter_context(closing(Player(self.project, None)))
         server = stack.enter_context(closing(serve(self.project, self.player.debugger, self.player.handlers, 0)))
         self.page = stack.enter_context(Client(server.url, self.player.turn))

@@ -8,11 +8,11 @@ import pytest
 import treeai
 from tests.studio.client import Client, wait_until
 from treeai._assets.assets import library_of
+from treeai._assets.live.project import LiveProject
 from treeai._assets.workspace import Workspace
 from treeai._scenarios.play import Play
 from treeai._studio import history, in_game
 from treeai._studio.player import Player
-from treeai._studio.project import Project
 from treeai._studio.serving import serve
 
 ROOT = Path(__file__).parents[2]
@@ -30,7 +30,7 @@ def start():
     with ExitStack() as stack:
 
         def start(path, name=None):
-            project = stack.enter_context(closing(Project(Workspace().sources(path))))
+            project = stack.enter_context(closing(LiveProject(Workspace().sources(path))))
             player = stack.enter_context(closing(Player(project, name)))
             server = stack.enter_context(closing(serve(project, player.debugger, player.handlers, 0)))
             player.set_speed(1000)

@@ -6,10 +6,12 @@ from pathlib import Path
 import pytest
 
 import treeai
+from treeai._assets.assets import library_of
+from treeai._assets.live.changes import FileWatch
 
 
 def polled(watcher):
-    assert watcher._edits._changed.wait(60), "the change was never noticed"
+    assert watcher._watch._changed.wait(60), "the change was never noticed"
     return watcher.poll()
 
 
@@ -95,15 +97,28 @@ def test_a_name_that_is_not_utf_8_does_not_end_the_watch(write, folder):
             wait_for_units(watcher, world, [name])
 
 
-def test_polling_sees_a_second_save_within_the_same_second(write, monkeypatch):
+def test_a_second_save_within_the_same_second_is_seen(write):
     def save(name, milliseconds):
         draft = write(f"unit: {name}", "draft")
         os.utime(draft, ns=(0, 10**18 + milliseconds * 10**6))
         draft.replace("a.yaml")
 
-    monkeypatch.setenv("WATCHFILES_FORCE_POLLING", "1")
     save("a", 100)
     world = treeai.World(treeai.load("a.yaml"))
     with treeai.Watcher(world) as watcher:
         save("b", 600)
         wait_for_units(watcher, world, ["b"])
+
+
+def test_a_save_that_empties_the_file_first_counts_once(write, monkeypatch):
+    file = write("unit: a", "units/a.yaml")
+    watch = FileWatch(library_of(treeai.load("units")).sources)
+    steps = ["unit: bb", "unit: bb\n"]
+
+    def pause(seconds):
+        if steps:
+            file.write_text(steps.pop(0))
+
+    monkeypatch.setattr(watch._stop, "wait", pause)
+    file.write_text("")
+    assert not watch._settled().files.are_stale and not steps

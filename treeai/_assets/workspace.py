@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from treeai._assets.assets import Assets, Sources, library_of
+from treeai._assets.live.plugins import Plugins
 from treeai._assets.loader import load_sources
-from treeai._assets.plugins import Plugins
 from treeai._assets.project import find_project, project_sources
 from treeai._core.errors import Location, asset_error
 from treeai._core.names import listed, normal, unknown

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
+from treeai._assets.live.plugins import Plugins
 from treeai._assets.loader import vocabulary_of
-from treeai._assets.plugins import Plugins
 from treeai._assets.project import project_sources
 from treeai._assets.schemas import FOLDER, editor_settings, write_schemas
 from treeai._cli.options import OUTPUT_FOLDER, json_option

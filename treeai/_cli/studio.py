@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from treeai._assets.live.project import ReloadingProject
 from treeai._assets.project import find_project
 from treeai._assets.workspace import Workspace
 from treeai._cli.options import workspace_options
@@ -17,7 +18,6 @@ from treeai._cli.paths import name_or_path
 from treeai._core.errors import Error, asset_error
 from treeai._core.names import normal
 from treeai._studio.player import Player
-from treeai._studio.reloading import Reloader
 from treeai._studio.serving import serve
 from treeai._yaml.files import PROJECT_FILE, shown
 
@@ -33,10 +33,12 @@ def command(scenario: str | None, port: int, no_browser: bool, workspace: Worksp
     if not (file or workspace.assets or find_project(Path())):
         raise asset_error(f"there is no {PROJECT_FILE} here: give a file's path, or start with 'treeai init'")
     with ExitStack() as stack:
-        reloader = stack.enter_context(closing(Reloader(workspace, file)))
-        player = stack.enter_context(closing(Player(reloader.project, name, shown(file) if file else None)))
+        project = ReloadingProject(find_project(file or Path()), workspace.assets, workspace.plugins, file)
+        stack.callback(project.close)
+        project.poll()
+        player = stack.enter_context(closing(Player(project, name, shown(file) if file else None)))
         try:
-            server = serve(reloader.project, player.debugger, player.handlers, port)
+            server = serve(project, player.debugger, player.handlers, port)
         except Error as error:
             raise asset_error(str(error)) from None
         with closing(server), suppress(KeyboardInterrupt):
@@ -45,7 +47,7 @@ def command(scenario: str | None, port: int, no_browser: bool, workspace: Worksp
             if not no_browser:  # in a thread, since `open` waits for some browsers to be closed
                 threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
             while True:
-                reloader.poll()
+                project.poll()
                 player.turn()
 
 

@@ -1,20 +1,20 @@
-"""A project as an editor has it: the files on the disk, with the unsaved text of those that are open."""
+"""Analyzing a project as a text editor shows it, with the changes that are not saved yet."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from treeai._assets.analysis import Analysis, Analyzer
 from treeai._assets.assets import KINDS, Sources
+from treeai._assets.live.changes import Listing, Stamp, Stamps, stamp_of
+from treeai._assets.live.project import ReloadingProject
 from treeai._assets.loader import unfinished_writes
-from treeai._assets.setup import Setup
 from treeai._core.errors import AssetError, Diagnostic, Location
-from treeai._core.stamps import Stamp, Stamps, stamp_of
-from treeai._yaml.files import PROJECT_FILE, is_asset_file, is_yaml, read_file, real, shown, walk
+from treeai._yaml.files import PROJECT_FILE, is_asset_file, is_yaml, read_file, real, shown
 from treeai._yaml.source import SourceFile, Span
 
 _NAMES_AN_ASSET = re.compile(rf"""^\ufeff?[{{\s]?["']?({"|".join(KINDS)})["']? *:""", re.MULTILINE)
@@ -35,7 +35,7 @@ class _Stored(NamedTuple):
 
 
 class _Load:
-    """The analysis of some files, made when it is asked for and they have changed."""
+    """Analyzes some files, and keeps the result until their texts change."""
 
     def __init__(self, sources: Sources, project: SourceFile | None, local: str | None) -> None:
         self._analyzer = Analyzer(
@@ -49,16 +49,15 @@ class _Load:
         return self._latest[1]
 
 
-class Project:
-    """The project of a project file, or the files that have none. All paths here have their links followed.
+class OpenProject(ReloadingProject):
+    """A project with the unsaved text of its open files. All paths here have their links followed.
 
-    An open file that the project does not list stands apart, as it does for `treeai validate`, if it names an asset.
-    Any other YAML is none of treeai's business.
+    Files that have no project file share one such project. An open asset file that the project does not list stands
+    *apart*: it is analyzed with the project's files, but they do not see it. Other YAML files are ignored.
     """
 
     def __init__(self, file: Path | None, assets: Sequence[Path] = (), plugins: Sequence[str] = ()) -> None:
-        self.file = file
-        self._setup = Setup(file, assets, plugins)
+        super().__init__(file, assets, plugins)
         self._source_file: SourceFile | None = None  # the project file that gave the sources
         self._folders: Stamps | None = None
         self._ways: dict[Path, Path] = {}  # to each of those folders, through any links
@@ -69,31 +68,17 @@ class Project:
         self._apart: dict[Path, str] = {}  # their texts
         self._loads: dict[Path | None, _Load] = {}
 
-    @property
-    def errors(self) -> list[Diagnostic]:
-        """Those of the project file and the plugins."""
-        return self._setup.errors
-
-    @property
-    def sources(self) -> Sources | None:
-        return self._setup.sources
-
-    def in_use(self) -> AbstractContextManager[None]:
-        """Let the plugins' code find its modules. Reading an asset runs some of it."""
-        return self._setup.in_use()
-
     def refresh(self, opened: Mapping[Path, str], own: Sequence[Path] = ()) -> None:
-        """Take in what has changed on the disk, and the open files, of which those in `own` have no nearer project."""
-        if self._setup.is_stale and self._setup.read():
+        """Catch up with the disk and the open files. `own` lists the open files that have no nearer project."""
+        if self.is_stale and self.read():
             self._source_file = _source_of(self.file) if self.file else None
             self._folders = None
             self._loads = {}
-        if self.sources is None:
+        if not self.has_sources:
             return
         if self._folders is None or self._folders.are_stale:
-            tops = self.sources.disk_paths
-            self._ways = {real(folder): folder for top in reversed(tops) for folder, _ in walk(top)}
-            self._folders = Stamps([*tops, *self._ways.values()])
+            self._folders = Listing(self.sources.disk_paths).folders
+            self._ways = {real(folder): folder for folder in reversed(self._folders) if folder.is_dir()}
             self._listed = {real(file): shown(file) for file in self.sources.files()}
         others = [path for path in opened if path not in self._listed]
         self._names = self._listed | {path: shown(way) for path in others if (way := self._way_to(path))}
@@ -110,7 +95,7 @@ class Project:
 
     def analysis(self, apart: Path | None = None) -> Analysis | None:
         """The analysis of the listed files, and of one that stands apart. None if the project file was never valid."""
-        if self.sources is None:
+        if not self.has_sources:
             return None
         if apart not in self._loads:
             self._loads[apart] = _Load(self.sources, self._source_file, shown(apart) if apart else None)
@@ -118,7 +103,7 @@ class Project:
             return self._loads[apart].of(self._texts | {shown(apart): self._apart[apart]} if apart else self._texts)
 
     def analysis_of(self, path: Path) -> tuple[Analysis, str] | None:
-        """The analysis that answers for a file, and the file's name. None if it is not an asset or the project file."""
+        """The analysis that includes a file, and the file's name. None if it is not an asset or the project file."""
         is_apart = path in self._apart
         analysis = self.analysis(path if is_apart else None) if is_apart or path in (self.file, *self._names) else None
         name = self._names.get(path) or shown(path)
@@ -144,7 +129,7 @@ class Project:
         """The errors that no analysis has: of the project file, the plugins, and unreadable or half-written files."""
         yield from ((self.file, error) for error in self.errors if self.file)
         yield from ((path, error) for path, stored in self._stored.items() for error in stored.errors)
-        yield from ((real(file), error) for file, error in (unfinished_writes(self.sources) if self.sources else ()))
+        yield from ((real(file), error) for file, error in unfinished_writes(self.sources))
 
     def _way_to(self, path: Path) -> Path | None:
         """The path under which a new file will be listed once it is saved, if it will be."""
@@ -165,7 +150,7 @@ class Project:
 
 
 def _outside(diagnostic: Diagnostic, path: Path) -> Problem:
-    """The problem of a diagnostic whose file is in no analysis."""
+    """Place a diagnostic in a file that no analysis has read."""
     at = diagnostic.location or Location("")
     file = _source_of(path)
     return Problem(diagnostic, file.span_at(at) if at.line and at.file == file.name else Span(file.name, 0, 0), file)

@@ -16,7 +16,7 @@ from treeai._assets.analysis import Analysis
 from treeai._assets.project import find_project
 from treeai._editing.completion import Completer
 from treeai._lsp.positions import Positions
-from treeai._lsp.projects import Project
+from treeai._lsp.projects import OpenProject
 from treeai._lsp.uris import Spelling, path_of
 from treeai._yaml.files import real
 from treeai._yaml.source import Span
@@ -30,13 +30,13 @@ class Session:
         self.completer_of = lru_cache(maxsize=1)(Completer)
         self.positions = lru_cache(maxsize=256)(lambda text: Positions(text, server.workspace.position_codec))
         self._extras = (assets, plugins)
-        self._projects: dict[Path | None, Project] = {}
+        self._projects: dict[Path | None, OpenProject] = {}
         self._open: dict[Path, list[TextDocument]] = {}  # a file may be open under two URIs. The last one counts
         self._owners: dict[Path, Path | None] = {}  # the nearest project file of each
         self._spelling = Spelling((), ())
         self.latest_uri = ""  # of the document that the client last changed or asked about
 
-    def projects(self) -> list[Project]:
+    def projects(self) -> list[OpenProject]:
         """The projects of the client's folders and open files."""
         workspace = self.server.workspace
         folders = [*(folder.uri for folder in workspace.folders.values()), *filter(None, [workspace.root_uri])]
@@ -50,7 +50,7 @@ class Session:
                 self._owners[real(path)] = find_project(path.parent) or find_project(real(path).parent)
         of_folders = filter(None, map(find_project, filter(None, map(path_of, folders))))
         files = sorted(dict.fromkeys([*of_folders, *self._owners.values()]), key=lambda file: file is None)
-        self._projects = {file: self._projects.get(file) or Project(file, *self._extras) for file in files}
+        self._projects = {file: self._projects.get(file) or OpenProject(file, *self._extras) for file in files}
         texts = {path: documents[-1].source for path, documents in self._open.items()}
         for file, project in self._projects.items():
             own = [path for path, owner in self._owners.items() if owner == file]
@@ -103,7 +103,7 @@ class Document:
     """The file that a request is about. `name` is what the analysis calls it."""
 
     session: Session
-    project: Project
+    project: OpenProject
     analysis: Analysis
     name: str
     path: Path

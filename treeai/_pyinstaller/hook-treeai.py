@@ -9,7 +9,7 @@ hiddenimports = ["treeai.sandbox", "treeai._behavior.engines.on_py_trees"]
 hiddenimports += [module.__name__ for module in modules_of_systems("registration")]
 
 # An import in treeai does not bring these in. One in the game does.
-excludedimports = ["networkx", "numpy", "py_trees", "pygraphviz", "scipy", "watchfiles"]
+excludedimports = ["networkx", "numpy", "py_trees", "pygraphviz", "scipy"]
 
 # What treeai uses of a library, and importing the library alone does not bring in.
 PARTS = {"scipy": ["scipy.optimize", "scipy.sparse.csgraph"], "py_trees": ["py_trees.ports"]}

@@ -5,10 +5,10 @@ from __future__ import annotations
 import time
 
 from treeai._assets.assets import library_of
+from treeai._assets.live.project import LiveProject
 from treeai._core.errors import AssetError
 from treeai._studio.by_hand import ByHand
 from treeai._studio.debugger import Debugger
-from treeai._studio.project import Project
 from treeai._studio.serving import serve
 from treeai._world.world import World, systems_of
 
@@ -21,7 +21,7 @@ class InGame:
     def __init__(self, world: World, port: int) -> None:
         library = library_of(world.assets)
         self._world = world
-        self._project = Project(library.sources)
+        self._project = LiveProject(library.sources)
         self._debugger = Debugger(is_game=True, crowd=CROWD, rest=_REST)
         self._debugger.follow(world.assets)
         self._debugger.status.update(mode="game", problem=None)

@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any
 
 from treeai._assets.assets import Assets, library_of
+from treeai._assets.live.project import LiveProject
 from treeai._assets.scenario import Scenario
 from treeai._core.errors import AssetError, Error, RunError
 from treeai._core.names import unknown
@@ -16,7 +17,6 @@ from treeai._scenarios.play import Play
 from treeai._studio.by_hand import ByHand
 from treeai._studio.debugger import Debugger
 from treeai._studio.judged_run import JudgedRun
-from treeai._studio.project import Project
 from treeai._studio.requests import Handler
 from treeai._studio.subjects import Edit
 from treeai._studio.what_if.worker import WhatIf
@@ -37,7 +37,7 @@ class Player:
         assets: What the files last held without an error.
     """
 
-    def __init__(self, project: Project, name: str | None, file: str | None = None) -> None:
+    def __init__(self, project: LiveProject, name: str | None, file: str | None = None) -> None:
         self.debugger = Debugger(is_game=False, crowd=math.inf, rest=_REST)
         self.debugger.pause()
         self.assets: Assets | None = None

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from treeai._assets.live.project import LiveProject
 from treeai._studio.debugger import Debugger
 from treeai._studio.editor import Editor
 from treeai._studio.inspector import Inspector
-from treeai._studio.project import Project
 from treeai._studio.requests import Handler
 from treeai._studio.server import Server
 
 
-def serve(project: Project, debugger: Debugger, more: Mapping[str, Handler], port: int) -> Server:
+def serve(project: LiveProject, debugger: Debugger, more: Mapping[str, Handler], port: int) -> Server:
     """Start the server, with the requests that every studio answers and `more`."""
     server = Server({**debugger.handlers, **Inspector(debugger).handlers, **Editor(project).handlers, **more}, port)
     server.on_idle = debugger.catch_up

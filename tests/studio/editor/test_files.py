@@ -8,8 +8,8 @@ import pytest
 
 import treeai
 from treeai._assets.assets import Sources
+from treeai._assets.live.project import LiveProject
 from treeai._studio.editor import Editor
-from treeai._studio.project import Project
 
 TREE = "behavior_tree: t\nroot:\n  sequence:\n    - wait: 1  # é\n"
 WAIT = "root/sequence/children/0/wait/duration"
@@ -91,12 +91,12 @@ from pathlib import Path
 import treeai
 from treeai._assets.assets import Sources
 from treeai._studio.editor import Editor
-from treeai._studio.project import Project
+from treeai._assets.live.project import LiveProject
 
 folder = Path(sys.argv[1])
 replace = os.replace
 os.replace = lambda old, new: os._exit(9) if Path(new).name == "b.yaml" else replace(old, new)
-editor = Editor(Project(Sources((folder,), treeai.Registry())))
+editor = Editor(LiveProject(Sources((folder,), treeai.Registry())))
 file = (folder / "a.yaml").as_posix()
 revision = editor.handlers["edit.outline"](file=file, document=0)["revision"]
 editor.handlers["edit.set"](file=file, revision=revision, path=[0, "behavior_tree"], text="renamed")
@@ -201,7 +201,7 @@ def test_a_file_that_cannot_be_read_says_why_and_is_left_alone(desk, content, me
 
 
 def test_the_changes_during_a_hold_count_as_one_when_it_ends():
-    project = Project(Sources((), treeai.Registry()))
+    project = LiveProject(Sources((), treeai.Registry()))
     project.hold(3600)
     project.touch()
     project.touch()

@@ -14,9 +14,9 @@ from itertools import count
 import pytest
 
 from tests.studio.editor.designer import Designer
+from treeai._assets.live.project import LiveProject
 from treeai._assets.workspace import Workspace
 from treeai._studio.player import Player
-from treeai._studio.project import Project
 from treeai._studio.serving import serve
 
 SEEDS = range(*map(int, os.environ.get("EDITOR_SEEDS", "0:2").split(":")))
@@ -353,7 +353,7 @@ class BareWait(File):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_byte_changes_unless_a_step_meant_it_to(browser, stack, loop, tmp_path, seed):
     session = Session(tmp_path, seed)
-    project = stack.enter_context(closing(Project(Workspace().sources(tmp_path))))
+    project = stack.enter_context(closing(LiveProject(Workspace().sources(tmp_path))))
     player = stack.enter_context(closing(Player(project, None)))
     server = stack.enter_context(closing(serve(project, player.debugger, player.handlers, 0)))
     loop(player.turn)

@@ -9,9 +9,8 @@ import pytest
 import treeai
 from tests.studio.client import wait_until
 from tests.studio.hosts import InScenario
-from treeai._assets.workspace import Workspace
+from treeai._assets.live.project import ReloadingProject
 from treeai._studio.player import Player
-from treeai._studio.reloading import Reloader
 from treeai._studio.what_if import worker
 
 ASSETS = """\
@@ -105,13 +104,14 @@ def test_python_is_compared_with_the_baselines_own_modules(stack, write):
     """
     write(plugin, "mine.py")
     write("PATIENCE = 3", "rules.py")
-    write("{assets: [ai], plugins: [mine]}", "treeai.yaml")
+    file = write("{assets: [ai], plugins: [mine]}", "treeai.yaml")
     write(ASSETS.replace("time >= limit", "time >= patience()"), "ai/assets.yaml")
-    reloader = stack.enter_context(closing(Reloader(Workspace(), None)))
-    player = stack.enter_context(closing(Player(reloader.project, None)))
+    project = stack.enter_context(closing(ReloadingProject(file)))
+    project.poll()
+    player = stack.enter_context(closing(Player(project, None)))
     player.turn()
     write("PATIENCE = 1.5", "rules.py")
-    wait_until(player.handlers["what_if.report"], lambda: (reloader.poll(), player.turn()))
+    wait_until(player.handlers["what_if.report"], lambda: (project.poll(), player.turn()))
     report = player.handlers["what_if.report"]()
     assert (report["difference"]["time"], report["notes"]) == (1.5, [])
 

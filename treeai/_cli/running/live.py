@@ -6,6 +6,7 @@ import time
 from dataclasses import replace
 
 from treeai._assets.assets import Assets, Sources, library_of
+from treeai._assets.live.changes import FileWatch
 from treeai._assets.loader import load_sources
 from treeai._assets.scenario import Scenario
 from treeai._cli.output import print_warnings
@@ -15,7 +16,6 @@ from treeai._cli.running.run_log import RunLog
 from treeai._cli.running.runner import Options, finish, prepare, run
 from treeai._core.errors import AssetError
 from treeai._core.names import some
-from treeai._world.watching import Edits
 
 _IDLE_POLL = 0.05  # seconds
 _FEW_ACTORS = 6  # with more, a live run leaves out tasks and events
@@ -24,7 +24,7 @@ _FEW_ACTORS = 6  # with more, a live run leaves out tasks and events
 def watch(assets: Assets, scenario: Scenario, options: Options) -> None:
     """Run a scenario in real time, and again after each edit, until the user interrupts."""
     printer = Printer()
-    with Edits(library_of(assets).sources) as edits:
+    with FileWatch(library_of(assets).sources) as edits:
         while True:
             live = _Live(assets, scenario, options, edits, printer)
             live.play()
@@ -35,7 +35,7 @@ def watch(assets: Assets, scenario: Scenario, options: Options) -> None:
             assets, scenario = edited
 
 
-def _wait_for(edits: Edits, printer: Printer) -> None:
+def _wait_for(edits: FileWatch, printer: Printer) -> None:
     printer.say("\nWatching. Save a file to run it again, or press Ctrl+C to stop.", "dim")
     while not edits.take():
         time.sleep(_IDLE_POLL)
@@ -58,7 +58,9 @@ def _load(sources: Sources, name: str, printer: Printer) -> tuple[Assets, Scenar
 class _Live:
     """One run of a scenario in real time."""
 
-    def __init__(self, assets: Assets, scenario: Scenario, options: Options, edits: Edits, printer: Printer) -> None:
+    def __init__(
+        self, assets: Assets, scenario: Scenario, options: Options, edits: FileWatch, printer: Printer
+    ) -> None:
         self.saw_an_edit = False
         self._play, self._unjudged = prepare(assets, scenario, options)
         self._assets = assets

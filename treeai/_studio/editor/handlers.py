@@ -11,6 +11,7 @@ from typing import Any
 
 from treeai._assets.analysis import Analysis, Analyzer
 from treeai._assets.assets import KINDS
+from treeai._assets.live.project import LiveProject
 from treeai._core.collector import collector_paused
 from treeai._core.errors import AssetError
 from treeai._studio.editor import naming, suggestions
@@ -22,7 +23,6 @@ from treeai._studio.editor.sheets import palette, sheet
 from treeai._studio.editor.snapshot import Snapshot
 from treeai._studio.editor.undoing import Steps
 from treeai._studio.editor.writing import block
-from treeai._studio.project import Project
 from treeai._studio.requests import Handler
 from treeai._yaml.edits.refusal import Refused
 from treeai._yaml.edits.text import YamlText
@@ -53,7 +53,7 @@ _KINDS = ("behavior_tree", "state_tree", "plan", "command", "unit", "capacity_po
 class Editor:
     """Answers the `edit.` requests of any number of pages. It reads no file until one asks."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: LiveProject) -> None:
         self._project = project
         self._files = AssetFiles(project.sources)
         self._lock = threading.Lock()

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from treeai._assets.assets import Assets, library_of
+from treeai._assets.live.project import InUse, LiveProject
 from treeai._assets.scenario import Scenario
 from treeai._core.errors import Error, Location, describe
 from treeai._core.runtime import logger
 from treeai._studio.editor.files import AssetFile
-from treeai._studio.project import InUse, Project
 from treeai._studio.requests import Handler
 from treeai._studio.what_if.comparison import Baseline, Work
 from treeai._studio.what_if.expecting import Addition, Kind, Seen, expectation_for
@@ -41,7 +41,7 @@ class WhatIf:
         tell: Takes the `phase`, `progress` and `failure`, what it is `about`, and the latest `report`'s number.
     """
 
-    def __init__(self, project: Project, tell: Callable[[dict[str, Any]], None]) -> None:
+    def __init__(self, project: LiveProject, tell: Callable[[dict[str, Any]], None]) -> None:
         self._project = project
         self._tell = tell
         self._baseline: Baseline | None = None

@@ -13,7 +13,7 @@ from types import ModuleType
 
 from treeai._core.errors import AssetError, Diagnostic
 
-_NOT_OWN = (Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1])
+_NOT_OWN = (Path(sysconfig.get_path("stdlib")), Path(__file__).parents[2])
 
 
 class Plugins:
@@ -23,7 +23,7 @@ class Plugins:
     can each have a module of one name. Installed libraries are imported once.
 
     Attributes:
-        errors: Those of the plugins that failed, and of the project file.
+        errors: The errors of the plugins that failed, and of the project file.
     """
 
     def __init__(self) -> None:
@@ -61,7 +61,7 @@ class Plugins:
             sys.modules.update({name: before[name] for name in self._modules.keys() & before.keys()})
 
     def files(self, folder: Path | None) -> Iterator[Path]:
-        """What must change for another attempt to give anything else."""
+        """The files and folders to watch: after a change in one, importing again may give another result."""
         yield from (Path(file) for module in self._modules.values() if (file := vars(module).get("__file__")))
         yield from self._blamed
         for parent, subfolders, names in os.walk(folder) if folder and self.errors else ():
