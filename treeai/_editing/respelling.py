@@ -8,16 +8,16 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from treeai._core.errors import Location
+from treeai._yaml.edits.scalars import escaped, spelled_key
 from treeai._yaml.edits.splices import Splice, spliced
 from treeai._yaml.items import Item, resolve_scalar
 from treeai._yaml.source import SourceFile, Span
 
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#.*\s+)*)*")  # an anchor and a tag
-_NEEDS_QUOTES = re.compile(r"""^[-?:#&*!|>'"%@`]|^\.\.\.|^<<$|[,\[\]{}?]|:(\s|$)|\s#""")
 
 
 class Scalars:
-    """The scalars in a file, keys included, and how often its aliases make each appear."""
+    """The scalars in a file, keys included. `appearances` counts each once, and once more for each alias of it."""
 
     def __init__(self, file: SourceFile) -> None:
         self.file = file
@@ -43,19 +43,13 @@ class Scalars:
         properties = _PROPERTIES.match(text, whole.start)
         start = properties.end() if properties else whole.start
         if text[start] in "'\"|>":
-            return [(span, _escaped(name, text[start])) for span, name in names.items()]
+            return [(span, escaped(name, text[start])) for span, name in names.items()]
         splices = (Splice(span.start - start, span.end - start, name) for span, name in names.items())
         plain = spliced(text[start : whole.end], splices)
-        if isinstance(resolve_scalar(plain), str) and not any(map(_NEEDS_QUOTES.search, names.values())):
+        if isinstance(resolve_scalar(plain), str) and all(spelled_key(name, "'") == name for name in names.values()):
             return list(names.items())
-        quote = '"' if "'" in plain else "'"
-        return [(whole._replace(start=start), quote + _escaped(plain, quote) + quote)]
-
-
-def _escaped(text: str, style: str) -> str:
-    if style == '"':
-        return text.replace("\\", "\\\\").replace('"', '\\"')
-    return text.replace("'", "''") if style == "'" else text
+        quote = '"' if "'" in plain else "'"  # not `quoted`, which would escape the line breaks of a folded scalar
+        return [(whole._replace(start=start), quote + escaped(plain, quote) + quote)]
 
 
 def scalars_in(item: Item) -> Iterator[Item]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -11,12 +10,11 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from treeai._interop.elements import Remark
+from treeai._yaml.edits.scalars import quoted, spelled
 
 _WIDTH = 110
 _WORDS = frozenset({"true", "false", "null", "none", "yes", "no", "on", "off"})  # YAML 1.1's too, for other tools
-_PLAIN = re.compile(r"(?:[^\W\d]|[/(]|=.|\\=)(?:(?!: | #).)*(?<![ :])")
-_FLOW_MARKS = re.compile(r"[,\[\]{}?:]")
-_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t"}
+_STARTS_AS_TEXT = re.compile(r"[^\W\d]|[/(]|=.|\\=")  # other tools may read the rest as numbers or dates
 
 
 class Verbatim(str):
@@ -114,12 +112,8 @@ def _flow(value: dict[str, Any] | list[Any]) -> str | None:
 
 
 def _scalar(value: Any, in_flow: bool = False) -> str:
-    if value is None or isinstance(value, bool):
-        return {None: "null", True: "true", False: "false"}[value]
-    if not isinstance(value, str):
-        return repr(value) if isinstance(value, int) or math.isfinite(value) else repr(value).replace("inf", ".inf")
-    is_plain = _PLAIN.fullmatch(value) and value.isprintable() and value.lower() not in _WORDS
-    needs_quotes = isinstance(value, Quoted) or (in_flow and _FLOW_MARKS.search(value))
-    if isinstance(value, Verbatim) or (is_plain and not needs_quotes):
-        return value
-    return '"' + "".join(_ESCAPES.get(c, c if c.isprintable() else f"\\U{ord(c):08x}") for c in value) + '"'
+    """Write a scalar, with quotes also where only a reader or another tool needs them."""
+    is_text = isinstance(value, str) and not isinstance(value, Verbatim)
+    if is_text and (isinstance(value, Quoted) or value.lower() in _WORDS or not _STARTS_AS_TEXT.match(value)):
+        return quoted(value, '"')
+    return spelled(value, '"', in_flow)

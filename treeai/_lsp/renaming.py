@@ -67,12 +67,11 @@ def _new_record_file(document: Document) -> str | None:
         and offered.document_changes
         and types.ResourceOperationKind.Create in (offered.resource_operations or ())
     )
-    sources = document.project.sources
-    return record_file(sources) if can_create and sources else None
+    return record_file(document.project.sources) if can_create else None
 
 
 def _check_project(document: Document) -> None:
-    """Refuse for the errors that no analysis has: of a plugin, the project file, or a file that cannot be read."""
+    """Refuse the rename if a plugin or the project file has an error, or if a file cannot be read."""
     for _, error in document.project.errors_of_files():
         raise Refused(
             f"an error can hide a use of the name, so correct this one first: {error.location}: {error.message}"

@@ -52,6 +52,13 @@ def quoted(text: str, quote: str) -> str:
     return _NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
 
 
+def escaped(text: str, style: str) -> str:
+    """Text to put inside a scalar that starts with `style`, which is a quote or the mark of a block."""
+    if style == '"':
+        return text.replace("\\", "\\\\").replace('"', '\\"')
+    return text.replace("'", "''") if style == "'" else text
+
+
 def literal(text: str, indent: int) -> str | None:
     """A text of several lines as a block scalar, if it can be one."""
     lines = text.removesuffix("\n")
