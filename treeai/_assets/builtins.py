@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 from treeai._assets.systems import SYSTEMS
 from treeai._behavior import composites, leaves, primitives
@@ -10,18 +10,15 @@ from treeai._behavior.subtree import Subtree
 from treeai._core.geometry import distance
 from treeai._expressions import functions
 
-if TYPE_CHECKING:
-    from treeai._assets.registry import Registry
 
-
-def register_built_ins(registry: Registry) -> None:
+def register_built_ins(registry: Any) -> None:
     _register_nodes(registry)
     _register_functions(registry)
     for system in SYSTEMS:
         system.register(registry)
 
 
-def _register_nodes(registry: Registry) -> None:
+def _register_nodes(registry: Any) -> None:
     registry.control(primitives.Sequence, name="sequence")
     registry.control(primitives.Selector, name="selector")
     registry.control(primitives.ReactiveSequence, name="reactive_sequence")
@@ -43,7 +40,7 @@ def _register_nodes(registry: Registry) -> None:
     registry.task(leaves.log, name="log")
 
 
-def _register_functions(registry: Registry) -> None:
+def _register_functions(registry: Any) -> None:
     registry.function(functions.absolute, name="abs", pure=True)
     registry.function(functions.smallest, name="min", pure=True)
     registry.function(functions.largest, name="max", pure=True)

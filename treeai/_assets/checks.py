@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
+from treeai._assets.entry import Entry
 from treeai._assets.key_warnings import warn_of_keys
-from treeai._assets.labels import Labels
 from treeai._assets.near_misses import near_misses
 from treeai._assets.renames import warn_of_typos
 from treeai._assets.scenario import Scenario
@@ -29,29 +27,6 @@ from treeai._yaml.items import Item
 from treeai._yaml.vocabulary import key_advice, node_advice, our_word
 
 _MOST_CYCLES = 10
-
-
-@dataclass(eq=False)
-class Entry:
-    """An asset, or None if it could not be read, with what reading it found. A variant has its `base`."""
-
-    asset: Asset | None
-    reader: Reader
-    base: Entry | None = None
-
-    @property
-    def uses(self) -> list[Asset]:
-        return list(dict.fromkeys(ref.asset for ref in self.reader.references if ref.asset))
-
-    @property
-    def runs_with(self) -> list[Asset]:
-        """What it uses once it is loaded. A variant has no more need of its base, as it holds what it inherits."""
-        extends = getattr(self.asset, "extends", None)
-        return list(dict.fromkeys(ref.asset for ref in self.reader.references if ref.asset and ref is not extends))
-
-    @cached_property
-    def labels(self) -> Labels:
-        return Labels(self.asset, self.reader)
 
 
 def check_together(entries: list[Entry], catalog: Catalog, lost: set[tuple[str, str]]) -> list[Diagnostic]:

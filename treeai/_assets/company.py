@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from treeai._assets.checks import Entry
+from treeai._assets.entry import Entry
 from treeai._behavior.nodes import Tree
 from treeai._core.reachability import reachable
 from treeai._schema.references import Asset

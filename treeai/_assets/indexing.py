@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from treeai._assets.assets import KINDS
-from treeai._assets.checks import Entry
 from treeai._assets.company import Company
+from treeai._assets.entry import Entry
 from treeai._assets.linking import Linker
 from treeai._assets.preset_indexing import PresetIndexer
 from treeai._assets.scenario import Scenario

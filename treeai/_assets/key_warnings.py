@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from treeai._assets.code_words import texts_in
+from treeai._assets.entry import Entry
 from treeai._assets.scenario import Scenario
 from treeai._behavior.nodes import Tree
 from treeai._core.names import closest
@@ -14,9 +14,6 @@ from treeai._schema.reader import Reader
 from treeai._schema.references import Asset
 from treeai._schema.scalars import Seconds
 from treeai._yaml.items import Item, resolve_scalar
-
-if TYPE_CHECKING:
-    from treeai._assets.checks import Entry
 
 
 def warn_of_keys(sound: list[Entry], entries: list[Entry]) -> None:

@@ -9,8 +9,9 @@ from functools import partial
 from typing import Any
 
 from treeai._assets.assets import CLASSES, KINDS
-from treeai._assets.checks import Entry, check_together
+from treeai._assets.checks import check_together
 from treeai._assets.declared_tasks import DeclaredTask
+from treeai._assets.entry import Entry
 from treeai._assets.scenario import GAME
 from treeai._assets.variants import Variants, own_diagnostics, share_keys
 from treeai._behavior.reading import is_keyword

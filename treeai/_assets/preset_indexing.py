@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from treeai._assets.checks import Entry
+from treeai._assets.entry import Entry
 from treeai._assets.scenario import SCENARIO_KEYS
 from treeai._assets.setting_paths import entries_named, label_of
 from treeai._assets.timeline import actor_items

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from treeai._assets.checks import Entry
 from treeai._assets.declared_tasks import DeclaredTask
+from treeai._assets.entry import Entry
 from treeai._assets.linking import Linker
 from treeai._expressions.scope import SuggestionBudget
 from treeai._schema.catalog import Catalog

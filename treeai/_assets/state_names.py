@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING
 
+from treeai._assets.entry import Entry
 from treeai._core.names import unknown
 from treeai._core.warning_codes import Code
 from treeai._expressions.functions import in_state
 from treeai._expressions.texts import naming_texts
 from treeai._schema.catalog import Catalog
 from treeai._states.definitions import StateTree
-
-if TYPE_CHECKING:
-    from treeai._assets.checks import Entry
 
 
 def warn_of_unknown_states(entries: Sequence[Entry], catalog: Catalog) -> None:

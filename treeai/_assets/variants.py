@@ -6,14 +6,12 @@ A variant is read from its base's document with its own merged in. Inherited ite
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from treeai._assets.entry import Entry
 from treeai._core.errors import Diagnostic, Location
 from treeai._core.tags import fold
 from treeai._yaml.items import Item
-
-if TYPE_CHECKING:
-    from treeai._assets.checks import Entry
 
 EXTENSIBLE = ("command", "unit")
 MOST_INHERITED = 200_000  # values, in all of a load's variants together

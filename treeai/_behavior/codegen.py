@@ -308,11 +308,14 @@ class Writer:
         stops = FAILURE if goes_on is SUCCESS else SUCCESS
         stop = [*traced(stops.value), f"r = {_NAMES[stops]}", "break"]
         stops_when_false = (goes_on is SUCCESS) != inverted
-        self.write(*traced("started") * inverted)
+        if inverted:
+            self.write(*traced("started"))
         with self.block("try:"), self.block(f"if {self.test(check, negated=stops_when_false)}:"):
             self.write(*stop)
         with self.block("except Exception as e:"):
-            self.write(self.failure(check, check.expression), *stop * stops_when_false)
+            self.write(self.failure(check, check.expression))
+            if stops_when_false:
+                self.write(*stop)
         self.write(*traced(goes_on.value))
 
     def _guard(self, op: Guard) -> None:
@@ -403,11 +406,11 @@ class Writer:
             self.write(_STOP)
             values = self._arguments(op)
             made = f"new({self.constant(cls)})"
-            kept = f"s[{op.slot + 1}]"
+            kept = f"s[{op.memory_slot}]"
             self.write(f"{task} = {made} if {kept} is None else {kept}" if op.remembers else f"{task} = {made}")
             self.write(*(f"{task}.{name} = {value}" for name, value in values.items()))
             if isinstance(op, ControlOp):
-                self.write(f"{task}.children = s[{op.slot + 2}] or self.branches({this})")
+                self.write(f"{task}.children = s[{op.branches_slot}] or self.branches({this})")
             self.write(f"s[{op.slot}] = {task}", *[f"{kept} = {task}"] * op.remembers)
             if cls.enter is not BaseTask.enter:
                 self.write(f"r = {task}.enter(c)", f"if r is not None: {this}.check_entry(r)")

@@ -29,28 +29,28 @@ class ControlOp(TaskOp):
 
     def instance(self, runner: Runner, values: dict[str, Any]) -> Any:
         control = super().instance(runner, values)
-        control.children = runner.slots[self.slot + 2] or runner.branches(self)
+        control.children = runner.slots[self.branches_slot] or runner.branches(self)
         return control
 
     def tick_task(self, task: Any, runner: Runner) -> Status:
         """A control that has finished is kept running, with its running children, for as long as one of them holds."""
-        status: Status | None = runner.slots[self.slot + 3]
+        status: Status | None = runner.slots[self.result_slot]
         if status is None:
             status = self.status_of(task.tick(runner.ctx))
         else:
-            for branch in runner.slots[self.slot + 2]:
+            for branch in runner.slots[self.branches_slot]:
                 if branch.running:
                     branch.tick()
         if status is RUNNING or not self.child_holds(runner):
             return status
-        runner.slots[self.slot + 3] = status
+        runner.slots[self.result_slot] = status
         return RUNNING
 
     def exit(self, runner: Runner, outcome: Status) -> bool:
         slots = runner.slots
-        slots[self.slot + 3] = None
+        slots[self.result_slot] = None
         if slots[self.slot] is not None and not self.traits.interrupts_own_children:
-            for branch in slots[self.slot + 2]:
+            for branch in slots[self.branches_slot]:
                 if branch.runner.slots[branch.op.slot] is not None:
                     if runner.run.runtime.probe.ending_listeners and outcome is not INTERRUPTED:
                         self.tell_ending(runner, outcome)
@@ -75,11 +75,11 @@ class TreeCall(ControlOp):
 
     def inner(self, runner: Runner) -> Runner | None:
         """The runner of the tree that it calls or last called, if that has been made."""
-        branches = runner.slots[self.slot + 2]
+        branches = runner.slots[self.branches_slot]
         return branches[0].runner if branches else None
 
     def calls(self, runner: Runner) -> Sequence[Branch]:
-        return runner.slots[self.slot + 2] or ()
+        return runner.slots[self.branches_slot] or ()
 
     def program_for(self, tree: Tree | None) -> Program | None:
         """The program that it would run for a tree; or None, if it would never call that."""
@@ -101,7 +101,7 @@ class TreeCall(ControlOp):
 
 @dataclass(eq=False)
 class SubtreeOp(TreeCall):
-    """A subtree whose name is written out. For compiled code, its second slot has the runner that it calls."""
+    """A subtree whose name is written out. For compiled code, its `memory_slot` has the runner that it calls."""
 
     callee: Program
 
@@ -111,7 +111,7 @@ class SubtreeOp(TreeCall):
 
 @dataclass(eq=False)
 class ComputedSubtreeOp(TreeCall):
-    """A subtree whose name is worked out on entry. Its second slot has its branches by their trees' names."""
+    """A subtree whose name is worked out on entry. Its `memory_slot` has its branches by their trees' names."""
 
     program_of: Callable[[Tree], Program]
 
@@ -120,22 +120,22 @@ class ComputedSubtreeOp(TreeCall):
         for key in (*(values.get("with_") or ()), *(values.get("link") or ())):
             if key not in tree.blackboard.given:
                 raise Error(f"in '{tree.name}': {unknown('blackboard key', key, tree.blackboard.given)}")
-        runner.slots[self.slot + 2] = (self.branch(runner, self.program_of(tree)),)
+        runner.slots[self.branches_slot] = (self.branch(runner, self.program_of(tree)),)
         runner.branches(self)  # the py_trees engine shows the called tree as its child from here on
         return super().instance(runner, values)
 
     def branch(self, runner: Runner, program: Program) -> Branch:
         """The branch for a tree. Raises `Error` if calling that would make a cycle, or be too deep."""
-        made: dict[str, Branch] = runner.slots[self.slot + 1] or {}
+        made: dict[str, Branch] = runner.slots[self.memory_slot] or {}
         name = program.root.node.asset
         if name not in made:
             _check_call(runner, program)
             made[name] = runner.new_call(self, program)
-            runner.slots[self.slot + 1] = made
+            runner.slots[self.memory_slot] = made
         return made[name]
 
     def calls(self, runner: Runner) -> Sequence[Branch]:
-        return list((runner.slots[self.slot + 1] or {}).values())
+        return list((runner.slots[self.memory_slot] or {}).values())
 
     def program_for(self, tree: Tree | None) -> Program | None:
         try:

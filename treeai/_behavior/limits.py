@@ -6,8 +6,8 @@ from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
 from treeai._behavior.control_ops import SubtreeOp
+from treeai._behavior.cooldowns import Gate
 from treeai._behavior.edits import Edit
-from treeai._behavior.modifiers import Gate
 from treeai._behavior.nodes import Node
 from treeai._behavior.ops import Op, Program, TaskOp
 from treeai._behavior.runner import Runner
@@ -31,7 +31,7 @@ def limits_at_stake(runner: Runner, edit: Edit, patch: Patch) -> Iterator[Limit]
     for op, fate in edit.fates.items():
         new: Any = fate.op
         for key in _in_force(op, runner):
-            yield Limit(op.node, key, runner.slots[op.slot + 1], new if new and key in new.node.modifiers else None)
+            yield Limit(op.node, key, runner.slots[op.memory_slot], new if new and key in new.node.modifiers else None)
         for inner in runner.callees(op):
             if not (new and new.program_for(patch.successor(inner.program.asset))):
                 yield from _all_limits(inner)
@@ -44,7 +44,7 @@ def _in_force(op: Op, runner: Runner) -> list[str]:
 
 def _all_limits(runner: Runner) -> Iterator[Limit]:
     for op in runner.program.named.values():
-        yield from (Limit(op.node, key, runner.slots[op.slot + 1]) for key in _in_force(op, runner))
+        yield from (Limit(op.node, key, runner.slots[op.memory_slot]) for key in _in_force(op, runner))
         for inner in runner.callees(op):
             yield from _all_limits(inner)
 

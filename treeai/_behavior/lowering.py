@@ -8,7 +8,7 @@ from typing import Any
 
 from treeai._behavior import modifiers
 from treeai._behavior.control_ops import CONTROL_SLOTS, ComputedSubtreeOp, ControlOp, SubtreeOp
-from treeai._behavior.cooldowns import Cooldown
+from treeai._behavior.cooldowns import Cooldown, Gate
 from treeai._behavior.nodes import GATES, GUARDS, Node, Tree
 from treeai._behavior.ops import (
     Chain,
@@ -139,7 +139,7 @@ class _Lowering:
             parts = {"cooldown": cooldown.time, "group": cooldown.group} if isinstance(cooldown, Cooldown) else {}
             values = gates | parts
             computed = (values.pop("cooldown"),) if isinstance(values.get("cooldown"), Dynamic) else ()
-            op = self.control(", ".join(gates), modifiers.Gate, [op], **values, computed=computed)
+            op = self.control(", ".join(gates), Gate, [op], **values, computed=computed)
         for key in reversed(GUARDS):
             if key in given:
                 op = Guard(node, Check(node, given[key], key), key == "while", slot=op.slot, children=[op])

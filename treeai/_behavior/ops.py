@@ -47,6 +47,10 @@ class Op:
     may_hold: bool = field(default=False, kw_only=True)  # whether it, or anything below it, is uninterruptible
     has_holders: bool = field(default=False, kw_only=True)  # whether anything below it is
 
+    def __post_init__(self) -> None:
+        # A task that remembers owns the first of these too, and a control node all three.
+        self.memory_slot, self.branches_slot, self.result_slot = range(self.slot + 1, self.slot + 4)
+
     def holds(self, runner: Runner) -> bool:
         """Whether an uninterruptible node is running here or below, so that nothing above may change its mind."""
         if not self.may_hold or runner.slots[self.slot] is None:
@@ -254,11 +258,12 @@ class Instant(Call):
 
 @dataclass(eq=False)
 class TaskOp(Call):
-    """A task with a lifecycle. Its slot is the entered task, and the next slot the one that it remembers."""
+    """A task with a lifecycle. Its slot is the entered task, and its `memory_slot` the one that it remembers."""
 
     reactive_parents: ReactiveParents
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self.displaces = not self.extension.instant
         self.remembers: bool = self.extension.code.remembers
         self.wraps = issubclass(self.extension.code, WrappedTask)
@@ -314,9 +319,9 @@ class TaskOp(Call):
             values = {"parameters": values, "node": self.node}
         if not self.remembers:
             return self.extension.make(values)
-        task = runner.slots[self.slot + 1]
+        task = runner.slots[self.memory_slot]
         if task is None:
-            task = runner.slots[self.slot + 1] = self.extension.make(values)
+            task = runner.slots[self.memory_slot] = self.extension.make(values)
         else:
             for name, value in values.items():
                 object.__setattr__(task, name, value)  # a dataclass may be frozen
@@ -400,7 +405,7 @@ class TaskOp(Call):
 
     def kept(self, runner: Runner) -> Any:
         """The task that is running, or else the one that is remembered; or None."""
-        return runner.slots[self.slot + 1 if self.remembers else self.slot]
+        return runner.slots[self.memory_slot if self.remembers else self.slot]
 
     def renew(self, old: TaskOp, runner: Runner, patch: Patch) -> None:
         """Point the task that `old` made at this op's definitions."""

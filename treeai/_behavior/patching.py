@@ -120,14 +120,14 @@ def _move(runner: Runner, op: Chain | TaskOp, fate: Fate, slots: list[Any], patc
     state = runner.slots[op.slot]
     slots[new.slot] = fate.resumption(state) if isinstance(op, Chain) and state is not None else state
     if isinstance(op, TaskOp) and op.remembers:
-        slots[new.slot + 1] = runner.slots[op.slot + 1]
+        slots[new.memory_slot] = runner.slots[op.memory_slot]
     if isinstance(op, ControlOp) and new.has_holders:
-        slots[new.slot + 3] = runner.slots[op.slot + 3]
+        slots[new.result_slot] = runner.slots[op.result_slot]
     if isinstance(op, TreeCall) and isinstance(new, TreeCall):
         _move_calls(runner, op, new, slots, patch)
-    elif isinstance(op, ControlOp) and fate.moves.is_identity and runner.slots[op.slot + 2]:
-        slots[new.slot + 2] = runner.slots[op.slot + 2]  # since a game's control may hold on to one
-        for branch, child in zip(slots[new.slot + 2], new.children, strict=True):
+    elif isinstance(op, ControlOp) and fate.moves.is_identity and runner.slots[op.branches_slot]:
+        slots[new.branches_slot] = runner.slots[op.branches_slot]  # since a game's control may hold on to one
+        for branch, child in zip(slots[new.branches_slot], new.children, strict=True):
             branch.op = child
 
 
@@ -144,6 +144,6 @@ def _move_calls(runner: Runner, op: TreeCall, new: TreeCall, slots: list[Any], p
             branch.op = program.root
             kept[program.asset.name] = branch
             if is_current:
-                slots[new.slot + 2] = (branch,)
+                slots[new.branches_slot] = (branch,)
     if kept:
-        slots[new.slot + 1] = kept if isinstance(new, ComputedSubtreeOp) else runner.slots[op.slot + 1]
+        slots[new.memory_slot] = kept if isinstance(new, ComputedSubtreeOp) else runner.slots[op.memory_slot]

@@ -93,7 +93,7 @@ class Runner(ABC):
     def remembered(self) -> Iterator[Any]:
         """The tasks that outlast their entries, here and in every subtree that has been called."""
         for op in self.program.named.values():
-            if op.remembers and (task := self.slots[op.slot + 1]) is not None:
+            if op.remembers and (task := self.slots[op.memory_slot]) is not None:
                 yield task
             for callee in self.callees(op):
                 yield from callee.remembered()

@@ -92,7 +92,7 @@ def _save_op(op: Chain | TaskOp, runner: Runner, encode: Encoder) -> Data:
         data["calling"] = inner.program.asset.name
     if isinstance(op, ComputedSubtreeOp) and (callees := runner.callees(op)):
         data["subtrees"] = {callee.program.asset.name: _save_runner(callee, encode) for callee in callees}
-    if isinstance(op, ControlOp) and (result := runner.slots[op.slot + 3]):
+    if isinstance(op, ControlOp) and (result := runner.slots[op.result_slot]):
         data["result"] = result.value
     return data
 
@@ -151,7 +151,7 @@ class _Restorer:
             for name, saved in state.get("subtrees", {}).items():
                 self.runner(op.branch(runner, op.program_named(name, runner)).runner, saved)
         if isinstance(op, ControlOp) and "result" in state:
-            runner.slots[op.slot + 3] = Status(state["result"])
+            runner.slots[op.result_slot] = Status(state["result"])
 
     def _task(self, op: TaskOp, runner: Runner, data: Data) -> Any:
         decode = self._decode

@@ -49,7 +49,7 @@ def _check_keys(node: Node, reader: Reader) -> None:
 def _inline_subtree(out: Writer, op: TaskOp) -> None:
     assert isinstance(op, SubtreeOp)
     out.enter(op)
-    inner = f"s[{op.slot + 1}]"
+    inner = f"s[{op.memory_slot}]"
     if op.callee.hears_events:
         out.call(f"{inner}.tick()")
     else:

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from treeai._assets.analysis import Analysis
-from treeai._assets.checks import Entry
 from treeai._assets.code_words import texts_in
+from treeai._assets.entry import Entry
 from treeai._assets.scenario import Scenario
 from treeai._assets.symbols import Symbol
 from treeai._editing.addresses import described, noun, owner

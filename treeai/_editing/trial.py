@@ -8,7 +8,7 @@ from typing import Any
 
 from treeai._assets.analysis import Analysis
 from treeai._assets.assets import KINDS
-from treeai._assets.checks import Entry
+from treeai._assets.entry import Entry
 from treeai._assets.variants import Variants
 from treeai._expressions.expression import CheckedExpression
 from treeai._expressions.scope import Scope, SuggestionBudget

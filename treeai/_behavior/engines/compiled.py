@@ -136,13 +136,13 @@ class CompiledRunner(Runner):
         return tick_chain(op, interpret_all, self)
 
     def branches(self, op: ControlOp) -> Sequence[Branch]:
-        if self.slots[op.slot + 2] is None:
+        if self.slots[op.branches_slot] is None:
             if isinstance(op, SubtreeOp):
-                self.slots[op.slot + 2] = (self.new_call(op, op.callee),)
-                self.slots[op.slot + 1] = op.inner(self)
+                self.slots[op.branches_slot] = (self.new_call(op, op.callee),)
+                self.slots[op.memory_slot] = op.inner(self)
             else:
-                self.slots[op.slot + 2] = tuple([_CompiledBranch(self, child) for child in op.children])
-        branches: Sequence[Branch] = self.slots[op.slot + 2]
+                self.slots[op.branches_slot] = tuple([_CompiledBranch(self, child) for child in op.children])
+        branches: Sequence[Branch] = self.slots[op.branches_slot]
         return branches
 
     def new_call(self, op: TreeCall, program: Program) -> Branch:

@@ -58,7 +58,7 @@ class PyTreesRunner(Runner):
         self.behaviours[op].stop(TheirStatus.INVALID)
 
     def branches(self, op: ControlOp) -> Sequence[Branch]:
-        branches: Sequence[_Branch] = self.slots[op.slot + 2]
+        branches: Sequence[_Branch] = self.slots[op.branches_slot]
         if isinstance(op, ComputedSubtreeOp) and branches:
             control = self.behaviours[op]
             control.children = [branches[0].runner.root]
@@ -114,13 +114,13 @@ class PyTreesRunner(Runner):
         """Its child is the tree that it last called. Those that an earlier runner has called are made again."""
         control = _Composite(name, [])
         control.visited = []
-        made = self.slots[op.slot + 1] or {}
+        made = self.slots[op.memory_slot] or {}
         current = op.inner(self)
         for tree, old in made.items():
             inner = PyTreesRunner(old.runner.program, self.run, {}, (self, op), old.runner)
             made[tree] = _Branch(inner, old.op, control)
             if old.runner is current:
-                self.slots[op.slot + 2] = (made[tree],)
+                self.slots[op.branches_slot] = (made[tree],)
         return control
 
     def _control(self, op: ControlOp, name: str, children: list[Behaviour]) -> Any:
@@ -138,13 +138,13 @@ class PyTreesRunner(Runner):
         else:
             control = _Composite(name, children)
         control.visited = []
-        branches = self.slots[op.slot + 2]
+        branches = self.slots[op.branches_slot]
         if branches and isinstance(branches[0], _Branch):  # which a game's control may hold on to
             for branch in branches:
                 branch.runner = runner
                 branch.control = control
         else:
-            self.slots[op.slot + 2] = tuple(_Branch(runner, child, control) for child in child_ops)
+            self.slots[op.branches_slot] = tuple(_Branch(runner, child, control) for child in child_ops)
         return control
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from treeai._assets.analysis import Analysis
 from treeai._assets.assets import KINDS
-from treeai._assets.checks import Entry
+from treeai._assets.entry import Entry
 from treeai._assets.timeline import brains_by_actor
 from treeai._core.actor import BUILT_IN_ATTRIBUTES, HIDDEN_ATTRIBUTES
 from treeai._editing.completion.options import Option, key_option, plain_option, written_option

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from treeai._assets.checks import Entry
+from treeai._assets.entry import Entry
 from treeai._expressions.names import Name, names_in
 from treeai._schema.catalog import Extension
 from treeai._studio.editor.game_code import is_games, uses_blackboard

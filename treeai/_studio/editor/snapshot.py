@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from treeai._assets.analysis import Analysis
-from treeai._assets.checks import Entry
+from treeai._assets.entry import Entry
 from treeai._core.errors import Diagnostic, Location
 from treeai._editing.completion import Completer
 from treeai._studio.editor.files import AssetFiles
