@@ -15,7 +15,7 @@ from py_trees.ports import BehaviourWithPorts, PortInformation
 
 import treeai
 from treeai._behavior.trace import Feedback
-from treeai._review.replay.entries import entry
+from treeai._review.events import entry
 from treeai._schema.codecs import Codecs
 from treeai._world.world import probe_of
 

@@ -3,8 +3,8 @@ import random
 import pytest
 
 import treeai
-from treeai._behavior.scopes import scopes
 from treeai._core.trace import Diagnosed
+from treeai._world.inspection import scopes
 from treeai._world.world import probe_of
 
 CALLS = """

@@ -9,7 +9,7 @@ from queue import Queue
 import pytest
 
 from tests.review.replay.samples import extent_of
-from treeai._cli.running.lane_table import shade
+from treeai._lanes.view import shade
 
 ROOT = Path(__file__).parents[2]
 

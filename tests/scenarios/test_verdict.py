@@ -42,7 +42,7 @@ timeline:
 @pytest.mark.parametrize(
     ("expectation", "time", "words"),
     [
-        ("{at: 1, actor: hq, state: Rest}", 1, ["actual:   Fight", "1s: entered Fight (on Alarm)  assets.yaml:10"]),
+        ("{at: 1, actor: hq, state: Rest}", 1, ["actual:   Fight", "1s: Rest -> Fight (on Alarm)  assets.yaml:10"]),
         ("{at: 0, actor: hq, status: success}", 0, ["actual:   running"]),
         ("{at: 1, orders: {b: [hit, foe]}}", 1, ["it has none", "the evaluation by hq: b is idle"]),
         ("{at: 1, orders: {a: null}}", 1, ["1s: got the order hit foe"]),

@@ -13,7 +13,7 @@ import treeai
 from treeai._pyinstaller import hook_dirs
 
 HERE = Path(__file__).parent
-LEFT_OUT = [*runpy.run_path(f"{hook_dirs()[0]}/hook-treeai.py")["excludedimports"], "click", "rich"]
+LEFT_OUT = [*runpy.run_path(f"{hook_dirs()[0]}/hook-treeai.py")["excludedimports"], "click"]
 GREEDY = (HERE / "assets.yaml").read_text(encoding="utf-8")
 OPTIMAL = GREEDY.replace("GreedyWithCapacity", "Optimal")
 

@@ -10,8 +10,8 @@ import py_trees
 import pytest
 
 import treeai
-from treeai._review.replay.captions import shown
 from treeai._review.replay.recording import RecordingReader
+from treeai._schema.recorded_values import shown
 
 
 class Vector:

@@ -21,7 +21,15 @@ from treeai._core.probe import Detail
 from treeai._core.runtime import EPSILON
 from treeai._core.trace import Diagnosed, OrderEnded, OrderStarted, Removed, Spawned, TraceEvent
 from treeai._review.actor_story import ActorStory
-from treeai._review.explain import (
+from treeai._review.events import entry
+from treeai._review.replay.decisions import DecisionSampler
+from treeai._review.replay.recording import RecordingReader, is_recording, lacks
+from treeai._scenarios.overrides import with_overrides
+from treeai._scenarios.play import Play
+from treeai._schema.scalars import Seconds
+from treeai._states.trace import StateChanged
+from treeai._tactics.view import View as TacticsView
+from treeai._tactics.view.explanations import (
     Data,
     Decisions,
     concerning,
@@ -32,14 +40,7 @@ from treeai._review.explain import (
     queue_lines,
     unit_data,
 )
-from treeai._review.replay.decisions import DecisionSampler
-from treeai._review.replay.entries import entry
-from treeai._review.replay.queues import Queues
-from treeai._review.replay.recording import RecordingReader, is_recording, lacks
-from treeai._scenarios.overrides import with_overrides
-from treeai._scenarios.play import Play
-from treeai._schema.scalars import Seconds
-from treeai._states.trace import StateChanged
+from treeai._world.inspection import Inspection
 from treeai._world.world import probe_of
 
 _FOLLOWED = (OrderStarted, OrderEnded, Spawned, Removed, StateChanged, Diagnosed)
@@ -186,7 +187,7 @@ def _play(
         detach()
         for evaluation in filter(None, (session.evaluation for session in world.tactics.sessions)):
             decisions.note({"kind": "evaluation", "actor": evaluation.context.id, "evaluation": evaluation.to_dict()})
-        queues = Queues(world, codecs).sample()
+        queues = TacticsView(Inspection(world).runtime).changed_queues()
         return _Moment(decisions.evaluations(), decisions.orders, queues, decisions.removed, set(play.spawned))
 
 

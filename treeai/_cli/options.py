@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from treeai._assets.workspace import Workspace
-from treeai._behavior.engines.engine import ENGINES
 from treeai._cli.paths import OutputFile, OutputPath, all_paths, existing_paths
+from treeai._world.inspection import ENGINES
 
 OUTPUT_FILE = OutputFile(dir_okay=False, path_type=Path)
 OUTPUT_FOLDER = OutputPath(file_okay=False, path_type=Path)

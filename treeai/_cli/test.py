@@ -10,7 +10,6 @@ from urllib.parse import quote
 import click
 
 from treeai._assets.workspace import Workspace
-from treeai._behavior.engines.engine import EngineName
 from treeai._cli.main import FAILED, INVALID
 from treeai._cli.options import OUTPUT_FILE, OUTPUT_FOLDER, engine_option, json_option, workspace_options
 from treeai._cli.output import echo, print_json, print_warnings
@@ -21,6 +20,7 @@ from treeai._scenarios.coverage import Coverage
 from treeai._scenarios.junit import junit_xml
 from treeai._scenarios.suite import find_tests, run_test
 from treeai._scenarios.verdict import Verdict
+from treeai._world.inspection import EngineName
 
 
 @click.command("test")

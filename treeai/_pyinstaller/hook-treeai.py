@@ -6,10 +6,10 @@ from treeai._assets.systems import modules_of_systems
 
 # These are imported by name.
 hiddenimports = ["treeai.sandbox", "treeai._behavior.engines.on_py_trees"]
-hiddenimports += [module.__name__ for module in modules_of_systems("registration")]
+hiddenimports += [module.__name__ for name in ("registration", "view") for module in modules_of_systems(name)]
 
 # An import in treeai does not bring these in. One in the game does.
-excludedimports = ["networkx", "numpy", "py_trees", "pygraphviz", "scipy"]
+excludedimports = ["networkx", "numpy", "py_trees", "pygraphviz", "rich", "scipy"]
 
 # What treeai uses of a library, and importing the library alone does not bring in.
 PARTS = {"scipy": ["scipy.optimize", "scipy.sparse.csgraph"], "py_trees": ["py_trees.ports"]}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from treeai._review.answers import Answer, Data
-from treeai._review.replay.entries import ALREADY_ACTIVE
+from treeai._review.events import ALREADY_ACTIVE, caption
 
 _MOST_ERRORS = 10
 _MARKS = {"yes": "+", "no": "-", "value": "="}
@@ -49,7 +49,7 @@ class ActorStory:
 
     @property
     def answers(self) -> list[Answer]:
-        """Those of its last tick, in the order of the files, and then the earlier ones, the most recent first."""
+        """The answers of its last tick come first, in file order. Earlier ones follow, the most recent first."""
         return sorted(self._answers.values(), key=_order)
 
     @property
@@ -70,8 +70,7 @@ class ActorStory:
             since = f"{state['time']:g}s: {cause}" if cause != ALREADY_ACTIVE else "before the recording began"
             yield f"{self.actor} has been in {state['after'] or state['tree']} since {since}"
         for error in self.errors:
-            what = ", ".join(filter(None, (error["message"], error["location"])))
-            yield f"{self.actor} had an error at {error['time']:g}s: {what}"
+            yield f"{self.actor} had an error at {error['time']:g}s: {caption(error)}"
             if "python" in error:
                 yield f"  Raised at {error['python']}: {error['python_source']}"
         answers = self.answers

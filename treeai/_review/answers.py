@@ -11,10 +11,10 @@ from urllib.parse import unquote
 
 from treeai._core.names import counted
 from treeai._expressions.observing import spelled
+from treeai._world.inspection import decision_words
 
 Data = Mapping[str, Any]
 
-_MEASURES = {"count": "units", "power": "power"}
 _NUMBER = re.compile(r"(?<![\w.])\d*\.?\d+(?:[eE][-+]?\d+)?")
 
 
@@ -49,7 +49,7 @@ class Answer:
         if kind in ("if", "while", "condition"):
             return "yes" if self.verdict else "no"
         is_yes = self.verdict[1] is not None if kind == "selection" else self.verdict[0] == "fired"
-        return "yes" if is_yes or kind in ("order", "spawn") else "no"
+        return "yes" if is_yes or kind == "order" or kind in decision_words() else "no"
 
     @property
     def text(self) -> str:
@@ -71,13 +71,12 @@ class Answer:
                 return f"{subject}fired: {cause}{self._where}"
             case "transition", verdict:
                 return f"{subject}did not fire: {self._why_not(verdict)}"
-            case "spawn", verdict:
-                return _spawn(*verdict)
             case "order", [how, tried, others]:
                 return _order(name, how, tried, others)
             case "selection", verdict:
                 return _selection(name, *verdict)
-        return _refusal(name, self.verdict)
+        words = decision_words().get(kind)
+        return words.explanation(self.verdict) if words else _refusal(name, self.verdict)
 
     @property
     def _rule(self) -> str:
@@ -195,43 +194,3 @@ def _selection(name: str, how: str, chosen: str | None, refused: Sequence[str], 
     found = f"chose {chosen}" if chosen else "found no better state" if how == "rescore" else "could choose no state"
     among = f", among {_numbered(numbers)}" if numbers else ""
     return f"{name} {found} {by}{among}" + (f". It could not select {', '.join(refused)}" if refused else "")
-
-
-def _spawn(
-    how: str,
-    lane: int,
-    strategy: str,
-    side: str,
-    threshold: float,
-    shares: Sequence[Any],
-    _: float,
-    tied: Sequence[Any],
-) -> str:
-    if how == "random":
-        return f"The strategy {strategy} put the {side} side's spawn in lane {lane}"
-    limit = f"with a threshold of {threshold:.0%}"
-    found = f"found no lane in need {limit}, and fell back to a random place, in lane {lane}"
-    sentences = [f"The strategy {strategy} {f'chose lane {lane}, {limit}' if how == 'chosen' else found}"]
-    if tied:
-        sentences.append(_tie_break(lane, dict(tied)))
-    for measure, own in shares:
-        by_share: dict[str, list[int]] = {}
-        for index in sorted(range(len(own)), key=own.__getitem__):
-            by_share.setdefault(f"{own[index]:.0%}", []).append(index)
-        each = "; ".join(f"{share} in {_lanes(indexes)}" for share, indexes in by_share.items())
-        sentences.append(f"Before the spawn, the {side} side's share of the {_MEASURES[measure]} was {each}")
-    return ". ".join(sentences)
-
-
-def _tie_break(lane: int, deficits: Mapping[int, float]) -> str:
-    level = [index for index, deficit in deficits.items() if deficit == deficits[lane]]
-    same = f"{_lanes(deficits).capitalize()} had the same share"
-    if len(level) == 1:
-        return f"{same}, and lane {lane} was furthest behind, by {_shown(deficits[lane])}"
-    which = "" if len(level) == len(deficits) else f", and {_lanes(level)}"
-    return f"{same}{which or ' and'} were equally far behind, so the lowest number won"
-
-
-def _lanes(indexes: Iterable[int]) -> str:
-    *others, last = map(str, sorted(indexes))
-    return f"lanes {', '.join(others)} and {last}" if others else f"lane {last}"

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from treeai._assets.expectation import Expectation
-from treeai._brains.brain import RunningBrain
 from treeai._core.actor import Actor
 from treeai._core.errors import describe
 from treeai._core.order import Order
@@ -37,7 +36,7 @@ def mismatches(expectation: Expectation, play: Play) -> Iterator[Mismatch]:
     for expression in filter(None, (expectation.always, expectation.that)):
         yield from _expression(expression, actor, play)
     if actor is not None:
-        yield from _brain(expectation, actor, play.world.time)
+        yield from _brain(expectation, actor, play)
         yield from _evaluation(expectation, actor, play)
 
 
@@ -52,19 +51,18 @@ def _expression(expression: CheckedExpression, actor: Actor | None, play: Play) 
         yield Mismatch(expression.text, describe(error))
 
 
-def _brain(expectation: Expectation, actor: Actor, now: float) -> Iterator[Mismatch]:
+def _brain(expectation: Expectation, actor: Actor, play: Play) -> Iterator[Mismatch]:
     status, state = (actor.brain.status, actor.brain.state) if actor.brain else (None, None)
     if expectation.status is not None:
         expected = f"the status {expectation.status.value}"
-        throttle = actor.brain.throttle if isinstance(actor.brain, RunningBrain) else None
+        throttle = play.inspection.throttle(actor)
         if status is None:
             yield Mismatch(expected, "it has not ticked")
-        elif throttle and throttle.last != now:
+        elif throttle and throttle.last != play.world.time:
             yield Mismatch(expected, f"its tick_interval skips this tick. At {throttle.last:g}s it gave {status.value}")
         elif status is not expectation.status:
             yield Mismatch(expected, status.value)
-    brain = actor.brain if isinstance(actor.brain, RunningBrain) else None
-    is_active = brain and expectation.state and brain.run.runtime.is_in_state(actor, expectation.state)
+    is_active = actor.brain and expectation.state and play.inspection.runtime.is_in_state(actor, expectation.state)
     if expectation.written.get("state") and state != expectation.state and not is_active:
         yield Mismatch(f"the state {expectation.state or 'null'}", state or "it is in no state")
 

@@ -10,7 +10,6 @@ from typing import Any, Self
 from treeai._assets.assets import Assets, library_of
 from treeai._assets.scenario import Scenario
 from treeai._assets.timeline import ActorSpec, TimelineEntry
-from treeai._behavior.engines.engine import EngineName
 from treeai._core.actor import Actor
 from treeai._core.context import BaseContext
 from treeai._core.errors import AssetError, Diagnostic, Error, Location, OrderError, RunError, describe
@@ -25,7 +24,8 @@ from treeai._schema.catalog import Use
 from treeai._schema.table import AssetTable
 from treeai._schema.values import copied, resolve
 from treeai._world.game import Game
-from treeai._world.world import World, probe_of, start_game, systems_of
+from treeai._world.inspection import EngineName, Inspection
+from treeai._world.world import World, probe_of, start_game
 
 
 class _PlayedWorld(World[Any]):
@@ -84,13 +84,13 @@ class Play:
             index_bodies=scenario.index_bodies,
             planning_budget=scenario.planning_budget,
         )
-        self._systems = systems_of(self.world)
-        self._runtime = self._systems.runtime
+        self.inspection = Inspection(self.world)
+        self._runtime = self.inspection.runtime
         self._assets = assets
         self._usage = self.world._usage = Usage(library_of(assets), scenario)
         self._runtime.provide(AssetTable, self._usage.table)
         self.board = self.world._board = PrivateBoard()
-        self._systems.engine.mocks = self.mocks.extensions
+        self.inspection.mock(self.mocks.extensions)
         self.world.shared.update(copied(dict(scenario.shared)))
         self.spawned: set[str] = set()
         self._meter = Meter(scenario.metrics.values(), self._runtime)
@@ -136,7 +136,7 @@ class Play:
                     self._apply(entry)
             if scenario.game:
                 self._step(scenario.game)
-            self._systems.tick()
+            self.inspection.tick_systems()
             yield world.time
             self.board.install()  # the studio plays other runs in between
             if scenario.until is not None:

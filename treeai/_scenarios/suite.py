@@ -11,7 +11,6 @@ from treeai._assets.assets import Assets, Sources, library_of
 from treeai._assets.loader import load_sources
 from treeai._assets.scenario import Scenario
 from treeai._assets.workspace import Workspace
-from treeai._behavior.engines.engine import EngineName
 from treeai._core.errors import AssetError, Diagnostic, RunError, asset_error, is_ignored, warning
 from treeai._core.names import normal, unknown
 from treeai._core.warning_codes import Code
@@ -20,6 +19,7 @@ from treeai._scenarios.play import Play
 from treeai._scenarios.trail import Trail
 from treeai._scenarios.verdict import Verdict, judge
 from treeai._traps.watching import watch_for_traps
+from treeai._world.inspection import EngineName
 from treeai._yaml.files import is_yaml
 
 

@@ -15,6 +15,7 @@ from treeai._core.actor import Actor
 from treeai._core.probe import Detail
 from treeai._core.status import INTERRUPTED
 from treeai._core.trace import OrderEnded, OrderStarted, Removed, TraceEvent
+from treeai._review.events import told
 from treeai._review.replay.decisions import answer_to
 from treeai._scenarios.coverage import gates_of
 from treeai._scenarios.play import Play
@@ -43,6 +44,7 @@ class Trail:
 
     def __init__(self, play: Play) -> None:
         self._play = play
+        self._codecs = play.inspection.catalog.codecs
         self._histories: dict[str, _History] = {}
         probe_of(play.world).attach(self._note, Detail.VISITS)
 
@@ -62,6 +64,10 @@ class Trail:
     def _of(self, id: str) -> _History:
         return self._histories.get(id) or self._histories.setdefault(id, _History())
 
+    def _tell(self, actor: Actor, event: TraceEvent, where: str = "") -> None:
+        if text := told(event, self._codecs):
+            self._of(actor.id).events.append(f"{self._play.world.time:g}s: {text}{where}")
+
     def _note(self, event: TraceEvent) -> None:
         now = self._play.world.time
         match event:
@@ -70,19 +76,16 @@ class Trail:
                     for actor, visits in traces.items():
                         self._of(actor.id).visits[part] = (now, visits)
                         self._of(actor.id).notes[part] = made.get(actor, [])
-            case StateChanged(actor=actor, new_leaf=after, transition=transition, cause=cause):
-                change = f"entered {after.path or after.state.name}" if after else "left its state tree"
-                self._of(actor.id).events.append(
-                    f"{now:g}s: {change} ({cause}){f'  {transition.at}' if transition else ''}"
-                )
+            case StateChanged(actor=actor, transition=transition):
+                self._tell(actor, event, f"  {transition.at}" if transition else "")
             case OrderStarted(order=order):
-                self._of(order.unit.id).events.append(f"{now:g}s: got the order {order}")
+                self._tell(order.unit, event)
                 self._of(order.unit.id).endings.pop(order.owner, None)
             case OrderEnded(order=order, cause=cause):
-                self._of(order.unit.id).events.append(f"{now:g}s: the order {order} ended: {cause}")
+                self._tell(order.unit, event)
                 self._of(order.unit.id).endings[order.owner] = f"the order {order} ended at {now:g}s: {cause}"
             case Removed(actor=actor):
-                self._of(actor.id).events.append(f"{now:g}s: removed")
+                self._tell(actor, event)
             case Evaluated(evaluation=evaluation):
                 for unit in report_of(evaluation).units:
                     self._of(unit.id).evaluation = evaluation

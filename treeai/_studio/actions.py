@@ -9,14 +9,13 @@ from treeai._core.actor import Actor
 from treeai._core.errors import Error
 from treeai._core.geometry import Position
 from treeai._core.target import Target, given_position
-from treeai._review.replay.captions import shown
-from treeai._review.replay.values import encode
-from treeai._schema.table import AssetTable
+from treeai._schema.recorded_values import encode, shown
 from treeai._schema.values import copied
 from treeai._studio.expressions import write
 from treeai._studio.inspector import find, value_of
 from treeai._studio.subjects import Edit
-from treeai._world.world import World, systems_of
+from treeai._world.inspection import Inspection
+from treeai._world.world import World
 
 
 class Done(NamedTuple):
@@ -37,7 +36,7 @@ class Write(NamedTuple):
     def do(self, world: World) -> Done:
         actor = None if self.actor is None else find(world, self.actor)
         value = _given(world, self.actor, self.value)
-        place, is_inner = write(systems_of(world), actor, self.key, value, self.call, self.may_add)
+        place, is_inner = write(Inspection(world), actor, self.key, value, self.call, self.may_add)
         text = f"wrote {place} = {_shown(world, value)}"
         if is_inner:
             return Done(text, None, "A timeline cannot write the keys of a subtree or a command.")
@@ -96,7 +95,7 @@ def _given(world: World, id: str | None, text: str) -> Any:
 
 
 def _shown(world: World, value: Any) -> str:
-    return shown(encode(value, systems_of(world).runtime.get(AssetTable).catalog.codecs))
+    return shown(encode(value, Inspection(world).catalog.codecs))
 
 
 def _done(text: str, entry: dict[str, Any], may_compute: bool = False) -> Done:

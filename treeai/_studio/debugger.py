@@ -24,7 +24,8 @@ from treeai._studio.history import History
 from treeai._studio.hits import Armed, Hit, Occasion
 from treeai._studio.requests import Handler
 from treeai._traps.watching import watch_for_traps
-from treeai._world.world import World, systems_of
+from treeai._world.inspection import Inspection
+from treeai._world.world import World
 
 T = TypeVar("T")
 # Which breakpoints a tick is for. In a run that is played again, those of the last stop show it again, if it recurs.
@@ -89,7 +90,7 @@ class Debugger:
         self._frames = FrameSource(world, history.add, self._note_failure, self._following)
         self._attachments.callback(self._frames.close)
         self._attachments.callback(watch_for_traps(world))
-        self._ticks = systems_of(world).runtime.ticks
+        self._ticks = Inspection(world).runtime.ticks
         self._failure = None
         self._hits = []
         self._steps = 0  # those that the last run had no time for
@@ -126,7 +127,7 @@ class Debugger:
         if world is None or self._frames is None:
             return False
         self.follow(world.assets)
-        ticks = systems_of(world).runtime.ticks
+        ticks = Inspection(world).runtime.ticks
         armed = self._armed[1] if self._armed else None
         if armed and ticks != self._ticks:
             armed.check_expressions()
@@ -169,7 +170,7 @@ class Debugger:
         self._armed = None
 
     def _trace_selected(self, world: World, frames: FrameSource) -> None:
-        if self._following is None and len(systems_of(world).runtime.roster.by_id) <= self._crowd:
+        if self._following is None and len(Inspection(world).runtime.roster.by_id) <= self._crowd:
             return
         selected = (actor for page, actor in self._selected.items() if page.is_alive())
         ids = [*selected, *(hit.actor for hit in self._hits[:1]), *(one.actor for one in self.breakpoints.all.values())]

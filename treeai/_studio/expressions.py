@@ -7,10 +7,6 @@ from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from treeai._behavior.blackboards import LinkedBlackboard
-from treeai._behavior.control_ops import TreeCall
-from treeai._behavior.runner import Runner
-from treeai._behavior.scopes import scopes
 from treeai._core.actor import WRITABLE_ATTRIBUTES, Actor
 from treeai._core.errors import Error, Location, describe
 from treeai._core.names import unknown
@@ -20,9 +16,8 @@ from treeai._expressions.scope import CONSTANTS, Scope
 from treeai._schema.catalog import Catalog
 from treeai._schema.game_types import read_place
 from treeai._schema.reader import Reader
-from treeai._schema.table import AssetTable
 from treeai._schema.values import Place
-from treeai._world.systems import Systems
+from treeai._world.inspection import Inspection, RunningTree
 from treeai._yaml.items import Invalid, Item
 
 _FROM_THE_PAGE = Location("<studio>")
@@ -50,16 +45,20 @@ class TypedExpression:
         self.is_about_an_actor = bool(self._keys) or "self" in self._expression.names_in[self._expression.tree]
 
     def value(
-        self, systems: Systems, actor: Actor | None, call: str | None = None, more: Mapping[str, Any] | None = None
+        self,
+        inspection: Inspection,
+        actor: Actor | None,
+        call: str | None = None,
+        more: Mapping[str, Any] | None = None,
     ) -> Any:
         """Its value for an actor, now. It reads `more`, then the keys of `call`, then the others. Raises `Error`."""
         if actor is None and self.is_about_an_actor:
             raise Error("select an actor first")
-        keys: Any = ChainMap(dict(more or {}), _keys_of(systems, actor, call)) if actor and self._keys else {}  # type: ignore[arg-type]
+        keys: Any = ChainMap(dict(more or {}), _keys_of(inspection, actor, call)) if actor and self._keys else {}  # type: ignore[arg-type]
         try:
-            return self._expression.evaluate(systems.runtime.context(actor, keys))  # type: ignore[arg-type]
+            return self._expression.evaluate(inspection.runtime.context(actor, keys))  # type: ignore[arg-type]
         except KeyError as error:
-            raise Error(self._missing(error, keys, systems.runtime.shared)) from None
+            raise Error(self._missing(error, keys, inspection.runtime.shared)) from None
         except Exception as error:
             raise Error(describe(error)) from None
 
@@ -73,28 +72,28 @@ class TypedExpression:
 
 
 def write(
-    systems: Systems, actor: Actor | None, name: str, value: Any, call: str | None, may_add: bool
+    inspection: Inspection, actor: Actor | None, name: str, value: Any, call: str | None, may_add: bool
 ) -> tuple[Place, bool]:
     """Write to `key`, `self.key` or `shared.key`. Gives the place, and whether it is a subtree's or a command's."""
-    runtime = systems.runtime
-    runners = [one for one in _runners_of(systems, actor, call) if call in (None, one.call)] if actor else []
-    if call is not None and not runners:
+    runtime = inspection.runtime
+    calls = [one for one in _calls_of(inspection, actor, call) if call in (None, one.call)] if actor else []
+    if call is not None and not calls:
         raise Error(f"'{name}' is not a key of a running tree")
-    keys: Mapping[str, Any] = ChainMap(*map(_readable, runners))  # type: ignore[arg-type]
+    keys: Mapping[str, Any] = ChainMap(*(one.readable_keys for one in calls))  # type: ignore[arg-type]
     scope = Scope(keys=dict.fromkeys(keys), names=_SEEN if actor else frozenset())
     item = _item(name)
     try:
-        place = read_place(item, Reader(runtime.get(AssetTable).catalog, "", item, scope, lambda *_: None))
+        place = read_place(item, Reader(inspection.catalog, "", item, scope, lambda *_: None))
     except Invalid as problem:
         raise Error(str(problem)) from None
     if place.owner == "shared" and not (may_add or place.key in runtime.shared):
         raise Error(unknown("shared key", place.key, runtime.shared))
     if place.owner == "self" and actor and not (may_add or hasattr(actor, place.key)):
         raise Error(unknown("property", place.key, [*actor.properties, *WRITABLE_ATTRIBUTES]))
-    owner = next(one for one in runners if place.key in _readable(one)) if place.owner == "blackboard" else None
+    owner = next(one for one in calls if place.key in one.readable_keys) if place.owner == "blackboard" else None
     place.write(owner.ctx if owner else runtime.context(actor, {}), value)  # type: ignore[arg-type]
-    brain = systems.brains.of.get(actor) if actor else None
-    return place, owner is not None and not (brain and owner is brain.run.runner)
+    brain = inspection.brain(actor) if actor else None
+    return place, owner is not None and not (brain and owner.ctx is brain.ctx)
 
 
 def _item(text: str) -> Item:
@@ -102,27 +101,18 @@ def _item(text: str) -> Item:
     return Item(text, _FROM_THE_PAGE, text)
 
 
-def _keys_of(systems: Systems, actor: Actor, call: str | None) -> Mapping[str, Any]:
-    runners = _runners_of(systems, actor, call)
-    items = [keys for runner in runners if runner.caller is None for _, keys in scopes(runner)]
-    return ChainMap(*map(_readable, runners), *items)  # type: ignore[arg-type]
+def _keys_of(inspection: Inspection, actor: Actor, call: str | None) -> Mapping[str, Any]:
+    calls = _calls_of(inspection, actor, call)
+    outermost = sorted(_trees_of(inspection, actor), key=lambda tree: tree.call != call)
+    items = [keys for tree in outermost for keys in tree.scopes().values()]
+    return ChainMap(*(one.readable_keys for one in calls), *items)  # type: ignore[arg-type]
 
 
-def _readable(runner: Runner) -> Mapping[str, Any]:
-    keys = runner.ctx.blackboard
-    return keys.with_links() if isinstance(keys, LinkedBlackboard) else keys
+def _trees_of(inspection: Inspection, actor: Actor) -> Iterator[RunningTree]:
+    return filter(None, (inspection.brain(actor), inspection.command(actor)))
 
 
-def _runners_of(systems: Systems, actor: Actor, call: str | None) -> list[Runner]:
-    """The runners of an actor's brain and order, outermost first, but that of `call` before all."""
-    brain = systems.brains.of.get(actor)
-    unit = systems.orders.units.get(actor)
-    runs = filter(None, (brain.run if brain else None, unit.run if unit else None))
-    return sorted((one for run in runs for one in _running(run.runner)), key=lambda one: one.call != call)
-
-
-def _running(runner: Runner) -> Iterator[Runner]:
-    yield runner
-    for op in runner.program.scopes:
-        if isinstance(op, TreeCall) and runner.slots[op.slot] is not None and (inner := op.inner(runner)):
-            yield from _running(inner)
+def _calls_of(inspection: Inspection, actor: Actor, call: str | None) -> list[RunningTree]:
+    """The running calls of an actor's brain and order. `call` comes first, and then the others, outermost first."""
+    calls = (one for tree in _trees_of(inspection, actor) for one in tree.calls())
+    return sorted(calls, key=lambda one: one.call != call)

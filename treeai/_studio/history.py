@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from treeai._core.errors import Error
 from treeai._review.replay.chunks import Chunker
 from treeai._review.replay.frames import Frame
-from treeai._review.replay.values import JSON
+from treeai._schema.recorded_values import JSON
 
 # How far back the page can scrub: whichever of these is reached first.
 MOST_SECONDS = 600

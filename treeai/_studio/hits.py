@@ -15,7 +15,8 @@ from treeai._outline.pairing import asset_id
 from treeai._states.trace import Reacted, StateChanged
 from treeai._studio.breakpoints import ON_NODES, Breakpoint
 from treeai._studio.subjects import Edit
-from treeai._world.world import World, probe_of, systems_of
+from treeai._world.inspection import Inspection
+from treeai._world.world import World, probe_of
 
 _MOST_HITS = 20  # that are told of one tick
 
@@ -69,13 +70,13 @@ class Armed:
         self._follow = follow
         self._counts = counts
         self._catches = catches
-        self._systems = systems_of(world)
+        self._inspection = Inspection(world)
         self._by_kind: dict[str, list[Breakpoint]] = {}
         for one in breakpoints:
             self._by_kind.setdefault(one.kind, []).append(one)
         self._on_nodes = [one.actor for kind in ON_NODES for one in self._by_kind.get(kind, ())]
         self._followed: list[Actor] = []
-        has_begun = self._systems.runtime.ticks > 0  # before that, nothing has been true yet
+        has_begun = self._inspection.runtime.ticks > 0  # before that, nothing has been true yet
         self._held = {one: self._holders(one) if has_begun else {} for one in self._by_kind.get("expression", ())}
         self.close: Callable[[], None] = lambda: None
         self._attach()
@@ -98,7 +99,7 @@ class Armed:
         self._follow(self._world.assets)
         for occasion in _occasions(event):
             if self.notice(occasion) and occasion.kind == "error" and self._catches:
-                self._systems.runtime.withdraw_error()
+                self._inspection.runtime.withdraw_error()
 
     def notice(self, occasion: Occasion) -> bool:
         """Whether any breakpoint stops for that."""
@@ -137,7 +138,7 @@ class Armed:
     def _holds(self, one: Breakpoint, occasion: Occasion) -> bool:
         test = one.condition
         try:
-            holds = test is None or bool(test.value(self._systems, occasion.actor, occasion.call, occasion.keys))
+            holds = test is None or bool(test.value(self._inspection, occasion.actor, occasion.call, occasion.keys))
         except Exception as error:  # the truth of a game's value may raise anything
             one.problem = describe(error)
             return False

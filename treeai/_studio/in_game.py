@@ -10,7 +10,8 @@ from treeai._core.errors import AssetError
 from treeai._studio.by_hand import ByHand
 from treeai._studio.debugger import Debugger
 from treeai._studio.serving import serve
-from treeai._world.world import World, systems_of
+from treeai._world.inspection import Inspection
+from treeai._world.world import World
 
 CROWD = 100  # actors
 _REST = 9  # so that making views takes at most a tenth of the time
@@ -35,7 +36,7 @@ class InGame:
         debugger = self._debugger
         if not self._server.connections and debugger.world is None:
             return True
-        systems_of(self._world).runtime.check_idle("polled")
+        Inspection(self._world).runtime.check_idle("polled")
         if self._server.connections:
             self._seen = time.monotonic()
         elif time.monotonic() > self._seen + _GRACE:

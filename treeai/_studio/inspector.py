@@ -6,13 +6,12 @@ from typing import Any
 
 from treeai._core.actor import Actor
 from treeai._core.errors import Error
-from treeai._review.replay.captions import cell
-from treeai._review.replay.values import encode
-from treeai._schema.table import AssetTable
+from treeai._schema.recorded_values import cell, encode
 from treeai._studio.debugger import Debugger
 from treeai._studio.expressions import TypedExpression
 from treeai._studio.requests import Handler
-from treeai._world.world import World, systems_of
+from treeai._world.inspection import Inspection
+from treeai._world.world import World
 
 _MOST_WATCHES = 50
 
@@ -34,7 +33,7 @@ class Inspector:
 
         def read(world: World, text: str) -> dict[str, Any]:
             try:
-                codecs = systems_of(world).runtime.get(AssetTable).catalog.codecs
+                codecs = Inspection(world).catalog.codecs
                 return {"value": cell(encode(value_of(world, actor, text), codecs))}
             except Error as error:
                 return {"error": str(error)}
@@ -47,8 +46,8 @@ class Inspector:
         """The commands that a unit is capable of, each with what it is aimed at."""
 
         def read(world: World) -> list[dict[str, Any]]:
-            unit = systems_of(world).orders.units.get(find(world, actor))
-            able = unit.unit_type.capabilities.values() if unit else ()
+            unit_type = Inspection(world).unit_type(find(world, actor))
+            able = unit_type.capabilities.values() if unit_type else ()
             return [{"name": one.name, "target": one.needs if one.takes_target else None} for one in able]
 
         return self._debugger.between_ticks(read)
@@ -62,6 +61,6 @@ def find(world: World, id: str) -> Actor:
 
 
 def value_of(world: World, id: str | None, text: str) -> Any:
-    systems = systems_of(world)
-    expression = TypedExpression(text, systems.runtime.get(AssetTable).catalog)
-    return expression.value(systems, find(world, id) if id is not None and expression.is_about_an_actor else None)
+    inspection = Inspection(world)
+    expression = TypedExpression(text, inspection.catalog)
+    return expression.value(inspection, find(world, id) if id is not None and expression.is_about_an_actor else None)

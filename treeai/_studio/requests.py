@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from treeai._core.errors import Error, describe
 from treeai._core.runtime import logger
-from treeai._review.replay.values import JSON
+from treeai._schema.recorded_values import JSON
 
 Handler = Callable[..., Any]  # its type hints say what its parameters may be
 

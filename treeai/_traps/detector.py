@@ -9,15 +9,15 @@ from treeai._core.actor import Actor
 from treeai._core.errors import Location
 from treeai._core.runtime import EPSILON
 from treeai._core.warning_codes import Code
-from treeai._world.systems import Systems
+from treeai._world.inspection import Inspection
 
 
 class Detector:
     """Looks for one kind of trap in a world's trace events."""
 
-    def __init__(self, systems: Systems) -> None:
-        self.runtime = systems.runtime
-        self._brains = systems.brains
+    def __init__(self, inspection: Inspection) -> None:
+        self.runtime = inspection.runtime
+        self._inspection = inspection
         self._blamed: set[Hashable] = set()
 
     def handlers(self) -> Mapping[type, Callable[[Any], None]]:
@@ -35,7 +35,7 @@ class Detector:
 
     def is_recent(self, time: float, actor: Actor, ticks: int = 1) -> bool:
         """Whether a time is at most so many ticks ago. For a brain with a `tick_interval`, its own ticks count."""
-        brain = self._brains.of.get(actor)
-        interval = brain.throttle.interval if brain and brain.throttle else 0.0
+        throttle = self._inspection.throttle(actor)
+        interval = throttle.interval if throttle else 0.0
         slack = self.runtime.dt / 2 + EPSILON  # for a game whose frames vary
         return self.runtime.time - time <= ticks * (interval + self.runtime.dt) + slack

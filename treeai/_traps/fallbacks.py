@@ -13,14 +13,14 @@ from treeai._core.trace import Removed
 from treeai._core.warning_codes import Code
 from treeai._states.trace import StateChanged
 from treeai._traps.detector import Detector
-from treeai._world.systems import Systems
+from treeai._world.inspection import Inspection
 
 
 class Fallbacks(Detector):
     """Warns if the tree then goes elsewhere. A state that is only selected again does go on for ever."""
 
-    def __init__(self, systems: Systems) -> None:
-        super().__init__(systems)
+    def __init__(self, inspection: Inspection) -> None:
+        super().__init__(inspection)
         self._failures: dict[Actor, dict[Node, float]] = {}
 
     def handlers(self) -> Mapping[type, Callable[[Any], None]]:

@@ -14,10 +14,9 @@ from treeai._core.status import INTERRUPTED
 from treeai._core.trace import OrderEnded, OrderStarted, Removed, SessionClosed
 from treeai._core.warning_codes import Code
 from treeai._tactics.definitions.plans import Batch
-from treeai._tactics.orders.unit import command_of
 from treeai._tactics.pipeline.evaluation import Evaluated, Evaluation, report_of
 from treeai._traps.detector import Detector
-from treeai._world.systems import Systems
+from treeai._world.inspection import Inspection, tree_of
 
 _CHANGES = 8
 _MOST_PAIRINGS = 3
@@ -42,8 +41,8 @@ class _Session:
 class OrderChurn(Detector):
     """Follows the orders that plans cut short. One that ends by itself starts the count again."""
 
-    def __init__(self, systems: Systems) -> None:
-        super().__init__(systems)
+    def __init__(self, inspection: Inspection) -> None:
+        super().__init__(inspection)
         self._sessions: dict[Actor, _Session] = {}
 
     def handlers(self) -> Mapping[type, Callable[[Any], None]]:
@@ -112,7 +111,7 @@ def _chases_a_place(orders: list[Order]) -> bool:
     """Whether the orders are one command, with something to restart, aimed at one place after another."""
     same_command = len({(order.command.name, order.variant) for order in orders}) == 1
     at_places = all(order.target is not None and order.target.actor is None for order in orders)
-    return same_command and at_places and command_of(orders[0]).run is not None
+    return same_command and at_places and tree_of(orders[0]) is not None
 
 
 def _batch_of(unit: Actor, evaluation: Evaluation) -> Batch | None:

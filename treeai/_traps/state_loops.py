@@ -16,7 +16,7 @@ from treeai._states.chart import ResolvedTransition, StateNode
 from treeai._states.definitions import StateTree
 from treeai._states.trace import StateChanged
 from treeai._traps.detector import Detector
-from treeai._world.systems import Systems
+from treeai._world.inspection import Inspection
 
 _FEWEST_TICKS = 8
 _FEWEST_ROUNDS = 3
@@ -45,8 +45,8 @@ class _Streak:
 class StateLoops(Detector):
     """Warns of a loop, unless it takes the time that it was given, or only runs instant tasks in turn."""
 
-    def __init__(self, systems: Systems) -> None:
-        super().__init__(systems)
+    def __init__(self, inspection: Inspection) -> None:
+        super().__init__(inspection)
         self.looping: set[Actor] = set()  # those that have been caught in a loop
         self._streaks: dict[Actor, dict[str, _Streak]] = {}
 

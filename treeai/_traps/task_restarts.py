@@ -17,9 +17,8 @@ from treeai._core.status import FAILURE, INTERRUPTED, SUCCESS, Status
 from treeai._core.trace import OrderEnded, Removed
 from treeai._core.warning_codes import Code
 from treeai._states.trace import StateChanged
-from treeai._tactics.orders.unit import command_of
 from treeai._traps.detector import Detector
-from treeai._world.systems import Systems
+from treeai._world.inspection import Inspection, tree_of
 
 _FEWEST_RESTARTS = 10
 _FEWEST_ONCE_FINISHED = 50  # for a task that this actor has got to the end of before
@@ -50,8 +49,8 @@ class _History:
 class TaskRestarts(Detector):
     """Counts each task's interruptions, apart from those that the assets ask for, as with `timeout` or `after`."""
 
-    def __init__(self, systems: Systems, looping: Container[Actor]) -> None:
-        super().__init__(systems)
+    def __init__(self, inspection: Inspection, looping: Container[Actor]) -> None:
+        super().__init__(inspection)
         self._looping = looping  # for these, the warning of the loop says more
         self._histories: dict[Actor, _History] = {}
         self._nodes_in = cache(lambda node: frozenset(nodes_run_by([node])))
@@ -92,7 +91,7 @@ class TaskRestarts(Detector):
         """A plan's orders have a detector of their own, and a direct order counts only if it keeps coming back."""
         order = event.order
         history = self._histories.get(order.unit)
-        run = command_of(order).run
+        run = tree_of(order)
         if history is not None and run is not None and not (order.owner is None and _comes_back(order, history)):
             self._excuse([run], history)
 

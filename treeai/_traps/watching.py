@@ -10,15 +10,16 @@ from treeai._traps.fallbacks import Fallbacks
 from treeai._traps.order_churn import OrderChurn
 from treeai._traps.state_loops import StateLoops
 from treeai._traps.task_restarts import TaskRestarts
-from treeai._world.world import World, probe_of, systems_of
+from treeai._world.inspection import Inspection
+from treeai._world.world import World, probe_of
 
 
 def watch_for_traps(world: World) -> Callable[[], None]:
     """Add a warning to a world's diagnostics for each trap that it falls into. Returns a function that stops that."""
     handlers: dict[type, list[Callable[[Any], None]]] = {}
-    systems = systems_of(world)
-    loops = StateLoops(systems)
-    for detector in (loops, Fallbacks(systems), TaskRestarts(systems, loops.looping), OrderChurn(systems)):
+    seen = Inspection(world)
+    loops = StateLoops(seen)
+    for detector in (loops, Fallbacks(seen), TaskRestarts(seen, loops.looping), OrderChurn(seen)):
         for kind, handler in detector.handlers().items():
             handlers.setdefault(kind, []).append(handler)
 

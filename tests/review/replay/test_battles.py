@@ -9,10 +9,10 @@ import pytest
 
 import treeai
 from treeai._assets.assets import library_of
-from treeai._behavior.scopes import scopes
 from treeai._review.replay import chunks
 from treeai._review.replay.page import write_page
 from treeai._scenarios.play import Play
+from treeai._world.inspection import scopes
 
 RELEASE = Path(__file__).parents[2] / "releases/609c589"
 PROJECT = RELEASE / "project"

@@ -107,11 +107,10 @@ class _Wording:
 
     def _arrivals(self, group: list[LogEntry]) -> str:
         parts = []
-        for unit, entries in grouped(
-            group, lambda entry: None if entry.lane is None else entry.actor.unit or ""
-        ).items():
-            lanes = dict.fromkeys(str(entry.lane) for entry in entries)
-            where = "" if unit is None else f" in lane{'s' * (len(lanes) > 1)} {self._list(lanes)}"
+        for key, entries in grouped(group, lambda entry: entry.place and (entry.place[0], entry.actor.unit)).items():
+            noun, unit = key or (None, None)
+            places = dict.fromkeys(str(entry.place[1]) for entry in entries if entry.place)
+            where = f" in {noun}{'s' * (len(places) > 1)} {self._list(places)}" if noun else ""
             parts.append(self._names_or_types(entries, most=1 if unit else _MOST_NAMED) + where)
         return self._list(parts, "; ")
 

@@ -11,7 +11,6 @@ from rich.table import Table
 from rich.text import Text
 
 from treeai._cli.output import echo
-from treeai._cli.running.lane_table import lane_table
 from treeai._cli.running.lines import Line, shown
 from treeai._cli.running.report import Report
 from treeai._core.names import printable
@@ -47,10 +46,10 @@ class Printer:
             self._print(table)
 
     def ending(self, report: Report) -> None:
-        if report.run_log.lanes:
+        for heading, table in filter(None, (view.report_table() for view in report.run_log.views)):
             self.say("")
-            self.say("Lanes: the left's power (blue) against the right's (red), then how they ended", "bold")
-            self._print(lane_table(report.run_log))
+            self.say(heading, "bold")
+            self._print(table)
         self.say("")
         self.say(report.headline(), "bold")
         for row in report.outcome():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from treeai._cli.running.lines import grouped, shown, team_or_side
@@ -74,10 +74,7 @@ class Report:
             "ended_by": self.ending,
             "story": [_entry(entry) for entry in self.run_log.entries],
             "actors": [_actor(actor) for actor in self.run_log.actors],
-            "lanes": [
-                asdict(lane) | {"count_balance": lane.count_balance, "power_balance": lane.power_balance}
-                for lane in (play.world.lanes if self.run_log.lanes else ())
-            ],
+            **{key: value for view in self.run_log.views for key, value in view.report_data().items()},
             "shared": _data(play.world.shared),
             "metrics": self.metrics,
             "judged": self.unjudged is None,
@@ -94,7 +91,8 @@ def _with_health(unit: Actor) -> str:
 
 
 def _entry(entry: LogEntry) -> dict[str, Any]:
-    extras = {"text": entry.text or None, "by": entry.by, "lane": entry.lane, "change": entry.change}
+    place = dict([entry.place] if entry.place else [])
+    extras = {"text": entry.text or None, "by": entry.by, **place, "change": entry.change}
     given = {key: _data(value) for key, value in extras.items() if value is not None}
     return {"time": entry.time, "kind": entry.kind, "actor": entry.actor.id, **given}
 

@@ -12,10 +12,11 @@ from treeai._core.order import Order
 from treeai._core.probe import Detail
 from treeai._core.status import FAILURE, RUNNING, SUCCESS
 from treeai._core.trace import EventSent, Logged, OrderStarted, Removed, SessionClosed, Spawned, TraceEvent
-from treeai._lanes.definitions import Lane
+from treeai._review.events import told
 from treeai._states.definitions import StateTree
 from treeai._states.trace import StateChanged
-from treeai._world.world import World, probe_of, systems_of
+from treeai._world.inspection import Inspection
+from treeai._world.world import World, probe_of
 
 EntryKind = Literal["state", "task", "order", "spawn", "removal", "property", "event", "log"]
 
@@ -30,7 +31,7 @@ class LogEntry:
     text: str = ""
     notable: bool = True
     by: Actor | None = None  # whose session gave an order
-    lane: int | None = None  # where an actor was spawned
+    place: tuple[str, int] | None = None  # where an actor was spawned, such as ("lane", 3)
     change: tuple[Any, Any] | None = None  # a property's old and new values
 
 
@@ -39,14 +40,15 @@ class RunLog:
 
     Attributes:
         actors: Every actor that there has been.
-        lanes: The occupied lanes, from each time at which they changed.
+        views: Each system's view, which keeps that system's part of the report.
     """
 
     def __init__(self, world: World) -> None:
         self.world = world
         self.entries: list[LogEntry] = []
         self.actors: list[Actor] = []
-        self.lanes: list[tuple[float, dict[int, Lane]]] = []
+        self._inspection = Inspection(world)
+        self.views = self._inspection.views()
         self._opened: dict[Actor, float] = {}  # when each open session first gave an order
         self._latest: dict[Actor, tuple[Actor | None, str]] = {}
         self._given: set[tuple[Actor, str]] = set()
@@ -65,7 +67,7 @@ class RunLog:
                 self._passive.pop(actor, None)
                 self._add("removal", actor, "dead" if _is_dead(actor) else "removed")
             case StateChanged(actor=actor) if not actor.removed:
-                self._add("state", actor, _state_change(event))
+                self._add("state", actor, told(event, self._inspection.catalog.codecs))
             case OrderStarted(order=order):
                 self._note_order(order)
             case SessionClosed(context=context):
@@ -79,17 +81,17 @@ class RunLog:
                 for actor, visits in brains.items():
                     self._note_tasks(actor, visits)
                 self._note_passive_actors()
-                self._note_lanes()
+                for view in self.views:
+                    view.note_tick()
 
     def _note_spawn(self, actor: Actor) -> None:
         self.actors.append(actor)
         if _is_passive(actor):
             self._passive[actor] = scalars(actor)
-        in_lanes = actor.side is not None and hasattr(actor, "power")
-        self._add("spawn", actor, lane=self.world.lanes.index_at(actor.position) if in_lanes else None)
+        self._add("spawn", actor, place=next(filter(None, (view.place_of(actor) for view in self.views)), None))
 
     def _note_order(self, order: Order) -> None:
-        """Log an order. It is notable if it is direct, a unit's first of its command, or new as a plan opens."""
+        """Log an order. One that only repeats what a unit was told before is left out of the short story."""
         unit = order.unit
         owner = order.owner
         text = str(order)
@@ -102,8 +104,8 @@ class RunLog:
         self._latest[unit] = (owner, text)
 
     def _note_tasks(self, actor: Actor, visits: list[Visit]) -> None:
-        brain = systems_of(self.world).brains.of.get(actor)
-        if brain is not None and not isinstance(brain.tree, StateTree):
+        tree = self._inspection.brain_tree(actor)
+        if tree is not None and not isinstance(tree, StateTree):
             doing = _doing(visits)
             if doing and doing != self._doing.get(actor):
                 self._doing[actor] = doing
@@ -116,14 +118,9 @@ class RunLog:
                 if name in before and str(before[name]) != str(value):
                     self._add("property", actor, name, change=(before[name], value))
 
-    def _note_lanes(self) -> None:
-        occupied = {lane.index: lane for lane in self.world.lanes if lane.left_count or lane.right_count}
-        if occupied != (self.lanes[-1][1] if self.lanes else {}):
-            self.lanes.append((self.world.time, occupied))
-
 
 def _is_passive(actor: Actor) -> bool:
-    """Whether an actor does nothing, as a base or a gate, so that only changes to its properties can be logged."""
+    """Whether an actor does nothing itself, like a base or a gate. The log follows such an actor's properties."""
     return actor.brain is None and actor.unit is None
 
 
@@ -134,13 +131,6 @@ def scalars(actor: Actor) -> dict[str, Any]:
 def _is_dead(actor: Actor) -> bool:
     health = getattr(actor, "health", None)
     return isinstance(health, int | float) and health <= 0
-
-
-def _state_change(change: StateChanged) -> str:
-    before, after = (None if path is None else path or change.tree.name for path in (change.before, change.after))
-    if before is None and after is not None:
-        return f"start -> {after}"
-    return f"{before or change.tree.name} -> {after or 'finished'}" + (f" ({change.cause})" if change.cause else "")
 
 
 def _doing(visits: list[Visit]) -> str:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from treeai._assets.assets import Assets
 from treeai._assets.scenario import Scenario
-from treeai._behavior.engines.engine import EngineName
 from treeai._cli.running.lines import condensed
 from treeai._cli.running.printer import Printer
 from treeai._cli.running.report import Report
@@ -20,6 +19,7 @@ from treeai._scenarios.play import Play
 from treeai._scenarios.trail import Trail
 from treeai._scenarios.verdict import judge, measure
 from treeai._traps.watching import watch_for_traps
+from treeai._world.inspection import EngineName
 
 
 @dataclass(frozen=True)

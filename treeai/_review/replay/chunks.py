@@ -8,15 +8,15 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from treeai._core.ground import Ground
-from treeai._review.replay.captions import caption, cell, digest, order_text, spawn_caption
+from treeai._review.events import caption
 from treeai._review.replay.definitions import TRACES_REMEMBERED
 from treeai._review.replay.recording import lacks
 from treeai._review.replay.sentences import Sentences
 from treeai._review.replay.series import History
 from treeai._review.replay.summaries import Summary
-from treeai._review.replay.values import ABSENT
-from treeai._review.replay.verdicts import Verdicts
-from treeai._tactics.pipeline.reasons import STAGES
+from treeai._schema.recorded_values import ABSENT, cell
+from treeai._tactics.view.page import Verdicts, digest, order_text
+from treeai._world.inspection import decision_words, view_classes
 
 # A chunk ends at this many changes, plus some for each actor, since each chunk has to restate every actor.
 _CHANGES = 30_000
@@ -60,10 +60,9 @@ class Chunker:
             "title": header["title"],
             "bounds": [float(edge) for edge in (left, bottom, right, top)],
             "up": self._ground.up,
-            "axis": header["axis"],
             "raises": header["on_error"] != "fail",
-            "stages": list(STAGES),
             "lacks": lacks(header),
+            **{key: value for view in view_classes() for key, value in view.about(header).items()},
         }
 
     def parts(self, frames: Iterable[dict[str, Any]]) -> Iterator[Part]:
@@ -160,14 +159,15 @@ class Chunker:
     def _add_decisions(self, frame: dict[str, Any], now: int) -> None:
         questions = self._sentences.questions
         questions |= frame.get("questions", {})
+        words = decision_words()
         for id, decisions in frame.get("decisions", {}).items():
             if id in self._present:  # it may have been removed in this tick
                 self._sentences.add(self._present[id], decisions, now)
             for question, made in decisions.items():
-                if made is not None and questions[question]["kind"] == "spawn":
-                    self._summary.mark("spawn", id, now)
+                if made is not None and (kind := questions[question]["kind"]) in words:
+                    self._summary.mark(kind, id, now)
                     if id in self._present:
-                        self._present[id].fields["log"].append((now, ["spawned", spawn_caption(made[0])]))
+                        self._present[id].fields["log"].append((now, words[kind].log_line(made[0])))
             self._changes += len(decisions) // 2
         for id in frame.get("brains", ()):
             self._sentences.forget_brain(self._present[id], now)
@@ -228,7 +228,7 @@ class Chunker:
         history = None if id is None else self._present.get(id)
         if history is not None:
             self._add_actor_event(history, entry, now)
-        if (text := caption(entry)) is not None and not entry.get("earlier"):
+        if (text := caption(entry, "→")) is not None and not entry.get("earlier"):
             if history is not None:
                 history.fields["log"].append((now, [kind, text]))
             if kind not in _ROUTINE:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 from treeai._behavior.decisions import Decision, Notes, Question
@@ -11,6 +10,7 @@ from treeai._behavior.trace import Ticked
 from treeai._core.actor import Actor
 from treeai._expressions.observing import UNREAD, Shown, spelled
 from treeai._review.answers import Answer, call_words
+from treeai._world.inspection import callers_of
 
 _EXACT = 2**53  # the readers of JSON keep whole numbers exact below this
 _LONGEST_TEXT = 1000
@@ -97,12 +97,6 @@ def answer_to(decision: Decision) -> Answer:
     return Answer(_described(question, runner), _plain(verdict), _plain(values))
 
 
-def _callers(runner: Any) -> Iterator[str]:
-    while runner.caller:
-        runner, op = runner.caller
-        yield str(op.node.at)
-
-
 def _described(question: Question, runner: Any) -> dict[str, Any]:
     expression = question.expression
     return {
@@ -110,7 +104,7 @@ def _described(question: Question, runner: Any) -> dict[str, Any]:
         "subject": question.subject,
         "name": question.name,
         "call": runner.call,
-        "within": call_words(question.subject, list(_callers(runner))),
+        "within": call_words(question.subject, [str(node.at) for node in callers_of(runner)]),
         "location": str(question.at),
         "expression": expression and expression.text,
         "inputs": question.observed.inputs if expression else [],

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Hashable
 from typing import Any
 
-from treeai._behavior.run import Run
-from treeai._behavior.runner import runner_of
 from treeai._behavior.trace import Ticked
 from treeai._core import trace
 from treeai._core.actor import Actor
@@ -14,10 +13,11 @@ from treeai._core.canvas import Canvas, Shape
 from treeai._core.errors import describe
 from treeai._core.warning_codes import Code
 from treeai._review.replay.recording import MOST_SHAPES
-from treeai._review.replay.values import coordinates
+from treeai._schema.recorded_values import coordinates
 from treeai._tactics.pipeline.evaluation import Evaluated
 from treeai._world.game import Game
-from treeai._world.world import World, systems_of
+from treeai._world.inspection import Inspection
+from treeai._world.world import World
 
 Edits = list[Any]  # each is a new shape, or the start and the length of a stretch of the list before
 
@@ -26,22 +26,18 @@ class Sketches:
     """The shapes that actors show. Each stays until whatever drew it has had its next turn, or has ended."""
 
     def __init__(self, world: World) -> None:
-        self._systems = systems_of(world)
+        self._inspection = Inspection(world)
         self._evaluating: defaultdict[Actor, list[Shape]] = defaultdict(list)
         self._evaluated: dict[Actor, list[Shape]] = {}
-        # A session that Python opened ticks its sources outside any run.
-        self._ticking: defaultdict[tuple[Actor, Run | None], list[Shape]] = defaultdict(list)
-        self._ticked: dict[tuple[Actor, Run | None], list[Shape]] = {}
+        self._ticking: defaultdict[tuple[Actor, Hashable], list[Shape]] = defaultdict(list)
+        self._ticked: dict[tuple[Actor, Hashable], list[Shape]] = {}
 
     def notice(self, event: trace.TraceEvent) -> None:
         match event:
+            case trace.Drawn(actor, shape, ctx) if self._inspection.is_evaluating(ctx):
+                self._evaluating[actor].append(shape)
             case trace.Drawn(actor, shape, ctx):
-                session = self._systems.tactics.evaluating
-                if session is not None and session.ctx is ctx:
-                    self._evaluating[actor].append(shape)
-                else:
-                    runner = runner_of(ctx)
-                    self._ticking[actor, runner.run if runner else None].append(shape)
+                self._ticking[actor, self._inspection.run_of(ctx)].append(shape)
             case Evaluated(evaluation):
                 self._evaluated[evaluation.context] = self._evaluating.pop(evaluation.context, [])
             case trace.SessionClosed(context):
@@ -50,7 +46,8 @@ class Sketches:
 
     def advance(self, tick: Ticked | None) -> dict[Actor, list[Shape]]:
         """Move on to the end of a tick, or to a moment between two. Returns the shapes of each actor that has any."""
-        kept = {key: shapes for key, shapes in self._ticked.items() if tick is None or self._is_waiting(*key, tick)}
+        was_skipped = self._inspection.was_skipped
+        kept = {key: shapes for key, shapes in self._ticked.items() if tick is None or was_skipped(*key, tick)}
         self._ticked = kept | self._ticking
         self._ticking.clear()
         shown: defaultdict[Actor, list[Shape]] = defaultdict(list)
@@ -58,16 +55,6 @@ class Sketches:
             if shapes and not actor.removed:
                 shown[actor] += shapes
         return dict(shown)
-
-    def _is_waiting(self, actor: Actor, run: Run | None, tick: Ticked) -> bool:
-        """Whether a run goes on, but had no turn in this tick."""
-        systems = self._systems
-        if run is None:
-            return actor in systems.runtime.paused and actor in systems.tactics.sessions
-        if (brain := systems.brains.of.get(actor)) and brain.run is run:
-            return actor not in tick.brains
-        unit = systems.orders.units.get(actor)
-        return unit is not None and unit.run is run and actor not in tick.orders
 
 
 class Drawings:
@@ -97,7 +84,7 @@ class Drawings:
     def _draw_map(self) -> list[Shape]:
         """The map as it is now. One that fails is no reason to stop the game or the recording."""
         game = self._world.game
-        runtime = systems_of(self._world).runtime
+        runtime = Inspection(self._world).runtime
         if not isinstance(game, Game) or runtime.closed:
             return self._map
         shapes: list[Shape] = []

@@ -10,23 +10,24 @@ from treeai._core.actor import Actor
 from treeai._core.order import Order
 from treeai._core.probe import Detail
 from treeai._core.trace import Diagnosed, Drawn, OrderEnded, OrderStarted, TraceEvent
+from treeai._review.events import entry, so_far
 from treeai._review.replay.drawings import Drawings
-from treeai._review.replay.entries import entry, so_far
 from treeai._review.replay.recording import DETAILS, FORMAT, VERSION
 from treeai._review.replay.sampling import Sampler
-from treeai._schema.table import AssetTable
 from treeai._tactics.pipeline.evaluation import Evaluated, report_of
 from treeai._world.game import Game
-from treeai._world.world import World, probe_of, systems_of
+from treeai._world.inspection import Inspection
+from treeai._world.world import World, probe_of
 
 Frame = dict[str, Any]
 
 
 def header_of(world: World, title: str | None) -> dict[str, Any]:
     """The header for frames that start now."""
-    lanes = world.lanes
-    field = {"up": world.up, "bounds": lanes.bounds, "axis": lanes.axis, "lane_count": len(lanes)}
-    about = {"on_error": "raise" if systems_of(world).runtime.raises else "fail", "details": list(DETAILS)}
+    inspection = Inspection(world)
+    field = {"up": world.up, "bounds": inspection.runtime.bounds}
+    field |= {key: value for view in inspection.views() for key, value in view.header().items()}
+    about = {"on_error": "raise" if inspection.runtime.raises else "fail", "details": list(DETAILS)}
     return {"format": FORMAT, "version": VERSION, "title": title, "time": world.time, **field, **about}
 
 
@@ -50,8 +51,8 @@ class FrameSource:
         self._world = world
         self._sink = sink
         self._on_failure = on_failure
-        self._runtime = systems_of(world).runtime
-        self._codecs = self._runtime.get(AssetTable).catalog.codecs
+        self._runtime = Inspection(world).runtime
+        self._codecs = Inspection(world).catalog.codecs
         self._drawings = Drawings(world)
         self._sampler = Sampler(world, self._codecs)
         self._entries: list[dict[str, Any]] = []
@@ -117,7 +118,7 @@ class FrameSource:
             raise
 
     def _note(self, event: TraceEvent, is_earlier: bool = False) -> None:
-        """One that `is_earlier` only says how things stand: it happened before this listened."""
+        """Take in an event. `is_earlier` marks one that happened before the frames began."""
         self._drawings.sketches.notice(event)
         following = self._sampler.following
         if isinstance(event, Drawn) or (following is not None and not self._concerns(event, following)):
@@ -134,7 +135,7 @@ class FrameSource:
             self._entries.append({"time": self._world.time, **noted, **({"earlier": True} if is_earlier else {})})
 
     def _concerns(self, event: TraceEvent, following: Collection[Actor]) -> bool:
-        """Whether an event is written in a crowd. An evaluation that is brings its units' orders with it."""
+        """Whether to write an event while following a few actors. For an evaluation, also write its units' orders."""
         match event:
             case OrderStarted(order):
                 return order.unit in following

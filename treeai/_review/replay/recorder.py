@@ -11,8 +11,9 @@ from treeai._core.errors import Error, describe
 from treeai._core.runtime import logger
 from treeai._review.replay.frames import FrameSource, header_of
 from treeai._review.replay.recording import GZIP, LONGEST_LINE
-from treeai._review.replay.values import JSON
-from treeai._world.world import World, systems_of
+from treeai._schema.recorded_values import JSON
+from treeai._world.inspection import Inspection
+from treeai._world.world import World
 
 
 class Recorder:
@@ -81,5 +82,5 @@ class Recorder:
 
 
 def _check_between_ticks(world: World) -> None:
-    if systems_of(world).runtime.busy:
+    if Inspection(world).runtime.busy:
         raise Error("a recording cannot start or stop inside a task. Do it between ticks")

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from treeai._behavior.scopes import scopes
 from treeai._core.actor import Actor
 from treeai._core.bodies import property_names
 from treeai._core.digests import digest
@@ -17,11 +16,12 @@ from treeai._core.errors import Error
 from treeai._core.order import Order
 from treeai._outline.alignment import definitions
 from treeai._outline.pairing import Pairing
-from treeai._review.replay.captions import shown
 from treeai._schema.codecs import Codecs
+from treeai._schema.recorded_values import shown
 from treeai._studio.what_if.names import Names
 from treeai._studio.what_if.values import plain
-from treeai._world.world import World, systems_of
+from treeai._world.inspection import Inspection
+from treeai._world.world import World
 
 Table = dict[str, Any]
 Row = dict[str, Any]  # `actor`, `what`, and the values `before` and `after` in words. A side that lacks it has None
@@ -58,20 +58,19 @@ def _table(values: Mapping[Any, Any], codecs: Codecs) -> Table:
 
 
 def _tables(actor: Actor, world: World) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    systems = systems_of(world)
-    brain = systems.brains.of.get(actor)
-    unit = systems.orders.units.get(actor)
+    inspection = Inspection(world)
+    unit_type = inspection.unit_type(actor)
     facts = {name: _read(actor, name) for name in ("position", "unit", "team", "squad", "side", "tags")}
     facts |= {"state": actor.brain and actor.brain.state, "order": actor.order and _order(actor.order)}
-    facts["queue"] = list(map(_order, unit.queue)) if unit else []
-    facts["waiting events"] = [event for inbox in systems.runtime.inboxes.get(actor, ()) for event in inbox.events]
+    facts["queue"] = list(map(_order, inspection.queue(actor)))
+    facts["waiting events"] = [event for inbox in inspection.runtime.inboxes.get(actor, ()) for event in inbox.events]
     yield _FACTS, facts
-    declared = unit.unit_type.properties if unit else ()
+    declared = unit_type.properties if unit_type else ()
     yield "properties", {name: _read(actor, name) for name in (*declared, *property_names(actor))}
-    for name, run in (("brain", brain and brain.run), ("command", unit and unit.run)):
-        if run:
-            yield name, run.runner.ctx.blackboard
-            yield from scopes(run.runner)
+    for name, tree in (("brain", inspection.brain(actor)), ("command", inspection.command(actor))):
+        if tree:
+            yield name, tree.ctx.blackboard
+            yield from tree.scopes().items()
 
 
 def _read(actor: Actor, name: str) -> Any:

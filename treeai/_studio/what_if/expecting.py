@@ -15,12 +15,12 @@ from treeai._core.errors import AssetError, Error
 from treeai._core.geometry import Position
 from treeai._core.runtime import EPSILON
 from treeai._core.target import Target
-from treeai._review.replay.captions import cell, order_text
-from treeai._review.replay.values import encode
 from treeai._scenarios.expectations import mismatches
+from treeai._schema.recorded_values import cell, encode
 from treeai._studio.what_if.comparison import Work
 from treeai._studio.what_if.runs import Run
-from treeai._world.world import systems_of
+from treeai._tactics.view.page import order_text
+from treeai._world.inspection import Inspection
 from treeai._yaml.items import Item
 from treeai._yaml.source import SourceFile
 
@@ -104,7 +104,7 @@ def _checks(seen: Seen, run: Run) -> dict[str, Any]:
         raise _unlike(f"there is no actor '{seen.actor}'", seen)
     if seen.kind == "state":
         state = actor.brain.state if actor.brain else None
-        if state != seen.shown and not systems_of(world).runtime.is_in_state(actor, str(seen.shown)):
+        if state != seen.shown and not Inspection(world).runtime.is_in_state(actor, str(seen.shown)):
             raise _unlike(f"the brain of {actor.id} is in {state or 'no state'}", seen)
         return {"actor": actor.id, "state": seen.shown}
     if seen.kind == "order":

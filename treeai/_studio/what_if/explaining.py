@@ -10,15 +10,15 @@ from treeai._behavior.nodes import Visit
 from treeai._core.actor import Actor
 from treeai._core.errors import Location, RunError
 from treeai._core.trace import OrderStarted, TraceEvent
-from treeai._review.explain import Data, capacity_lines, explain_unit, involving, order_words, unit_data
-from treeai._review.replay.captions import caption, shown
+from treeai._review.events import caption, entry
 from treeai._review.replay.decisions import answer_to
-from treeai._review.replay.entries import entry
+from treeai._schema.recorded_values import shown
 from treeai._studio.what_if.differences import EVENTS, REFUSALS, Key, Outcomes, is_unlike, keyed, with_new_names
 from treeai._studio.what_if.names import Names
 from treeai._studio.what_if.outcomes import BRANCH, VISITS, Decider, Source, Trace
 from treeai._studio.what_if.runs import Run
 from treeai._tactics.pipeline.evaluation import Evaluated
+from treeai._tactics.view.explanations import Data, capacity_lines, explain_unit, involving, order_words, unit_data
 
 Line = dict[str, Any]  # its `text`, its `location`, and the `values` of a decision or the `node` of a visit
 
@@ -116,7 +116,11 @@ def _line_for(source: Source, run: Run) -> Line:
         }
     if isinstance(source, TraceEvent):
         noted = entry(source, run.codecs) or {}
-        text = f"It got {order_words(noted)}" if isinstance(source, OrderStarted) else caption(noted) or noted["cause"]
+        text = (
+            f"It got {order_words(noted)}"
+            if isinstance(source, OrderStarted)
+            else caption(noted, "→") or noted["cause"]
+        )
         return _line(f"Its state: {text}" if noted["kind"] == "state" else text, noted.get("location"))
     question, _, verdict, _ = source
     if question.kind == "parameters":

@@ -16,8 +16,8 @@ from treeai._core.target import given_position
 from treeai._core.trace import OrderEnded, OrderStarted, TraceEvent
 from treeai._outline.pairing import asset_id
 from treeai._review.replay.definitions import chart_of
-from treeai._review.replay.values import coordinates
 from treeai._schema.codecs import Codecs
+from treeai._schema.recorded_values import coordinates
 from treeai._states.trace import StateChanged
 from treeai._studio.what_if.values import parameters
 

@@ -16,16 +16,15 @@ from treeai._assets.scenario import Scenario
 from treeai._core.errors import AssetError, RunError
 from treeai._core.probe import Detail
 from treeai._core.trace import OrderEnded, OrderStarted, Removed, Spawned, TraceEvent
-from treeai._review.explain import Decisions
-from treeai._review.replay.entries import entry
+from treeai._review.events import entry
 from treeai._scenarios.play import Play
 from treeai._scenarios.verdict import Verdict, judging, measure
-from treeai._schema.table import AssetTable
 from treeai._states.trace import StateChanged
 from treeai._studio.what_if.names import Arrival, arrival_of
 from treeai._studio.what_if.outcomes import Decider, OutcomeListener, Tick, parameters_of
 from treeai._tactics.pipeline.evaluation import Evaluated
-from treeai._world.world import probe_of, systems_of
+from treeai._tactics.view.explanations import Decisions
+from treeai._world.world import probe_of
 
 _MARKS = {StateChanged: "transition", OrderStarted: "order", Removed: "removal"}
 _MOST_MARKS = 1000  # of each kind
@@ -46,7 +45,7 @@ class Run:
         self.verdict = Verdict(scenario)
         self.listener = OutcomeListener()
         self.orders = Decisions()
-        self.codecs = systems_of(self.play.world).runtime.get(AssetTable).catalog.codecs
+        self.codecs = self.play.inspection.catalog.codecs
         self.tick = -1
         self.arrivals: defaultdict[int, list[Arrival]] = defaultdict(list)
         self._marks = {kind: _Marks() for kind in _MARKS.values()}

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import Any
 
+from treeai._assets.systems import VALUES
 from treeai._behavior.nodes import Node
 from treeai._core.actor import Actor
 from treeai._core.events import Event
@@ -14,13 +15,12 @@ from treeai._core.geometry import Position
 from treeai._core.order import Order
 from treeai._core.tags import Tags
 from treeai._core.target import Target, given_position
-from treeai._lanes.definitions import Lane
-from treeai._review.replay.values import encode
 from treeai._schema.codecs import Codecs
+from treeai._schema.recorded_values import encode
 from treeai._schema.values import Dynamic
 
 _DEEPEST = 8
-_VALUES = (Actor, Event, Lane, Tags, Enum)  # treeai's other classes are definitions, such as expressions and plans
+_VALUES = (Actor, Event, Tags, Enum, *VALUES)  # treeai's other classes are definitions, such as plans
 
 
 def plain(value: Any, codecs: Codecs, depth: int = _DEEPEST) -> Any:

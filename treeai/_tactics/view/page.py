@@ -1,4 +1,4 @@
-"""What `treeai explain` says of each unit, kept up to date for the page."""
+"""Orders, evaluations and each unit's verdict, cut down to what the replay page shows."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from treeai._review.explain import Data, Decisions, earlier_refusals, explain_unit, unit_data
-from treeai._review.replay.captions import ASSIGNED, aim
+from treeai._schema.recorded_values import cell, shown
+from treeai._tactics.view.explanations import ASSIGNED, Data, Decisions, earlier_refusals, explain_unit, unit_data
 
 Verdict = dict[str, Any]
 
@@ -72,7 +72,7 @@ def _by_unit(rows: list[Data]) -> defaultdict[str, list[Data]]:
 
 
 def _verdict(unit: str, data: Data, order: Data | None) -> Verdict:
-    """A unit that is at work gets only what its score does not explain: the rest would double a page."""
+    """An idle unit gets its whole explanation. An assigned one gets a short one, to keep the page small."""
     lines = (line.strip() for line in explain_unit(unit, data, order))
     if stop := unit_data(unit, data)["stop"]:
         return {"kind": "idle", "lines": list(lines), "stage": stop["stage"]}
@@ -84,3 +84,52 @@ def _verdict(unit: str, data: Data, order: Data | None) -> Verdict:
         return {"kind": "assigned", "lines": list(islice(lines, 2)), "claim": claim}
     refusals = (line.strip() for line in earlier_refusals(record, data))
     return {"kind": "assigned", "lines": [next(lines), *refusals], "claim": claim}
+
+
+def aim(target: dict[str, Any] | str | None) -> str | None:
+    """A target's name on the page: its actor's id, or else its position."""
+    if not isinstance(target, dict):
+        return target
+    return shown({"position": target["position"]}) if target["actor"] is None else str(target["actor"])
+
+
+def order_text(order: dict[str, Any]) -> str:
+    variant = f" (variant {shown(order['variant'])})" if order["variant"] else ""
+    return f"{order['command']}{variant}" + (f" → {aim(order['target'])}" if order["target"] else "")
+
+
+def digest(evaluation: dict[str, Any]) -> dict[str, Any]:
+    """An evaluation with its tables as columns, which compress several times better than rows do."""
+    records = evaluation["records"]
+    capacities = evaluation["capacity"]
+    return {
+        **{key: evaluation[key] for key in ("plan", "number", "time", "units", "outside")},
+        "assignee_sources": [_source(source) for source in evaluation["assignee_sources"]],
+        "target_sources": [_source(source) for source in evaluation["target_sources"]],
+        "batches": [_batch(batch) for batch in evaluation["batches"]],
+        "capacity": _columns(capacities, "target", "capacity", "location"),
+        "records": {
+            **_columns(records, "unit", "kind", "command", "variant", "target", "score", "batch", "reason"),
+            "assigns": [record["kind"] in ASSIGNED for record in records],
+            "source_tag": [record["target"] and record["target"]["source_tag"] for record in records],
+        },
+        "idle": [{"unit": unit, "stage": stop["stage"]} for unit, stop in evaluation["idle"].items()],
+        "diagnostics": [diagnostic["message"] for diagnostic in evaluation["diagnostics"]],
+    }
+
+
+def _source(source: dict[str, Any]) -> dict[str, Any]:
+    return {**source, "items": [aim(item) for item in source["items"]]}
+
+
+def _batch(batch: dict[str, Any]) -> dict[str, Any]:
+    candidates = _columns(batch["candidates"], "unit", "command", "target", "score")
+    return {**batch, "candidates": candidates, "picks": len(batch["picks"])}
+
+
+def _columns(rows: list[dict[str, Any]], *names: str) -> dict[str, list[Any]]:
+    columns = {name: [row[name] for row in rows] for name in names}
+    columns["target"] = [aim(target) for target in columns["target"]]
+    if "score" in columns:
+        columns["score"] = [cell(score) if isinstance(score, float) else score for score in columns["score"]]
+    return columns

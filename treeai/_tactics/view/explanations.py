@@ -13,7 +13,7 @@ from treeai._tactics.pipeline.reasons import STAGES
 Data = Mapping[str, Any]
 
 _WIDEST_SOURCE = 50
-_ASSIGNED = ("new", "kept", "reissued")
+ASSIGNED = ("new", "kept", "reissued")  # the kinds of record that give a unit an order
 _ORDER_KEYS = ("command", "variant", "target", "locked", "owner", "priority")
 _ENDING_KEYS = ("time", "outcome", "cause")
 
@@ -59,7 +59,7 @@ class Decisions:
     def _ended(self, record: Data, context: str) -> Data | None:
         unrecorded = dict.fromkeys(_ENDING_KEYS)
         endings = self._endings.get(record["unit"], {})
-        return endings.get(context, unrecorded) if record["kind"] in _ASSIGNED else None
+        return endings.get(context, unrecorded) if record["kind"] in ASSIGNED else None
 
 
 def involving(unit: str, evaluations: Sequence[Data]) -> Sequence[Data]:
@@ -74,7 +74,7 @@ def concerning(unit: str, evaluations: Sequence[Data]) -> Sequence[Data]:
 def unit_data(unit: str, data: Data) -> dict[str, Any]:
     """One unit's part in an evaluation. `stop` is null if it is assigned."""
     records = _records(unit, data)
-    is_assigned = any(record["kind"] in _ASSIGNED for record in records)
+    is_assigned = any(record["kind"] in ASSIGNED for record in records)
     return {
         **{key: data[key] for key in ("context", "plan", "number", "time")},
         "unit": unit,
@@ -100,21 +100,21 @@ def explain_unit(unit: str, data: Data, order: Data | None) -> Iterator[str]:
             f" of the batch {stop['batch']}" if stop["batch"] else ""
         )
         yield from (f"  In {other['batch']}: {_why(other)}" for other in stop.get("others", ()))
-    for record in sorted(part["records"], key=lambda record: record["kind"] not in _ASSIGNED):
+    for record in sorted(part["records"], key=lambda record: record["kind"] not in ASSIGNED):
         batch = record["batch"] and f"from the batch {record['batch']}"
-        given = ", ".join(filter(None, (f"the order {_order(record)}", batch, _scoring(record))))
+        given = ", ".join(filter(None, (f"the order {command_words(record)}", batch, _scoring(record))))
         if record["ended"]:
             yield f"{unit} was given {given}, but {_ending(record['ended'])}"
-        elif record["kind"] in _ASSIGNED:
+        elif record["kind"] in ASSIGNED:
             yield f"{unit} has {given}"
         verb = f"at {data['time']:g}s was" if record["ended"] else "is"
         yield f"  Its record {verb} {record['kind']}{_subject(record)}: {record['reason']}"
-        if record["kind"] in _ASSIGNED and record["score"] is not None:
+        if record["kind"] in ASSIGNED and record["score"] is not None:
             yield from earlier_refusals(record, data)
     if order and not stop and any(record["ended"] for record in part["records"]):
         yield f"  It now has {order_words(order)}"
     for candidate in part["candidates"]:
-        yield f"  Candidate in {candidate['batch']}: {_order(candidate)}, {_scoring(candidate)}"
+        yield f"  Candidate in {candidate['batch']}: {command_words(candidate)}, {_scoring(candidate)}"
     yield from (f"  {line}" for line in _parameters(data))
     yield f"  ({_heading(data)})"
     yield from _faults(data, [stop, *stop.get("others", ())] if stop else ())
@@ -123,7 +123,7 @@ def explain_unit(unit: str, data: Data, order: Data | None) -> Iterator[str]:
 def order_words(order: Data) -> str:
     giver = f"from the session of {order['owner']}" if order["owner"] else "given directly"
     priority = f" with priority {order['priority']:g}" if order["priority"] else ""
-    return f"the {'locked ' * order['locked']}order {_order(order)}, {giver}{priority}"
+    return f"the {'locked ' * order['locked']}order {command_words(order)}, {giver}{priority}"
 
 
 def queue_lines(unit: str, queue: Sequence[Data]) -> Iterator[str]:
@@ -143,7 +143,7 @@ def explain_stages(data: Data, busy: Container[str] = ()) -> Iterator[str]:
 
 
 def earlier_refusals(record: Data, data: Data) -> Iterator[str]:
-    """Why the batches before the one that picked a unit assigned nobody, where their own settings are the cause."""
+    """Why earlier batches did not take this unit, for those whose own settings made them assign nobody."""
     for batch in data["batches"]:
         if any(pick["unit"] == record["unit"] for pick in batch["picks"]):
             return
@@ -214,7 +214,7 @@ def _commit(data: Data) -> Iterator[str]:
         shown = f" ({', '.join(filter(None, details))})" if any(details) else ""
         is_plain = record["kind"] in ("new", "kept") and record["score"] is not None
         reason = "" if is_plain else f": {record['reason']}"
-        order = f" {_order(record)}" if record["command"] else ""
+        order = f" {command_words(record)}" if record["command"] else ""
         since = f", but {_ending(record['ended'])}" if record["ended"] else ""
         if since and reason:  # which may name the order that this one replaced
             reason = f". It was {record['kind']} because {record['reason']}"
@@ -260,10 +260,10 @@ def _ending(ended: Data) -> str:
 
 
 def _subject(record: Data) -> str:
-    return f" ({_order(record)})" if record["command"] and record["kind"] not in _ASSIGNED else ""
+    return f" ({command_words(record)})" if record["command"] and record["kind"] not in ASSIGNED else ""
 
 
-def _order(entry: Data) -> str:
+def command_words(entry: Data) -> str:
     variant = entry.get("variant") and f"(variant {entry['variant']})"
     return " ".join(filter(None, (entry["command"], variant, entry["target"] and _target(entry["target"]))))
 

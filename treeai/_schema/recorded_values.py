@@ -1,4 +1,4 @@
-"""A game's values as JSON, and what has changed among them."""
+"""A game's values as a recording holds them, what has changed among them, and how they are shown."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ _EXACT = 2**53  # the readers of JSON keep whole numbers exact below this
 _DEEPEST = 6
 _MOST_ITEMS = 200
 _LONGEST_TEXT = 1000
+_DIGITS = 6
 _UNSEEN = object()
 
 
@@ -129,3 +130,44 @@ def changes(values: Mapping[Any, Any], seen: dict[Any, Any], codecs: Codecs) -> 
 
 def _name(key: Any) -> str:
     return str.__str__(key) if isinstance(key, str) else text_of(key)
+
+
+def shown(value: Any) -> str:
+    """An encoded value, as an asset would write it."""
+    match value:
+        case float():
+            return _number(value)
+        case str():
+            return f'"{value}"'
+        case list():
+            return f"[{', '.join(map(shown, value))}]"
+        case {"actor": text} | {"text": text}:
+            return str(text)
+        case {"position": position}:
+            return f"({', '.join(_number(round(coordinate, 2)) for coordinate in position)})"
+        case {"mapping": items}:
+            return f"{{{', '.join(map(_item, items))}}}"
+        case {"coded": [name, data]}:
+            return f"{name} {shown(data)}"
+        case {"more": count}:
+            return f"… {count} more"
+    return json.dumps(value)
+
+
+def cell(value: Any) -> str | float | None:
+    """A key's value: None if it is absent, a number for the field to draw with, or else text."""
+    if type(value) is int:
+        return value
+    if type(value) is float:
+        return float(_number(value))
+    return None if type(value) is dict and "absent" in value else shown(value)
+
+
+def _item(item: Any) -> str:
+    if not isinstance(item, list) or len(item) != 2 or (isinstance(item[0], dict) and "more" in item[0]):
+        return "…"
+    return f"{item[0] if isinstance(item[0], str) else shown(item[0])}: {shown(item[1])}"
+
+
+def _number(value: float) -> str:
+    return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.{_DIGITS}g}"

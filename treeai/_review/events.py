@@ -1,30 +1,29 @@
-"""Trace events as a recording holds them."""
+"""The one record of an event, which is the `entry` that a recording holds, and the `caption` that words it."""
 
 from __future__ import annotations
 
 import linecache
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from treeai._behavior.run import Run
+from treeai._behavior.system_view import Entry
 from treeai._behavior.trace import Feedback
 from treeai._core import trace
 from treeai._core.errors import Location
-from treeai._core.order import Order
 from treeai._core.trace import TraceEvent
-from treeai._review.replay.values import encode
 from treeai._schema.codecs import Codecs
-from treeai._states.machine import Machine
+from treeai._schema.recorded_values import encode, shown
 from treeai._states.trace import Reacted, StateChanged
-from treeai._tactics.pipeline.evaluation import Evaluated, target_data
-from treeai._world.world import World, systems_of
-from treeai._yaml.files import shown
+from treeai._tactics.pipeline.evaluation import Evaluated
+from treeai._world.inspection import Inspection, view_classes
+from treeai._world.world import World
+from treeai._yaml import files
 
 ALREADY_ACTIVE = "already active"  # the cause of a state that was entered before the recording began
 
 
-def entry(traced: TraceEvent, codecs: Codecs) -> dict[str, Any] | None:
+def entry(traced: TraceEvent, codecs: Codecs) -> Entry | None:
     """A trace event as a recording holds it, or None for an event that the format does not have."""
     match traced:
         case trace.Spawned(actor):
@@ -50,57 +49,55 @@ def entry(traced: TraceEvent, codecs: Codecs) -> dict[str, Any] | None:
             why = {"cause": transition.definition.trigger, "location": _place(transition.at)}
             taken = {"state": transition.source.title, "transition": transition.id}
             return {"kind": "reaction", "actor": actor.id, **why, **taken}
-        case trace.OrderStarted(order):
-            return {"kind": "order", "actor": order.unit.id, **order_data(order, codecs)}
-        case trace.OrderEnded(order, cause):
-            how = {"outcome": order.status.value if order.status else None, "cause": cause}
-            return {"kind": "order_ended", "actor": order.unit.id, "command": order.command.name, **how}
-        case Evaluated(evaluation):
-            return {"kind": "evaluation", "actor": evaluation.context.id, "evaluation": evaluation.to_dict()}
-        case trace.SessionClosed(context):
-            return {"kind": "session_closed", "actor": context.id}
-    return None
+    return next(filter(None, (view.entry(traced, codecs) for view in view_classes())), None)
 
 
-def order_data(order: Order, codecs: Codecs) -> dict[str, Any]:
-    return {
-        "command": order.command.name,
-        "variant": encode(order.variant, codecs),
-        "target": target_data(order.target),
-        "locked": bool(order.locked),
-        "priority": order.priority,
-        "owner": order.owner.id if order.owner else None,
-    }
+def caption(entry: Mapping[str, Any], arrow: str = "->") -> str | None:
+    """An entry in words, without its actor and its time. Some kinds have none."""
+    match entry["kind"]:
+        case "spawned":
+            return "spawned" + (f" as {entry['unit']}" if entry["unit"] else "")
+        case "removed":
+            return "removed"
+        case "event":
+            return f"received {entry['tag']}" + (f" {shown(entry['payload'])}" if entry["payload"]["mapping"] else "")
+        case "log":
+            return entry["value"] if isinstance(entry["value"], str) else shown(entry["value"])
+        case "error" | "warning":
+            return f"{entry['message']}" + (f", {entry['location']}" if entry["location"] else "")
+        case "state":
+            before, after = (entry["tree"] if entry[end] == "" else entry[end] for end in ("before", "after"))
+            if after and not before:
+                return f"start {arrow} {after}"
+            cause = f" ({entry['cause']})" if entry["cause"] else ""
+            return f"{before or entry['tree']} {arrow} {after or 'finished'}{cause}"
+        case "reaction":
+            return f"stayed in {entry['state']} ({entry['cause']})"
+    return next(filter(None, (view.caption(entry) for view in view_classes())), None)
+
+
+def told(event: TraceEvent, codecs: Codecs) -> str:
+    """A live event in words, or "" if it has none."""
+    noted = entry(event, codecs)
+    return (caption(noted) if noted else None) or ""
 
 
 def so_far(world: World) -> Iterator[TraceEvent]:
     """Trace events that would bring an empty world to where this one is."""
     yield from map(trace.Spawned, world.actors)
-    systems = systems_of(world)
+    inspection = Inspection(world)
     for actor in world.actors:
         if actor.order is not None:
             yield trace.OrderStarted(actor.order)
-        brain = systems.brains.of.get(actor)
-        unit = systems.orders.units.get(actor)
-        for run in (*([brain.run] if brain else ()), *(unit.runs.values() if unit else ())):
-            yield from active_states(run)
-    for session in world.tactics.sessions:
-        if session.evaluation is not None:
-            yield Evaluated(session.evaluation)
-
-
-def active_states(run: Run) -> Iterator[StateChanged]:
-    """A change into the active state of each state tree that is running in a run."""
-    for runner, task in run.runner.tasks():
-        if isinstance(task, Machine):
-            entered = list(task.leaf.from_root)
-            yield StateChanged(run.actor, runner.call, task.chart.tree, None, task.leaf, entered, None, ALREADY_ACTIVE)
+        for tree in filter(None, (inspection.brain(actor), *inspection.commands(actor).values())):
+            yield from tree.active_states(ALREADY_ACTIVE)
+    yield from map(Evaluated, filter(None, (session.evaluation for session in world.tactics.sessions)))
 
 
 def _origin(event: trace.Diagnosed) -> dict[str, str]:
     origin = {"node": event.node, "call": event.call}
     if at := event.python:
-        origin["python"] = f"{shown(Path(at.file))}:{at.line}"
+        origin["python"] = f"{files.shown(Path(at.file))}:{at.line}"
         origin["python_source"] = linecache.getline(at.file, at.line).strip()
     return {key: value for key, value in origin.items() if value}
 
