@@ -9,7 +9,7 @@ import pytest
 import treeai
 from tests.tactics.kit import ENGAGE, enemy, soldier, start
 from tests.tactics.test_vector import SEEDS, random_assets, shuffle
-from treeai._tactics.pipeline import pairing
+from treeai._tactics.pipeline import loops, pairing
 from treeai._tactics.pipeline.scoring import Scorer
 
 BODIES = [lambda: None, lambda: SimpleNamespace(position=(0, 0))]
@@ -126,6 +126,15 @@ def test_a_small_batch_of_pure_rules_asks_the_reference_nothing(make, monkeypatc
         enemy(world, f"e{x}", x)
     assert len(start(world).assignments) == 8
     assert asked == []
+
+
+def test_a_mistake_in_the_written_function_is_not_hidden(make, monkeypatch):
+    monkeypatch.setattr(loops, "_TEMPLATE", loops._TEMPLATE.replace("total = nan", "total = misspelled"))
+    world = make()
+    soldier(world, "s")
+    enemy(world, "e")
+    with pytest.raises(NameError, match="misspelled"):
+        start(world)
 
 
 def test_each_of_many_sessions_remembers_who_else_held_their_one_target(make):

@@ -1,4 +1,4 @@
-"""What a client has said that it can take."""
+"""Reading the capabilities that a client has announced."""
 
 from __future__ import annotations
 

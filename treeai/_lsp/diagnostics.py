@@ -19,7 +19,7 @@ _SEVERITIES = {"error": types.DiagnosticSeverity.Error, "warning": types.Diagnos
 
 
 class Publisher:
-    """Knows what the client has been told, and tells it only what is new."""
+    """Remembers the diagnostics that the client has, and sends only those that changed."""
 
     def __init__(self, session: Session) -> None:
         self._session = session

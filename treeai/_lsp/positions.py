@@ -1,4 +1,4 @@
-"""Between offsets in a text and LSP's positions, whose columns count in the encoding that the client chose."""
+"""Converting between offsets in a text and LSP positions, whose columns count in the client's encoding."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Positions:
         self._ends = [*(start for start, _ in breaks), len(text)]
 
     def offset(self, position: types.Position) -> int:
-        """The offset of a position. One past the end of its line is at the end."""
+        """The offset of a position. A column beyond the end of its line counts as the end of that line."""
         if position.line >= len(self._starts):
             return len(self._text)
         start = self._starts[position.line]

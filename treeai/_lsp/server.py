@@ -78,7 +78,7 @@ def _about_a_document(session: Session, answer: Callable[[Document, Any], Any]) 
 
 
 class _Schedule:
-    """Publishes soon after each change that the client reports, and now and then without one."""
+    """Publishes diagnostics soon after each change that the client reports, and also at intervals."""
 
     def __init__(self, session: Session) -> None:
         self._session = session

@@ -1,4 +1,4 @@
-"""Between files and their URIs. One file has many: `c:` or `c%3A`, escaped or not, through a link or not."""
+"""Converting between paths and URIs. A file has many URIs: `c:` or `c%3A`, escaped or not, through a link or not."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def path_of(uri: str) -> Path | None:
 
 
 class Spelling:
-    """Writes URIs as a client does, going by those of its folders and its open files."""
+    """Spells URIs as the client does, by copying the URIs of its folders and open files."""
 
     def __init__(self, folders: Iterable[str], files: Iterable[str]) -> None:
         self._folders = {real(path): uri.removesuffix("/") for uri in folders if (path := path_of(uri))}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from treeai._assets.assets import Assets, Library
@@ -36,8 +35,11 @@ def picture(snapshot: Snapshot, file: str, document: int) -> dict[str, Any]:
     if entry and entry.asset:
         if not any(one.severity == "error" for one in snapshot.analysis.diagnostics):
             return _drawn(snapshot, file, document, graph_of(_assets(snapshot), entry.asset))
-        with suppress(Exception):  # graphs are made for assets that have loaded, and a broken one may lack any part
+        try:
             graph = graph_of(_assets(snapshot), entry.asset)
+        except LookupError:  # it names an asset that is missing or could not be read
+            pass
+        else:
             places = {data["at"] for data in graph.nodes.values()}
             if all(part.item.at in places for part in outline.depths if part.item and _is_drawn(part)):
                 return _drawn(snapshot, file, document, graph)

@@ -1,13 +1,14 @@
 """A command's rules as one Python function over all the pairs of a small batch.
 
 What depends on the unit alone or on the target alone is worked out once for each, and `distance` is written out. That
-is sound because the rules are pure. If anything raises, the caller asks the reference instead.
+is sound because the rules are pure. If a rule raises, the caller scores the batch with `Scorer`, which reports it.
 """
 
 from __future__ import annotations
 
 import ast
 import math
+import traceback
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -41,6 +42,7 @@ def fill(c, units, rows, targets, columns, scores, _sees_variant):
             unsettled.append(row)
     return unsettled
 """
+_FILE = "<scores>"
 _DISTANCE = "sqrt((dx := {0}x - {1}x) * dx + (dy := {0}y - {1}y) * dy + (dz := {0}z - {1}z) * dz)"
 _FLAT_DISTANCE = "sqrt((dx := {0}x - {1}x) * dx + (dy := {0}y - {1}y) * dy)"
 
@@ -64,7 +66,9 @@ def fill(
     for function in compiled[key]:
         try:
             unsettled: list[int] = function(ctx, units, rows, targets, columns, scores, answer.variant)
-        except Exception:
+        except Exception as error:  # rules call the game's code, which may raise anything
+            if isinstance(error, NameError) and traceback.extract_tb(error.__traceback__)[-1].filename == _FILE:
+                raise  # no rule can cause this, so the function was written wrongly
             continue
         return unsettled
     return rows
@@ -100,7 +104,7 @@ def _compile(checks: Sequence[Rule], terms: Sequence[Rule], is_flat: bool) -> Ca
         total=total,
     )
     module = ast.fix_missing_locations(parts.visit(parse_python(source)))
-    exec(compile_python(module, "<scores>"), namespace)
+    exec(compile_python(module, _FILE), namespace)
     return namespace["fill"]  # type: ignore[return-value]
 
 
