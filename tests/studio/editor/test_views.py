@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 import treeai
+from treeai._assets.assets import KINDS
 from treeai._studio.editor.texts import value_of
 from treeai._yaml.edits.text import YamlText
 
@@ -93,6 +94,11 @@ def test_states_tasks_and_transitions_can_be_clicked_in_the_graph_even_with_erro
     assert "wait" in words[0, "states", 0, "tasks", 0, "parallel", "children", 0]
     assert "Go" in words[0, "states", 0, "transitions", 0]
     assert "C" in words[0, "states", 1, "states", 0]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_of_asset_is_drawn(desk, kind):
+    assert drawn(desk(f"{kind}: a\n"))
 
 
 @pytest.mark.parametrize("count", [1, 200])

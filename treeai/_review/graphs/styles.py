@@ -63,6 +63,7 @@ STYLES = {
     "unit": Style("ellipse", "([{}])", _ORANGE),
     "capacity_policy": Style("octagon", "{{{{{}}}}}", _PINK),
     "scenario": Style("note", "[{}]", _AMBER),
+    "renames": Style("note", "[{}]", _GREY),
     "project": Style("folder", "[[{}]]", _GREY),
     "declared_task": Style("parallelogram", "[/{}/]", _TEAL),
 }
