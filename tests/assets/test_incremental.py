@@ -66,13 +66,13 @@ def check_edits(original, registry, rng, steps, with_index, **options):
 
 
 @given(st.integers(), st.sampled_from([None, "digger", "tasks"]))
-@settings(max_examples=settings.default.max_examples // 8)
+@settings(max_examples=settings.default.max_examples // 4)
 def test_random_edits_of_files_that_rest_on_each_other(seed, local):
     check_edits(TANGLED, treeai.Registry(), random.Random(seed), 12, True, local=local)
 
 
 @given(st.integers())
-@settings(max_examples=settings.default.max_examples // 30)
+@settings(max_examples=settings.default.max_examples // 8)
 def test_random_edits_of_the_shipped_assets(seed):
     registry = treeai.Registry()
     registry.add_plugin("treeai.sandbox")

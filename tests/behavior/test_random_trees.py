@@ -1,14 +1,28 @@
 import io
 import json
 import re
+from collections import Counter
+from random import Random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import treeai
-from tests.behavior.random_trees import EVENTS, REGISTRY, Referee, load, play, projects, spawn
+from tests.behavior.random_trees import (
+    EVENTS,
+    REGISTRY,
+    Referee,
+    SeededDrawing,
+    load,
+    make_plain,
+    mappings,
+    play,
+    projects,
+    spawn,
+)
 from treeai._behavior.engines import compiled
+from treeai._states.inlining import _Leaf
 
 SEEDS = st.integers(0, 2**16)
 fewer = settings(max_examples=settings.default.max_examples * 3 // 10)  # each example is many runs
@@ -26,21 +40,75 @@ def test_every_enter_has_one_exit_and_the_old_task_exits_before_the_new_enters(k
             assert referee.broken == [], (engine, on_error, referee.calls)
 
 
-@either_kind
-@fewer
-@given(data=st.data(), seed=SEEDS, on_error=st.sampled_from(["raise", "fail"]), mischief=st.sampled_from([0.2, 0]))
-def test_the_engines_make_the_same_calls_and_traces_and_can_be_switched_mid_run(kind, data, seed, on_error, mischief):
-    assets = load(data.draw(projects(kind)), REGISTRY)
+@pytest.fixture
+def written_out(monkeypatch):
+    """Gets the active leaf each time that a state tree is ticked by generated code, and not by the interpreter."""
+    leaves, write = [], _Leaf.write
 
-    def run(engine, **options):
-        referee, seen = play(assets, seed, engine=engine, on_error=on_error, mischief=mischief, **options)
-        return referee.calls, seen
+    def write_with_a_counter(self):
+        self.out.write(f"{self.out.constant(lambda: leaves.append(self.leaf))}()")
+        write(self)
 
-    plain, traced = run("compiled"), run("compiled", traced=True)
-    assert run("py_trees") == plain
-    assert run("py_trees", traced=True) == traced
-    assert run("compiled", traced=True, switch_at=1 + seed % 8) == traced
-    assert traced[0] == plain[0]
+    monkeypatch.setattr(_Leaf, "write", write_with_a_counter)
+    return leaves
+
+
+@pytest.mark.parametrize(("kind", "is_plain"), [("behavior_tree", False), ("state_tree", False), ("state_tree", True)])
+def test_the_engines_make_the_same_calls_and_traces_and_can_be_switched_mid_run(kind, is_plain, written_out):
+    trees = Counter()
+
+    @fewer
+    @given(projects(kind, [is_plain]), SEEDS, st.sampled_from(["raise", "fail"]), st.sampled_from([0.2, 0]))
+    def compare(documents, seed, on_error, mischief):
+        assets = load(documents, REGISTRY)
+
+        def run(engine, **options):
+            referee, seen = play(assets, seed, engine=engine, on_error=on_error, mischief=mischief, **options)
+            return referee.calls, seen
+
+        written_out.clear()
+        plain, traced = run("compiled"), run("compiled", traced=True)
+        trees["written out" if written_out else "interpreted"] += 1
+        assert run("py_trees") == plain
+        assert run("py_trees", traced=True) == traced
+        assert run("compiled", traced=True, switch_at=1 + seed % 8) == traced
+        assert traced[0] == plain[0]
+
+    compare()
+    if kind == "state_tree":  # a tree that ends in its first tick never reaches the generated code
+        assert trees["written out" if is_plain else "interpreted"] >= trees.total() / 2, trees
+
+
+def features(leaf):
+    """What the code for a leaf has to handle."""
+    rules = [transition.definition for transition in (*leaf.triggered, *leaf.completions)]
+    keys = ("if_", "event", "after", "delay", "outcome", "finish", "reenter")
+    yield from (key for key in keys if any(getattr(rule, key) not in (None, False) for rule in rules))
+    yield from (state.state.select for state in leaf.from_root[:-1])
+    if sum(len(state.tasks) for state in leaf.from_root) > 1:
+        yield "several tasks"
+    if leaf.depth > 1:
+        yield "nested"
+
+
+def test_state_trees_that_are_written_out_make_the_same_calls_as_the_interpreter(written_out):
+    count, covered = settings.default.max_examples * 3 // 2, Counter()
+    for seed in range(count):
+        drawing = SeededDrawing(Random(seed))
+        drawing.tree("state_tree", "", 2)
+        make_plain(drawing.assets)
+        assets = load(drawing.assets, REGISTRY)
+        trouble = {"on_error": ("fail", "raise")[seed % 2], "mischief": (0, 0, 0.2)[seed % 3]}
+        written_out.clear()
+        expected, seen = play(assets, seed, engine="py_trees", **trouble)
+        assert written_out == []
+        referee, seen_compiled = play(assets, seed, engine="compiled", **trouble)
+        assert (referee.calls, seen_compiled, referee.broken) == (expected.calls, seen, []), seed
+        covered.update({feature for leaf in set(written_out) for feature in ("trees", *features(leaf))})
+    assert covered["trees"] >= count * 0.7, covered  # the rest finish in the tick that they start
+    wanted = ["if_", "event", "after", "delay", "outcome", "finish", "reenter"]
+    wanted += ["in_order", "random", "utility", "several tasks", "nested"]
+    assert [feature for feature in wanted if covered[feature] < count / 30] == [], covered
 
 
 @either_kind
@@ -59,13 +127,6 @@ def test_a_tree_too_large_to_compile_at_once_makes_the_same_calls(kind, data, se
         patch.setattr(compiled, "_HOT", data.draw(st.sampled_from([0, 5, 100])))
         for traced in (False, True):
             assert run("compiled", traced) == run("py_trees", traced)
-
-
-def mappings(data):
-    if isinstance(data, dict):
-        yield data
-    for part in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
-        yield from mappings(part)
 
 
 @either_kind

@@ -8,7 +8,7 @@ from typing import ClassVar
 import pytest
 
 import treeai
-from tests.behavior.random_trees import CONDITIONS, EVENTS, REGISTRY, Drawing, Referee, load, spawn
+from tests.behavior.random_trees import CONDITIONS, EVENTS, REGISTRY, Referee, SeededDrawing, load, make_plain, spawn
 from treeai._behavior.engines import compiled
 from treeai._world.world import systems_of
 
@@ -17,7 +17,7 @@ STEPS = [0, 1 / 60, 0.1, 0.1, 0.1, 0.2, 0.25, 0.3, 1 / 3, 1, 2.7]
 TIMES = [0.3, 0.5, 1, 2, 4]
 
 
-class Waiting(Drawing):
+class Waiting(SeededDrawing):
     """Trees that mostly wait, and that show when each wait ends."""
 
     plain = 25
@@ -30,16 +30,6 @@ class Waiting(Drawing):
         "attempts": [2, "forever"],
         "timeout": [*TIMES, "=n % 3"],
     }
-
-    def __init__(self, seed):
-        self.assets = []
-        self.random = Random(seed)
-
-    def pick(self, options):
-        return self.random.choice(options)
-
-    def count(self, fewest, most):
-        return range(self.random.randint(fewest, most))
 
     def services(self, place, fewest):
         periods = [*TIMES, "=1 + n % 2"]
@@ -74,8 +64,10 @@ class Waiting(Drawing):
 
 def versions(seed):
     """A project, an equal copy of it, and one in which a tree has changed."""
-    drawing = Waiting(seed)
+    drawing = Waiting(Random(seed))
     drawing.tree(("behavior_tree", "state_tree")[seed % 2], "", 2)
+    if seed % 4 < 2:  # only a state tree that is written out can sleep
+        make_plain(drawing.assets)
     first = [load(drawing.assets, REGISTRY) for _ in range(2)]
     drawing.pick(drawing.assets)["blackboard"]["added"] = 1
     return [*first, load(drawing.assets, REGISTRY)]

@@ -108,7 +108,7 @@ def project(request, tmp_path_factory):
         yield Project(folder)
 
 
-@settings(max_examples=settings.default.max_examples // 30, phases=[Phase.generate])
+@settings(max_examples=settings.default.max_examples // 8, phases=[Phase.generate])
 @given(st.integers(), st.sampled_from(NAMES))
 def test_a_rename_changes_no_run_and_can_be_taken_back(project, seed, name):
     project.check(random.Random(seed).choice(project.symbols), name)

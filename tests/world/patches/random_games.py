@@ -8,7 +8,7 @@ from random import Random
 from types import SimpleNamespace
 
 import treeai
-from tests.behavior.random_trees import CHAINS, EVENTS, MODIFIERS, REGISTRY, Drawing, Referee
+from tests.behavior.random_trees import CHAINS, EVENTS, MODIFIERS, REGISTRY, Referee, SeededDrawing
 from treeai._assets.analysis import analyze
 from treeai._editing.rename import rename
 from treeai._editing.rename_record import recorded
@@ -21,17 +21,6 @@ SOURCES = [
     {"Ring": {"radius": 3, "count": 3, "follow": True}},
     {"Query": {"generate": {"Grid": {"radius": 1}}, "tests": [{"score": "random()"}], "budget": 4}},
 ]
-
-
-class SeededDrawing(Drawing):
-    def __init__(self, random):
-        self.random, self.assets = random, []
-
-    def pick(self, options):
-        return self.random.choice(options)
-
-    def count(self, fewest, most):
-        return range(self.random.randint(fewest, most))
 
 
 def project(seed):

@@ -33,7 +33,7 @@ def project():
 
 
 @pytest.mark.parametrize("name", ["squad_skirmish", "lane_battle"])
-@settings(max_examples=5)
+@settings(max_examples=10)
 @given(share=st.floats(0.02, 0.9), seed=st.integers(0, 999), engine=ENGINES)
 def test_a_shipped_battle_has_the_same_remaining_run(project, name, share, seed, engine):
     scenario = library_of(project).find("scenario", name)
