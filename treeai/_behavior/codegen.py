@@ -124,7 +124,7 @@ class Writer:
         return name
 
     def test(self, check: Check, negated: bool = False) -> str:
-        """The whole of an `if`'s test, for a condition. If traced, the lines of `Runner.test` are written first."""
+        """Return the code of a condition, for an `if`. When tracing, first write the lines that record it."""
         if not self.traced:
             return self.expression(check.expression, negated)
         name = self.expression(check.expression)
@@ -133,7 +133,7 @@ class Writer:
         return f"{'not ' * negated}holds"
 
     def value(self, value: Any, variable: str) -> str:
-        """The name of a parameter's value: a constant, or `variable` after the lines that work it out."""
+        """Return the name that holds a parameter's value. If it is computed, write the lines that set `variable`."""
         if isinstance(value, Computed):
             self.write(f"{variable} = {self.expression(value.expression)}")
             self.write(f"{variable} = {self.constant(value.convert)}({variable}, c)")
@@ -147,7 +147,7 @@ class Writer:
         return f"self.fail({self.constant(op.node)}, e{at})"
 
     def function(self, parameters: str, write_body: Callable[[], None]) -> str:
-        """The name of a function of the runner and `parameters`, whose body is written once the present one is."""
+        """Declare a function of the runner and `parameters`, and return its name. Its body is written later."""
         name = self.constant(None)
 
         def write_function() -> None:
@@ -173,11 +173,11 @@ class Writer:
         return self.functions[op]
 
     def sleep(self, until: str) -> list[str]:
-        """The lines by which a node that is left running says that it has no work before a time."""
+        """Return the lines that let a running node sleep until a time."""
         return [f"run.wake = {until}"] if self._may_sleep else []
 
     def wake_by(self, time: str) -> list[str]:
-        """The lines by which a control node says that it has work at a time, however long its children sleep."""
+        """Return the lines that wake a control node by a time, even if its children would sleep longer."""
         return [f"if run.wake > now and run.wake > {time}: run.wake = {time}"] if self._may_sleep else []
 
     def call(self, call: str) -> None:
@@ -281,7 +281,7 @@ class Writer:
             self.write(f"if r is not R and {slot} is not None:", f" {slot} = None", f" {_STOP}")
 
     def _link(self, chain: Chain, index: int, child: Op) -> None:
-        """One child of a chain, and the way out if it does not let the chain go on."""
+        """Write one child of a chain, and the jump out of the chain if that child ends it."""
         goes_on = chain.goes_on
         inverted = isinstance(child, Rewrite) and (child.on_success, child.on_failure) == (FAILURE, SUCCESS)
         check = child.children[0] if inverted else child

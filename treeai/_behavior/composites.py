@@ -203,7 +203,7 @@ class UtilitySelector(_Reordered):
         return super().tick(ctx)
 
     def _displace(self, current: int) -> Status | None:
-        """The result of the best challenger that does not fail. As it enters, it interrupts the running child."""
+        """Try the children that now outscore the running one. The first that does not fail takes its place."""
         scores = [child.score() for child in self.children]
         order = ranked(scores)
         better = challengers(scores, current, self.margin)
@@ -263,7 +263,7 @@ class ForEach(BaseControl, Rearrangeable):
         self._with_item(action, ctx.blackboard)
 
     def _with_item(self, action: Callable[[], T], blackboard: MutableMapping[str, Any]) -> T:
-        """The key is the body's alone: what runs beside the loop may use the same name."""
+        """Call `action` with the loop's key set to the item. Then put the key back, as a parallel node may use it."""
         key = self.as_
         outer = [blackboard[key]] if key in blackboard else []
         blackboard[key] = copied(self.in_[self._index])

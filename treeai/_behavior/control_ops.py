@@ -82,7 +82,7 @@ class TreeCall(ControlOp):
         return runner.slots[self.branches_slot] or ()
 
     def program_for(self, tree: Tree | None) -> Program | None:
-        """The program that it would run for a tree; or None, if it would never call that."""
+        """Return the program that this node would run for a tree, or None if it never calls that tree."""
         raise NotImplementedError
 
     def child_holds(self, runner: Runner) -> bool:

@@ -135,7 +135,7 @@ def _inline_gate(out: Writer, op: TaskOp) -> None:
     postpone=lambda gate, seconds: gate.postpone(seconds),
 )
 class Gate(BaseControl):
-    """`cooldown`, `chance` and `max_runs` are one node, since an entry that one refuses is no run for the others."""
+    """Runs `cooldown`, `chance` and `max_runs` together, so that an entry which one refuses counts for none."""
 
     remembers = True
     cooldown: float | tuple[float, float] = 0.0
@@ -171,7 +171,7 @@ class Gate(BaseControl):
         return FAILURE
 
     def in_force(self, now: float) -> list[str]:
-        """The modifiers that it has state for: runs that it has used up, and a cooldown that is not over."""
+        """List the limits that have state to keep: `max_runs` once it has counted, and a cooldown still running."""
         has_counted = self._runs > 0 and self.max_runs != math.inf
         is_cooling = self._ended is not None and now - self._ended < self._length - EPSILON
         return ["max_runs"] * has_counted + ["cooldown"] * is_cooling
@@ -214,7 +214,7 @@ class Gate(BaseControl):
 
     @property
     def _length(self) -> float:
-        """A constant is read anew, so that an edit takes effect at once."""
+        """The cooldown's length. A constant is read from the asset each time, so that an edit takes effect at once."""
         return self._drawn if self.computed or isinstance(self.cooldown, tuple) else self.cooldown
 
     def postpone(self, seconds: float) -> None:

@@ -54,7 +54,7 @@ class Rearrangeable:
 
 @dataclass
 class Fate:
-    """What becomes of an old op's state.
+    """Says which new op takes over an old op's state, or why none can.
 
     Attributes:
         op: The new op that takes over what it remembers, if there is one.
@@ -66,7 +66,7 @@ class Fate:
     loss: tuple[str, Location] | None = None
 
     def resumption(self, child: int) -> int | None:
-        """Where a chain goes on: at the child that was running, or after those that are done, maybe past its end."""
+        """Return the child at which a chain resumes: the running one or, if that is gone, the one after those done."""
         assert isinstance(self.op, Chain)
         places = self.moves.places
         index = places.get(child)
@@ -79,7 +79,7 @@ class Fate:
 
 
 class Edit:
-    """The way from a tree's old program to its new one.
+    """Works out how a tree's old program maps onto its new one.
 
     Attributes:
         fates: By each old op that holds state, parents first.
@@ -103,13 +103,13 @@ class Edit:
                     fate.loss = (f"{successor.name} starts again, since {reason}", successor.at)
 
     def is_in_doubt(self, parent: Op, child: Op) -> bool:
-        """Whether a parent cannot tell for sure where to go on from a running child."""
+        """Whether the running child's match is a guess, so that its parent cannot be sure where to resume."""
         if child not in self._doubts:
             self._doubts[child] = parent.innermost and self._patch.is_in_doubt(child.node, isinstance(parent, Chain))
         return self._doubts[child]
 
     def _moves(self, old: Op, new: Op | None) -> Moves:
-        """A modifier's op has its own node as its last child, so the same rule serves for it."""
+        """Find each old child's new index. This works for a modifier too, whose last child is the node it wraps."""
         indices = {child.node: index for index, child in enumerate(new.children if new else ())}
         staying = ((index, child.node) for index, child in enumerate(old.children) if self._patch.stays(child.node))
         places = {index: indices[heir] for index, node in staying if (heir := self._patch.successor(node)) in indices}

@@ -1,4 +1,4 @@
-"""What makes a py_trees behaviour: its class, or a function that builds a subtree."""
+"""Making a py_trees behaviour from its class, or from a function that builds a subtree."""
 
 from __future__ import annotations
 
@@ -73,7 +73,7 @@ class Builder:
         return root
 
     def _call_with(self, values: dict[str, Any], offered: dict[str, Any]) -> Any:
-        """Only a call tells whether a subclass passes `name` on or gives its own, so try with it and then without."""
+        """Try the call with `name`, then without. A signature cannot show whether a subclass sets its own name."""
         try:
             return self._call(values | offered)
         except TypeError:
@@ -83,7 +83,7 @@ class Builder:
             raise
 
     def _call(self, values: dict[str, Any]) -> Any:
-        """By keyword, except for the arguments that only a position can reach."""
+        """Pass the arguments by keyword where possible, and the rest by position."""
         own = self._signature.parameters.values()
         places = {p.name: p.default for p in own if p.kind is p.POSITIONAL_ONLY}
         if not values.keys().isdisjoint(self._forwarded) and all(p.kind is not p.VAR_KEYWORD for p in own):

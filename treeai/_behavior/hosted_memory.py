@@ -18,7 +18,7 @@ _SCALARS = (type(None), bool, int, float, str, Position)
 
 
 class Memory:
-    """The attributes that a behaviour and its descendants have changed since their `setup`, which makes the rest."""
+    """Tracks the attributes that a behaviour and its descendants change after `setup`. Only those are saved."""
 
     def __init__(self, behaviour: Behaviour, saved: list[Any] | None) -> None:
         self._nodes = list(behaviour.iterate())
@@ -31,7 +31,7 @@ class Memory:
                 setattr(self._nodes[number], name, Status[value] if is_status else value)
 
     def _changes(self) -> Iterator[tuple[int, str, Any, bool]]:
-        """Each changed attribute with its behaviour's number, and whether it was assigned and not changed in place."""
+        """Yield each changed attribute: its behaviour's number, its name, its value, and whether it was assigned."""
         for number, (node, start) in enumerate(zip(self._nodes, self._start, strict=True)):
             for name, value in vars(node).items():
                 is_assigned = name not in start or value is not start[name][0]

@@ -80,7 +80,7 @@ _COMPARISON = ObjectType("a comparison of a variable, an operator and a value", 
 
 
 def object_type(hint: Any) -> ObjectType | None:
-    """The type for a hint that means one of py_trees' objects or a function, a list of such, or either or None."""
+    """Return the type for a hint that names a py_trees object or a function. Lists and `X | None` work too."""
     hint = without_none(getattr(hint, "__bound__", hint))
     origin = get_origin(hint) or hint
     parts = get_args(hint)

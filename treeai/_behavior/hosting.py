@@ -33,7 +33,7 @@ from treeai._schema.values import Output
 
 
 def adopt(extension: Extension, instant: bool, codecs: Codecs) -> Extension:
-    """The arguments of a behaviour's constructor and its ports are the task's parameters, as are a function's."""
+    """Make a task of a py_trees behaviour. Its constructor's arguments and its ports become the parameters."""
     code = extension.code
     if not isinstance(code, type) and (shared := shared_behaviours(code)):
         raise TypeError(
@@ -51,7 +51,7 @@ def adopt(extension: Extension, instant: bool, codecs: Codecs) -> Extension:
 
 
 def _lacking(code: Any) -> list[str]:
-    """What keeps a class from having instances."""
+    """List the abstract methods and the port declarations that a class still lacks."""
     has_ports = isinstance(code, type) and issubclass(code, PortsMixin)
     undeclared = [name for name in ("INPUT_PORTS", "OUTPUT_PORTS") if has_ports and not hasattr(code, name)]
     return [*sorted(getattr(code, "__abstractmethods__", ())), *undeclared]
@@ -155,7 +155,7 @@ class BehaviourTask(WrappedTask):
             probe.emit(Feedback(ctx.actor, runner_of(ctx).call, self.node, message))
 
     def _stop(self, stop: Callable[[TheirStatus], None], new_status: TheirStatus = TheirStatus.INVALID) -> None:
-        """In place of the behaviour's own, so that a `terminate` that raises still counts, and ends the entry."""
+        """Wrap the behaviour's `stop`, so that the behaviour counts as stopped even if its `terminate` raises."""
         behaviour = self._behaviour
         self._terminated = True
         try:

@@ -1,4 +1,4 @@
-"""Counts for `max_runs` and cooldowns, through an edit. Each follows the steps that it limits, wherever they go."""
+"""Keeping `max_runs` counts and cooldowns through a reload. Each follows its nodes if they are moved."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Limit(NamedTuple):
 
 
 def limits_at_stake(runner: Runner, edit: Edit, patch: Patch) -> Iterator[Limit]:
-    """Before a runner is moved: its own limits, and those of the calls that it will lose."""
+    """Collect a runner's limits before a reload, and those of the subtrees that it will no longer call."""
     for op, fate in edit.fates.items():
         new: Any = fate.op
         for key in _in_force(op, runner):
@@ -50,7 +50,7 @@ def _all_limits(runner: Runner) -> Iterator[Limit]:
 
 
 def keep_limit(limit: Limit, runner: Runner, edit: Edit, patch: Patch) -> None:
-    """After a runner has been moved: give a limit to the gate that now stands for it, or say that it is lost."""
+    """Hand a limit to the node that has it after the reload, or report that it is lost."""
     node, key, gate, keeper = limit
     if (edit, node, key) not in patch.edits:
         patch.edits[edit, node, key] = _has_rival(limit, patch) if keeper else _heir(limit, runner.program, edit, patch)
@@ -70,7 +70,7 @@ def keep_limit(limit: Limit, runner: Runner, edit: Edit, patch: Patch) -> None:
 
 
 def _has_rival(limit: Limit, patch: Patch) -> bool:
-    """Whether its node was paired by a guess, and a sibling with such a limit could as well be the one."""
+    """Whether the limit's node was matched by a guess, and a similar sibling could just as well be the match."""
     old = limit.node
     new = patch.successor(old)
     if not (old.parent and new.parent and patch.is_in_doubt(old, False)):
@@ -81,7 +81,7 @@ def _has_rival(limit: Limit, patch: Patch) -> bool:
 
 
 def _heir(limit: Limit, program: Program, edit: Edit, patch: Patch) -> _Path | None:
-    """The one new gate with such a limit that has some of the same steps below it."""
+    """Find where a limit has moved: the one new node with that modifier over some of the same nodes, or None."""
     steps = {patch.counterpart(node) for node in limit.node.walk()}
     taken = {fate.op for op, fate in edit.fates.items() if fate.op and _is_taken(op, fate.op, limit.key, patch)}
     paths = _gates(program, limit.key, steps, taken, {})

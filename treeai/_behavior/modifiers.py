@@ -35,7 +35,7 @@ def _inline_repeat(out: Writer, op: TaskOp) -> None:
 
 @NodeTraits(saved={"_runs": 0}, inline=_inline_repeat)
 class Repeat(BaseControl):
-    """`repeat` goes again `after` a success, and `attempts` after a failure."""
+    """Runs `repeat` and `attempts`. The first runs its node again after a success, the second after a failure."""
 
     children: Sequence[Branch]
     after: Status

@@ -106,11 +106,11 @@ class Node:
 
     @cached_property
     def visits(self) -> dict[str, Visit]:
-        """By the status's value, or "started"."""
+        """The node's `Visit` for each status's value, and for "started". They are made once and shared."""
         return {"started": Visit(self, None), **{status.value: Visit(self, status) for status in Status}}
 
     def question(self, kind: Kind) -> Question:
-        """One of the things that it decides. A modifier of that name gives the rule."""
+        """Return the `Question` for one kind of decision that this node makes, such as its `if` or its `timeout`."""
         if kind not in self._questions:
             rules = self.arguments.given if kind == "condition" else {} if kind == "timeout" else self.modifiers
             rule = rules.get(kind)
@@ -125,7 +125,7 @@ class Node:
 
     @property
     def title(self) -> str:
-        """What a sentence calls it."""
+        """The node's name in a message."""
         return self.name if "name" in self.modifiers or len(self.label) > _LONGEST_TITLE else self.label
 
     def walk(self) -> Iterator[Node]:
@@ -147,7 +147,7 @@ def step(name: str) -> str:
 
 
 class Siblings:
-    """The nodes under one parent, or in one state. Each goes by its name, numbered if an earlier one has it."""
+    """Gives ids to the nodes under one parent or state. A repeated name is numbered, as in `wait#2`."""
 
     def __init__(self, parent: Node | str, nodes: Sequence[Node]) -> None:
         self.parent = parent

@@ -52,7 +52,7 @@ class Op:
         self.memory_slot, self.branches_slot, self.result_slot = range(self.slot + 1, self.slot + 4)
 
     def holds(self, runner: Runner) -> bool:
-        """Whether an uninterruptible node is running here or below, so that nothing above may change its mind."""
+        """Whether an uninterruptible node is running here or below. If so, no parent may switch to another branch."""
         if not self.may_hold or runner.slots[self.slot] is None:
             return False
         return self.uninterruptible or self.child_holds(runner)
@@ -113,7 +113,7 @@ class Program:
 
     @cached_property
     def named(self) -> dict[str, Chain | TaskOp]:
-        """Those ops by the names that a save gives them: their node's number in file order, and their modifier."""
+        """The ops of `layers` by their names in a save: the node's number and the modifier, as in "3.timeout"."""
         numbers = {node: number for number, node in enumerate(self.root.node.walk())}
         return {
             f"{numbers[node]}.{key}".rstrip("."): op
@@ -408,7 +408,7 @@ class TaskOp(Call):
         return runner.slots[self.memory_slot if self.remembers else self.slot]
 
     def renew(self, old: TaskOp, runner: Runner, patch: Patch) -> None:
-        """Point the task that `old` made at this op's definitions."""
+        """After a reload, update the task that `old` made with this op's parameters and node."""
         task = self.kept(runner)
         values = task.parameters if self.wraps else vars(task)
         renew_constants(values, old.arguments, self.arguments)

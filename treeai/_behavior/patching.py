@@ -1,4 +1,4 @@
-"""Moving a live run over to an edited tree: first stop what has no place in it, then carry the rest across."""
+"""Reloading a running tree: first stop the tasks that the edit removed, then move the rest to the new tree."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def stop_lost(run: Run, program: Program, patch: Patch) -> None:
 
 
 def carry_over(run: Run, program: Program, patch: Patch, is_current: bool = True) -> None:
-    """Go on in another program, after `stop_lost`. Unless the run `is_current`, its keys are reset before their use."""
+    """Move a run to a new program, after `stop_lost`. `is_current` is false if its keys are about to be reset."""
     _transfer(run.runner, program, patch, () if is_current else None)
     run.wake_up()
 
@@ -63,7 +63,7 @@ def _prune(runner: Runner, edit: Edit, patch: Patch, op: Op) -> None:
 
 
 def _settle_doubts(runner: Runner, op: Chain | TaskOp, edit: Edit, patch: Patch) -> bool:
-    """Start a parent again, rather than resume at a guess. Returns whether it still runs."""
+    """Restart a parent whose running child was matched only by a guess. Returns whether it still runs."""
     state = runner.slots[op.slot]
     for index, child in enumerate(op.children):
         if runner.slots[child.slot] is not None and edit.is_in_doubt(op, child):

@@ -214,7 +214,7 @@ def _extension_meant(kind: str, body: Item, reader: Reader) -> Extension | None:
 
 
 def misfit(extension: Extension, body: Item, reader: Reader) -> str | None:
-    """The first problem that a node's body would have as the parameters of a task. Nothing is reported."""
+    """Try a node's body as a task's parameters, and return the first problem, without reporting it."""
     trial = Reader(reader.catalog, reader.asset, reader.document, reader.scope, reader.find)
     try:
         extension.read_arguments(body, trial)
@@ -224,7 +224,7 @@ def misfit(extension: Extension, body: Item, reader: Reader) -> str | None:
 
 
 def _with_strays(entries: dict[str, Item], kind: str, extension: Extension | None) -> Item:
-    """The node's body, with what was reported as belonging inside it, so that this is not missed there too."""
+    """Move parameters that were written beside a node into its body, so that they are not reported twice."""
     body = entries[kind]
     if len(entries) == 1 or extension is None or not (body.value is None or isinstance(body.value, dict)):
         return body

@@ -77,7 +77,7 @@ class Runner(ABC):
         """Called after `slots` was written from outside."""
 
     def follow_probe(self) -> None:  # noqa: B027
-        """Called on a run's own runner after its actor has come to be followed, or has ceased to be."""
+        """Adjust to a debugger starting or ceasing to follow this actor. Only a run's top runner is told."""
 
     def take_place_of(self, earlier: Runner) -> None:
         """Take the place of another engine's runner of the same program, with all its state."""

@@ -65,7 +65,7 @@ class Keyword(NodeTraits):
 
 
 def deadlines(name: str) -> Callable[[Any, float], None]:
-    """The `postpone` of a task whose attribute of that name is a time to come, or a list of them."""
+    """Make a task's `postpone`, which adds a pause's length to the named attribute: a time, or a list of times."""
 
     def postpone(task: Any, seconds: float) -> None:
         due = getattr(task, name)

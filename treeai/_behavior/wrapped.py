@@ -1,4 +1,4 @@
-"""Tasks that run code which is no `Task`."""
+"""Wrappers that run generators and py_trees behaviours as tasks."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from treeai._core.task import BaseTask
 
 
 class WrappedTask(BaseTask):
-    """Runs code that is no `Task`. The parameters are that code's, so they are kept apart from the wrapper's own."""
+    """Runs a generator or a behaviour as a task. Its parameters are kept apart from the wrapper's attributes."""
 
     code: ClassVar[Callable[..., Any]]
     parameters: dict[str, Any]

@@ -30,7 +30,7 @@ Given_contra = TypeVar("Given_contra", contravariant=True)
 
 
 class Attribute(Protocol[Got_co, Given_contra]):
-    """The types of a property: what reading it gives, and what may be assigned to it."""
+    """Types a property that returns one type and can be assigned another."""
 
     def __get__(self, instance: Any, owner: Any = None) -> Got_co: ...
     def __set__(self, instance: Any, value: Given_contra) -> None: ...
@@ -52,7 +52,7 @@ class Registrar(Protocol):
 
 
 class Commandable(Protocol):
-    """A unit's part of the order system."""
+    """The order system keeps one of these for each unit. `actor.unit` and `actor.order` read it."""
 
     type_name: str
     current: Order | None
@@ -94,7 +94,7 @@ def is_id(value: object) -> TypeGuard[str | int]:
 
 
 def actor_id(id: object) -> str:
-    """An id as text, in the form in which ids compare."""
+    """Turn an id into normalized text, so that ids compare equal however they were given."""
     if isinstance(id, str):
         return normal(id)
     if is_id(id):
@@ -205,10 +205,10 @@ class Actor(HasProperties):
 
 
 def attach_brain(actor: Actor, brain: Brain | None) -> None:
-    """The brain system's own way to set `actor.brain`."""
+    """Set `actor.brain`. Only the brain system calls this."""
     actor._brain = brain
 
 
 def attach_commands(actor: Actor, commands: Commandable | None) -> None:
-    """The order system's own way to change what `actor.unit` and `actor.order` read."""
+    """Set what `actor.unit` and `actor.order` read. Only the order system calls this."""
     actor._commands = commands

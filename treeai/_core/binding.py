@@ -62,7 +62,7 @@ def check_binding(binding: object) -> None:
 
 
 def own_attribute(name: str) -> Access:
-    """The access to a name that is not bound."""
+    """Read and write a name that has no binding as the body's attribute of that name."""
     if "." in name:  # which attrgetter would take for a path
         return Access(lambda body: getattr(body, name), lambda body, value: setattr(body, name, value))
     return _path(name)
@@ -109,7 +109,7 @@ def _refusal(name: str) -> Setter:
 
 
 def as_vector_like(old: Any, position: tuple[float, ...]) -> Any:
-    """A position in the type of the vector that it replaces, so that the game's vector stays the game's type.
+    """Convert a position to the type of the vector that it replaces, so that a game's `Vector2` stays one.
 
     Whole numbers stay whole where all the old ones were, as on a grid.
     """

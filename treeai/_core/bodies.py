@@ -83,7 +83,7 @@ class EmbodiedActor(Actor):
 
     @classmethod
     def _forward(cls, name: str, access: Access) -> None:
-        """From now on, Python itself reads this name off the body, for actors and their targets alike."""
+        """Add a property that reads this name off the body, for actors and their targets, so later reads are fast."""
         cls._accesses[name] = access
         setattr(cls, name, property(access.through("body")))
         setattr(cls._target_classes[0], name, property(access.through("actor.body")))
@@ -125,7 +125,7 @@ class EmbodiedActor(Actor):
 def embodied_class(
     target_base: type[Any], declared: Mapping[str, Access], own_labels: Iterable[str], for_entities: bool
 ) -> type[EmbodiedActor]:
-    """The actor class for one binding in one world, and for bodies that have some labels of their own."""
+    """Make the actor class for one binding. `own_labels` are those that the body has itself, such as `team`."""
     bound = {**declared, **{name: own_attribute(name) for name in own_labels}}
 
     def read(target: Any, name: str) -> Any:
@@ -179,12 +179,12 @@ def is_position_bound(actor: Actor) -> bool:
 
 
 def property_names(actor: Actor) -> tuple[str, ...]:
-    """The names of the properties that an actor is known to have, or whose body should."""
+    """List the actor's own properties, and those that its binding names."""
     return (*vars(actor), *getattr(actor, "_bound", ()))
 
 
 def readable_names(actor: Actor) -> list[str]:
-    """Those names, the ones that have been read off any such body, and those of its body's other numbers and texts."""
+    """List `property_names`, the names already read off such bodies, and this body's other numbers and texts."""
     names = [*property_names(actor), *filter(_is_property, getattr(actor, "_accesses", ()))]
     if actor.body is not None and not is_entity(actor.body):
         for name in filter(_is_property, dir(actor.body)):

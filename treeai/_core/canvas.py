@@ -98,7 +98,7 @@ def _size(name: str, size: float) -> float:
 
 
 def _color(color: Any) -> str | None:
-    """A color as CSS has it."""
+    """Convert a color to its CSS form."""
     if color is None or (isinstance(color, str) and _COLOR_TEXT.fullmatch(color)):
         return color
     with suppress(TypeError, ValueError, OverflowError):

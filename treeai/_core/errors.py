@@ -148,7 +148,7 @@ def describe(error: BaseException) -> str:
 
 
 def python_line(error: BaseException | None) -> Location | None:
-    """The last line of the game's own code on the way to an exception: not one in a library that it called."""
+    """Find the last line of the game's own code in an exception's traceback. Libraries are skipped."""
     lines = [
         (str(frame.f_globals.get("__name__", "")), Location(frame.f_code.co_filename, line))
         for frame, line in traceback.walk_tb(error.__traceback__ if error else None)

@@ -23,7 +23,7 @@ class Sleeper(Protocol):
     turn: int  # the number of the tick in which it last ran
 
     def wake_up(self) -> None:
-        """Be ticked at the next chance, whatever it was waiting for."""
+        """End the wait early, so that it is ticked at the next chance."""
 
 
 class StateMachine(Protocol):
@@ -32,7 +32,7 @@ class StateMachine(Protocol):
         """The path of the active leaf."""
 
     def is_in(self, name: str) -> bool:
-        """Whether a state of that name, or whose path ends so, is active."""
+        """Whether an active state has this name, or a path with this ending, such as "Combat/Attack"."""
 
 
 @dataclass(eq=False, slots=True)

@@ -28,7 +28,7 @@ class Ground:
         self.axes = "xy" if up == "z" else "xz"
 
     def lift(self, point: Sequence[float]) -> Sequence[float]:
-        """The world's coordinates for two along the ground. Three are the world's already."""
+        """Turn two coordinates on the ground into the world's. Three coordinates are returned as they are."""
         return (point[0], 0.0, point[1]) if self.up == "y" and len(point) == 2 else point
 
     def bounds(self, corners: Bounds, at: Location | None = None) -> Bounds:

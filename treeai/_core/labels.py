@@ -119,7 +119,7 @@ class BoundGroup:
 
 
 class BoundTags(BoundGroup):
-    """Tags are followed by their changes, so that an actor keeps those of its unit type beside its body's."""
+    """Applies the changes in a body's tags to its actor, which so keeps the tags of its unit type too."""
 
     def write(self, actor: Actor, value: Iterable[str]) -> None:
         tags = Tags(value)
@@ -145,7 +145,7 @@ def _is_number(value: Any) -> bool:
 
 
 def _tags_like(old: Any, tags: list[Any]) -> Any:
-    """Tags in the type that the body keeps them in. Those that its enum has no member for stay on the actor alone."""
+    """Convert tags to the type that the body uses. A tag that the body's enum lacks is left out."""
     if isinstance(old, Flag):
         return type(old)(sum(member.value for member in type(old) if member in tags or member.name in tags))
     if kind := next((type(tag) for tag in _listed(old) if isinstance(tag, Enum)), None):

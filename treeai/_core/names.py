@@ -12,7 +12,7 @@ _MOST_COMPARED = 400
 
 
 def normal(name: str) -> str:
-    """The form in which names compare."""
+    """Normalize a name's Unicode, so that names which look the same compare equal."""
     return name if name.isascii() else unicodedata.normalize("NFC", name)
 
 

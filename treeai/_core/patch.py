@@ -1,4 +1,4 @@
-"""A switch of a running world to edited assets, as its systems see it, and what they could not keep."""
+"""What a reload tells the systems about the edited assets, and where they note the state that they lose."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from treeai._core.warning_codes import Code
 
 
 class Loss(BaseException):
-    """Raised in place of a warning where nothing may be lost. No `Exception`, so that no node is blamed for it."""
+    """Raised instead of a warning when losses are refused. It is not an `Exception`, so no node catches it."""
 
 
 class Losses:
@@ -42,7 +42,7 @@ def _worded(message: str, actors: list[Actor]) -> str:
 
 
 class Patch(Protocol):
-    """What has become of the definitions that a world is running: its assets, nodes, states and transitions.
+    """Maps each old asset, node, state and transition to its new version, during a reload.
 
     Attributes:
         assets: The new table.
@@ -63,19 +63,19 @@ class Patch(Protocol):
         """The new version of a definition, wherever it now is; or None."""
 
     def counterpart(self, old: Any) -> Any:
-        """The successor of a node, or what it has become in another asset, as in a subtree; or None."""
+        """Find a node's new version, even if it has moved to another asset such as a subtree. None if it is gone."""
 
     def may_have_moved(self, modifier: str) -> bool:
-        """Whether the edits have put a modifier on some node, or have some node call a tree that it did not."""
+        """Whether the edits added this modifier to any node, or added a call of a subtree."""
 
     def needed(self, old: Any, user: Actor | None) -> Any:
-        """The successor of an asset that is in use. Without one, this raises `AssetError`, or else notes the loss."""
+        """Find the new version of an asset in use. If there is none, raise `AssetError` or note the loss."""
 
     def stays(self, old: Any) -> bool:
         """Whether a node, a state or a transition has a successor in the same place."""
 
     def is_in_doubt(self, old: Any, is_ordered: bool) -> bool:
-        """Whether a parent cannot tell for sure where to go on, if this node was running in it."""
+        """Whether this node's match is a guess, so that its parent cannot be sure where to resume."""
 
     def changes(self, old: Any) -> set[str]:
         """Which keys of a node or a transition mean something else now. A node's parameters are "parameters"."""
@@ -87,7 +87,7 @@ class Patch(Protocol):
         """The name that an asset of some family, or a "shared" key, now has."""
 
     def new_keys(self, old: Any) -> Mapping[str, str]:
-        """The name that each key of an asset's blackboard now has, or would have if it were still declared."""
+        """Map each old key of an asset's blackboard to its new name, even if the key is no longer declared."""
 
     def later(self, action: Callable[[], None]) -> None:
         """Put off an action that may run a game's code until every system has switched."""

@@ -157,7 +157,7 @@ class Runtime(System):
             self.inboxes[actor] = others
 
     def close_lingering(self) -> None:
-        """At the end of a tick, close the inboxes whose runs have had their turn and not come back to them."""
+        """Close the inboxes that were kept open for a run which has since ticked without using them."""
         for inbox, tick in tuple(self.lingering.items()):
             if tick < self.ticks == inbox.run.turn:
                 self._close_lingering(inbox)
@@ -165,7 +165,7 @@ class Runtime(System):
                 inbox.run.wake_up()
 
     def stop_listening(self, run: Sleeper) -> None:
-        """Close a run's lingering inboxes, since it has been stopped and whatever comes next starts afresh."""
+        """Close the inboxes that were kept open for a run. It has been stopped, so it must not hear old events."""
         for inbox in self.inboxes.get(run.actor, ()):
             if inbox.run is run and inbox in self.lingering:
                 self._close_lingering(inbox)

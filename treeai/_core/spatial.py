@@ -206,7 +206,7 @@ class SpatialIndex:
         return found
 
     def _around(self, x: float, y: float, z: float, radius: float) -> list[_Entry]:
-        """Ask the grid whose cells suit a radius. A finer one stands in until it has cost as much as making that."""
+        """Search the grid whose cells suit the radius. Until making that grid would pay off, search a finer one."""
         size = max(math.ldexp(1.0, math.frexp(radius)[1]), _SMALLEST_CELL)  # the next power of two
         reach = radius * (1 + 1e-9) + 1e-150  # a shorter distance may round to 0
         if size not in self._grids:

@@ -1,4 +1,4 @@
-"""What every system does for the world, and what it is given to do it with."""
+"""The interface between the world and its systems: ticking, saving, restoring and reloading."""
 
 from __future__ import annotations
 

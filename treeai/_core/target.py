@@ -118,7 +118,7 @@ def as_target(thing: Any, source_tag: str | None = None) -> Target:
 
 
 def follow(target: Target, latest: Target) -> None:
-    """Bring a target that has a key up to date, for all who hold it."""
+    """Move a keyed target to its latest place. It changes in place, so every order that aims at it follows."""
     _, target._given, target.source_tag, target._tags = parts_of(latest)
 
 

@@ -14,7 +14,7 @@ _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)|(?<=\d)(?=\D
 
 
 class Spellings:
-    """Known names. Two that are one slip apart become equal when each loses a letter or none, so that is the index."""
+    """Finds the known name behind a typo. Names are indexed with each letter left out in turn, to find near ones."""
 
     def __init__(self, names: Iterable[str]) -> None:
         self._alike: dict[str, list[str]] = {}
@@ -52,7 +52,7 @@ def is_typo(name: str, other: str) -> bool:
 
 
 def _is_slip(short: str, long: str) -> bool:
-    """Numbers, short words, first letters and endings tell real names apart: `wood` and `food`, `Hit` and `Hat`."""
+    """A change to a number, a short word, a first letter or an ending is not a typo: `wood` is not `food`."""
     if long.isdigit() or len(long) < 3:
         return False
     at = len(commonprefix([short, long]))  # noqa: RUF071

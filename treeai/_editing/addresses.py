@@ -66,7 +66,7 @@ def symbol_at(index: Index, address: str) -> Symbol:
 
 
 def _matching(index: Index, kind: str, name: str) -> list[Symbol]:
-    """The symbols of that full name, or else those that it is a shorter or a numbered spelling of."""
+    """Find the symbols that a name means: by full name, then by `name#2`, then by a state's or actor's short name."""
     symbols = [symbol for symbol in index.symbols if symbol.kind == kind]
     stem, _, number = name.rpartition("#")
     namesakes = [symbol for symbol in symbols if full_name(symbol) == stem]
@@ -79,13 +79,13 @@ def _matching(index: Index, kind: str, name: str) -> list[Symbol]:
 
 
 def _ends_so(state: Symbol, name: str) -> bool:
-    """Whether a name is that of the state's tree, and then the end of its path, as `to` takes it."""
+    """Whether a name is the state's tree and the end of its path, as `guard/Attack` is for `guard/Combat/Attack`."""
     tree = f"{owner(state).name}/"
     return name.startswith(tree) and full_name(state).endswith(name[len(tree) - 1 :])
 
 
 def _spelling(symbol: Symbol, among: list[Symbol]) -> str:
-    """A name that only this symbol has. Two loops, or a tree and a command, may have keys of one full name."""
+    """Return the symbol's full name, with a number such as `#2` if another symbol has the same one."""
     name = full_name(symbol)
     namesakes = [other for other in among if full_name(other) == name]
     return f"{name}#{namesakes.index(symbol) + 1}" if len(namesakes) > 1 else name

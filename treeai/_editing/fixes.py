@@ -57,7 +57,7 @@ def fixes_for(diagnostic: Diagnostic, blamed: Span, file: SourceFile) -> list[Fi
 
 
 def _mistake(message: str, blamed: Span, file: SourceFile, guess: str) -> Span | None:
-    """What a guess takes the place of: the first of the words that the message quotes, from the blamed place on."""
+    """Find the text that a suggestion replaces: the first word quoted in the message, at or after the error."""
     line = _REST_OF_LINE.match(file.text, blamed.start)
     rest = file.text[blamed.start : max(blamed.end, line.end() if line else 0)]
     owner, dot, _ = guess.partition(".")
@@ -74,7 +74,7 @@ def _mistake(message: str, blamed: Span, file: SourceFile, guess: str) -> Span |
 
 
 def _declaring(key: str, section: str, blamed: Span, file: SourceFile) -> list[Fix]:
-    """The entry for a key in the asset that uses it, if that kind of asset declares such keys."""
+    """Offer a fix that declares the key in the asset that uses it, if that kind of asset has such a section."""
     above = [document for document in file.outline.documents if file.offset(document.at) <= blamed.start]
     cls = next((cls for kind, cls in KINDS.items() if above and above[-1].get(kind)), None)
     if cls is None or section not in record_of(cls).fields.by_key:

@@ -96,7 +96,7 @@ def _occurrences(index: Index) -> list[tuple[Span, Symbol]]:
 
 
 def _tied(index: Index, symbol: Symbol) -> list[Symbol]:
-    """A symbol, and all those that must keep its name because one piece of text stands for both."""
+    """Return the symbol and all that must be renamed with it, because one piece of text names both."""
     linked: dict[Span | Symbol, list[Span | Symbol]] = {}
     for span, named in _occurrences(index):
         linked.setdefault(span, []).append(named)
@@ -137,7 +137,7 @@ def _check_result(before: Analysis, after: Analysis, subject: str) -> None:
 
 
 def _meanings(index: Index) -> list[tuple[int, Span]]:
-    """Each reference's symbol, by its number, which a rename does not change."""
+    """Pair each reference with its symbol's number. A rename keeps the numbers, so they show what it changed."""
     numbers = {symbol: number for number, symbol in enumerate(index.symbols)}
     return [(numbers[symbol], span) for span, symbol in index.references]
 

@@ -62,7 +62,7 @@ def _is_users(extension: Extension) -> bool:
 
 
 def _free_texts(entry: Entry, everywhere: bool) -> Iterator[Item]:
-    """The values that a game's own tasks are given; or all values, if one may become a name at run time."""
+    """Yield the values that might be names: the arguments of the game's own tasks, or with `everywhere` all."""
     document = entry.reader.document
     if everywhere:
         kind = entry.asset.kind if entry.asset else ""

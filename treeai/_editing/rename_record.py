@@ -86,7 +86,7 @@ def _entry(rename: Rename) -> str:
 
 
 def _taken_back(entries: Sequence[RenameEntry], rename: Rename) -> RenameEntry | None:
-    """The entry that a rename undoes, unless a later one uses either of its names and so needs it."""
+    """Find the recorded rename that this one undoes. Returns None if another entry depends on that one."""
     undoing = rename
     for count, entry in reversed(list(enumerate(entries))):
         earlier = entry.rename

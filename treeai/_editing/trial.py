@@ -1,4 +1,4 @@
-"""Reading one document on trial: as the loader would, beside an analysis that it leaves as it is."""
+"""Reading one document as the loader would, without changing the project's analysis."""
 
 from __future__ import annotations
 

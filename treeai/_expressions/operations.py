@@ -59,7 +59,7 @@ def _size(value: Any) -> int:
 
 
 def bounded(value: Any) -> Any:
-    """Sharing makes `[x, x]` cheap to build, tick after tick, but not to compare or to print."""
+    """Refuse a value with too many items. Nesting `[x, x]` in each tick is cheap, but printing the result is not."""
     if _size(value) > _MOST_ITEMS:
         raise _too_many()
     return value

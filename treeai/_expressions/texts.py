@@ -15,7 +15,7 @@ _ATTRIBUTES = ("unit", "command", "id")  # those that hold a name
 
 
 class NamingText(NamedTuple):
-    """What stands for a name of some kind. `text` is None if it is worked out at run time."""
+    """A string in an expression that names something, such as a state. `text` is None if it is computed."""
 
     kind: str
     text: str | None
@@ -76,7 +76,7 @@ def _kind_read(node: ast.expr) -> str:
 
 
 def _outcomes(top: ast.expr) -> Iterator[ast.expr]:
-    """The parts of an expression that may be its value, or an item of it."""
+    """Yield the parts that may become an expression's value or an item of it, such as `a` and `b` in `a or b`."""
     waiting = [top]
     while waiting:
         match node := waiting.pop():

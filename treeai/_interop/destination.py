@@ -65,7 +65,7 @@ class Destination:
                         self._texts.setdefault(_caseless(file), []).append(text)
 
     def may_replace(self, file: str, source: Location) -> bool:
-        """Whether a file may be replaced. A tree is, only from an XML file of the name that it came from.
+        """Whether an import may overwrite a file. A tree must have come from an XML file of the same name.
 
         A placeholder is replaced by any tree, if the file that called it is imported again too.
         """

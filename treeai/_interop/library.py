@@ -77,7 +77,7 @@ class Library:
         return {name: text for name, port in ports.items() if (text := port.attributes.get("default"))}
 
     def _modelled_ports(self, tree: XmlTree) -> dict[str, Element]:
-        """Return the ports in a tree's model. One in its own file comes first, and never one of a namesake."""
+        """Return the ports in a tree's model. Prefer its own file, and skip files with another tree of that ID."""
         others = [document for document in self.documents.values() if tree.id not in document.trees]
         models = (document.subtree_models.get(tree.id) for document in (tree.document, *reversed(others)))
         model = next(filter(None, models), None)
@@ -198,7 +198,7 @@ def _reached(document: Document) -> list[Document]:
 
 
 def _version_of(root: Element, asked: Version | None) -> Version:
-    """Check a file's top element, and return the version by which it is read: the asked one, unless it says 4."""
+    """Check a file's top element, and choose the version to read it as. A stated format 4 overrides `asked`."""
     if root.tag != "root":
         raise asset_error(f"this is not BehaviorTree.CPP's XML: it starts with <{root.tag}>, not <root>", root.at)
     root.remarks += [f'{k}="{v}"' for k, v in root.attributes.items() if k not in _ROOT_ATTRIBUTES]

@@ -36,5 +36,5 @@ def starts_with_number(text: str) -> bool:
 
 
 def is_inexact(text: str) -> bool:
-    """Whether a text can pass for a number that is spelled otherwise, as 0.3, 01 and 1st can, and 1 cannot."""
+    """Whether a text could equal a differently spelled number. That is true of 0.3, 01 and 1st, but not of 1."""
     return starts_with_number(text) and not re.fullmatch(r"0|-?[1-9][0-9]*", text)

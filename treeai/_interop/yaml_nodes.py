@@ -92,7 +92,7 @@ def opposite(test: YamlNode) -> YamlNode:
 
 
 def unless(test: YamlNode, result: bool, node: YamlNode, always: bool = False) -> YamlNode:
-    """Run the node, unless the test succeeds on entry, or `always` in any tick: then give that result."""
+    """Give `result` if the test succeeds, and run the node if not. With `always`, test again in every tick."""
     prefix = "reactive_" * always
     if result:
         return group(f"{prefix}selector", test, node)

@@ -229,7 +229,7 @@ class Uses(ValueType):
         return use if reader.errors == errors else BROKEN
 
     def respelled(self, item: Item, catalog: Catalog) -> Extension | None:
-        """As a key's value, as in `allocator: optimal`, the name is an enum value, in any letter case."""
+        """Find the extension in any letter case, if its name is a key's value, as in `allocator: optimal`."""
         return catalog.spelled(self.role, item.text) if item.key else None
 
     def schema(self, writer: SchemaWriter) -> Schema:

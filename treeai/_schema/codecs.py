@@ -75,7 +75,7 @@ class Codecs:
         return next((self.by_class[base] for base in cls.__mro__ if base in self.by_class), None)
 
     def note_read_without(self, hint: Any) -> None:
-        """Remember that a parameter reads a hint's classes without a codec, which a later one could not change."""
+        """Note that a parameter uses these classes without a codec, so it is too late to register one for them."""
         if isinstance(hint, type):
             self._read_without.add(hint)
         for part in get_args(hint):

@@ -178,7 +178,7 @@ class Maybe(ValueType):
 
 
 class Omitted(Maybe):
-    """A value that is null only if written so or left out: `to: =foe` must not take the default for want of a foe."""
+    """A value that may be left out or written as null. An expression that gives null, as `=foe` may, is an error."""
 
     def convert(self, value: Any, ctx: BaseContext) -> Any:
         return self.type.convert(value, ctx)

@@ -108,7 +108,7 @@ class Fields:
         return self._verdicts[keys]
 
     def _mend(self, item: Item, reader: Reader, owner: str, noun: str) -> tuple[Item, set[str]]:
-        """Report unknown keys. Return the mapping as it was surely meant, so that no errors follow, and the guesses."""
+        """Report unknown keys, and correct them so that no more errors follow. Returns the mapping and the guesses."""
         entries: dict[str, Item] = {}
         guesses = set()
         empty = None

@@ -82,7 +82,7 @@ def _private_collections(cls: type) -> dict[str, Any]:
 
 
 def renew_constants(values: dict[str, Any], old: Arguments, new: Arguments) -> None:
-    """Replace the parameters that are still an asset's constants with those of the asset that follows it."""
+    """After a reload, give each parameter that still has the old asset's constant the new asset's."""
     for name, constant in old.given.items():
         if name not in new.given:
             values.pop(name, None)
@@ -151,7 +151,7 @@ class Outdated(Exception):
 
 
 def restore_state(instance: Parameterized, data: Data, decode: Decoder, ctx: BaseContext) -> None:
-    """Raises `Outdated`, once the instance has all that could be given to it."""
+    """Give an instance its saved state. If its class has changed too much, restore what fits and raise `Outdated`."""
     state = decode.value(data.get("state"), ctx)
     saved = decode.entries(data.get("attributes", {}), ctx)
     declared = Traits.of(instance).saved

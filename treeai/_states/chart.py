@@ -206,7 +206,7 @@ class Chart:
         return (exact or matches)[0]
 
     def named(self, path: str) -> list[StateNode]:
-        """The states whose paths end so. A path that starts with '/' is whole."""
+        """Find the states whose paths end with `path`. With a leading '/', the whole path must match."""
         if path.startswith("/"):
             return [node for node in self._by_ending.get(path[1:], []) if node.path == path[1:]]
         return self._by_ending.get(path, [])

@@ -71,7 +71,7 @@ def _warn_of_idle_transitions(chart: Chart, reader: Reader) -> None:
 
 
 def _warn_of_nearer_namesakes(chart: Chart, reader: Reader) -> None:
-    """Warn of a `to` that means a state at the top, from within a state that has one of the same name."""
+    """Warn when a `to` means a top-level state, but the transition's own branch has a state of that name too."""
     for transition in chart.transitions:
         name = transition.definition.to
         branch = transition.source.from_root[1:2]
@@ -93,7 +93,7 @@ def _warn_of_instant_states(chart: Chart, reader: Reader) -> None:
 
 
 def _waiting_key(transition: ResolvedTransition) -> str | None:
-    """The key by which a transition needs its state to last. A completed state waits out an outcome's delay."""
+    """Return "after" or "delay" if that key makes the transition wait longer than a tick in its state."""
     given = transition.definition
     times = {"after": given.after, "delay": None if given.outcome else given.delay}
     return next(
@@ -102,7 +102,7 @@ def _waiting_key(transition: ResolvedTransition) -> str | None:
 
 
 def _cut_short_by(transition: ResolvedTransition, chart: Chart) -> StateNode | None:
-    """The state whose instant completion always ends the stay in a transition's own: that, or its only choice."""
+    """Find a state that always completes at once, and so ends the transition's state before it can fire."""
     source = state = transition.source
     while not _completes_at_once(state, chart):
         choices = list(islice(_candidates(state), 2))

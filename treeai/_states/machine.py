@@ -196,7 +196,7 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
         return None
 
     def _firings(self, transition: ResolvedTransition, events: list[Event], ctx: BaseContext) -> Iterator[Event | None]:
-        """The events for which a transition is due now; or one None, if it is due and needs no event."""
+        """Yield each event that fires the transition now. A transition that fires without an event yields None."""
         rule = transition.definition
         source = self.active[transition.source.depth]
         if self._verdicts:
@@ -227,7 +227,7 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
         return self._is_held(transition.first_entered(self.leaf) if transition.target else 0)
 
     def _is_triggered(self, transition: ResolvedTransition, events: list[Event], ctx: BaseContext) -> bool:
-        """Whether a transition that must wait would fire. It keeps its events."""
+        """Whether a transition would fire, but for an uninterruptible task. Its events are kept for later."""
         firings = list(self._firings(transition, events, ctx))
         self._kept += tuple(filter(None, firings))
         if firings and self._verdicts:
@@ -319,7 +319,7 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
             run_instant(self.children[index], "do")
 
     def _forget_completion(self) -> None:
-        """If no state that is still active has completed, drop its ancestors' timers for the one that had."""
+        """Once no active state is complete, cancel the delays of outcome transitions, which have lost their cause."""
         for activation in self.active:
             if activation.result in _COMPLETED:
                 return
@@ -361,7 +361,7 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
             patch.later(lambda: self._select_again(old_leaf.path, ctx))
 
     def _select_again(self, old_path: str, ctx: BaseContext) -> None:
-        """Find a leaf below the deepest active state that has one to select. Without any, start afresh."""
+        """After a reload, select a leaf under the deepest active state that has one. If none has, start afresh."""
         with runner_of(ctx).run.acting():
             for state in reversed(self.leaf.from_root if self.active else ()):
                 ctx.event = None

@@ -12,13 +12,13 @@ RESCORE = -1
 
 
 def after_timer(transition: int) -> int:
-    """The key of the timer for a transition's computed `after`. Given that key, this gives the index back."""
+    """Map a transition's index to the key of its computed `after` timer. It also maps such a key back."""
     return RESCORE - 1 - transition
 
 
 @dataclass(slots=True)
 class Activation:
-    """One stay in a state. Its completion and its timers go when it does.
+    """The state of one active state, from its entry to its exit. It holds its result and its timers.
 
     Attributes:
         state: The state's index in the chart.

@@ -53,7 +53,7 @@ def _invisible_in(line: str) -> str:
 
 
 def _unfolded(at: Location, lines: list[str]) -> Location:
-    """The place in the file of a location whose column counts on through a value of several lines."""
+    """Find the real line and column of a place in a multi-line value, whose column runs past its first line."""
     line = at.line
     column = at.column
     text = lines[line - 1]

@@ -145,7 +145,7 @@ class Item:
         return item.value if item and isinstance(item.value, list) else []
 
     def describe(self) -> str:
-        """The item in a few words, for the end of "must be ..., not "."""
+        """Describe the item for an error message, as in "must be a number, not a list"."""
         if not self.is_scalar:
             return "a mapping" if isinstance(self.value, dict) else "a list"
         if self.value is None:

@@ -56,7 +56,7 @@ def _origin(original: str, repaired: str, column: int) -> tuple[int, int]:
 
 @lru_cache(maxsize=8)
 def _changes(original: str, repaired: str) -> tuple[int, list[tuple[str, int, int, int, int]]]:
-    """How many characters two lines start with in common, and how they differ from there to their common ending."""
+    """Return the length of two lines' common start, and the differences that follow it, as difflib's opcodes."""
     same = _in_common(original, repaired)
     ending = _in_common(original[same:][::-1], repaired[same:][::-1])
     old = original[same : len(original) - ending][:_LONGEST_MATCHED]

@@ -76,7 +76,7 @@ class Engine(System):
         return any(getattr(op, "wraps", False) for program in self._programs.values() for op in program.named.values())
 
     def compile_lazily(self) -> None:
-        """Spare compiling the trees, until the next reload replaces them."""
+        """Interpret the trees until they prove hot. This is for trees that a reload is about to replace."""
         self._compiler.is_lazy = True
 
     def compile(self, program: Program) -> None:

@@ -111,7 +111,7 @@ class PyTreesRunner(Runner):
         return behaviour
 
     def _computed_call(self, op: ComputedSubtreeOp, name: str) -> Any:
-        """Its child is the tree that it last called. Those that an earlier runner has called are made again."""
+        """Build the node for a computed subtree. Its child is the tree that it called last."""
         control = _Composite(name, [])
         control.visited = []
         made = self.slots[op.memory_slot] or {}

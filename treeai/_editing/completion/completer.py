@@ -50,7 +50,7 @@ class Named(NamedTuple):
 
 
 class _Fitting(NamedTuple):
-    """Options, with the text on either side of the mark that is a part of their names."""
+    """The options for a place. `before` and `after` are the parts of a name already typed around the cursor."""
 
     options: list[Option]
     before: str = ""

@@ -33,14 +33,14 @@ class Place(NamedTuple):
         return item.key if self.is_key and item.key else item
 
     def above(self, levels: int) -> Item:
-        """The item that many steps short of the place."""
+        """Return the item that is that many levels above the place."""
         item = self.document
         for step in self.steps[: max(0, len(self.steps) - levels)]:
             item = item.value[step]
         return item
 
     def follows(self, *ending: str | type[int]) -> bool:
-        """Whether the steps to the place, without a marked key, end so. `int` stands for any index."""
+        """Whether the path to the place ends with these steps. `int` matches any index, and a marked key is ignored."""
         steps = [int if isinstance(step, int) else step for step in self.steps[: -1 if self.is_key else None]]
         return tuple(steps[-len(ending) :]) == ending
 
@@ -113,7 +113,7 @@ def _cleaned(text: str) -> str:
 
 
 def _readings(place: Place, was_alone: bool) -> list[Place]:
-    """A place, and the other thing that the same text could be the start of. A value comes first."""
+    """List what a half-typed word may become: a value, a key or both. The value comes first."""
     if place.is_key and was_alone and len(place.steps) > 1 and len(place.above(1).value) == 1:
         return [value_place(place.document, place.steps[:-1], place.item.text), place]
     if not place.is_key and (not place.steps or isinstance(place.steps[-1], int)):

@@ -26,7 +26,7 @@ def appending(layout: Layout, last: Document | None, piece: Piece) -> list[Splic
 
 
 def removing(layout: Layout, document: Document) -> list[Splice]:
-    """Removes a document with one separator. A comment that a blank line sets apart from the first is the file's."""
+    """Remove a document and one `---`. A comment at the top of the file stays, if a blank line follows it."""
     text = layout.text
     start = layout.line_start(document.start) if document.has_marker else layout.top(document.root)
     for setting in _EDITOR_SETTING.finditer(text, start, document.root.start):

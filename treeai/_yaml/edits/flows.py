@@ -94,7 +94,7 @@ def _outermost(node: Node) -> Node:
 
 
 def _unfolding(layout: Layout, node: Node, children: list[Piece], style: Style) -> list[Splice]:
-    """Makes a block of a collection and of those around it, if they are on one line and are not a whole document."""
+    """Rewrite a one-line `[...]` or `{...}`, and those around it, in block style. A whole document is left alone."""
     outermost = _outermost(node)
     if "\n" in layout.typed(outermost) or (outermost.parent is None and outermost.children):
         return []
@@ -121,7 +121,7 @@ def _inserting_lines(layout: Layout, neighbour: Node, pieces: Sequence[Piece], b
 
 
 def _with_comments(layout: Layout, parent: Node, splice: Splice, pieces: Sequence[Piece]) -> list[Splice]:
-    """The splice, and the pieces' comments above the nearest line that does not start within a scalar."""
+    """Add a splice that puts the pieces' comments above the edited line, or above a scalar that spans it."""
     comments = "".join(f"{comment}\n" for piece in pieces for comment in piece.comments)
     if not comments:
         return [splice]

@@ -59,7 +59,7 @@ def only_difference(old: Any, new: Any) -> int | str | None:
 
 
 def place_of(keys: list[str], key: str, order: Sequence[str]) -> int:
-    """After the last key that comes earlier in the order, or else before the first that comes later."""
+    """Choose where a new key goes: after the keys that precede it in `order`, or else before those that follow."""
     if key not in order:
         return len(keys)
     rank = order.index(key)

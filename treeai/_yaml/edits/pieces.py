@@ -1,4 +1,4 @@
-"""Values on their way into a text: taken from a text or made from data, and ready for any indentation and style."""
+"""A piece is a value that is about to be written into a text. It can take any indentation, in block or flow style."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ class Piece:
 
     @property
     def needs_block(self) -> bool:
-        """Whether flow style would take its comments from their places, or its lines from a block scalar."""
+        """Whether the piece needs block style, because it has comments or is a block scalar."""
         return bool(self.above or self.within or self.below) or self.text.startswith(("|", ">"))
 
     @property
@@ -91,7 +91,7 @@ def collection(kind: type, children: Sequence[Piece], style: Style, in_flow: boo
 
 
 def made(value: Any, style: Style, name: str, column: int, in_flow: bool | None = None) -> Piece:
-    """Python data, which may hold pieces, for an entry of this `Node.name` at this column."""
+    """Make a piece from Python data, which may contain pieces. `name` and `column` say where it will be written."""
     if isinstance(value, Piece):
         return value
     if not isinstance(value, dict | list):
@@ -120,7 +120,7 @@ def keyed(piece: Piece, key: str | None, style: Style) -> Piece:
 
 
 def taken(layout: Layout, node: Node, with_above: bool = True) -> Piece:
-    """A node of a text, with the comments that its entry owns."""
+    """Make a piece from a node of a text, with the comments that belong to its entry."""
     text = layout.text
     key = layout.typed(node.key) if node.key else None
     piece = Piece("", flow_text(layout, node), node.height, key=key, within=tuple(layout.comments_in(node)))

@@ -36,7 +36,7 @@ class Style:
         self.dash: int = self._commonest("dash", 2)
 
     def prefers_flow(self, name: str, kind: type, height: int) -> bool:
-        """Whether a collection under this name is written in flow style: as its namesakes are, or else its like."""
+        """Whether to write a collection in flow style. It follows others of that name, or else others of that shape."""
         is_item = name.endswith("-")
         usual = self._commonest((is_item, kind, height == 1), height == 1 and not (is_item and kind is dict))
         return bool(name and height <= 2 and self._commonest((name, kind), usual))

@@ -265,7 +265,7 @@ class YamlText:
         return made(value, self._style, node.name, self._layout.column(node), in_flow)
 
     def _split(self, value: Any, wrapped: tuple[Piece, Any] | None = None) -> tuple[Any, Any]:
-        """A value with pieces for its parts that have a text, and the data that it means."""
+        """Return a value twice: with its typed or wrapped parts as pieces, for writing, and as plain data."""
         if value is WRAPPED and wrapped:
             return wrapped
         if isinstance(value, Typed):
@@ -305,7 +305,7 @@ class YamlText:
     def _addition(
         self, address: Address, pieces: list[Piece], new: Any, order: Sequence[str]
     ) -> tuple[list[Splice], Any]:
-        """The splices that add entries, whose data is the list or mapping `new`, and the file's data after them."""
+        """Return the splices that add the entries in `new`, and the data that the file should then have."""
         parent = self._collection(address, type(new))
         refuse_shared(self._reading, address, parent)
         old = data_at(self.data, address[:-1]) or type(new)()
@@ -331,7 +331,7 @@ class YamlText:
         return (flows.deleting if node.in_flow else blocks.deleting)(self._layout, node.parent, node)
 
     def _standalone(self, address: Address) -> tuple[Layout, Node]:
-        """A value's node, in the text with its aliases written out if the value has to do with any."""
+        """Return a value's node. If it has anchors or aliases, it comes from a copy with the aliases written out."""
         address = normal_address(address)
         node = self._node(address)
         if not any(one.anchor or one.is_alias for one in node.walk()):
@@ -341,7 +341,7 @@ class YamlText:
         return source._layout, source._node(address)
 
     def _edited(self, splices: list[Splice], address: Address, meant: Any) -> YamlText:
-        """The text after the splices, which must differ in its data only by having `meant` at the address."""
+        """Apply the splices, and check that their only effect on the data is to put `meant` at the address."""
         return self._checked(splices, with_value(self.data, address, meant), address)
 
     def _checked(self, splices: list[Splice], data: Any, address: Address) -> YamlText:
