@@ -2,7 +2,7 @@
 
 python dev.py studio           the studio, on the shipped battles
 python dev.py demo             both shipped battles
-python dev.py test [ARGS]      the tests
+python dev.py test [ARGS]      the tests; with --quick, all but the slow and the browser tests
 python dev.py lint             ruff, mypy and import-linter
 python dev.py bench [NAMES]    the benchmarks
 python dev.py treeai [ARGS]    the treeai command

@@ -1,3 +1,4 @@
+import gc
 import importlib.util
 import os
 import shutil
@@ -6,7 +7,7 @@ import textwrap
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, is_hypothesis_test, settings
 from py_trees.blackboard import Blackboard
 
 import treeai
@@ -21,6 +22,27 @@ settings.register_profile(
 )
 settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=2000)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests that are marked slow or browser")
+
+
+def pytest_configure(config):
+    if config.option.quick:
+        chosen = f" and ({config.option.markexpr})" if config.option.markexpr else ""
+        config.option.markexpr = f"not slow and not browser{chosen}"
+
+
+def pytest_itemcollected(item):
+    if "browser" in getattr(item, "fixturenames", ()):
+        item.add_marker("browser")
+    if is_hypothesis_test(getattr(item, "obj", None)):
+        item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each garbage collection in a test would walk all the collected tests and imported modules
 
 
 def forgetting_plugins(tmp_path_factory):

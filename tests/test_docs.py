@@ -143,6 +143,7 @@ class Page:
         return result.exit_code, result.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_the_examples_of_a_page_work(page, tmp_path, monkeypatch):
     Page(page.name, tmp_path, monkeypatch).run(page.read_text(encoding="utf-8"))

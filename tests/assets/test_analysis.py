@@ -209,6 +209,7 @@ def check_spans(analysis):
     return len(names)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", [*SHIPPED, *CASES], ids=lambda file: file.stem)
 def test_no_text_makes_it_raise_or_misplace_a_name(file, sandbox):
     rng = random.Random(file.stem)

@@ -12,6 +12,7 @@ CASES = sorted((Path(__file__).parents[1] / "cases" / "valid").glob("*.yaml"))
 MUTANTS_A_CASE = 40
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=lambda path: path.stem)
 def test_a_mutated_asset_loads_or_is_refused(case, write, registry):
     rng, refused = random.Random(case.stem), 0

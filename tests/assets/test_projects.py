@@ -98,6 +98,7 @@ class Litter:
         sum(range(50))
 
 
+@pytest.mark.slow
 def test_trees_load_and_compile_in_several_threads(write):
     nodes = "".join(f"\n    - set: {{n: '=max(n, 0) + (1 if [n, [{n}]] else 0)'}}" for n in range(60))
     file = write(f"behavior_tree: t\nblackboard: {{n: 0}}\nroot:\n  sequence:{nodes}")
@@ -123,6 +124,7 @@ def test_trees_load_and_compile_in_several_threads(write):
     assert gc.isenabled()
 
 
+@pytest.mark.slow
 def test_only_one_module_calls_pythons_parser_and_compiler():
     callers = {
         file.name

@@ -53,6 +53,7 @@ def written_out(monkeypatch):
     return leaves
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "is_plain"), [("behavior_tree", False), ("state_tree", False), ("state_tree", True)])
 def test_the_engines_make_the_same_calls_and_traces_and_can_be_switched_mid_run(kind, is_plain, written_out):
     trees = Counter()
@@ -91,6 +92,7 @@ def features(leaf):
         yield "nested"
 
 
+@pytest.mark.slow
 def test_state_trees_that_are_written_out_make_the_same_calls_as_the_interpreter(written_out):
     count, covered = settings.default.max_examples * 3 // 2, Counter()
     for seed in range(count):

@@ -118,6 +118,7 @@ def restored(world, referee, engine):
     return treeai.World.restore(file, world.assets, engine=engine, components=components)
 
 
+@pytest.mark.slow
 def test_sleeping_changes_nothing_that_can_be_seen(monkeypatch):
     asleep = 0
     for seed in range(SEEDS):

@@ -82,6 +82,7 @@ def churn(world, actors):
     gc.collect()
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("clear_blackboard")
 def test_ten_thousand_actors_leave_no_memory_and_no_clients_on_the_global_blackboard(load, registry, engine):
     registry.task(Noting)
@@ -112,6 +113,7 @@ for _ in range(20):
 """
 
 
+@pytest.mark.slow
 def test_a_run_depends_on_its_seed_and_not_on_the_hash_seed_or_the_engine(write):
     write(DICE)
 

@@ -75,6 +75,7 @@ def test_a_file_is_overwritten_only_with_force(write, treeai_cli):
     assert "edited" in Path("out/treeai.yaml").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [[], ["--force"]])
 @pytest.mark.parametrize(("id", "file"), [("My tree", "b_My_tree"), ("My_tree", "My_tree_2"), ("my_tree", "my_tree_2")])
 def test_a_tree_is_not_replaced_from_another_file(write, treeai_cli, options, id, file):

@@ -163,6 +163,7 @@ def test_record_and_report_write_their_files(write, treeai_cli):
     assert Path("run.html").read_bytes() == Path("viewed.html").read_bytes()
 
 
+@pytest.mark.slow
 def test_every_process_prints_the_same_bytes():
     command = [sys.executable, "-m", "treeai", "run", "squad_skirmish"]
     first, second = (

@@ -41,6 +41,7 @@ def test_there_is_a_row_for_each_seed_and_setting_in_order(sweep):
     ]
 
 
+@pytest.mark.slow
 def test_any_number_of_jobs_gives_the_same_file_and_summary(sweep):
     arguments = ("--vary", "bonus=0,1", "--vary", "fragile=false,true", "--overwrite")
     alone, file = sweep(*arguments), OUTPUT.read_bytes()

@@ -58,6 +58,7 @@ def spawn(world, random, **keys):
     return world.spawn(**keys, **random.choice([{"body": body}, {"body": body}, {"position": somewhere(random)}]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("index_bodies", [False, True])
 def test_queries_of_any_radii_follow_spawns_moves_and_removals(load, index_bodies):
     assets = load("unit: thing")

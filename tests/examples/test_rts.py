@@ -151,6 +151,7 @@ def test_a_scenario_passes_without_a_warning(name, treeai_cli):
     assert (result.exit_code, "warning" in result.output) == (0, False), result.output
 
 
+@pytest.mark.slow
 def test_a_sweep_gives_the_same_rows_with_one_job_and_with_two(treeai_cli, tmp_path):
     tables = []
     for jobs in (1, 2):

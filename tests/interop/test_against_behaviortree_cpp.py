@@ -174,6 +174,7 @@ def test_a_node_that_differs_only_in_its_timing_makes_the_same_calls(tmp_path, b
     assert ours[:shortest] == theirs[:shortest]
 
 
+@pytest.mark.slow
 def test_random_trees_without_warnings_run_the_same(tmp_path):
     compared = 0
     for seed in SEEDS:

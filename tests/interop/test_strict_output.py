@@ -89,6 +89,7 @@ def test_a_node_that_can_never_run_is_kept_as_a_comment(tmp_path, body):
     assert "Dead: {at: =spot}" in (tmp_path / "out/Main.yaml").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_random_trees_load_without_warnings(tmp_path):
     for seed in range(40):
         maker = Maker(seed)

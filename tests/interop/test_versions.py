@@ -18,6 +18,7 @@ def ticks(folder, body, results, count, version=None):
     return [(status[0], *calls) for status, calls, _ in run(folder, results, count)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "now", "before"),
     [

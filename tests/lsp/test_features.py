@@ -188,6 +188,7 @@ WIDE = """\
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
 @pytest.mark.parametrize(("start", "line_end"), [("", "\n"), ("\ufeff", "\r\n")], ids=["plain", "BOM and CRLF"])
 async def test_positions_count_in_utf16(editor, form, start, line_end):

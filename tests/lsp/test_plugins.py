@@ -92,6 +92,7 @@ os.chdir(os.path.dirname(__file__))
     assert "Digs." in (await editor.hover()).contents.value
 
 
+@pytest.mark.slow
 async def test_two_projects_may_have_modules_of_one_name(editor):
     other = Editor(editor.client, editor.folder.parent / "other")
     other.save("ai/empty.yaml", "")

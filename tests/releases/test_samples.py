@@ -60,6 +60,7 @@ def project(file, tmp_path, monkeypatch):
     return shutil.copytree(project_of(file), tmp_path / "project")
 
 
+@pytest.mark.slow
 @each("*.save")
 def test_a_save_outlasts_a_patch_that_adds_nodes_and_states_everywhere(file, project):
     expected = played(file, treeai.load_project(project))
@@ -88,6 +89,7 @@ def lists_in(data, address=()):
         yield from lists_in(part, (*address, key))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "file", sorted(samples.HERE.glob("*/outpost/*.save")), ids=lambda file: "-".join(file.parts[-3:])
 )

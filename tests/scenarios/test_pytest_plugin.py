@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 GOOD = "{scenario: good, duration: 0, expect: [{always: time == 0}]}"
 BAD = "{scenario: bad, duration: 0, expect: [{always: time == 1}]}"
 
@@ -40,6 +42,7 @@ def test_outside_a_project_it_collects_and_imports_nothing(write):
     assert "= 1 passed in" in run_pytest()
 
 
+@pytest.mark.slow
 def test_scenarios_are_collected_from_folders_that_pytest_skips_by_name(write):
     write("assets: [., .hidden]", "treeai.yaml")
     for index, folder in enumerate(["build", "ai/dist/build", ".hidden", "dist/old"]):

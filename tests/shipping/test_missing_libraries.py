@@ -32,6 +32,7 @@ def play(tmp_path):
     return play
 
 
+@pytest.mark.slow
 def test_a_large_greedy_game_ticks_saves_restores_and_reloads_the_same_without_them(play):
     full = play(GREEDY)
     bare = play(GREEDY, LEFT_OUT)
@@ -40,6 +41,7 @@ def test_a_large_greedy_game_ticks_saves_restores_and_reloads_the_same_without_t
     assert (len(bare["orders"]), len(bare["problems"]), bare["imported"]) == (200, 1, [])
 
 
+@pytest.mark.slow
 def test_no_tick_imports_a_module_for_optimal(play):
     result = play(OPTIMAL, [name for name in LEFT_OUT if name not in ("numpy", "scipy")])
     assert (len(result["orders"]), result["imported"]) == (200, [])

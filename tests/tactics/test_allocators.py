@@ -130,6 +130,7 @@ def test_greedy_equals_the_sort_on_problems_that_take_it_several_rounds(seed):
     check_greedy(Problem(seed, "GreedyWithCapacity", units=110, targets=90))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("palettes", [PALETTES, EXTREME_PALETTES], ids=["usual", "extreme"])
 def test_optimal_equals_brute_force_in_count_and_then_in_score(path, palettes):

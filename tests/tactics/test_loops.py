@@ -57,6 +57,7 @@ def text(evaluation):
     return json.dumps([data, [evaluation.explain(unit) for unit in data["units"]]], indent=1)
 
 
+@pytest.mark.slow
 def test_the_loops_the_arrays_and_the_reference_agree(monkeypatch):
     fill = pairing.fill
     settled = []
@@ -81,6 +82,7 @@ def test_the_loops_the_arrays_and_the_reference_agree(monkeypatch):
     assert sum(settled) > 0.2 * len(settled) > SEEDS
 
 
+@pytest.mark.slow
 def test_an_evaluation_reads_the_same_after_everything_has_changed(path):
     idle = 0
     for seed in range(SEEDS // 4):

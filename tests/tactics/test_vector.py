@@ -5,6 +5,8 @@ import math
 import os
 from random import Random
 
+import pytest
+
 import treeai
 from tests.tactics.kit import load_text
 from treeai._tactics.pipeline import vector
@@ -107,6 +109,7 @@ def evaluations(assets, seed):
     return [first, session.evaluation.to_dict(None)]
 
 
+@pytest.mark.slow
 def test_both_paths_give_the_same_assignments_scores_reasons_and_diagnostics(monkeypatch):
     was_vectorised, score_all, assigning = [], vector.score_all, 0
 

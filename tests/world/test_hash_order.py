@@ -29,6 +29,7 @@ def played(seed):
     return lines
 
 
+@pytest.mark.slow
 def test_random_games_with_sets_run_alike_under_three_hash_seeds():
     script = f"import json, {__name__} as m; print(json.dumps([m.played(seed) for seed in m.SEEDS]))"
     runs = [

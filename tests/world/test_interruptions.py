@@ -154,6 +154,7 @@ def test_ctrl_c_in_an_exit_can_be_followed_by_the_same_call(game, load, engine, 
     assert (running, world.actors) == (set(), [])
 
 
+@pytest.mark.slow
 def test_ctrl_c_anywhere_in_remove_can_be_followed_by_another(game, load, engine):
     assets = load(ASSETS)
     for number in count():

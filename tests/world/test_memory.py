@@ -35,6 +35,7 @@ states:
 """
 
 
+@pytest.mark.slow
 def test_one_old_order_does_not_keep_every_later_actor(load):
     world = treeai.World(load(ASSETS))
     tower, old = world.spawn(unit="fighter", team="tower"), world.spawn(unit="fighter", team="0")
@@ -51,6 +52,7 @@ def test_one_old_order_does_not_keep_every_later_actor(load):
     assert sum(actor() is not None for actor in fallen) < 5
 
 
+@pytest.mark.slow
 def test_the_number_of_live_objects_is_flat_over_50_000_spawns_and_removals(load):
     world = treeai.World(load(ASSETS), policy="few", planning_budget=2)
     draw, counts, started = random.Random(1), [], [0]
@@ -76,6 +78,7 @@ def test_the_number_of_live_objects_is_flat_over_50_000_spawns_and_removals(load
     assert counts[1] - counts[0] < 1_000  # the 20 who are alive differ. One object for each of 40,000 would show
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("names_the", ["next", "last"])
 @pytest.mark.parametrize("holder", ["property", "key"])
 def test_the_dead_do_not_keep_each_other(load, names_the, holder):

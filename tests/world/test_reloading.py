@@ -167,6 +167,7 @@ def test_a_changed_policy_applies_at_once(world, edit):
     assert world.tactics.claims("leader") == 1
 
 
+@pytest.mark.slow
 def test_replaced_trees_are_freed(load, engine):
     world = treeai.World(load("{behavior_tree: idle, root: {wait: 1}}"), engine=engine)
     npc = world.spawn(brain="idle")

@@ -30,6 +30,7 @@ def bare(ctx: treeai.Context, world: treeai.World) -> None:
 """
 
 
+@pytest.mark.slow
 def test_a_context_names_its_game_for_mypy(tmp_path, monkeypatch):
     api = pytest.importorskip("mypy.api")
     monkeypatch.setenv("MYPYPATH", str(Path(treeai.__file__).parents[1]))

@@ -117,6 +117,7 @@ def test_a_tree_at_the_depth_limit_is_drawn(load, format):
     assert drawn.startswith(b"\x89PNG") if format == "png" else b"Succeed" in drawn
 
 
+@pytest.mark.slow
 def test_states_and_tasks_at_the_depth_limit_are_drawn(load):
     assert "S199" in svg_texts(draw(graph(load(nested_states(200)), "deep"), "svg"))
     task = chain(200).partition("root: ")[2]
@@ -130,6 +131,7 @@ def test_every_shipped_asset_is_drawn():
         assert asset.name in svg_texts(draw(graph_of(assets, asset, expand=True), "svg"))
 
 
+@pytest.mark.slow
 def test_the_bytes_depend_on_neither_the_process_nor_the_folder(write, tmp_path):
     script = """
 import hashlib, sys, treeai

@@ -35,6 +35,7 @@ def cluster(tmp_path_factory, monkeypatch):
         yield cluster, folder / "stalled"
 
 
+@pytest.mark.slow
 def test_losing_a_worker_in_mid_sweep_changes_no_row(cluster, write, tmp_path, monkeypatch, treeai_cli):
     cluster, flag = cluster
     monkeypatch.chdir(tmp_path)

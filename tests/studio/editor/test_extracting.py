@@ -28,6 +28,7 @@ def comments_in(desk):
     return sorted(YamlText(desk.text.removeprefix("\ufeff")).comments)
 
 
+@pytest.mark.slow
 def test_each_node_of_the_shipped_and_recipe_assets_is_extracted_or_refused(project):  # noqa: F811
     symbols = {(asset.kind, asset.name): symbol for symbol, asset in project.index.assets.items()}
     with own_modules():

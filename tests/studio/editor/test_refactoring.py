@@ -69,6 +69,7 @@ def requests(desk, method):
             yield from ((path, {"choice": choice}) for choice in ("race", "log"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["extract", "move", "replace", "wrap", "set"])
 def test_every_comment_stays_once(desk, method):
     desk = desk(COMMENTED)

@@ -119,6 +119,7 @@ def test_a_document_that_is_no_asset_opens_with_its_error(desk, text):
     assert desk.form("")["path"] == [0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(60 if os.environ.get("HYPOTHESIS_PROFILE") == "thorough" else 2))
 def test_random_work_never_fails_the_editor_and_is_undone_to_the_same_bytes(desk, seed):
     choose = random.Random(seed).choice

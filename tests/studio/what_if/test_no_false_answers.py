@@ -178,11 +178,13 @@ def random_edits(baseline, registry, seeds):
     return counts
 
 
+@pytest.mark.slow
 def test_nothing_differs_only_if_the_final_saves_are_alike(baseline, registry):
     counts = random_edits(baseline, registry, range(60))
     assert counts[False, False] >= 20 and counts[True, True] >= 5
 
 
+@pytest.mark.slow
 def test_nothing_differs_after_any_rename(baseline, registry):
     analysis = analyze({"ai.yaml": PROJECT}, registry)
     kinds = set()

@@ -189,6 +189,7 @@ def test_a_game_with_state_outside_its_world_is_not_disturbed(start, registry):
     assert steps_at(3) == 31
 
 
+@pytest.mark.slow
 def test_what_is_on_the_screen_becomes_lines_that_pass(start):
     studio = start()
     wanted = {

@@ -96,6 +96,7 @@ def test_an_edit_that_means_nothing_changes_nothing(documents, seed, engine):
     assert (seen(world, 8), referee.calls) == (seen(plain, 8), expected.calls)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(30))
 def test_no_claim_or_order_outlives_its_session(seed):
     documents = list(yaml.safe_load_all((FORMAT_1 / "assets.yaml").read_text(encoding="utf-8")))

@@ -79,6 +79,7 @@ def check(seed):
     return bool(said) or expected != plain
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_restore_into_a_patch_and_a_reload_give_the_same_future(seed):
     check(seed)

@@ -192,6 +192,7 @@ def check_other_lines(before, after, touched):
     assert [line for number, line in enumerate(old) if number not in allowed and line not in remaining] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_an_edit_gives_what_was_meant_changes_nothing_else_and_is_undone(form, tmp_path):
     path = tmp_path / "a.yaml"
