@@ -369,7 +369,7 @@ class Writer:
 
     def _task(self, op: TaskOp) -> None:
         with self.block("try:"):
-            if op.traits.inline is None or self.traced or op.has_holders:
+            if op.traits.inline is None or self.traced or (op.has_holders and not op.traits.ends_last):
                 self.tick(op)
             else:
                 op.traits.inline(self, op)

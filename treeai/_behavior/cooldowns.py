@@ -131,6 +131,7 @@ def _inline_gate(out: Writer, op: TaskOp) -> None:
 
 @NodeTraits(
     saved={"_runs": 0, "_ended": None, "_admitted": False, "_drawn": 0.0},
+    ends_last=True,
     inline=_inline_gate,
     postpone=lambda gate, seconds: gate.postpone(seconds),
 )

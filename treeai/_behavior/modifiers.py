@@ -33,7 +33,7 @@ def _inline_repeat(out: Writer, op: TaskOp) -> None:
     out.write(f"if r is not R: s[{op.slot}] = None")
 
 
-@NodeTraits(saved={"_runs": 0}, inline=_inline_repeat)
+@NodeTraits(saved={"_runs": 0}, ends_last=True, inline=_inline_repeat)
 class Repeat(BaseControl):
     """Runs `repeat` and `attempts`. The first runs its node again after a success, the second after a failure."""
 

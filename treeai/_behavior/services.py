@@ -89,7 +89,7 @@ def _inline_services(out: Writer, op: TaskOp) -> None:
     out.write(*waking, f"if r is not R: s[{op.slot}] = None")
 
 
-@NodeTraits(saved=SAVED_SCHEDULE, inline=_inline_services, postpone=Scheduler.postpone)
+@NodeTraits(saved=SAVED_SCHEDULE, ends_last=True, inline=_inline_services, postpone=Scheduler.postpone)
 class Services(Scheduler, Rearrangeable):
     """The first children are the services, and the last is the node that they serve."""
 

@@ -47,7 +47,9 @@ def _check_keys(node: Node, reader: Reader) -> None:
 
 
 def _inline_subtree(out: Writer, op: TaskOp) -> None:
-    assert isinstance(op, SubtreeOp)
+    if not isinstance(op, SubtreeOp):  # its tree is worked out on entry
+        out.tick(op)
+        return
     out.enter(op)
     inner = f"s[{op.memory_slot}]"
     if op.callee.hears_events:
@@ -62,6 +64,7 @@ def _inline_subtree(out: Writer, op: TaskOp) -> None:
     calls="tree",
     check=lambda node, reader: reader.later.append(lambda: _check_keys(node, reader)),
     saved={},
+    ends_last=True,
     inline=_inline_subtree,
 )
 class Subtree(BaseControl):

@@ -34,6 +34,7 @@ class NodeTraits(Traits):
         op: Makes the op that stands for it, if the engines run it themselves.
         side_by_side: Whether its children run at once.
         interrupts_own_children: Whether its `exit` interrupts its children, in an order of its own.
+        ends_last: It never finishes while a child is running, so an uninterruptible one cannot keep it waiting.
         inline: Writes its `tick` out for the compiled engine. Its methods stay the reference.
         postpone: Moves the times that a task holds on by some seconds, for which its actor was paused.
     """
@@ -52,6 +53,7 @@ class NodeTraits(Traits):
     op: Callable[[Node], Op] | None = None
     side_by_side: bool = False
     interrupts_own_children: bool = False
+    ends_last: bool = False
     inline: Callable[[Writer, TaskOp], None] | None = None
     postpone: Callable[[Any, float], None] | None = None
 

@@ -63,6 +63,11 @@ class StateNode:
         """Whether selection stops here."""
         return not self.children or self.state.select == "self"
 
+    @property
+    def rescores(self) -> bool:
+        """Whether it reads its children's scores again while one is active."""
+        return self.state.rescore is not None and self.state.select == "utility"
+
     @cached_property
     def triggered(self) -> list[ResolvedTransition]:
         """The triggered transitions that apply while this state is the active leaf, in the order of trying."""

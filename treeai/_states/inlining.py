@@ -1,7 +1,8 @@
 """A state tree as Python: a function for each leaf, with the conditions and the tasks of all its active states.
 
-Only the usual tick is written out. Events, completions and selections that have conditions go to the `Machine`'s own
-methods. In this code, `m` is the machine, `a` its activations and `events` its queue.
+Only the usual tick is written out. Events, completions, scores, selections that have conditions, and the ticks of an
+uninterruptible task go to the `Machine`'s own methods.
+In this code, `m` is the machine, `a` its activations and `events` its queue.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from treeai._behavior.ops import TaskOp
 from treeai._behavior.services import inline_due
 from treeai._core.runtime import EPSILON
 from treeai._states.chart import Chart, ResolvedTransition, StateNode
-from treeai._states.steps import Step
+from treeai._states.steps import RESCORE, Step
 
 _MOST_WRITTEN = 1500  # transitions and tasks, each counted for every leaf below its state
 _EARLY = 1e-6  # a run wakes this much before an `after`, whatever the rounding
@@ -23,9 +24,12 @@ def inline_machine(out: Writer, op: TaskOp) -> None:
     chart: Chart = op.arguments.given["chart"]
     leaves = [state for state in chart.states if state.can_be_leaf]
     sizes = (1 + len(state.transitions) + len(state.tasks) for leaf in leaves for state in leaf.from_root)
-    if sum(sizes) > _MOST_WRITTEN or not chart.is_plain:
+    if sum(sizes) > _MOST_WRITTEN:
         out.tick(op)
         return
+    for transition in chart.transitions:
+        for action in transition.actions:
+            out.function_for(op.children[action])
     machine = out.enter(op)
     out.write(*["c.event = None"] * bool(chart.periods))
     waking = inline_due(out, machine, op.children, chart.periods)
@@ -41,9 +45,13 @@ def inline_machine(out: Writer, op: TaskOp) -> None:
 
 def _always_selected(state: StateNode) -> StateNode | None:
     """The leaf that selecting a state leads to, if that depends on nothing."""
-    while state.state.if_ is None and not state.can_be_leaf and state.state.select == "in_order":
+    while state.state.if_ is None and not state.state.history:
+        if state.can_be_leaf:
+            return state
+        if state.state.select != "in_order":
+            break
         state = state.children[0]
-    return state if state.state.if_ is None and state.can_be_leaf else None
+    return None
 
 
 @dataclass
@@ -56,14 +64,26 @@ class _Leaf:
 
     def write(self) -> None:
         out = self.out
-        out.write("events = self.inbox.events")
-        for transition in self.leaf.timed:
-            self._watch(transition)
+        path = self.leaf.from_root
+        tasks = (self.op.children[index] for state in path for index in state.tasks)
+        holds = " or ".join(f"{out.constant(task)}.holds(self)" for task in tasks if task.may_hold)
+        if holds:
+            out.write(f"if {holds}: return m.proceed(m.decide(c), c)")
         triggered = [transition for transition in self.leaf.triggered if not self._is_spared(transition)]
-        for transition in triggered:
-            self._attempt(transition)
-        with out.block("if events or m._completed:"):
-            self._take_if("m.conclude(events, c)")
+        rescores = [
+            f"a[{state.depth}].timers.get({RESCORE}, (0.0,))[0] - {EPSILON}" for state in path[:-1] if state.rescores
+        ]
+        reacts = any(transition.definition.is_internal for state in path for transition in state.transitions)
+        out.write("events = self.inbox.events")
+        with out.block("try:" if reacts else "if True:"):
+            for transition in self.leaf.timed:
+                self._watch(transition)
+            for transition in triggered:
+                self._attempt(transition)
+            with out.block(f"if events or m._completed{''.join(f' or now >= {due}' for due in rescores)}:"):
+                self._take_if("m.conclude(events, c)")
+        if reacts:
+            out.write("finally: m.forget_reactions()")
         # Time alone, or an event, which wakes the run, can end the wait for these.
         can_sleep = all(t.definition.delay is None and (t.definition.event or _fixed_after(t)) for t in triggered)
         with out.sleeping(can_sleep):
@@ -72,10 +92,12 @@ class _Leaf:
                 if not transition.definition.event:
                     after = out.constant(transition.definition.after - _EARLY)
                     out.write(*out.wake_by(f"a[{transition.source.depth}].since + {after}"))
-            out.write(*(f"if events or m._completed: {line}" for line in out.sleep("0.0")))
-        out.write(
-            "return R if a[0].result is None else m.finish(c)" if self.leaf.from_root[0].foreground else "return R"
-        )
+            for due in rescores:
+                out.write(*out.wake_by(due))
+            may_end = " or a[0].result is not None" if holds else ""
+            out.write(*(f"if events or m._completed{may_end}: {line}" for line in out.sleep("0.0")))
+        goes_on = " or ".join(filter(None, ["a[0].result is None", holds]))
+        out.write(f"return R if {goes_on} else m.finish(c)" if path[0].foreground else "return R")
 
     def _is_spared(self, transition: ResolvedTransition) -> bool:
         return transition.spares_active_target and transition.target in self.leaf.from_root
@@ -122,7 +144,9 @@ class _Leaf:
             return
         self._test(transition)
         with out.block("if r:"):
-            if step := self._fixed_step(transition):
+            if rule.is_internal:
+                out.write(f"m.react({out.constant(transition)}, None, events, c)")
+            elif step := self._fixed_step(transition):
                 out.write("c.event = None", f"return m.proceed({out.constant(step)}, c)")
             else:
                 self._take_if(f"m.follow({out.constant(transition)}, None, c)")

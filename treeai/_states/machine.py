@@ -37,6 +37,7 @@ _COMPLETED = (Status.SUCCESS, Status.FAILURE)
     hears_events=True,
     interrupts_own_children=True,  # leaf first, each task with its own state's event
     saved=SAVED_SCHEDULE | {"_caller_event": None, "_completed": False, "_history": {}},
+    ends_last=True,
     inline=inline_machine,
     postpone=lambda machine, seconds: machine.postpone(seconds),
 )
@@ -59,7 +60,7 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
         if self._due:
             ctx.event = None
             self.run_due(self.chart.periods, ctx)
-        return self.proceed(self._decide(ctx) if self.active else self.start(ctx), ctx)
+        return self.proceed(self.decide(ctx) if self.active else self.start(ctx), ctx)
 
     def exit(self, ctx: BaseContext, outcome: Status) -> None:
         if self.active:
@@ -107,7 +108,7 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
                 activation.result = status
                 self._completed = True
 
-    def _decide(self, ctx: BaseContext) -> Step | None:
+    def decide(self, ctx: BaseContext) -> Step | None:
         leaf = self.leaf
         runner = runner_of(ctx)
         events = runner.open_inbox().events
@@ -121,11 +122,14 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
                     return step
             return self.conclude(events, ctx)
         finally:
-            self._kept = ()
-            self._has_reacted = None
+            self.forget_reactions()
             if self._verdicts:
                 self._verdicts.close()
                 self._verdicts = None
+
+    def forget_reactions(self) -> None:
+        self._kept = ()
+        self._has_reacted = None
 
     def conclude(self, events: list[Event], ctx: BaseContext) -> Step | None:
         """No triggered transition has fired: answer a completion, and drop the events that nothing took."""
@@ -188,7 +192,7 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
             if self._verdicts:
                 self._verdicts.followed(transition, event, step)
             if rule.is_internal:
-                self._react(transition, event, events, ctx)
+                self.react(transition, event, events, ctx)
             elif step or (rule.event and rule.delay is not None):
                 self._spend(transition, event, events)  # an event's moment passes, but a condition goes on holding
             if step:
@@ -234,9 +238,7 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
             self._verdicts.note(transition, "held")
         return bool(firings)
 
-    def _react(
-        self, transition: ResolvedTransition, event: Event | None, events: list[Event], ctx: BaseContext
-    ) -> None:
+    def react(self, transition: ResolvedTransition, event: Event | None, events: list[Event], ctx: BaseContext) -> None:
         """Take a transition that leaves no state. The events that it sends wait for the next tick."""
         self._spend(transition, event, events)
         earlier = len(events)

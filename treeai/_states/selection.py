@@ -159,7 +159,7 @@ class Selection(BaseControl):
         """The step to a child that has overtaken an active one, outermost first."""
         path = self.leaf.from_root
         for parent, child, activation in zip(path, path[1:], self.active, strict=False):
-            if parent.state.rescore is None or parent.state.select != "utility" or self._is_held(child.depth):
+            if not parent.rescores or self._is_held(child.depth):
                 continue
             ctx.event = None
             if RESCORE not in activation.timers:
