@@ -12,7 +12,7 @@ from treeai._behavior.nodes import GATES, GUARDS
 from treeai._behavior.trace import NodeEntered, Ticked
 from treeai._core.probe import Detail
 from treeai._core.trace import Diagnosed
-from treeai._review.actor_story import ActorStory
+from treeai._review.answers import ActorStory
 from treeai._review.replay.decisions import DecisionSampler
 from treeai._states.trace import Reacted, StateChanged
 from treeai._world.world import probe_of

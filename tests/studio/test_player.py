@@ -11,7 +11,7 @@ from treeai._assets.assets import library_of
 from treeai._assets.live.project import LiveProject
 from treeai._assets.workspace import Workspace
 from treeai._scenarios.play import Play
-from treeai._studio import history, in_game
+from treeai._studio import in_game
 from treeai._studio.player import Player
 from treeai._studio.serving import serve
 
@@ -143,7 +143,7 @@ def test_another_scenario_and_seed_can_be_chosen(start, write):
 
 def test_the_history_reaches_back_only_so_far_and_a_page_gets_only_what_it_lacks(start, write, monkeypatch):
     monkeypatch.setattr(history, "_LONGEST_PART", 5)
-    monkeypatch.setattr(history, "MOST_SECONDS", 20)
+    monkeypatch.setattr("treeai._studio.debugger.MOST_SECONDS", 20)
     player, page = start(write(COUNT.replace("STEP", "1")))
     early = page("debug.view")["history"]["cursor"]
     step(player, page, 11)

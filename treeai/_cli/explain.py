@@ -20,7 +20,7 @@ from treeai._core.names import normal, unknown
 from treeai._core.probe import Detail
 from treeai._core.runtime import EPSILON
 from treeai._core.trace import Diagnosed, OrderEnded, OrderStarted, Removed, Spawned, TraceEvent
-from treeai._review.actor_story import ActorStory
+from treeai._review.answers import ActorStory
 from treeai._review.events import entry
 from treeai._review.replay.decisions import DecisionSampler
 from treeai._review.replay.recording import RecordingReader, is_recording, lacks

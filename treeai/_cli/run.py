@@ -41,10 +41,8 @@ def command(name: str, watch: bool, as_json: bool, workspace: Workspace, **given
     assets, scenario = with_overrides(*workspace.find(name, ["scenario"]), options.settings)
     print_warnings(assets.warnings)
     if watch:
-        from treeai._cli.running import live
-
         with suppress(KeyboardInterrupt):
-            live.watch(assets, scenario, options)
+            runner.watch(assets, scenario, options)
         return
     play, unjudged = runner.prepare(assets, scenario, options)
     with play:

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 from typing import Any
 
 from treeai._assets.assets import Assets, library_of
+from treeai._assets.expectation import Expectation
 from treeai._assets.live.project import LiveProject
 from treeai._assets.scenario import Scenario
 from treeai._core.errors import AssetError, Error, RunError
 from treeai._core.names import unknown
 from treeai._scenarios.play import Play
+from treeai._scenarios.trail import Trail
+from treeai._scenarios.verdict import Failure, Verdict, describe_expectation, judging
+from treeai._studio.breakpoints import Occasion
 from treeai._studio.by_hand import ByHand
 from treeai._studio.debugger import Debugger
-from treeai._studio.judged_run import JudgedRun
 from treeai._studio.requests import Handler
 from treeai._studio.subjects import Edit
 from treeai._studio.what_if.worker import WhatIf
@@ -237,3 +241,67 @@ class Player:
         if run is not None:
             with suppress(RunError), run.play:  # an exit's error matters no more
                 pass
+
+
+class JudgedRun:
+    """A play that has yet to begin.
+
+    Attributes:
+        count: How many times it has been ticked. Its end counts as a tick.
+        results: What the page shows of each expectation. It is replaced when one is settled.
+    """
+
+    def __init__(self, play: Play) -> None:
+        self.play = play
+        self.verdict = Verdict(play.scenario)
+        self.count = 0
+        self.has_ended = False
+        self._open = dict(enumerate(play.scenario.expect))
+        self.results = [_described(one) for one in play.scenario.expect]
+        self._ticks = self._judging()
+
+    def _judging(self) -> Iterator[None]:
+        try:
+            yield from judging(self.play, self.verdict, Trail(self.play) if self._open else None)
+        except AssetError as error:
+            self.verdict.error = error
+        self.has_ended = True
+
+    def tick(self) -> list[Occasion]:
+        """Play a tick, and give the expectations that failed in it."""
+        next(self._ticks, None)
+        self.count += 1
+        verdict = self.verdict
+        if verdict.error is not None:
+            return []  # what is open was not reached
+        unsettled = set() if self.has_ended else set(map(id, verdict.unsettled))
+        settled = {index: one for index, one in self._open.items() if id(one) not in unsettled}
+        failed = []
+        for index, one in settled.items():
+            del self._open[index]
+            failure = next((failure for failure in verdict.failures if failure.location == one.written.at), None)
+            result = self.results[index] | {"time": self.play.world.time, "passed": failure is None}
+            self.results = [*self.results[:index], result | _explained(failure), *self.results[index + 1 :]]
+            if failure:
+                text = "; ".join(f"expected: {expected}; actual: {actual}" for expected, actual in failure.mismatches)
+                failed.append(Occasion("expectation", text, self.play.world.actor(_actor_of(one) or "")))
+        return failed
+
+
+def _described(expectation: Expectation) -> dict[str, Any]:
+    return {
+        **describe_expectation(expectation),
+        "actor": _actor_of(expectation),
+        "due": expectation.by if expectation.at is None else expectation.at,
+        "time": None,
+        "passed": None,
+    }
+
+
+def _actor_of(expectation: Expectation) -> str | None:
+    """The actor that the page selects when this expectation fails."""
+    return next(iter([*expectation.orders, *expectation.records, *expectation.why]), expectation.actor)
+
+
+def _explained(failure: Failure | None) -> dict[str, Any]:
+    return {"mismatches": [one._asdict() for one in failure.mismatches], "report": str(failure)} if failure else {}

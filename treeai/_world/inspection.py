@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Hashable, Iterator, Mapping
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -17,6 +17,7 @@ from treeai._behavior.system_view import DecisionWords, SystemView
 from treeai._behavior.trace import Ticked
 from treeai._brains.brain import Throttle
 from treeai._core.actor import Actor
+from treeai._core.bodies import property_names
 from treeai._core.context import BaseContext
 from treeai._core.order import Order
 from treeai._schema.catalog import Catalog
@@ -69,6 +70,11 @@ class Inspection:
     def unit_type(self, actor: Actor) -> UnitType | None:
         unit = self._systems.orders.units.get(actor)
         return unit.unit_type if unit else None
+
+    def property_names(self, actor: Actor) -> tuple[str, ...]:
+        """The properties that an actor's unit type declares, and then those that it is known to have."""
+        unit_type = self.unit_type(actor)
+        return (*(unit_type.properties if unit_type else ()), *property_names(actor))
 
     def queue(self, actor: Actor) -> list[Order]:
         unit = self._systems.orders.units.get(actor)
@@ -173,6 +179,17 @@ def scopes(runner: Runner, visited: Container[Node] = (), prefix: str = "") -> I
         elif inner := op.inner(runner):
             yield id, RunningTree(inner).readable_keys
             yield from scopes(inner, visited, f"{id}>")
+
+
+def read_attributes(actor: Actor, names: Iterable[str]) -> dict[str, Any]:
+    """Those attributes that can be read. A body may have lost one, and that is no reason to stop the game."""
+    values = {}
+    for name in names:
+        try:  # noqa: SIM105 (`suppress` would take longer than the reading)
+            values[name] = getattr(actor, name)
+        except Exception:
+            pass
+    return values
 
 
 def callers_of(runner: Runner) -> Iterator[Node]:

@@ -26,7 +26,7 @@ from treeai._world.remains import Remains
 
 
 class Systems:
-    """Everything behind a `World`. Tools that drive or watch a world use this, and not the world's private members."""
+    """Everything behind a `World`. Tools see it through an `Inspection`."""
 
     def __init__(self, runtime: Runtime, library: Library, engine: EngineName, options: Mapping[str, Any]) -> None:
         self.runtime = runtime

@@ -390,7 +390,7 @@ def start_game(world: World, game: Game) -> None:
 
 
 def systems_of(world: World) -> Systems:
-    """The systems behind a world, for the tools that drive or watch it."""
+    """The systems behind a world, for saving and for `Inspection`, which is what tools use."""
     return world._systems
 
 

@@ -7,7 +7,7 @@ import pytest
 import treeai
 from tests.review.replay.samples import ASSETS, frames_of, hunt, play
 from treeai._review.replay.chunks import Chunker
-from treeai._review.replay.frames import FrameSource, header_of
+from treeai._review.replay.recorder import FrameSource, header_of
 
 SCREEN = """async ([about, [summary, chunk]]) => {
   const modules = await Promise.all(["run", "view", "screen", "dom"].map((name) => import(`replay/${name}.js`)));

@@ -6,7 +6,7 @@ import pytest
 
 import treeai
 from treeai._review.replay.chunks import Chunker
-from treeai._review.replay.frames import FrameSource, header_of
+from treeai._review.replay.recorder import FrameSource, header_of
 
 GUNNER = """
 behavior_tree: gunner

@@ -11,9 +11,7 @@ from treeai._core.ground import Ground
 from treeai._review.events import caption
 from treeai._review.replay.definitions import TRACES_REMEMBERED
 from treeai._review.replay.recording import lacks
-from treeai._review.replay.sentences import Sentences
-from treeai._review.replay.series import History
-from treeai._review.replay.summaries import Summary
+from treeai._review.replay.series import History, Sentences, Summary
 from treeai._schema.recorded_values import ABSENT, cell
 from treeai._tactics.view.page import Verdicts, digest, order_text
 from treeai._world.inspection import decision_words, view_classes

@@ -15,12 +15,10 @@ from treeai._assets.scenario import Scenario
 from treeai._core.errors import Error
 from treeai._core.names import counted, unknown
 from treeai._outline.pairing import Pairing, asset_id
-from treeai._studio.what_if.differences import Key, first_difference
-from treeai._studio.what_if.endings import Ending, Row, differences, ending_of
-from treeai._studio.what_if.explaining import Moment
-from treeai._studio.what_if.names import Arrival, Names
+from treeai._studio.what_if.differences import Key, Moment, first_difference
 from treeai._studio.what_if.outcomes import Decider, Tick
 from treeai._studio.what_if.runs import OutcomeLog, Run, changes
+from treeai._studio.what_if.values import Arrival, Ending, Names, Row, differences, ending_of
 
 T = TypeVar("T")
 Work = Generator[float, None, T]

@@ -15,7 +15,7 @@ from treeai._core.errors import AssetError, Error
 from treeai._core.geometry import Position
 from treeai._core.runtime import EPSILON
 from treeai._core.target import Target
-from treeai._scenarios.expectations import mismatches
+from treeai._scenarios.verdict import mismatches
 from treeai._schema.recorded_values import cell, encode
 from treeai._studio.what_if.comparison import Work
 from treeai._studio.what_if.runs import Run

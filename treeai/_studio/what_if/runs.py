@@ -18,10 +18,10 @@ from treeai._core.probe import Detail
 from treeai._core.trace import OrderEnded, OrderStarted, Removed, Spawned, TraceEvent
 from treeai._review.events import entry
 from treeai._scenarios.play import Play
-from treeai._scenarios.verdict import Verdict, judging, measure
+from treeai._scenarios.verdict import Verdict, describe_expectation, judging, measure
 from treeai._states.trace import StateChanged
-from treeai._studio.what_if.names import Arrival, arrival_of
 from treeai._studio.what_if.outcomes import Decider, OutcomeListener, Tick, parameters_of
+from treeai._studio.what_if.values import Arrival, arrival_of
 from treeai._tactics.pipeline.evaluation import Evaluated
 from treeai._tactics.view.explanations import Decisions
 from treeai._world.world import probe_of
@@ -106,14 +106,10 @@ class Run:
         }
 
     def _judged(self, expectation: Expectation, was_cut_short: bool) -> dict[str, Any]:
-        written = expectation.written
-        failure = next((one for one in self.verdict.failures if one.location == written.at), None)
+        failure = next((one for one in self.verdict.failures if one.location == expectation.written.at), None)
         is_open = was_cut_short and expectation in self.verdict.unsettled
-        checks = (f"{key}: {item.inline()}" for key, item in written.value.items() if key != "description")
         return {
-            "text": ", ".join(checks),
-            "description": expectation.description,
-            "location": str(written.at),
+            **describe_expectation(expectation),
             "passed": None if is_open else failure is None,
             "time": failure and failure.time,
             "mismatches": [one._asdict() for one in failure.mismatches] if failure else [],
