@@ -142,7 +142,7 @@ def test_another_scenario_and_seed_can_be_chosen(start, write):
 
 
 def test_the_history_reaches_back_only_so_far_and_a_page_gets_only_what_it_lacks(start, write, monkeypatch):
-    monkeypatch.setattr(history, "_LONGEST_PART", 5)
+    monkeypatch.setattr("treeai._studio.debugger._LONGEST_PART", 5)
     monkeypatch.setattr("treeai._studio.debugger.MOST_SECONDS", 20)
     player, page = start(write(COUNT.replace("STEP", "1")))
     early = page("debug.view")["history"]["cursor"]

@@ -72,7 +72,7 @@ class Actor {
     });
   }
 
-  /** What each open session says of it, as verdicts.py words it. */
+  /** What each open session says of it, as view/page.py words it. */
   get verdicts() {
     return this.entries("verdicts").map(({ key, value }) => ({ context: key, ...value }));
   }

@@ -15,7 +15,7 @@ import {
   table,
 } from "./dom.js";
 
-/** Columns, as captions.py packs a table, turned back into rows. */
+/** Columns, as view/page.py packs a table, turned back into rows. */
 function rowsOf(columns) {
   const names = Object.keys(columns);
   return columns[names[0]].map((_, index) => Object.fromEntries(names.map((name) => [name, columns[name][index]])));
