@@ -8,7 +8,7 @@ import pytest
 
 import treeai
 from tests.studio.client import Client, wait_until
-from treeai._studio import debugger, history, in_game
+from treeai._studio import debugger, in_game
 from treeai._world.world import probe_of
 
 GUARD = """
@@ -189,8 +189,8 @@ def test_the_game_goes_on_unwatched_once_its_page_has_closed(game, monkeypatch):
 
 def test_a_page_that_falls_behind_loses_frames_and_starts_again(game, monkeypatch):
     cursor = game.page("debug.view")["history"]["cursor"]
-    monkeypatch.setattr(history, "_MOST_WAITING", 2)
-    monkeypatch.setattr(history.History, "catch_up", lambda self: None)
+    monkeypatch.setattr(debugger, "_MOST_WAITING", 2)
+    monkeypatch.setattr(debugger.History, "catch_up", lambda self: None)
     assert game.run() == 10
     monkeypatch.undo()
     news = game.page("debug.view", cursor=cursor)["history"]
