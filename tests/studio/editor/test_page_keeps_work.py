@@ -142,3 +142,25 @@ def test_a_form_shows_several_fields_in_a_small_window(you, size):
     limit = you.page.locator(".edit-form-body").evaluate(bottom)
     assert sum(field.evaluate(bottom) <= limit for field in you.page.locator(".edit-field").all()) >= 7
     assert you.page.locator(".editor").evaluate("editor => editor.scrollWidth <= innerWidth")
+
+
+def test_a_text_that_was_not_written_keeps_its_own_words_among_later_messages(you):
+    open_new(you, f"{SCOUT}---\n{OGRE}", "scout")
+    you.box("accuracy").fill("0.9")
+    you.write("plans/new.yaml", OGRE)
+    you.press("Enter")
+    you.click(".edit-asset:has-text('ogre')")
+    lines = you.page.locator(".edit-message p")
+    kept = 'What you typed for "accuracy" was not written 0.9'
+    you.press("Shift+A")
+    first, second = lines.all_text_contents()
+    assert first == kept
+    assert "not in a list" in second
+    you.fill(speed="5")
+    assert lines.all_text_contents() == [kept, ""]
+
+
+def test_the_open_asset_outlasts_a_reload_of_the_page(you):
+    open_new(you, f"{SCOUT}---\n{OGRE}", "ogre")
+    you.page.reload()
+    assert you.page.text_content(".edit-title h1") == "ogre"

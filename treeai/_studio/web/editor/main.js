@@ -138,24 +138,25 @@ function noticeLines(session) {
 
 /** A note goes by itself. An error stays until the next change, and one that keeps a text until it is closed. */
 function messageBar(session) {
-  const words = el("span");
-  const kept = el("code");
+  const latest = el("p");
+  const keeping = el("p", { "data-severity": "error" });
   const close = button(".edit-small", { "aria-label": "Close the message" }, "×");
-  const element = el("div.edit-message", { role: "status", hidden: "" }, words, kept, close);
+  const element = el("div.edit-message", { role: "status", hidden: "" }, el("div", keeping, latest), close);
   let timer;
-  const hide = () => {
-    element.hidden = true;
-    kept.textContent = "";
+  const write = (line, ...content) => {
+    line.replaceChildren(...content.filter(Boolean));
+    element.hidden = !latest.textContent && !keeping.textContent;
   };
-  close.addEventListener("click", hide);
-  session.addEventListener("message", ({ detail }) => {
-    if (kept.textContent && detail.severity !== "error") return;
+  close.addEventListener("click", () => {
+    write(latest);
+    write(keeping);
+  });
+  session.addEventListener("message", ({ detail: { text, severity, kept } }) => {
     clearTimeout(timer);
-    words.textContent = detail.text;
-    kept.textContent = detail.kept ?? kept.textContent;
-    element.dataset.severity = detail.severity;
-    element.hidden = !detail.text;
-    if (detail.severity !== "error") timer = setTimeout(hide, NOTE_MS + 40 * detail.text.length);
+    latest.dataset.severity = severity;
+    write(latest, kept ? "" : text);
+    if (kept) write(keeping, text, " ", el("code", kept));
+    if (severity !== "error") timer = setTimeout(() => write(latest), NOTE_MS + 40 * text.length);
   });
   return element;
 }

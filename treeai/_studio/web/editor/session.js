@@ -31,7 +31,7 @@ export class Session extends EventTarget {
   copied = null;
   /** Goes up when someone else has changed the open file. */
   foreignChanges = 0;
-  #at = { file: null };
+  #at = JSON.parse(sessionStorage.edited ?? null) ?? { file: null }; // a reload of the page keeps the open asset
   #revision = null;
   #queue = Promise.resolve();
   #waiting = 0;
@@ -220,6 +220,7 @@ export class Session extends EventTarget {
     if (!isOwnChange && revision !== this.#revision) this.foreignChanges++;
     this.#at = now;
     this.#revision = revision;
+    if (document !== null) sessionStorage.edited = JSON.stringify({ file: at.file, document });
     Object.assign(this, { file: at.file, document, form, row: this.rows.find(({ id }) => id === now.row) ?? null });
     this.lastAsset = this.asset ?? (wanted ? null : this.lastAsset);
     this.index = this.row?.index ?? this.index;
