@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.studio.pages import complete, expect, expect_status, expect_time, fact, value
+from tests.studio.pages import complete, expect, expect_status, expect_time, fact, row, select, value
 
 ASSETS = """\
 state_tree: guard
@@ -84,3 +84,74 @@ def test_a_change_by_hand_is_marked_left_out_of_what_if_and_kept(page, path):
     expect(value(page, "limit")).to_have_text("0")
     expect_status(page, "Paused")
     assert path.read_text().count("- {at: 2, actor: ann, set: {limit: 0}}") == 1
+
+
+def stop_at_rest(page):
+    row(page, "tree:guard[Rest]").locator(".label").click()
+    page.keyboard.press("b")
+    page.wait_for_selector(".breakpoint")
+    page.keyboard.press("Shift+ArrowRight")
+    expect_status(page, "At a breakpoint")
+
+
+def move_bob(page, path):
+    """Save an edit, and wait until the run has been played again."""
+    path.write_text(ASSETS.replace("[3, 3]", "[5, 5]"))
+    expect(page.locator("#what-if-notice")).to_have_attribute("data-phase", "done")
+
+
+def test_a_save_at_a_stop_leaves_the_selected_actor_but_a_new_stop_takes_it(page, path):
+    stop_at_rest(page)
+    select(page, "bob")
+    move_bob(page, path)
+    expect_status(page, "At a breakpoint")
+    expect(page.locator("#summary")).to_contain_text("(5, 5)")
+    page.click("#restart")
+    expect_time(page, 0)
+    page.keyboard.press("Shift+ArrowRight")
+    expect(page.locator("#summary .name")).to_have_text("ann")
+
+
+def test_a_save_leaves_the_moment_that_is_looked_back_at_and_a_restart_does_not(page, path):
+    stop_at_rest(page)
+    page.keyboard.press("ArrowLeft")
+    page.keyboard.press("ArrowLeft")
+    expect_time(page, 2)
+    select(page, "bob")
+    move_bob(page, path)
+    expect(page.locator("#summary")).to_contain_text("(5, 5)")
+    expect(page.locator(".banner.past")).to_contain_text("2.00 s ago. The world is at 4.00 s.")
+    page.click("#restart")
+    expect_time(page, 0)
+    page.keyboard.press("Shift+ArrowRight")
+    expect_time(page, 4)
+
+
+def test_a_double_click_clears_one_change(page, path):
+    for limit in "12":
+        complete(page, "Write…", key="limit", value=limit)
+    page.click("[data-tab='By hand']")
+    changes = page.locator("li.change .what")
+    page.get_by_role("button", name="Clear", exact=True).first.click()
+    expect(changes).to_have_count(1)
+    page.get_by_role("button", name="Clear", exact=True).dispatch_event("click", {"detail": 2})
+    complete(page, "Write…", key="limit", value="3")
+    expect(changes).to_contain_text(["limit = 2", "limit = 3"])
+
+
+def test_a_value_that_is_typed_for_one_actor_is_not_offered_to_the_one_that_a_stop_selects(page, write, open_studio):
+    player = open_studio(write(ASSETS.replace("brain: guard}", "brain: guard}, {id: cid, brain: guard}")))
+    select(page, "cid")
+    page.get_by_role("button", name="Write limit").click()
+    page.locator("form.writing input").fill("9")
+    player.debugger.breakpoints.set_breakpoint("state", "tree:guard[Rest]", actor="ann")
+    player.debugger.step(10)  # as another tab would
+    expect(page.locator("#summary .name")).to_have_text("ann")
+    expect(page.locator("form.writing")).to_have_count(0)
+
+
+def test_a_double_click_on_details_keeps_the_baseline(page, path):
+    move_bob(page, path)
+    page.get_by_role("button", name="Details").dblclick()
+    path.write_text(ASSETS.replace("[3, 3]", "[6, 6]"))
+    expect(page.locator(".report:not(.outdated) tr", has_text="6, 6")).to_contain_text("3, 3")

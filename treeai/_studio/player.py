@@ -192,6 +192,7 @@ class Player:
         if self._file_problem is None:
             self._what_if.follow(assets, scenario, self._seed, self._version)
         self._tell(scenario=scenario and scenario.name, seed=self.play and self.play.seed, ended=False)
+        self._tell(starts=self.debugger.status.get("starts", 0) + is_new_run)  # a run played again is the same run
         self._by_hand.begin(scenario, is_new_run)
         self._show_results(self._run.results if self._run else [])
         if self.play is not None:

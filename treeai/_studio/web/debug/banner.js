@@ -48,15 +48,17 @@ export class Banner {
     return ended && !problem && el("div.banner.ended", verdict, keys(["Space", "play again"]));
   }
 
-  /** Go once to a new stop, or to the error that ended a scenario. After that, a person may look elsewhere. */
+  /** Go once to a new stop, or to the error that ended a scenario. It is not new when an edit plays it again. */
   #notice() {
     const { state, run, view } = this.#session;
     const fatal = state.ended && state.problem ? run.problemsAt(run.last).slice(0, 1) : [];
     const causes = state.hits.length
       ? state.hits
       : fatal.map(({ actor, node, call }) => ({ actor, subject: node, call }));
-    const stop = JSON.stringify([causes.map(({ breakpoint, actor }) => [breakpoint, actor]), run.timeOf(run.last)]);
-    if (stop !== this.#seen && causes.length) this.#show(causes.find(({ actor }) => actor === view.actor) ?? causes[0]);
+    if (!causes.length || state.replaying) return;
+    const who = causes.map(({ breakpoint, actor }) => [breakpoint, actor]);
+    const stop = JSON.stringify([state.starts, who, run.timeOf(run.last)]);
+    if (stop !== this.#seen) this.#show(causes.find(({ actor }) => actor === view.actor) ?? causes[0]);
     this.#seen = stop;
   }
 

@@ -10,11 +10,13 @@ export class ByHand {
     draw: ({ run }) => this.#list(run),
     count: () => this.#all.filter(({ enabled }) => enabled).length,
   };
+  // The second click of a double click would fall on the next change, which has moved up.
   actions = {
-    keepChange: ({ id }) => this.#keep(Number(id)),
+    keepChange: ({ id }, clicks) => clicks < 2 && this.#keep(Number(id)),
     enableChange: ({ id, enabled }) =>
       this.#session.tell("debug.enable_change", { id: Number(id), enabled: Boolean(enabled) }),
-    clearChanges: ({ id }) => this.#session.tell("debug.clear_changes", { id: id ? Number(id) : null }),
+    clearChanges: ({ id }, clicks) =>
+      clicks < 2 && this.#session.tell("debug.clear_changes", { id: id ? Number(id) : null }),
   };
   #session;
   #editor;
@@ -46,8 +48,8 @@ export class ByHand {
       this.#session.say(`Added to the timeline in ${change.file}: ${line}`);
     } catch ({ message }) {
       this.#session.say(`It was not added to the timeline: ${message}`);
-      this.#kept.delete(id);
     }
+    this.#kept.delete(id);
   }
 
   #list(run) {

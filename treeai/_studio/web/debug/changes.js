@@ -8,7 +8,7 @@ const PREFIXES = { properties: "self.", shared: "shared." };
 export class Changes {
   hooks = { value: (entry, content) => this.#value(entry, content) };
   actions = {
-    editValue: ({ table, key }) => this.#setEditing({ table, key }),
+    editValue: ({ table, key }) => this.#setEditing({ actor: this.#session.view.actor, table, key }),
     writeValue: (_, form) => this.#write(form.elements.value),
     write: () => this.#askForWrite(),
     send: () => this.#askForEvent(),
@@ -16,7 +16,7 @@ export class Changes {
   };
   #session;
   #playback;
-  #editing = null; // `{table, key, refusal}`
+  #editing = null; // `{actor, table, key, refusal}`
   #trees = [];
 
   constructor(session, playback, root) {
@@ -39,7 +39,7 @@ export class Changes {
   #value({ table, key, value }, content) {
     if (!this.#session.state.paused || !this.#playback.isNow) return content;
     const editing = this.#editing;
-    if (editing?.table !== table || editing.key !== key) {
+    if (editing?.table !== table || editing.key !== key || editing.actor !== this.#session.view.actor) {
       const about = { "data-table": table, "data-key": key, title: "Write a value", "aria-label": `Write ${key}` };
       return [button(".link.write", { "data-do": "editValue", ...about }, "✎"), content];
     }
@@ -54,7 +54,8 @@ export class Changes {
   }
 
   async #write({ value, defaultValue }) {
-    const { table, key } = this.#editing;
+    const editing = this.#editing;
+    const { table, key } = editing;
     const rootCall = (role) => this.#trees.find((tree) => tree.role === role)?.root.call;
     const tops = { blackboard: rootCall("brain"), "scope command": rootCall("command") };
     const call = table in PREFIXES ? null : table in tops ? tops[table] : table.slice("scope ".length);
@@ -65,7 +66,7 @@ export class Changes {
         await this.#session.call("debug.write", { key: (PREFIXES[table] ?? "") + key, value, actor, call });
       this.#setEditing(null);
     } catch (error) {
-      this.#setEditing({ table, key, refusal: error.message });
+      this.#setEditing({ ...editing, refusal: error.message });
     }
   }
 

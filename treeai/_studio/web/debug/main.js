@@ -102,9 +102,9 @@ function showScreen(shell, session, editor, hooks) {
 
 /** Panels are redrawn in place, so a button or a form names its action in `data-do`. */
 function obey(root, actions) {
-  root.addEventListener("click", ({ target }) => {
+  root.addEventListener("click", ({ target, detail: clicks }) => {
     const pressed = target.closest("button");
-    actions[pressed?.dataset.do]?.({ ...pressed.dataset });
+    actions[pressed?.dataset.do]?.({ ...pressed.dataset }, clicks);
   });
   root.addEventListener("submit", (event) => {
     event.preventDefault();

@@ -2,6 +2,7 @@
 // Going back pauses it, and playing from there stops at the newest frame.
 
 import { Playback } from "../replay/playback.js";
+import { frameOf } from "../what_if/moments.js";
 
 const LONGEST_GLIDE = 1000; // milliseconds
 const SLACK = 1.25; // so that a glide is seldom over before the next frames come
@@ -16,13 +17,19 @@ export class LivePlayback extends Playback {
   #gap = 100; // the usual milliseconds between two arrivals of frames
   #request = 0;
   #speed = 1; // as the server last had it
+  #past = null; // the time that is looked back at, and the `starts` of its run
+  #awaited = null; // the same, while that run is played again and has yet to pass it
 
   constructor(session) {
     super(session.run, session.view);
     this.#session = session;
-    session.on(["run"], () => this.toNow());
+    session.on(["run"], () => {
+      this.#awaited ??= this.isNow ? null : this.#past;
+      this.toNow();
+    });
     session.on(["frames"], () => this.isNow && (this.#isRunning ? this.#glide() : this.toNow()));
     session.on(["state"], () => this.#obeyState());
+    session.on(["frames", "state"], () => this.#lookBackAgain());
     this.view.addEventListener("change", () => this.#obeyView());
     this.toNow();
   }
@@ -42,6 +49,18 @@ export class LivePlayback extends Playback {
   #show(frame, blend) {
     this.#shown = frame;
     this.view.play({ frame, blend, playing: this.#isRunning });
+  }
+
+  /** An edit plays the run again, which does not take a person away from the moment that they were looking at. */
+  #lookBackAgain() {
+    if (!this.#awaited) return;
+    const { time, starts } = this.#awaited;
+    const { state, run, view } = this.#session;
+    const isSameRun = starts === state.starts;
+    const frame = isSameRun ? frameOf(run, time) : null;
+    if (isSameRun && state.replaying && (frame ?? run.last) === run.last) return;
+    this.#awaited = null;
+    if (frame !== null) view.goTo(frame);
   }
 
   #obeyState() {
@@ -68,6 +87,7 @@ export class LivePlayback extends Playback {
       if (!state.paused) this.#session.tell("debug.pause");
       view.set({ playing: false });
     }
+    if (!this.isNow) this.#past = { time: run.timeOf(view.frame), starts: state.starts };
   }
 
   /** Frames come in bunches, so move evenly to the newest, in about the time that the next bunch will take. */

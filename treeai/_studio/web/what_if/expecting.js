@@ -2,7 +2,6 @@
 
 import { Connection } from "../connection.js";
 import { button, el, fill, place, seconds } from "../replay/dom.js";
-import { goTo, next } from "./moments.js";
 
 const TABLES = ["blackboard", "properties", "shared"]; // those that a scenario's expressions can read
 const NOTE_MS = 10000;
@@ -56,9 +55,7 @@ export class Expecting {
     this.#say("link", `Checking it at ${seconds(seen.time)}…`);
     this.#connection ??= new Connection();
     const { line, ...change } = await this.#connection.call("what_if.expect", seen);
-    const restarted = next(this.#session, "run"); // as after any edit, which then shows the newest frame
     await (await this.#editor).change("append", change);
-    restarted.then(() => this.#session.state.paused && goTo(this.#session, seen.time));
     const undo = button("", { "data-undo": "true" }, "Undo");
     this.#say("good", "Added to ", place(change.file), el("code", line), undo);
   }

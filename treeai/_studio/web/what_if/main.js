@@ -21,7 +21,7 @@ export function mountWhatIf(shell, session, { editor, edit }) {
 
   const draw = () => {
     const { what_if: bare, by_hand: changes } = session.state ?? {};
-    const without = changes?.some(({ enabled }) => enabled) ? ", no changes by hand" : "";
+    const without = changes?.some(({ enabled }) => enabled) ? ", without your changes by hand" : "";
     const status = bare && { ...bare, about: bare.about && bare.about + without };
     if (session.state) shell.offer(PANE, Boolean(status));
     notice.dataset.phase = status?.phase;
@@ -52,7 +52,8 @@ export function mountWhatIf(shell, session, { editor, edit }) {
     },
   };
   for (const element of [pane, notice]) {
-    element.addEventListener("click", ({ target }) => {
+    element.addEventListener("click", ({ target, detail: clicks }) => {
+      if (clicks > 1) return; // the second click on Details would fall on Accept
       const pressed = target.closest("button")?.dataset;
       if (target.dataset.location) edit(target.dataset.location);
       else actions[pressed?.do]?.(pressed);

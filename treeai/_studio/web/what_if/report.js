@@ -53,7 +53,7 @@ export function drawNotice(status, report) {
     status.phase === "idle" ? "div.idle" : "div",
     { style: `--tone: var(--${tone})` },
     el("b", "What if"),
-    el("span.headline", words),
+    el("span.headline", { title: words }, words),
     el("span.about", { title: status.about }, status.about),
     broken > 0 && el("span.failed", `${counted(broken, "expectation")} now ${broken === 1 ? "fails" : "fail"}.`),
     el("span.note", shown?.difference && sentence(shown.difference.after.lines[0].text)),
