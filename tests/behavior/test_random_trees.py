@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import treeai
 from tests.behavior.random_trees import (
+    CONDITIONS,
     EVENTS,
     REGISTRY,
     Referee,
@@ -80,6 +81,14 @@ def test_the_engines_make_the_same_calls_and_traces_and_can_be_switched_mid_run(
         assert trees["written out" if is_plain else "interpreted"] >= trees.total() / 2, trees
 
 
+class Delaying(SeededDrawing):
+    """Often draws a condition that must hold for a while, which by chance is rare."""
+
+    def transition(self, states):
+        delayed = {"if": self.pick(CONDITIONS), "delay": 2, "to": self.pick(states)["name"]}
+        return delayed if self.pick(range(4)) == 0 else super().transition(states)
+
+
 def features(leaf):
     """What the code for a leaf has to handle."""
     rules = [transition.definition for transition in (*leaf.triggered, *leaf.completions)]
@@ -96,7 +105,7 @@ def features(leaf):
 def test_state_trees_that_are_written_out_make_the_same_calls_as_the_interpreter(written_out):
     count, covered = settings.default.max_examples * 3 // 2, Counter()
     for seed in range(count):
-        drawing = SeededDrawing(Random(seed))
+        drawing = Delaying(Random(seed))
         drawing.tree("state_tree", "", 2)
         make_plain(drawing.assets)
         assets = load(drawing.assets, REGISTRY)
