@@ -164,32 +164,15 @@ def mappings(data):
         yield from mappings(part)
 
 
-def make_plain(documents):
-    """Take out all that keeps the compiled engine from writing a state tree out as code."""
-    for part in mappings(documents):
-        part.pop("uninterruptible", None)
-        if "subtree" in part and part["subtree"]["tree"].startswith("="):
-            part["subtree"]["tree"] = part["subtree"]["tree"].split("'")[1]
-        if "transitions" in part:
-            for key in ("history", "defer", "rescore"):
-                part.pop(key, None)
-            part["transitions"] = [one for one in part["transitions"] if "to" in one or "finish" in one]
-            for transition in part["transitions"]:
-                transition.pop("do", None)
-
-
 @st.composite
-def projects(draw, kind, plain=(True, False)):
-    """Assets as plain data. The brain is `tree0`. `plain` has the choices of whether to `make_plain` a state tree."""
+def projects(draw, kind):
+    """Assets as plain data. The brain is `tree0`."""
     drawing = Drawing(draw)
     if kind == "behavior_tree":  # a lone leaf would show little
         drawing.assets.append(asset := {kind: "tree0", "blackboard": {"n": 1}, "shared": {"flag": True}})
         asset["root"] = {drawing.pick(CHAINS): [drawing.node(f"/{i}", 2) for i in drawing.count(2, 3)]}
     else:
-        is_plain = drawing.pick(plain)
         drawing.tree(kind, "", 2)
-        if is_plain:
-            make_plain(drawing.assets)
     return drawing.assets
 
 

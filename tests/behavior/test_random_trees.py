@@ -16,7 +16,6 @@ from tests.behavior.random_trees import (
     Referee,
     SeededDrawing,
     load,
-    make_plain,
     mappings,
     play,
     projects,
@@ -55,12 +54,12 @@ def written_out(monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("kind", "is_plain"), [("behavior_tree", False), ("state_tree", False), ("state_tree", True)])
-def test_the_engines_make_the_same_calls_and_traces_and_can_be_switched_mid_run(kind, is_plain, written_out):
+@either_kind
+def test_the_engines_make_the_same_calls_and_traces_and_can_be_switched_mid_run(kind, written_out):
     trees = Counter()
 
     @fewer
-    @given(projects(kind, [is_plain]), SEEDS, st.sampled_from(["raise", "fail"]), st.sampled_from([0.2, 0]))
+    @given(projects(kind), SEEDS, st.sampled_from(["raise", "fail"]), st.sampled_from([0.2, 0]))
     def compare(documents, seed, on_error, mischief):
         assets = load(documents, REGISTRY)
 
@@ -78,7 +77,7 @@ def test_the_engines_make_the_same_calls_and_traces_and_can_be_switched_mid_run(
 
     compare()
     if kind == "state_tree":  # a tree that ends in its first tick never reaches the generated code
-        assert trees["written out" if is_plain else "interpreted"] >= trees.total() / 2, trees
+        assert trees["written out"] >= trees.total() * 2 / 3, trees
 
 
 class Delaying(SeededDrawing):
@@ -97,6 +96,13 @@ def features(leaf):
     yield from (state.state.select for state in leaf.from_root[:-1])
     if sum(len(state.tasks) for state in leaf.from_root) > 1:
         yield "several tasks"
+    yield from (key for key in ("do", "is_internal") if any(getattr(rule, key) for rule in rules))
+    yield from (key for key in ("history", "defer") if any(getattr(one.state, key) for one in leaf.from_root))
+    if any(state.rescores for state in leaf.from_root[:-1]):
+        yield "rescore"
+    tasks = (node for state in leaf.from_root for task in state.state.tasks for node in task.walk())
+    if any(node.modifiers.get("uninterruptible") for node in tasks):
+        yield "uninterruptible"
     if leaf.depth > 1:
         yield "nested"
 
@@ -107,7 +113,6 @@ def test_state_trees_that_are_written_out_make_the_same_calls_as_the_interpreter
     for seed in range(count):
         drawing = Delaying(Random(seed))
         drawing.tree("state_tree", "", 2)
-        make_plain(drawing.assets)
         assets = load(drawing.assets, REGISTRY)
         trouble = {"on_error": ("fail", "raise")[seed % 2], "mischief": (0, 0, 0.2)[seed % 3]}
         written_out.clear()
@@ -119,6 +124,7 @@ def test_state_trees_that_are_written_out_make_the_same_calls_as_the_interpreter
     assert covered["trees"] >= count * 0.7, covered  # the rest finish in the tick that they start
     wanted = ["if_", "event", "after", "delay", "outcome", "finish", "reenter"]
     wanted += ["in_order", "random", "utility", "several tasks", "nested"]
+    wanted += ["do", "is_internal", "history", "defer", "rescore", "uninterruptible"]
     assert [feature for feature in wanted if covered[feature] < count / 30] == [], covered
 
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 import pytest
 
 import treeai
-from tests.behavior.random_trees import CONDITIONS, EVENTS, REGISTRY, Referee, SeededDrawing, load, make_plain, spawn
+from tests.behavior.random_trees import CONDITIONS, EVENTS, REGISTRY, Referee, SeededDrawing, load, spawn
 from treeai._behavior.engines import compiled
 from treeai._world.world import systems_of
 
@@ -66,8 +66,6 @@ def versions(seed):
     """A project, an equal copy of it, and one in which a tree has changed."""
     drawing = Waiting(Random(seed))
     drawing.tree(("behavior_tree", "state_tree")[seed % 2], "", 2)
-    if seed % 4 < 2:  # only a state tree that is written out can sleep
-        make_plain(drawing.assets)
     first = [load(drawing.assets, REGISTRY) for _ in range(2)]
     drawing.pick(drawing.assets)["blackboard"]["added"] = 1
     return [*first, load(drawing.assets, REGISTRY)]
