@@ -155,3 +155,23 @@ def test_a_double_click_on_details_keeps_the_baseline(page, path):
     page.get_by_role("button", name="Details").dblclick()
     path.write_text(ASSETS.replace("[3, 3]", "[6, 6]"))
     expect(page.locator(".report:not(.outdated) tr", has_text="6, 6")).to_contain_text("3, 3")
+
+
+def test_the_headline_and_the_tree_keep_their_room_beside_long_neighbours(page, path):
+    tags = ", ".join(f"Role.Number{number}" for number in range(16))
+    path.write_text(ASSETS.replace("limit: 4", "limit: 3").replace("id: ann", f"id: ann, tags: [{tags}]"))
+    headline = page.locator("#what-if-notice .headline")
+    expect(headline).to_contain_text("at 3s")
+    assert headline.evaluate("one => one.scrollWidth <= one.clientWidth")
+    assert page.locator("#trees").bounding_box()["height"] > 100
+
+
+def test_keep_answers_again_while_the_project_has_an_error(page, path):
+    complete(page, "Write…", key="limit", value="0")
+    path.write_text(ASSETS.replace("to: Rest", "to: Rset"))
+    expect_status(page, "The project has errors")
+    page.click("[data-tab='By hand']")
+    for answer in ("Added to the timeline", "It was not added"):
+        page.get_by_role("button", name="Keep", exact=True).click()
+        expect(page.locator("#notice")).to_contain_text(answer)
+    assert path.read_text().count("set: {limit: 0}") == 1
