@@ -13,8 +13,8 @@ from pathlib import Path
 from benchmarks.measuring import row
 from treeai._assets.live.project import LiveProject
 from treeai._assets.project import project_sources
-from treeai._studio.editor import Editor
-from treeai._studio.requests import answer
+from treeai._tools.studio.editor import Editor
+from treeai._tools.studio.requests import answer
 
 ROUNDS = 9
 REST = 3500  # milliseconds between edits, in which the debugger loads the last one and compiles it

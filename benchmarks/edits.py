@@ -4,8 +4,8 @@ import time
 
 from benchmarks.loading import BRANCH, HEADER
 from benchmarks.measuring import row
-from treeai._yaml.edits.text import WRAPPED, YamlText
-from treeai._yaml.parser import parse
+from treeai._language.yaml.edits.text import WRAPPED, YamlText
+from treeai._language.yaml.parser import parse
 
 LINES = 1500
 BRANCHES = (0, "root", "selector")

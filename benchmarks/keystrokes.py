@@ -7,7 +7,7 @@ import treeai
 from benchmarks.loading import BRANCH, fastest
 from benchmarks.measuring import row
 from treeai._editing.completion import Completer
-from treeai._lsp.projects import OpenProject
+from treeai._tools.lsp.projects import OpenProject
 
 ROUNDS = 3
 FILES = 200

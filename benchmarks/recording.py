@@ -9,7 +9,7 @@ from pathlib import Path
 import treeai
 from benchmarks import crowd
 from benchmarks.measuring import WORKLOADS, row, timed
-from treeai._review.replay.page import write_page
+from treeai._trace.replay.page import write_page
 
 MINUTES, SQUADS, SQUAD_SIZE = 5, 10, 19  # with the banners, 200 actors
 

@@ -13,8 +13,8 @@ SEEDS = 200
 # It reports on its own process, so the workers are not counted.
 MEASURED = """
 import sys, tracemalloc
-import rich.progress, scipy.special, treeai._cli.sweep  # or importing them would be the peak, and hide any growth
-from treeai._cli.main import cli
+import rich.progress, scipy.special, treeai._tools.cli.sweep  # or importing them would be the peak, and hide any growth
+from treeai._tools.cli.main import cli
 tracemalloc.start()
 cli(sys.argv[1:], standalone_mode=False)
 try:

@@ -7,8 +7,8 @@ from pathlib import Path
 import treeai
 from benchmarks.measuring import bytes_kept, row
 from treeai._assets.assets import library_of
-from treeai._assets.loader import load_sources
-from treeai._studio.what_if.comparison import Baseline, finished
+from treeai._assets.loading.loader import load_sources
+from treeai._tools.studio.what_if.comparison import Baseline, finished
 
 ROOT = Path(__file__).parents[1]
 EDITS = {

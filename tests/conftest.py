@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, is_hypothesis_test, settings
 from py_trees.blackboard import Blackboard
 
 import treeai
-from treeai._cli.main import cli
-from treeai._scenarios.private_board import PrivateBoard
+from treeai._scenarios.py_trees_blackboard import PrivateBoard
+from treeai._tools.cli.main import cli
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 

@@ -25,7 +25,7 @@ from typing import NamedTuple
 import pytest
 from click.testing import CliRunner
 
-from treeai._cli.main import cli
+from treeai._tools.cli.main import cli
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

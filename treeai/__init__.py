@@ -13,39 +13,31 @@ The names below, `treeai.trace` and the plugin `treeai.sandbox` are the whole pu
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from treeai._core.actor import Actor
-from treeai._core.binding import Binding
-from treeai._core.brain import Brain
-from treeai._core.canvas import Canvas
-from treeai._core.errors import AssetError, Diagnostic, Error, Location, OrderError, RunError, SaveError
-from treeai._core.events import Event
-from treeai._core.geometry import Position, distance
-from treeai._core.order import Order
+from treeai._core.actors import Actor, Binding, Brain, Order, Position, Tags, Target, distance
+from treeai._core.diagnostics import AssetError, Diagnostic, Error, Location, OrderError, RunError, SaveError
+from treeai._core.runtime import Canvas, Child, Event
 from treeai._core.status import Status
-from treeai._core.tags import Tags
-from treeai._core.target import Target
-from treeai._core.task import Child
 
 if TYPE_CHECKING:
     from treeai import trace
     from treeai._assets.assets import Assets
-    from treeai._assets.loader import load_text
+    from treeai._assets.loading.loader import load_text
     from treeai._assets.project import load, load_project
     from treeai._assets.registry import Registry
-    from treeai._expressions.expression import Expression
-    from treeai._lanes.definitions import Lane
-    from treeai._lanes.lanes import Lanes
-    from treeai._review.graphs import draw, graph
-    from treeai._review.replay.recorder import Recorder
+    from treeai._language.expressions.expression import Expression
+    from treeai._language.schema.game_types import Sees
+    from treeai._language.schema.references import TreeName, UnitName
+    from treeai._language.schema.scalars import Duration, Tag
+    from treeai._language.schema.values import Output
     from treeai._scenarios.result import run_scenario
-    from treeai._schema.asset_names import TreeName, UnitName
-    from treeai._schema.game_types import Sees
-    from treeai._schema.scalars import Duration, Tag
-    from treeai._schema.values import Output
-    from treeai._studio.studio import Studio
-    from treeai._tactics.pipeline.evaluation import Evaluation, Record, Stop
-    from treeai._tactics.session import Session, Tactics
-    from treeai._tactics.solvers.problem import AllocationProblem, Candidate
+    from treeai._systems.lanes.definitions import Lane
+    from treeai._systems.lanes.system import Lanes
+    from treeai._systems.tactics.pipeline.evaluation import Evaluation, Record, Stop
+    from treeai._systems.tactics.session import Session, Tactics
+    from treeai._systems.tactics.solvers.problem import AllocationProblem, Candidate
+    from treeai._tools.graphs import draw, graph
+    from treeai._tools.studio.studio import Studio
+    from treeai._trace.replay.recorder import Recorder
     from treeai._world.game import Game
     from treeai._world.tasks import Command, Context, Control, Source, Task
     from treeai._world.watching import Watcher
@@ -54,23 +46,23 @@ else:
     # The rest is imported when it is first used, so that a game never loads a tool that it does not call.
     _HOMES = {
         "treeai._assets.assets": ["Assets"],
-        "treeai._assets.loader": ["load_text"],
+        "treeai._assets.loading.loader": ["load_text"],
         "treeai._assets.project": ["load", "load_project"],
         "treeai._assets.registry": ["Registry"],
-        "treeai._expressions.expression": ["Expression"],
-        "treeai._lanes.definitions": ["Lane"],
-        "treeai._lanes.lanes": ["Lanes"],
-        "treeai._review.graphs": ["draw", "graph"],
-        "treeai._review.replay.recorder": ["Recorder"],
+        "treeai._language.expressions.expression": ["Expression"],
+        "treeai._systems.lanes.definitions": ["Lane"],
+        "treeai._systems.lanes.system": ["Lanes"],
+        "treeai._tools.graphs": ["draw", "graph"],
+        "treeai._trace.replay.recorder": ["Recorder"],
         "treeai._scenarios.result": ["run_scenario"],
-        "treeai._schema.asset_names": ["TreeName", "UnitName"],
-        "treeai._schema.game_types": ["Sees"],
-        "treeai._schema.scalars": ["Duration", "Tag"],
-        "treeai._schema.values": ["Output"],
-        "treeai._studio.studio": ["Studio"],
-        "treeai._tactics.pipeline.evaluation": ["Evaluation", "Record", "Stop"],
-        "treeai._tactics.session": ["Session", "Tactics"],
-        "treeai._tactics.solvers.problem": ["AllocationProblem", "Candidate"],
+        "treeai._language.schema.references": ["TreeName", "UnitName"],
+        "treeai._language.schema.game_types": ["Sees"],
+        "treeai._language.schema.scalars": ["Duration", "Tag"],
+        "treeai._language.schema.values": ["Output"],
+        "treeai._tools.studio.studio": ["Studio"],
+        "treeai._systems.tactics.pipeline.evaluation": ["Evaluation", "Record", "Stop"],
+        "treeai._systems.tactics.session": ["Session", "Tactics"],
+        "treeai._systems.tactics.solvers.problem": ["AllocationProblem", "Candidate"],
         "treeai._world.game": ["Game"],
         "treeai._world.tasks": ["Command", "Context", "Control", "Source", "Task"],
         "treeai._world.watching": ["Watcher"],

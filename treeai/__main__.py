@@ -1,6 +1,6 @@
 """`python -m treeai`."""
 
-from treeai._cli.main import main
+from treeai._tools.cli.main import main
 
 if __name__ == "__main__":
     main()

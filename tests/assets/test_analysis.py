@@ -11,7 +11,7 @@ import pytest
 
 import treeai
 from tests.assets.mutants import mutated
-from treeai._assets.analysis import analyze
+from treeai._assets.loading.analysis import analyze
 
 ROOT = Path(__file__).parents[2]
 SHIPPED = sorted(file for folder in ("trees", "plans", "scenarios") for file in (ROOT / folder).glob("*.yaml"))

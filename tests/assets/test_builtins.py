@@ -9,12 +9,12 @@ import pytest
 import yaml
 
 import treeai
-from tests.tactics.kit import ARMY, soldier
+from tests.systems.tactics.kit import ARMY, soldier
 from tests.test_docs import ROOT, blocks_of
 from treeai._assets import builtins
-from treeai._behavior.traits import Keyword, NodeTraits
-from treeai._core.task import BaseControl
-from treeai._tactics.definitions.traits import SourceTraits, untagged
+from treeai._behavior.nodes.traits import Keyword, NodeTraits
+from treeai._core.runtime.task import BaseControl
+from treeai._systems.tactics.definitions.traits import SourceTraits, untagged
 
 
 @SourceTraits(shorthand="count", gives_locations=True, source_tags=untagged)

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import treeai
 from tests.assets.mutants import mutated
-from treeai._assets.analysis import Analyzer, analyze
-from treeai._core.errors import Location
-from treeai._yaml.items import Item
+from treeai._assets.loading.analysis import Analyzer, analyze
+from treeai._core.diagnostics.errors import Location
+from treeai._language.yaml.items import Item
 
 ROOT = Path(__file__).parents[2]
 SHIPPED = sorted(file for folder in ("trees", "plans", "scenarios") for file in (ROOT / folder).glob("*.yaml"))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import treeai
-from tests.tactics.kit import enemy, orders, soldier
+from tests.systems.tactics.kit import enemy, orders, soldier
 from treeai import Status
 
 ASSETS = """

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft7Validator
 
-from treeai._assets.loader import vocabulary_of
+from treeai._assets.loading.loader import vocabulary_of
 from treeai._assets.registry import catalog_of
 from treeai._assets.schemas import editor_settings, schemas
 from treeai._assets.workspace import Workspace
-from treeai._yaml import parser
+from treeai._language.yaml import parser
 
 ROOT = Path(__file__).parents[2]
 CASES = ROOT / "tests" / "cases"

@@ -3,11 +3,11 @@
 import pytest
 
 import treeai
-from tests.tactics.kit import ARMY, ENGAGE, enemy, orders, soldier, start
+from tests.systems.tactics.kit import ARMY, ENGAGE, enemy, orders, soldier, start
 from treeai import Status
 from treeai._assets.registry import catalog_of
-from treeai._behavior.reading import MODIFIERS, is_keyword
-from treeai._yaml.vocabulary import MODIFIER_WORDS
+from treeai._behavior.nodes.reading import MODIFIERS, is_keyword
+from treeai._language.yaml.vocabulary import MODIFIER_WORDS
 
 TASK_NAMES = ["on_exit", "uninterruptible", "wait_for", "GiveOrder"]
 MOCKED = """

@@ -3,7 +3,7 @@
 import pytest
 
 import treeai
-from treeai._core.typos import Spellings
+from treeai._core.diagnostics.typos import Spellings
 
 WRITERS = """
 command: hold

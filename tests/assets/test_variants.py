@@ -4,12 +4,12 @@ import jsonschema
 import pytest
 
 import treeai
-from treeai._assets import variants
-from treeai._assets.analysis import analyze
 from treeai._assets.assets import library_of
+from treeai._assets.loading import variants
+from treeai._assets.loading.analysis import analyze
 from treeai._assets.registry import catalog_of
 from treeai._assets.schemas import schemas
-from treeai._scenarios.overrides import with_overrides
+from treeai._scenarios.settings import with_overrides
 
 BASES = """
 command: work

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import treeai
 from treeai import Status
-from treeai._core.probe import Detail
+from treeai._core.runtime.probe import Detail
 from treeai._world.world import probe_of
 
 CONDITIONS = [

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 import treeai
 from tests.behavior.random_trees import EVENTS, REGISTRY, Referee, load, play, projects, spawn
-from treeai._behavior.nodes import GATES, GUARDS
-from treeai._behavior.trace import NodeEntered, Ticked
-from treeai._core.probe import Detail
-from treeai._core.trace import Diagnosed
-from treeai._review.answers import ActorStory
-from treeai._review.replay.decisions import DecisionSampler
-from treeai._states.trace import Reacted, StateChanged
+from treeai._behavior.nodes.definitions import GATES, GUARDS
+from treeai._behavior.running.trace import NodeEntered, Ticked
+from treeai._core.runtime.probe import Detail
+from treeai._core.runtime.trace import Diagnosed
+from treeai._systems.states.trace import Reacted, StateChanged
+from treeai._trace.replay.decisions import DecisionSampler
+from treeai._trace.wording.answers import ActorStory
 from treeai._world.world import probe_of
 
 SEEDS = st.integers(0, 2**16)

@@ -6,7 +6,7 @@ import pytest
 
 import treeai
 from treeai import Status
-from treeai._core.probe import Detail
+from treeai._core.runtime.probe import Detail
 from treeai._world.world import probe_of
 
 

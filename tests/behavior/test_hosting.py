@@ -14,9 +14,9 @@ from py_trees.common import Access, ComparisonExpression, Status
 from py_trees.ports import BehaviourWithPorts, PortInformation
 
 import treeai
-from treeai._behavior.trace import Feedback
-from treeai._review.events import entry
-from treeai._schema.codecs import Codecs
+from treeai._behavior.running.trace import Feedback
+from treeai._language.schema.codecs import Codecs
+from treeai._trace.wording.events import entry
 from treeai._world.world import probe_of
 
 pytestmark = pytest.mark.usefixtures("clear_blackboard")

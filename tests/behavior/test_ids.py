@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 import treeai
 from tests.behavior import random_trees
 from treeai._assets.assets import library_of
-from treeai._behavior.trace import NodeEntered, NodeExited
-from treeai._core.probe import Detail
-from treeai._states.trace import StateChanged
+from treeai._behavior.running.trace import NodeEntered, NodeExited
+from treeai._core.runtime.probe import Detail
+from treeai._systems.states.trace import StateChanged
 from treeai._world.world import probe_of
 
 

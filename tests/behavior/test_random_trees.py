@@ -22,7 +22,7 @@ from tests.behavior.random_trees import (
     spawn,
 )
 from treeai._behavior.engines import compiled
-from treeai._states.inlining import _Leaf
+from treeai._systems.states.inlining import _Leaf
 
 SEEDS = st.integers(0, 2**16)
 fewer = settings(max_examples=settings.default.max_examples * 3 // 10)  # each example is many runs

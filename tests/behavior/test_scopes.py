@@ -3,7 +3,7 @@ import random
 import pytest
 
 import treeai
-from treeai._core.trace import Diagnosed
+from treeai._core.runtime.trace import Diagnosed
 from treeai._world.inspection import scopes
 from treeai._world.world import probe_of
 

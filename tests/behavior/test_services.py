@@ -1,7 +1,7 @@
 import pytest
 
 import treeai
-from tests.tactics.kit import restored
+from tests.systems.tactics.kit import restored
 
 EARN = "{set: {gold: =gold + dt}, every: 1s}"
 FRAME = "{repeat: forever, set: {frame: =dt}}"

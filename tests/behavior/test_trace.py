@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 import treeai
 from tests.behavior.random_trees import REGISTRY, Referee, load, projects, spawn
-from treeai._behavior.trace import NodeEntered, NodeExited
-from treeai._core.probe import Detail
-from treeai._states.trace import StateChanged
+from treeai._behavior.running.trace import NodeEntered, NodeExited
+from treeai._core.runtime.probe import Detail
+from treeai._systems.states.trace import StateChanged
 from treeai._world.world import probe_of
 
 SEEDS = st.integers(0, 2**16)

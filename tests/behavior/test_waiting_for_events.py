@@ -1,6 +1,6 @@
 import pytest
 
-from tests.tactics.kit import restored
+from tests.systems.tactics.kit import restored
 
 
 def test_it_hears_only_what_is_sent_after_it_entered(rig):

@@ -12,7 +12,7 @@ api = pytest.importorskip("mypy.api")
 
 ROOT = Path(treeai.__file__).parents[1]
 CODE = """
-from treeai._core.actor import Actor
+from treeai._core.actors.actor import Actor
 def use(actor: Actor) -> None:
     reveal_type(actor.position)
     reveal_type(actor.tags)

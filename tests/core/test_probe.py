@@ -1,9 +1,9 @@
 import pytest
 
 import treeai
-from tests.tactics.kit import ARMY, enemy, orders, soldier, start
+from tests.systems.tactics.kit import ARMY, enemy, orders, soldier, start
 from treeai import Status
-from treeai._core.probe import Detail
+from treeai._core.runtime.probe import Detail
 from treeai._world.world import probe_of
 
 TREE_EVENTS = ("NodeEntered", "NodeExited", "Logged", "StateChanged", "Ticked")

@@ -10,7 +10,7 @@ import numpy
 import pytest
 
 import treeai
-from treeai._core import roster
+from treeai._core.actors import roster
 from treeai._world.world import systems_of
 
 RADII = [0, 1e-12, 0.001, 0.5, 1, 2, 3, 4, 5, 7.5, 16, 40, 1000, 1e9, 1e150, math.inf, -1]

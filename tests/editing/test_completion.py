@@ -5,7 +5,7 @@ import unicodedata
 import pytest
 
 import treeai
-from treeai._assets.analysis import analyze
+from treeai._assets.loading.analysis import analyze
 from treeai._editing.completion import Completer
 
 OTHERS = """\

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from treeai._assets.analysis import analyze
+from treeai._assets.loading.analysis import analyze
 from treeai._editing.fixes import fixes_for
 
 HEAD = """\

@@ -6,10 +6,10 @@ import textwrap
 import pytest
 
 import treeai
-from treeai._assets.analysis import analyze
+from treeai._assets.loading.analysis import analyze
 from treeai._editing.addresses import symbol_at
 from treeai._editing.rename import rename
-from treeai._yaml.edits.refusal import Refused
+from treeai._language.yaml.edits.splices import Refused
 
 MARKED = re.compile("«(.*?)»")
 

@@ -15,11 +15,11 @@ import treeai
 from tests.test_docs import FILE_NAME, ROOT, blocks_of
 from treeai._assets.assets import library_of
 from treeai._assets.live.plugins import Plugins
-from treeai._assets.loader import load_analyzed
+from treeai._assets.loading.loader import load_analyzed
 from treeai._assets.project import project_sources
-from treeai._cli.main import cli
 from treeai._core.reachability import reachable
 from treeai._editing.addresses import full_name, owner
+from treeai._tools.cli.main import cli
 
 NAMES = ["fresh", "yes", "Ünï_2", "名前"]
 

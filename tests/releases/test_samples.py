@@ -16,8 +16,8 @@ from click.testing import CliRunner
 
 import treeai
 from tests.releases import command_line, games, make, samples
-from treeai._yaml.edits.refusal import Refused
-from treeai._yaml.edits.text import YamlText
+from treeai._language.yaml.edits.splices import Refused
+from treeai._language.yaml.edits.text import YamlText
 
 
 def each(pattern):

@@ -2,9 +2,9 @@ import pytest
 
 import treeai
 from treeai._assets.assets import library_of
-from treeai._assets.loader import load_sources
-from treeai._scenarios.overrides import with_overrides
+from treeai._assets.loading.loader import load_sources
 from treeai._scenarios.play import Play
+from treeai._scenarios.settings import with_overrides
 
 ASSETS = """
 behavior_tree: walker

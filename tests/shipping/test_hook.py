@@ -52,18 +52,22 @@ def test_only_two_libraries_come_with_treeai(found):
 
 def test_the_authoring_tools_and_the_modules_that_have_data_files_stay_out(found):
     assert {
-        "treeai._cli",
-        "treeai._interop",
-        "treeai._studio.in_game",
+        "treeai._tools.cli",
+        "treeai._tools.importer",
+        "treeai._tools.studio.in_game",
         "treeai._scenarios.sweep",
-        "treeai._review.replay.page",
+        "treeai._trace.replay.page",
     } <= FILES.keys() - found
     assert "importlib.resources" not in {name for module in found & FILES.keys() for name in imports_of(module)}
 
 
 def test_each_module_that_is_imported_by_name_is_found(found):
     texts = {node.value for module in found for node in nodes_of(module) if isinstance(node, ast.Constant)}
-    assert {"treeai._tactics.pipeline.vector"} < (texts & FILES.keys()) - {"treeai._studio.in_game"} <= found
+    assert (
+        {"treeai._systems.tactics.pipeline.array_scoring"}
+        < (texts & FILES.keys()) - {"treeai._tools.studio.in_game"}
+        <= found
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import treeai
-from treeai._pyinstaller import hook_dirs
+from treeai._tools.pyinstaller import hook_dirs
 
 HERE = Path(__file__).parent
 LEFT_OUT = [*runpy.run_path(f"{hook_dirs()[0]}/hook-treeai.py")["excludedimports"], "click"]

@@ -10,8 +10,8 @@ import py_trees
 import pytest
 
 import treeai
-from treeai._review.replay.recording import RecordingReader
-from treeai._schema.recorded_values import shown
+from treeai._language.schema.recorded_values import shown
+from treeai._trace.replay.recording import RecordingReader
 
 
 class Vector:

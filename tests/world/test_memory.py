@@ -7,7 +7,7 @@ import weakref
 import pytest
 
 import treeai
-from tests.tactics.kit import restored
+from tests.systems.tactics.kit import restored
 
 ASSETS = """
 command: hit

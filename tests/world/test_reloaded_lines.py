@@ -4,9 +4,9 @@ import py_trees
 import pytest
 
 import treeai
-from tests.tactics.kit import enemy, soldier
-from treeai._behavior.trace import Feedback
-from treeai._core.probe import Detail
+from tests.systems.tactics.kit import enemy, soldier
+from treeai._behavior.running.trace import Feedback
+from treeai._core.runtime.probe import Detail
 from treeai._world.world import probe_of
 
 BAD = "1 / shared.n > 0"  # fails once the test has made it zero

@@ -6,7 +6,7 @@ import statistics
 import pytest
 
 import treeai
-from tests.tactics.kit import restored
+from tests.systems.tactics.kit import restored
 
 RANDOM = '"=random(1, 5)"'
 STAMP = "{set: {stamps: '=stamps + [time]'}}"

@@ -7,8 +7,8 @@ import pytest
 
 import treeai
 import treeai.sandbox
-from treeai._review.replay.chunks import Chunker
-from treeai._review.replay.recording import RecordingReader
+from treeai._trace.replay.chunks import Chunker
+from treeai._trace.replay.recording import RecordingReader
 from treeai._world.world import systems_of
 
 BATTLE = """

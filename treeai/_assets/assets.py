@@ -12,17 +12,14 @@ from typing import Any
 from treeai._assets.declared_tasks import DeclaredTask
 from treeai._assets.registry import Registry
 from treeai._assets.renames import Renames, followed, history_in
-from treeai._assets.scenario import Scenario
+from treeai._assets.scenarios.scenario import Scenario
 from treeai._assets.systems import SYSTEMS
-from treeai._behavior.reading import BehaviorTree
-from treeai._core.errors import Diagnostic, Ignore
-from treeai._core.names import normal, unknown
-from treeai._schema.references import Asset
-from treeai._schema.table import AssetTable
-from treeai._states.definitions import StateTree
-from treeai._yaml.files import real
-from treeai._yaml.items import Item
-from treeai._yaml.resources import named_files
+from treeai._behavior.nodes.reading import BehaviorTree
+from treeai._core.diagnostics import Diagnostic, Ignore, normal, unknown
+from treeai._language.schema.references import Asset, AssetTable
+from treeai._language.yaml.files import named_files, real
+from treeai._language.yaml.items import Item
+from treeai._systems.states.definitions import StateTree
 
 # In reading order: trees need the declared tasks, and scenarios the trees and units.
 _OF_SYSTEMS: list[Any] = [cls for system in SYSTEMS for cls in system.asset_kinds]

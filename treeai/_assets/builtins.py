@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from treeai._assets.systems import SYSTEMS
-from treeai._behavior import composites, leaves, primitives
-from treeai._behavior.subtree import Subtree
-from treeai._core.geometry import distance
-from treeai._expressions import functions
+from treeai._behavior.nodes import composites, leaves, primitives
+from treeai._behavior.nodes.subtree import Subtree
+from treeai._core.actors import distance
+from treeai._language.expressions import functions
 
 
 def register_built_ins(registry: Any) -> None:

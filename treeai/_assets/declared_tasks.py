@@ -6,21 +6,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar
 
-from treeai._behavior.reading import is_keyword
-from treeai._core.actor import Actor
-from treeai._core.geometry import Position
-from treeai._core.target import Target
-from treeai._expressions.expression import Expression
-from treeai._schema.catalog import Extension
-from treeai._schema.containers import MapOf, Maybe
-from treeai._schema.fields import REQUIRED, Checked, Field, Fields
-from treeai._schema.hints import record_of, type_of
-from treeai._schema.reader import BROKEN, Reader
-from treeai._schema.references import Asset
-from treeai._schema.scalars import Choice, Duration, Tag
-from treeai._schema.value_type import Computable, Schema, SchemaWriter, ValueType
-from treeai._schema.values import Output
-from treeai._yaml.items import Item
+from treeai._behavior.nodes.reading import is_keyword
+from treeai._core.actors import Actor, Position, Target
+from treeai._language.expressions.expression import Expression
+from treeai._language.schema.catalog import Extension
+from treeai._language.schema.containers import MapOf, Maybe
+from treeai._language.schema.fields import REQUIRED, Checked, Field, Fields
+from treeai._language.schema.hints import record_of, type_of
+from treeai._language.schema.reader import BROKEN, Reader
+from treeai._language.schema.references import Asset
+from treeai._language.schema.scalars import Choice, Duration, Tag
+from treeai._language.schema.value_type import Computable, Schema, SchemaWriter, ValueType
+from treeai._language.schema.values import Output
+from treeai._language.yaml.items import Item
 
 _TYPES = Choice(
     {

@@ -11,15 +11,15 @@ from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import Any
 
-from treeai._behavior.traits import NodeTraits
-from treeai._core.geometry import Position
-from treeai._expressions.expression import Function
-from treeai._schema.annotations import signature_of
-from treeai._schema.catalog import Catalog, Extension
-from treeai._schema.codecs import Codecs
-from treeai._schema.fields import REQUIRED, Field
-from treeai._schema.hints import FreshDefault
-from treeai._schema.values import Arguments
+from treeai._behavior.nodes.traits import NodeTraits
+from treeai._core.actors import Position
+from treeai._language.expressions.expression import Function
+from treeai._language.schema.annotations import signature_of
+from treeai._language.schema.catalog import Catalog, Extension
+from treeai._language.schema.codecs import Codecs
+from treeai._language.schema.fields import REQUIRED, Field
+from treeai._language.schema.hints import FreshDefault
+from treeai._language.schema.values import Arguments
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")  # in the text that Python gives an object that has none of its own
 

@@ -16,25 +16,24 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from treeai._assets.assets import Assets, Sources
-from treeai._assets.loader import load_for_game
+from treeai._assets.loading.loader import load_for_game
 from treeai._assets.registry import Registry
 from treeai._assets.renames import RECORD_FILE
-from treeai._assets.scenario import GAME
-from treeai._core.errors import AssetError, Diagnostic, Location, asset_error, describe
+from treeai._assets.scenarios.scenario import GAME
+from treeai._core.diagnostics import AssetError, Diagnostic, Location, asset_error, describe
 from treeai._core.runtime import logger
-from treeai._expressions.scope import Scope
-from treeai._schema.catalog import Catalog
-from treeai._schema.fields import Checked
-from treeai._schema.hints import record_of
-from treeai._schema.reader import Reader
-from treeai._schema.references import FORMAT, is_newer
-from treeai._schema.scalars import Count, Name
-from treeai._schema.value_type import Schema, SchemaWriter, ValueType
-from treeai._yaml import parser
-from treeai._yaml.diagnostics import with_source_lines
-from treeai._yaml.files import PROJECT_FILE, absolute, read_text, real, shown
-from treeai._yaml.items import Item
-from treeai._yaml.resources import traversable
+from treeai._language.expressions.scope import Scope
+from treeai._language.schema.catalog import Catalog
+from treeai._language.schema.fields import Checked
+from treeai._language.schema.hints import record_of
+from treeai._language.schema.reader import Reader
+from treeai._language.schema.references import FORMAT, is_newer
+from treeai._language.schema.scalars import Count, Name
+from treeai._language.schema.value_type import Schema, SchemaWriter, ValueType
+from treeai._language.yaml import parser
+from treeai._language.yaml.diagnostics import with_source_lines
+from treeai._language.yaml.files import PROJECT_FILE, absolute, read_text, real, shown, traversable
+from treeai._language.yaml.items import Item
 
 
 class _UncheckedGame(ValueType):

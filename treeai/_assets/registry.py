@@ -12,22 +12,21 @@ from types import ModuleType
 from typing import Any, TypeVar, get_origin, overload
 
 from treeai._assets.builtins import register_built_ins
-from treeai._behavior.reading import is_keyword
-from treeai._behavior.registration import node_extension
-from treeai._core.binding import check_binding
-from treeai._core.context import BaseContext
-from treeai._core.names import normal
-from treeai._core.task import BaseControl, BaseGame
-from treeai._expressions.expression import Function
-from treeai._schema.annotations import signature_of
-from treeai._schema.catalog import Catalog, Extension
-from treeai._schema.codecs import Codec, Codecs
-from treeai._schema.fields import Fields
-from treeai._schema.hints import class_fields, function_fields, pascal_case, snake_case, summary
-from treeai._schema.traits import Traits
-from treeai._tactics.definitions.capacity import policy_from_function
-from treeai._tactics.definitions.commands import command_from_class
-from treeai._tactics.sources.source import BaseSource
+from treeai._behavior.nodes.reading import is_keyword
+from treeai._behavior.nodes.registration import node_extension
+from treeai._core.actors import check_binding
+from treeai._core.diagnostics import normal
+from treeai._core.runtime import BaseContext, BaseControl, BaseGame
+from treeai._language.expressions.expression import Function
+from treeai._language.schema.annotations import signature_of
+from treeai._language.schema.catalog import Catalog, Extension
+from treeai._language.schema.codecs import Codec, Codecs
+from treeai._language.schema.fields import Fields
+from treeai._language.schema.hints import class_fields, function_fields, pascal_case, snake_case, summary
+from treeai._language.schema.traits import Traits
+from treeai._systems.tactics.definitions.capacity import policy_from_function
+from treeai._systems.tactics.definitions.commands import command_from_class
+from treeai._systems.tactics.sources.source import BaseSource
 
 T = TypeVar("T", bound=Callable[..., Any])
 V = TypeVar("V")

@@ -7,17 +7,16 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, NamedTuple
 
-from treeai._core.names import closest, common_start
-from treeai._core.warning_codes import Code
-from treeai._schema.fields import Checked
-from treeai._schema.reader import Reader
-from treeai._schema.references import Asset
-from treeai._schema.scalars import Name
-from treeai._schema.traits import Traits
-from treeai._states.definitions import StateTree
-from treeai._tactics.definitions.plans import Plan
-from treeai._tactics.tasks import plan_of
-from treeai._yaml.items import Item
+from treeai._core.diagnostics import Code, closest, common_start
+from treeai._language.schema.fields import Checked
+from treeai._language.schema.reader import Reader
+from treeai._language.schema.references import Asset
+from treeai._language.schema.scalars import Name
+from treeai._language.schema.traits import Traits
+from treeai._language.yaml.items import Item
+from treeai._systems.states.definitions import StateTree
+from treeai._systems.tactics.definitions.plans import Plan
+from treeai._systems.tactics.tasks import plan_of
 
 # The kind and name of something, after those of what it is in: (("tree", "guard"), ("state", "Patrol")).
 Address = tuple[tuple[str, str], ...]

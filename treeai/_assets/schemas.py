@@ -8,11 +8,11 @@ from pathlib import Path
 
 from treeai._assets.assets import KINDS
 from treeai._assets.project import Project
-from treeai._behavior.reading import MODIFIERS
-from treeai._schema.catalog import Catalog, Extension
-from treeai._schema.hints import record_of, summary
-from treeai._schema.value_type import Schema, SchemaWriter
-from treeai._yaml.files import PROJECT_FILE
+from treeai._behavior.nodes.reading import MODIFIERS
+from treeai._language.schema.catalog import Catalog, Extension
+from treeai._language.schema.hints import record_of, summary
+from treeai._language.schema.value_type import Schema, SchemaWriter
+from treeai._language.yaml.files import PROJECT_FILE
 
 _DRAFT = "http://json-schema.org/draft-07/schema#"
 FOLDER = "schemas"

@@ -3,11 +3,11 @@
 from importlib import import_module
 from types import ModuleType
 
-from treeai._behavior.door import Registration
+from treeai._systems.registration import Registration
 
 _FOLDERS = (
-    "treeai._lanes",
-    "treeai._tactics",
+    "treeai._systems.lanes",
+    "treeai._systems.tactics",
 )
 
 

@@ -10,11 +10,10 @@ from typing import Any
 
 from treeai._assets.assets import Assets, Sources, library_of
 from treeai._assets.live.plugins import Plugins
-from treeai._assets.loader import load_sources
+from treeai._assets.loading.loader import load_sources
 from treeai._assets.project import find_project, project_sources
-from treeai._core.errors import Location, asset_error
-from treeai._core.names import listed, normal, unknown
-from treeai._yaml.files import PROJECT_FILE, files_in, is_yaml, real, shown
+from treeai._core.diagnostics import Location, asset_error, listed, normal, unknown
+from treeai._language.yaml.files import PROJECT_FILE, files_in, is_yaml, real, shown
 
 
 class Workspace:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from treeai._assets.assets import KINDS
+from treeai._assets.index.symbols import Index, Symbol
 from treeai._assets.renames import Address
-from treeai._assets.symbols import Index, Symbol
-from treeai._core.names import listed, normal, unknown
-from treeai._yaml.edits.refusal import Refused
+from treeai._core.diagnostics import listed, normal, unknown
+from treeai._language.yaml.edits.splices import Refused
 
 _FAMILIES = {kind: cls.family for kind, cls in KINDS.items()}
 _KINDS = (*dict.fromkeys(_FAMILIES.values()), "state", "key", "shared", "actor")

@@ -8,15 +8,14 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from treeai._assets.assets import KINDS
-from treeai._core.errors import Diagnostic, Ignore
-from treeai._core.names import normal
-from treeai._schema.hints import record_of
-from treeai._yaml.edits.refusal import Refused
-from treeai._yaml.edits.text import YamlText
-from treeai._yaml.files import normalized
-from treeai._yaml.ignores import ignores_in
-from treeai._yaml.parser import parse
-from treeai._yaml.source import SourceFile, Span
+from treeai._core.diagnostics import Diagnostic, Ignore, normal
+from treeai._language.schema.hints import record_of
+from treeai._language.yaml.edits.splices import Refused
+from treeai._language.yaml.edits.text import YamlText
+from treeai._language.yaml.files import normalized
+from treeai._language.yaml.ignores import ignores_in
+from treeai._language.yaml.parser import parse
+from treeai._language.yaml.source import SourceFile, Span
 
 # A message is put together as text on its way up from a value type, so its last sentence is all that carries a guess.
 _GUESSES = re.compile(r"(?:Did you mean|is ambiguous\. Write) ((?:'[^']+'(?:, | or )?)+)(?:\?|$)")

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from treeai._assets.analysis import Analysis
 from treeai._assets.assets import Sources
+from treeai._assets.loading.analysis import Analysis
 from treeai._assets.renames import OWNERS, RECORD_FILE, Rename, RenameEntry, Renames, entries_in
-from treeai._core.names import normal
+from treeai._core.diagnostics import normal
 from treeai._editing import rename as renaming
 from treeai._editing.addresses import addresses_of
-from treeai._yaml.edits.scalars import spelled
-from treeai._yaml.edits.text import YamlText
-from treeai._yaml.edits.typed import Typed
-from treeai._yaml.files import shown
+from treeai._language.yaml.edits.scalars import spelled
+from treeai._language.yaml.edits.text import YamlText
+from treeai._language.yaml.edits.typed import Typed
+from treeai._language.yaml.files import shown
 
 _NEW_RECORD = """\
 renames: renames

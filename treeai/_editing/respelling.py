@@ -7,11 +7,11 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from treeai._core.errors import Location
-from treeai._yaml.edits.scalars import escaped, spelled_key
-from treeai._yaml.edits.splices import Splice, spliced
-from treeai._yaml.items import Item, resolve_scalar
-from treeai._yaml.source import SourceFile, Span
+from treeai._core.diagnostics import Location
+from treeai._language.yaml.edits.scalars import escaped, spelled_key
+from treeai._language.yaml.edits.splices import Splice, spliced
+from treeai._language.yaml.items import Item, resolve_scalar
+from treeai._language.yaml.source import SourceFile, Span
 
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#.*\s+)*)*")  # an anchor and a tag
 

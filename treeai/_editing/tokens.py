@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from treeai._assets.analysis import Analysis
-from treeai._editing.trial import Trial
-from treeai._expressions.names import STRING, WORD
-from treeai._expressions.scope import CONSTANTS, Scope
-from treeai._yaml.files import LARGEST
-from treeai._yaml.source import Span
+from treeai._assets.loading.analysis import Analysis
+from treeai._editing.trial_reading import Trial
+from treeai._language.expressions.names import STRING, WORD
+from treeai._language.expressions.scope import CONSTANTS, Scope
+from treeai._language.yaml.files import LARGEST
+from treeai._language.yaml.source import Span
 
 Kind = Literal["variable", "parameter", "property", "function", "keyword", "number", "string", "operator"]
 

@@ -11,17 +11,17 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from treeai._assets.analysis import Analysis
+from treeai._assets.loading.analysis import Analysis
 from treeai._assets.renames import Address, Renames, new_names, state_address
 from treeai._editing.addresses import addresses_of
 from treeai._editing.rename import with_names
+from treeai._language.schema.references import Asset
+from treeai._language.yaml.edits.splices import Refused
 from treeai._outline.matching import Matching, meanings
 from treeai._outline.outliner import outline
 from treeai._outline.parts import Part
-from treeai._schema.references import Asset
-from treeai._states.chart import StateNode
-from treeai._states.definitions import StateTree
-from treeai._yaml.edits.refusal import Refused
+from treeai._systems.states.chart import StateNode
+from treeai._systems.states.definitions import StateTree
 
 
 class Alignment(NamedTuple):

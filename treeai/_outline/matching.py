@@ -11,9 +11,9 @@ from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
 
-from treeai._core.names import common_start
+from treeai._core.diagnostics import common_start
+from treeai._language.schema.references import Asset
 from treeai._outline.parts import Part
-from treeai._schema.references import Asset
 
 _MOST_COMPARED = 40_000  # pairs of siblings; past this, those of one type pair up in order
 _NODE_ROLES = ("child", "task", "service", "evaluator", "on_exit")

@@ -8,15 +8,15 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import Any
 
-from treeai._behavior.cooldowns import Cooldown
-from treeai._expressions.expression import CheckedExpression
-from treeai._expressions.python import parse_python
-from treeai._schema.catalog import Extension, Use
-from treeai._schema.fields import REQUIRED, Fields, RecordType
-from treeai._schema.hints import FreshDefault
-from treeai._schema.reader import Ref
-from treeai._schema.values import Arguments, Built, Computed, Converted, Place
-from treeai._yaml.items import Item
+from treeai._behavior.nodes.cooldowns import Cooldown
+from treeai._language.expressions.expression import CheckedExpression
+from treeai._language.expressions.python import parse_python
+from treeai._language.schema.catalog import Extension, Use
+from treeai._language.schema.fields import REQUIRED, Fields, RecordType
+from treeai._language.schema.hints import FreshDefault
+from treeai._language.schema.reader import Ref
+from treeai._language.schema.values import Arguments, Built, Computed, Converted, Place
+from treeai._language.yaml.items import Item
 
 
 def meaning(value: Any) -> str:

@@ -6,19 +6,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from treeai._assets.scenario import Scenario
-from treeai._behavior.nodes import Node
-from treeai._behavior.reading import BehaviorTree
+from treeai._assets.scenarios.scenario import Scenario
+from treeai._behavior.nodes.definitions import Node
+from treeai._behavior.nodes.reading import BehaviorTree
+from treeai._language.schema.references import Asset
 from treeai._outline.parts import Part, Setting
 from treeai._outline.settings import description, node_settings, record_settings
-from treeai._schema.references import Asset
-from treeai._states.chart import ResolvedTransition, StateNode
-from treeai._states.definitions import StateTree
-from treeai._tactics.definitions.capacity import CapacityPolicy
-from treeai._tactics.definitions.commands import CommandDefinition
-from treeai._tactics.definitions.plans import Batch, InlinePlan, Plan
-from treeai._tactics.definitions.units import IntentMapping, UnitType
-from treeai._tactics.tasks import plan_of
+from treeai._systems.states.chart import ResolvedTransition, StateNode
+from treeai._systems.states.definitions import StateTree
+from treeai._systems.tactics.definitions.capacity import CapacityPolicy
+from treeai._systems.tactics.definitions.commands import CommandDefinition
+from treeai._systems.tactics.definitions.plans import Batch, InlinePlan, Plan
+from treeai._systems.tactics.definitions.units import IntentMapping, UnitType
+from treeai._systems.tactics.tasks import plan_of
 
 _NODE_KINDS = {
     **dict.fromkeys(("sequence", "reactive_sequence", "random_sequence"), "sequence"),

@@ -10,13 +10,13 @@ from functools import cached_property
 from typing import Any
 
 from treeai._assets.assets import Assets, library_of
-from treeai._assets.stored import analysis_of
+from treeai._assets.loading.stored import analysis_of
+from treeai._language.schema.references import Asset
 from treeai._outline.alignment import align, definitions, key_of
 from treeai._outline.matching import Matching, meanings
 from treeai._outline.outliner import outline
 from treeai._outline.parts import Part
-from treeai._schema.references import Asset
-from treeai._states.definitions import StateTree
+from treeai._systems.states.definitions import StateTree
 
 _GONE = "-"
 _NEW = "+"

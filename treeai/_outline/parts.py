@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from treeai._core.errors import Location
+from treeai._core.diagnostics import Location
 
 
 @dataclass(frozen=True)

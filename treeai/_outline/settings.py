@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from treeai._behavior.nodes import Node
-from treeai._behavior.reading import MODIFIERS
+from treeai._behavior.nodes.definitions import Node
+from treeai._behavior.nodes.reading import MODIFIERS
+from treeai._language.schema.fields import REQUIRED
+from treeai._language.schema.hints import record_of
+from treeai._language.schema.values import Arguments
+from treeai._language.yaml.items import Item, resolve_scalar
 from treeai._outline.meaning import meaning, unless_default
 from treeai._outline.parts import Setting
-from treeai._outline.spelling import spelled
-from treeai._schema.fields import REQUIRED
-from treeai._schema.hints import record_of
-from treeai._schema.values import Arguments
-from treeai._yaml.items import Item
 
 _GUARDS = ("if", "weight", "score", "can_obey", "valid_target")
 _MODIFIER_DEFAULTS = {"weight": 1, "uninterruptible": False}
 _LONGEST_INLINE = 44
+_MISLEADING = re.compile(r"""^[\s\[{"]|\s$|\n""")
+_SEPARATOR = re.compile(r"[,\[\]{}]")
 
 
 def setting(item: Item, meant: str | None, *, is_modifier: bool = False, is_bare: bool = False) -> Setting:
@@ -106,3 +109,15 @@ def _parameters(node: Node) -> Iterator[tuple[str, Setting]]:
         item = body if is_short and is_bare else body.get(key)
         if item is not None and field.name in node.arguments.given:
             yield key, setting(item, unless_default(node.arguments.given[field.name], field.default), is_bare=is_bare)
+
+
+def spelled(item: Item, *, is_nested: bool = False) -> str:
+    if isinstance(item.value, dict):
+        return "{" + ", ".join(f"{key}: {spelled(entry, is_nested=True)}" for key, entry in item.value.items()) + "}"
+    if isinstance(item.value, list):
+        return "[" + ", ".join(spelled(entry, is_nested=True) for entry in item.value) + "]"
+    if not isinstance(item.value, str) or item.is_expression:
+        return item.inline()
+    text = item.text
+    needs_quotes = resolve_scalar(text) != text or _MISLEADING.search(text) or (is_nested and _SEPARATOR.search(text))
+    return json.dumps(text, ensure_ascii=False) if needs_quotes else text

@@ -6,18 +6,17 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from treeai._assets.assets import Assets, library_of
-from treeai._behavior.nodes import GATES, GUARDS, Node, Visit
-from treeai._behavior.reading import BehaviorTree
-from treeai._behavior.trace import Ticked
-from treeai._core.errors import Location
-from treeai._core.probe import Detail
-from treeai._core.trace import TraceEvent
-from treeai._schema.references import Asset
-from treeai._states.definitions import StateTree
-from treeai._states.trace import Reacted, StateChanged
-from treeai._tactics.definitions.commands import CommandDefinition
-from treeai._tactics.definitions.plans import InlinePlan
-from treeai._tactics.pipeline.evaluation import Evaluated, report_of
+from treeai._behavior.nodes.definitions import GATES, GUARDS, Node, Visit
+from treeai._behavior.nodes.reading import BehaviorTree
+from treeai._behavior.running.trace import Ticked
+from treeai._core.diagnostics import Location
+from treeai._core.runtime import Detail, TraceEvent
+from treeai._language.schema.references import Asset
+from treeai._systems.states.definitions import StateTree
+from treeai._systems.states.trace import Reacted, StateChanged
+from treeai._systems.tactics.definitions.commands import CommandDefinition
+from treeai._systems.tactics.definitions.plans import InlinePlan
+from treeai._systems.tactics.pipeline.evaluation import Evaluated, report_of
 from treeai._world.world import World, probe_of
 
 KINDS = {"node": "nodes", "state": "states", "transition": "transitions", "batch": "batches"}

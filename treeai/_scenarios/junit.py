@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from treeai._core.names import printable
+from treeai._core.diagnostics import printable
 from treeai._scenarios.verdict import Verdict
 
 

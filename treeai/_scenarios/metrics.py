@@ -7,12 +7,11 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
-from treeai._assets.measures import ORDER_COUNTS, MetricSpec
-from treeai._core.actor import Actor
-from treeai._core.errors import Error
-from treeai._core.runtime import Runtime
-from treeai._core.trace import OrderStarted, Spawned, TraceEvent
-from treeai._tactics.pipeline.evaluation import Evaluated
+from treeai._assets.scenarios.metrics_and_presets import ORDER_COUNTS, MetricSpec
+from treeai._core.actors import Actor
+from treeai._core.diagnostics import Error
+from treeai._core.runtime import OrderStarted, Runtime, Spawned, TraceEvent
+from treeai._systems.tactics.pipeline.evaluation import Evaluated
 
 Metric = bool | int | float | None  # None where a run has nothing to measure, such as a time that never came
 _LARGEST_METRIC = 1e100  # a sweep sums their squares

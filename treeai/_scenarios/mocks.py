@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 
-from treeai._assets.scenario import Mock
-from treeai._core.actor import Actor
-from treeai._core.context import BaseContext
+from treeai._assets.scenarios.scenario import Mock
+from treeai._core.actors import Actor
+from treeai._core.runtime import BaseContext, BaseTask
 from treeai._core.status import INTERRUPTED, Status
-from treeai._core.task import BaseTask
-from treeai._schema.catalog import Extension
+from treeai._language.schema.catalog import Extension
 
 
 class Mocks:

@@ -8,21 +8,18 @@ from dataclasses import asdict
 from typing import Any, Self
 
 from treeai._assets.assets import Assets, library_of
-from treeai._assets.scenario import Scenario
-from treeai._assets.timeline import ActorSpec, TimelineEntry
-from treeai._core.actor import Actor
-from treeai._core.context import BaseContext
-from treeai._core.errors import AssetError, Diagnostic, Error, Location, OrderError, RunError, describe
-from treeai._core.runtime import EPSILON
-from treeai._core.trace import Spawned, TraceEvent
-from treeai._core.warning_codes import Code
+from treeai._assets.scenarios.scenario import Scenario
+from treeai._assets.scenarios.timeline import ActorSpec, TimelineEntry
+from treeai._core.actors import Actor
+from treeai._core.diagnostics import AssetError, Code, Diagnostic, Error, Location, OrderError, RunError, describe
+from treeai._core.runtime import EPSILON, BaseContext, Spawned, TraceEvent
+from treeai._language.schema.catalog import Use
+from treeai._language.schema.references import AssetTable
+from treeai._language.schema.values import copied, resolve
 from treeai._scenarios.metrics import Meter, Metric
 from treeai._scenarios.mocks import Mocks
-from treeai._scenarios.private_board import PrivateBoard
-from treeai._scenarios.usage import Usage
-from treeai._schema.catalog import Use
-from treeai._schema.table import AssetTable
-from treeai._schema.values import copied, resolve
+from treeai._scenarios.py_trees_blackboard import PrivateBoard
+from treeai._scenarios.unused_settings import Usage
 from treeai._world.game import Game
 from treeai._world.inspection import EngineName, Inspection
 from treeai._world.world import World, probe_of, start_game

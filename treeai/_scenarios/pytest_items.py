@@ -11,13 +11,12 @@ from typing import Any
 import pytest
 
 from treeai._assets.assets import Assets, Sources, library_of
-from treeai._assets.loader import load_sources
+from treeai._assets.loading.loader import load_sources
 from treeai._assets.project import find_project, project_sources
-from treeai._assets.scenario import Scenario
-from treeai._core.errors import AssetError
-from treeai._core.escaping import escaped, escaped_lines
+from treeai._assets.scenarios.scenario import Scenario
+from treeai._core.diagnostics import AssetError, escaped, escaped_lines
+from treeai._language.yaml.files import real
 from treeai._scenarios.suite import run_test
-from treeai._yaml.files import real
 
 
 class _Project:

@@ -6,13 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from treeai._assets.setting_paths import entries_named, label
-from treeai._assets.variants import Variants
-from treeai._core.errors import Location, asset_error
-from treeai._core.names import loose, unknown
-from treeai._schema.references import Asset
-from treeai._yaml import parser
-from treeai._yaml.items import Item, resolve_scalar
+from treeai._assets.index.setting_paths import entries_named, label
+from treeai._assets.loading.variants import Variants
+from treeai._core.diagnostics import Location, asset_error, loose, unknown
+from treeai._language.schema.references import Asset
+from treeai._language.yaml import parser
+from treeai._language.yaml.items import Item, resolve_scalar
 
 
 @dataclass(frozen=True)

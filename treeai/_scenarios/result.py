@@ -9,8 +9,8 @@ from typing import Any
 
 from treeai._assets.assets import Assets, library_of
 from treeai._scenarios.metrics import Metric
-from treeai._scenarios.overrides import with_overrides
 from treeai._scenarios.play import Play
+from treeai._scenarios.settings import with_overrides
 from treeai._scenarios.verdict import judge, measure
 from treeai._world.world import World
 

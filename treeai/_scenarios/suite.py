@@ -8,19 +8,27 @@ from functools import cache
 from pathlib import Path
 
 from treeai._assets.assets import Assets, Sources, library_of
-from treeai._assets.loader import load_sources
-from treeai._assets.scenario import Scenario
+from treeai._assets.loading.loader import load_sources
+from treeai._assets.scenarios.scenario import Scenario
 from treeai._assets.workspace import Workspace
-from treeai._core.errors import AssetError, Diagnostic, RunError, asset_error, is_ignored, warning
-from treeai._core.names import normal, unknown
-from treeai._core.warning_codes import Code
+from treeai._core.diagnostics import (
+    AssetError,
+    Code,
+    Diagnostic,
+    RunError,
+    asset_error,
+    is_ignored,
+    normal,
+    unknown,
+    warning,
+)
+from treeai._language.yaml.files import is_yaml
 from treeai._scenarios.coverage import Coverage
 from treeai._scenarios.play import Play
 from treeai._scenarios.trail import Trail
 from treeai._scenarios.verdict import Verdict, judge
-from treeai._traps.watching import watch_for_traps
+from treeai._trace.traps.watching import watch_for_traps
 from treeai._world.inspection import EngineName
-from treeai._yaml.files import is_yaml
 
 
 def find_tests(workspace: Workspace, wanted: Sequence[str]) -> dict[Scenario, Assets]:

@@ -7,20 +7,19 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from treeai._assets.expectation import Expectation
-from treeai._behavior.decisions import Notes, decisions_in
-from treeai._behavior.nodes import Node, Visit
-from treeai._behavior.trace import Ticked
-from treeai._core.actor import Actor
-from treeai._core.probe import Detail
+from treeai._assets.scenarios.expectation import Expectation
+from treeai._behavior.nodes.definitions import Node, Visit
+from treeai._behavior.running.decisions import Notes, decisions_in
+from treeai._behavior.running.trace import Ticked
+from treeai._core.actors import Actor
+from treeai._core.runtime import Detail, OrderEnded, OrderStarted, Removed, TraceEvent
 from treeai._core.status import INTERRUPTED
-from treeai._core.trace import OrderEnded, OrderStarted, Removed, TraceEvent
-from treeai._review.events import told
-from treeai._review.replay.decisions import answer_to
 from treeai._scenarios.coverage import gates_of
 from treeai._scenarios.play import Play
-from treeai._states.trace import StateChanged
-from treeai._tactics.pipeline.evaluation import Evaluated, Evaluation, report_of
+from treeai._systems.states.trace import StateChanged
+from treeai._systems.tactics.pipeline.evaluation import Evaluated, Evaluation, report_of
+from treeai._trace.replay.decisions import answer_to
+from treeai._trace.wording.events import told
 from treeai._world.world import probe_of
 
 _MOST_ACTORS = 4

@@ -12,19 +12,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from treeai._assets.assets import Assets, library_of
-from treeai._assets.expectation import Expectation
-from treeai._assets.scenario import Scenario
-from treeai._core.actor import Actor
-from treeai._core.errors import AssetError, Diagnostic, Location, RunError, describe, python_line
-from treeai._core.order import Order
+from treeai._assets.scenarios.expectation import Expectation
+from treeai._assets.scenarios.scenario import Scenario
+from treeai._core.actors import Actor, Order
+from treeai._core.diagnostics import AssetError, Diagnostic, Location, RunError, describe, python_line
 from treeai._core.runtime import EPSILON
-from treeai._expressions.expression import CheckedExpression
+from treeai._language.expressions.expression import CheckedExpression
+from treeai._language.yaml.files import normalized, read_text, shown
+from treeai._language.yaml.items import Item
 from treeai._scenarios.metrics import Metric
 from treeai._scenarios.play import Play
 from treeai._scenarios.trail import Trail
-from treeai._tactics.definitions.commands import with_values
-from treeai._yaml.files import normalized, read_text, shown
-from treeai._yaml.items import Item
+from treeai._systems.tactics.definitions.commands import with_values
 
 _MOST_WARNINGS = 10
 

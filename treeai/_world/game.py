@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from treeai._core.binding import Binding
-from treeai._core.canvas import Canvas
-from treeai._core.geometry import Position
-from treeai._core.task import BaseGame
+from treeai._core.actors import Binding, Position
+from treeai._core.runtime import BaseGame, Canvas
 
 if TYPE_CHECKING:
     from typing_extensions import TypeVar  # which type checkers bring along: Python's has defaults only from 3.13

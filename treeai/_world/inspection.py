@@ -7,25 +7,23 @@ from functools import cache
 from typing import Any
 
 from treeai._assets.systems import modules_of_systems
-from treeai._behavior.blackboards import LinkedBlackboard
-from treeai._behavior.control_ops import TreeCall
 from treeai._behavior.engines.engine import ENGINES as ENGINES
 from treeai._behavior.engines.engine import EngineName as EngineName
-from treeai._behavior.nodes import Node, Tree, Visit
-from treeai._behavior.runner import Runner, runner_of
-from treeai._behavior.system_view import DecisionWords, SystemView
-from treeai._behavior.trace import Ticked
-from treeai._brains.brain import Throttle
-from treeai._core.actor import Actor
-from treeai._core.bodies import property_names
-from treeai._core.context import BaseContext
-from treeai._core.order import Order
-from treeai._schema.catalog import Catalog
-from treeai._schema.table import AssetTable
-from treeai._states.machine import Machine
-from treeai._states.trace import StateChanged
-from treeai._tactics.definitions.units import UnitType
-from treeai._tactics.orders.unit import command_of
+from treeai._behavior.nodes.definitions import Node, Tree, Visit
+from treeai._behavior.running.blackboards import LinkedBlackboard
+from treeai._behavior.running.control_ops import TreeCall
+from treeai._behavior.running.runner import Runner, runner_of
+from treeai._behavior.running.trace import Ticked
+from treeai._core.actors import Actor, Order, property_names
+from treeai._core.runtime import BaseContext
+from treeai._language.schema.catalog import Catalog
+from treeai._language.schema.references import AssetTable
+from treeai._systems.brains.brain import Throttle
+from treeai._systems.states.machine import Machine
+from treeai._systems.states.trace import StateChanged
+from treeai._systems.tactics.definitions.units import UnitType
+from treeai._systems.tactics.orders.unit import command_of
+from treeai._systems.view import DecisionWords, SystemView
 from treeai._world.world import World, systems_of
 
 

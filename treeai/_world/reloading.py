@@ -8,15 +8,14 @@ from functools import cached_property
 from typing import Any
 
 from treeai._assets.assets import Assets, library_of
-from treeai._assets.stored import needed_for
-from treeai._core.actor import Actor
-from treeai._core.errors import asset_error
-from treeai._core.patch import Losses
+from treeai._assets.loading.stored import needed_for
+from treeai._core.actors import Actor
+from treeai._core.diagnostics import asset_error
 from treeai._core.reachability import reachable
+from treeai._core.runtime import Losses
+from treeai._language.schema.references import Asset, AssetTable
 from treeai._outline.alignment import definitions
 from treeai._outline.pairing import Pairing
-from treeai._schema.references import Asset
-from treeai._schema.table import AssetTable
 from treeai._world.systems import Systems
 
 

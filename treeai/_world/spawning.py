@@ -6,16 +6,11 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from treeai._behavior.nodes import Tree
-from treeai._core.actor import Actor, actor_id
-from treeai._core.bodies import bound_labels, is_entity, is_position_bound
-from treeai._core.labels import set_label
-from treeai._core.names import normal, unknown
-from treeai._core.roster import Roster
+from treeai._behavior.nodes.definitions import Tree
+from treeai._core.actors import Actor, Roster, Tags, actor_id, bound_labels, is_entity, is_position_bound, set_label
+from treeai._core.diagnostics import Code, normal, unknown
 from treeai._core.runtime import Runtime
-from treeai._core.tags import Tags
-from treeai._core.warning_codes import Code
-from treeai._schema.values import copied
+from treeai._language.schema.values import copied
 
 _OTHER_NAMES = ("pos", "x", "rect", "transform", "location", "center")  # under which games keep a position
 

@@ -6,10 +6,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from treeai._core.runtime import Runtime
-from treeai._core.trace import EventSent, OrderEnded, OrderStarted, Removed, Spawned, TraceEvent
-from treeai._states.trace import StateChanged
-from treeai._tactics.pipeline.evaluation import Evaluated
+from treeai._core.runtime import EventSent, OrderEnded, OrderStarted, Removed, Runtime, Spawned, TraceEvent
+from treeai._systems.states.trace import StateChanged
+from treeai._systems.tactics.pipeline.evaluation import Evaluated
 
 KINDS = (Spawned, Removed, StateChanged, OrderStarted, OrderEnded, Evaluated, EventSent)
 

@@ -9,20 +9,17 @@ from typing import Any
 
 from treeai._assets.assets import Library
 from treeai._assets.systems import SYSTEMS
-from treeai._behavior.cooldowns import CooldownGroups
 from treeai._behavior.engines.engine import Engine, EngineName
-from treeai._behavior.run import Run, take_traces
-from treeai._behavior.trace import Ticked
-from treeai._brains.system import Brains
-from treeai._core.actor import Actor
-from treeai._core.runtime import Runtime
-from treeai._core.system import Phase
-from treeai._core.trace import Removed, Spawned
-from treeai._schema.references import Asset
-from treeai._schema.table import AssetTable
-from treeai._tactics.orders.system import Orders
-from treeai._tactics.system import TacticalSystem
-from treeai._world.remains import Remains
+from treeai._behavior.nodes.cooldowns import CooldownGroups
+from treeai._behavior.running.run import Run, take_traces
+from treeai._behavior.running.trace import Ticked
+from treeai._core.actors import Actor
+from treeai._core.runtime import Phase, Removed, Runtime, Spawned
+from treeai._language.schema.references import Asset, AssetTable
+from treeai._systems.brains.system import Brains
+from treeai._systems.tactics.orders.system import Orders
+from treeai._systems.tactics.system import TacticalSystem
+from treeai._world.removed_actors import Remains
 
 
 class Systems:

@@ -8,11 +8,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Generic
 
-from treeai._core.context import BaseContext
+from treeai._core.runtime import BaseContext, BaseControl, BaseTask
 from treeai._core.status import Status
-from treeai._core.task import BaseControl, BaseTask
-from treeai._tactics.definitions.commands import BaseCommand
-from treeai._tactics.sources.source import BaseSource
+from treeai._systems.tactics.definitions.commands import BaseCommand
+from treeai._systems.tactics.sources.source import BaseSource
 from treeai._world.game import GameT
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from treeai._assets.assets import library_of
 from treeai._assets.live.changes import FileWatch
-from treeai._core.errors import AssetError
+from treeai._core.diagnostics import AssetError
 from treeai._core.runtime import logger
 
 if TYPE_CHECKING:

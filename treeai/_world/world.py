@@ -10,25 +10,32 @@ from random import Random
 from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, Self, TextIO
 
 from treeai._assets.assets import Assets, library_of
-from treeai._assets.loader import load_for_game
+from treeai._assets.loading.loader import load_for_game
 from treeai._assets.systems import SETTINGS
 from treeai._behavior.engines.engine import EngineName
-from treeai._behavior.wrapped import SetupKeywords
-from treeai._core.actor import Actor, actor_id, check_property_name
-from treeai._core.binding import Binding, check_binding
-from treeai._core.errors import Diagnostic, Error, Location
-from treeai._core.geometry import ORIGIN, Position, position_of
-from treeai._core.ground import DEFAULT_BOUNDS, Ground, Up
-from treeai._core.order import Order
-from treeai._core.ordering import in_order
-from treeai._core.patch import Losses
-from treeai._core.probe import Probe
-from treeai._core.runtime import Runtime
-from treeai._core.tags import NO_TAGS
-from treeai._core.target import Target
-from treeai._schema.game_types import Corners
-from treeai._schema.hints import record_of
-from treeai._tactics.session import Tactics
+from treeai._behavior.running.generators import SetupKeywords
+from treeai._core.actors import (
+    DEFAULT_BOUNDS,
+    NO_TAGS,
+    ORIGIN,
+    Actor,
+    Binding,
+    Ground,
+    Order,
+    Position,
+    Target,
+    Up,
+    actor_id,
+    check_binding,
+    check_property_name,
+    position_of,
+)
+from treeai._core.diagnostics import Diagnostic, Error, Location
+from treeai._core.runtime import Losses, Probe, Runtime
+from treeai._core.set_order import in_order
+from treeai._language.schema.game_types import Corners
+from treeai._language.schema.hints import record_of
+from treeai._systems.tactics.session import Tactics
 from treeai._world.game import Game, GameT
 from treeai._world.spawning import check_keys, free_id, initialize, label, place, warn_of_unused_labels
 from treeai._world.subscriptions import subscribe
@@ -36,7 +43,7 @@ from treeai._world.systems import Systems
 from treeai._world.tasks import Context
 
 if TYPE_CHECKING:
-    from treeai._lanes.lanes import Lanes
+    from treeai._systems.lanes.system import Lanes
 
 _FROM_PYTHON = Location("<World>")
 

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import treeai
 from tests.behavior.random_trees import CHAINS, EVENTS, MODIFIERS, REGISTRY, Referee, SeededDrawing
-from treeai._assets.analysis import analyze
+from treeai._assets.loading.analysis import analyze
 from treeai._editing.rename import rename
 from treeai._editing.rename_record import recorded
 

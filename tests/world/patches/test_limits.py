@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.tactics.kit import restored
+from tests.systems.tactics.kit import restored
 from tests.world.patches.kit import run, tree, warnings
 
 GIFT = "Do: {what: gift, ticks: 1}"

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Self
 
 from treeai._assets.assets import Sources
-from treeai._core.errors import Error
-from treeai._yaml.files import is_asset_file, walk
+from treeai._core.diagnostics import Error
+from treeai._language.yaml.files import is_asset_file, walk
 
 _PAUSE = 0.05  # seconds between two checks
 _REST = 50  # a large project is checked less often, so that checking takes at most a fiftieth of a core

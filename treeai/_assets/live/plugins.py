@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
-from treeai._core.errors import AssetError, Diagnostic
+from treeai._core.diagnostics import AssetError, Diagnostic
 
 _NOT_OWN = (Path(sysconfig.get_path("stdlib")), Path(__file__).parents[2])
 

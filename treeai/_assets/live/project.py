@@ -12,11 +12,11 @@ from pathlib import Path
 from treeai._assets.assets import Assets, Sources
 from treeai._assets.live.changes import FileWatch, Stamps
 from treeai._assets.live.plugins import Plugins
-from treeai._assets.loader import load_sources
+from treeai._assets.loading.loader import load_sources
 from treeai._assets.project import project_sources
 from treeai._assets.registry import Registry
 from treeai._assets.workspace import members_of, sources_for
-from treeai._core.errors import AssetError, Diagnostic
+from treeai._core.diagnostics import AssetError, Diagnostic
 
 InUse = Callable[[], AbstractContextManager[None]]
 

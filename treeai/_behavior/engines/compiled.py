@@ -8,14 +8,13 @@ from itertools import count
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
-from treeai._behavior.codegen import Code, generate
-from treeai._behavior.control_ops import ControlOp, SubtreeOp, TreeCall
+from treeai._behavior.compiling.codegen import Code, generate
 from treeai._behavior.engines.interpreter import interpret, interpret_all, tick_chain
-from treeai._behavior.ops import Chain, Op, Program
-from treeai._behavior.run import Abort
-from treeai._behavior.runner import Branch, Runner
-from treeai._core.probe import Detail
-from treeai._core.runtime import Runtime
+from treeai._behavior.running.control_ops import ControlOp, SubtreeOp, TreeCall
+from treeai._behavior.running.ops import Chain, Op, Program
+from treeai._behavior.running.run import Abort
+from treeai._behavior.running.runner import Branch, Runner
+from treeai._core.runtime import Detail, Runtime
 from treeai._core.status import Status
 
 # Compiling takes a hundred times as long as interpreting once, so only so many ops are compiled before they have run.

@@ -9,19 +9,17 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal
 
-from treeai._behavior.blackboards import rename_keys
 from treeai._behavior.engines.compiled import Compiler
-from treeai._behavior.lowering import lower
-from treeai._behavior.nodes import Node, Tree
-from treeai._behavior.ops import Program
-from treeai._behavior.run import Run
-from treeai._core.actor import Actor
-from treeai._core.patch import Patch
-from treeai._core.runtime import Runtime
-from treeai._core.system import Data, Decoder, Encoder, Reload, System
-from treeai._schema.catalog import Extension
-from treeai._schema.references import Asset
-from treeai._schema.values import Arguments, constants_of, copied, is_equal
+from treeai._behavior.nodes.definitions import Node, Tree
+from treeai._behavior.running.blackboards import rename_keys
+from treeai._behavior.running.lowering import lower
+from treeai._behavior.running.ops import Program
+from treeai._behavior.running.run import Run
+from treeai._core.actors import Actor
+from treeai._core.runtime import Data, Decoder, Encoder, Patch, Reload, Runtime, System
+from treeai._language.schema.catalog import Extension
+from treeai._language.schema.references import Asset
+from treeai._language.schema.values import Arguments, constants_of, copied, is_equal
 
 EngineName = Literal["compiled", "py_trees"]
 ENGINES = ("compiled", "py_trees")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from treeai._behavior.ops import Assign, Chain, Check, Guard, Instant, Op, Rewrite, TaskOp
-from treeai._behavior.run import Abort
-from treeai._behavior.runner import Runner
+from treeai._behavior.running.ops import Assign, Chain, Check, Guard, Instant, Op, Rewrite, TaskOp
+from treeai._behavior.running.run import Abort
+from treeai._behavior.running.runner import Runner
 from treeai._core.status import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Status
 
 

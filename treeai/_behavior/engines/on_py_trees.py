@@ -14,12 +14,12 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import ParallelPolicy
 from py_trees.common import Status as TheirStatus
 
-from treeai._behavior import ops
-from treeai._behavior.control_ops import ComputedSubtreeOp, ControlOp, SubtreeOp, TreeCall
 from treeai._behavior.engines.interpreter import abort_if_stopping, report_end, report_start, tick_leaf
-from treeai._behavior.hosting import BehaviourTask
-from treeai._behavior.run import Run
-from treeai._behavior.runner import Branch, Runner
+from treeai._behavior.hosting.task import BehaviourTask
+from treeai._behavior.running import ops
+from treeai._behavior.running.control_ops import ComputedSubtreeOp, ControlOp, SubtreeOp, TreeCall
+from treeai._behavior.running.run import Run
+from treeai._behavior.running.runner import Branch, Runner
 from treeai._core.status import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Status
 
 _THEIRS = {SUCCESS: TheirStatus.SUCCESS, FAILURE: TheirStatus.FAILURE, RUNNING: TheirStatus.RUNNING}

@@ -7,22 +7,22 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from treeai._assets.analysis import Analysis
+from treeai._assets.index.symbols import Symbol
+from treeai._assets.loading.analysis import Analysis
+from treeai._assets.scenarios.timeline import brains_by_actor
 from treeai._assets.schemas import with_mocks
-from treeai._assets.symbols import Symbol
-from treeai._assets.timeline import brains_by_actor
-from treeai._behavior.reading import PLACES
-from treeai._core.names import loose, normal
+from treeai._behavior.nodes.reading import PLACES
+from treeai._core.diagnostics import loose, normal
 from treeai._editing.completion import expressions
 from treeai._editing.completion.names import Names, states_of
 from treeai._editing.completion.options import Option, key_option, plain_option
 from treeai._editing.completion.places import MARK, Place, Steps, key_place, places_in_text, value_place, word_at
 from treeai._editing.completion.shapes import Shape, Shapes
-from treeai._editing.trial import Trial
-from treeai._schema.catalog import Catalog
-from treeai._schema.game_types import ActorId, Aim
-from treeai._schema.scalars import TagText
-from treeai._yaml.items import Item
+from treeai._editing.trial_reading import Trial
+from treeai._language.schema.catalog import Catalog
+from treeai._language.schema.game_types import ActorId, Aim
+from treeai._language.schema.scalars import TagText
+from treeai._language.yaml.items import Item
 
 # The sort of tag that a field takes, by its key. Any other takes the tags of actors and targets.
 _TAGS = {

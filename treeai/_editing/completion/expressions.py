@@ -5,13 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from treeai._core.actor import WRITABLE_ATTRIBUTES
-from treeai._core.geometry import Position
-from treeai._core.order import Order
+from treeai._core.actors import WRITABLE_ATTRIBUTES, Order, Position
 from treeai._editing.completion.names import Names
 from treeai._editing.completion.options import Option, key_option, plain_option
-from treeai._expressions.names import STRING
-from treeai._expressions.scope import Scope
+from treeai._language.expressions.names import STRING
+from treeai._language.expressions.scope import Scope
 
 _PROVIDED = {
     "self": "The actor that runs this.",

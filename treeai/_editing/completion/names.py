@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from treeai._assets.analysis import Analysis
 from treeai._assets.assets import KINDS
-from treeai._assets.entry import Entry
-from treeai._assets.timeline import brains_by_actor
-from treeai._core.actor import BUILT_IN_ATTRIBUTES, HIDDEN_ATTRIBUTES
+from treeai._assets.loading.analysis import Analysis
+from treeai._assets.loading.entry import Entry
+from treeai._assets.scenarios.timeline import brains_by_actor
+from treeai._core.actors import BUILT_IN_ATTRIBUTES, HIDDEN_ATTRIBUTES
 from treeai._editing.completion.options import Option, key_option, plain_option, written_option
-from treeai._yaml.items import Item
+from treeai._language.yaml.items import Item
 
 # Plans and units agree on these by name alone.
 _KEYS_OF_TAGS = {"intent": ("intent", "intents"), "source_tag": ("source_tag", "allowed", "blocked")}

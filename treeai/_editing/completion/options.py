@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from treeai._assets.listing import after_name, entry_of, parameter_of, parameter_text
-from treeai._schema.catalog import Extension
-from treeai._schema.codecs import Codecs
-from treeai._schema.fields import Field
-from treeai._yaml.items import Item
+from treeai._language.schema.catalog import Extension
+from treeai._language.schema.codecs import Codecs
+from treeai._language.schema.fields import Field
+from treeai._language.yaml.items import Item
 
 
 class Option(NamedTuple):

@@ -7,10 +7,10 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from treeai._yaml.files import BOM, LARGEST, UNPRINTABLE, normalized
-from treeai._yaml.items import Item
-from treeai._yaml.parser import parse
-from treeai._yaml.syntax_errors import closed
+from treeai._language.yaml.files import BOM, LARGEST, UNPRINTABLE, normalized
+from treeai._language.yaml.items import Item
+from treeai._language.yaml.parser import parse
+from treeai._language.yaml.syntax_errors import closed
 
 MARK = "zqmarkqz"
 Steps = tuple[str | int, ...]  # the keys and indices that lead from a document to an item

@@ -10,11 +10,11 @@ from treeai._assets.assets import KINDS
 from treeai._assets.project import Project
 from treeai._editing.completion.options import Option, extension_option, field_option, plain_option
 from treeai._editing.completion.places import Place
-from treeai._schema.catalog import Catalog, Extension
-from treeai._schema.fields import Field
-from treeai._schema.hints import record_of, summary
-from treeai._schema.value_type import Schema, SchemaWriter
-from treeai._yaml.files import PROJECT_FILE
+from treeai._language.schema.catalog import Catalog, Extension
+from treeai._language.schema.fields import Field
+from treeai._language.schema.hints import record_of, summary
+from treeai._language.schema.value_type import Schema, SchemaWriter
+from treeai._language.yaml.files import PROJECT_FILE
 
 _SUBJECT = "subject"
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
-from treeai._core.errors import Error, asset_error, describe
+from treeai._core.diagnostics import Error, asset_error, describe
 from treeai._scenarios.sweep.design import Design, Row, Run, Runner
 from treeai._scenarios.sweep.snapshot import UnpackedCode
 from treeai._scenarios.sweep.workers import AHEAD, in_order

@@ -13,13 +13,13 @@ from importlib.metadata import version
 from typing import NamedTuple
 
 from treeai._assets.assets import Assets, library_of
-from treeai._assets.scenario import Scenario
-from treeai._core.errors import AssetError, Diagnostic, Location, asset_error, describe
+from treeai._assets.scenarios.scenario import Scenario
+from treeai._core.diagnostics import AssetError, Diagnostic, Location, asset_error, describe
+from treeai._language.yaml.diagnostics import with_source_lines
 from treeai._scenarios.metrics import Metric
-from treeai._scenarios.overrides import with_overrides
 from treeai._scenarios.play import Play
+from treeai._scenarios.settings import with_overrides
 from treeai._scenarios.sweep.snapshot import Snapshot
-from treeai._yaml.diagnostics import with_source_lines
 
 _PIECES = re.compile(r""""[^"]*"|'[^']*'|.""", re.DOTALL)
 

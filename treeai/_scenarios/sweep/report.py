@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from rich.cells import cell_len, set_cell_size
 
-from treeai._core.names import counted
+from treeai._core.diagnostics import counted
 from treeai._scenarios.sweep.intervals import Estimate
 from treeai._scenarios.sweep.summary import Summary
 

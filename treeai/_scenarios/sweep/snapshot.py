@@ -14,14 +14,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
-from treeai._assets.analysis import with_game
 from treeai._assets.assets import Assets, Sources
-from treeai._assets.loader import load_sources
+from treeai._assets.loading.analysis import with_game
+from treeai._assets.loading.loader import load_sources
 from treeai._assets.registry import Registry, plugins_of
-from treeai._expressions.python import parse_python
-from treeai._yaml import parser
-from treeai._yaml.files import read_text, shown
-from treeai._yaml.items import Item
+from treeai._language.expressions.python import parse_python
+from treeai._language.yaml import parser
+from treeai._language.yaml.files import read_text, shown
+from treeai._language.yaml.items import Item
 
 _INSTALLED = ("site-packages", "dist-packages")
 

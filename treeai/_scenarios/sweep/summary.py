@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
-from treeai._core.errors import Diagnostic
+from treeai._core.diagnostics import Diagnostic
 from treeai._scenarios.metrics import Metric
 from treeai._scenarios.sweep.design import Design, Row
 from treeai._scenarios.sweep.intervals import Estimate, Tally

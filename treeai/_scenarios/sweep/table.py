@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from treeai._core.errors import AssetError, Location, asset_error
+from treeai._core.diagnostics import AssetError, Location, asset_error
+from treeai._language.yaml.files import shown
 from treeai._scenarios.metrics import Metric
 from treeai._scenarios.sweep.design import Design, Row, Run
-from treeai._yaml.files import shown
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")

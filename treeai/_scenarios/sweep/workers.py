@@ -13,7 +13,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextvars import ContextVar
 
-from treeai._core.errors import Error
+from treeai._core.diagnostics import Error
 from treeai._scenarios.sweep.design import Design, Row, Run, Runner
 
 AHEAD = 8  # runs in flight for each worker: enough that a slow one leaves nobody idle

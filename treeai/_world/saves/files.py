@@ -9,10 +9,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TextIO
 
+from treeai._core.diagnostics import SaveError, reserve_stack
 from treeai._core.digests import digest
-from treeai._core.errors import SaveError
 from treeai._core.files import replace_file
-from treeai._core.limits import reserve_stack
 from treeai._world.saves.values import DEEPEST_VALUE
 
 FORMAT = 1

@@ -10,9 +10,8 @@ import math
 from collections.abc import Callable
 
 from treeai._assets.assets import Library
-from treeai._core.patch import Losses
-from treeai._core.system import Data
-from treeai._world.saves.shapes import runners_in, stored_assets
+from treeai._core.runtime import Data, Losses
+from treeai._world.saves.old_assets import runners_in, stored_assets
 
 
 def _add_settings_and_unit_types(world: Data, today: Library, losses: Losses) -> None:

@@ -10,23 +10,18 @@ from os import PathLike
 from typing import Any, TextIO
 
 from treeai._assets.assets import Assets, library_of
-from treeai._assets.stored import load_stored
+from treeai._assets.loading.stored import load_stored
 from treeai._assets.systems import SYSTEMS
-from treeai._core.actor import Actor, actor_id
-from treeai._core.binding import Binding
-from treeai._core.bodies import is_entity
+from treeai._core.actors import LABELS, Actor, Binding, actor_id, is_entity, set_label
 from treeai._core.collector import collector_paused
-from treeai._core.errors import AssetError, SaveError, describe
-from treeai._core.labels import LABELS, set_label
-from treeai._core.names import listed
-from treeai._core.patch import Loss, Losses
-from treeai._core.system import Data
-from treeai._schema.containers import Either
-from treeai._schema.fields import RecordType
-from treeai._schema.scalars import Choice
-from treeai._schema.table import AssetTable
-from treeai._schema.value_type import ValueType
-from treeai._tactics.orders.unit import UnitOrders
+from treeai._core.diagnostics import AssetError, SaveError, describe, listed
+from treeai._core.runtime import Data, Loss, Losses
+from treeai._language.schema.containers import Either
+from treeai._language.schema.fields import RecordType
+from treeai._language.schema.references import AssetTable
+from treeai._language.schema.scalars import Choice
+from treeai._language.schema.value_type import ValueType
+from treeai._systems.tactics.orders.unit import UnitOrders
 from treeai._world.reloading import AssetPatch, prepare_reload
 from treeai._world.saves.files import read_save
 from treeai._world.saves.migrations import migrate

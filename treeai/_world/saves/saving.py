@@ -6,16 +6,13 @@ from contextlib import suppress
 from itertools import islice
 
 from treeai._assets.assets import Library, library_of
-from treeai._assets.stored import needed_for, store
-from treeai._behavior.saving import rewind_run
-from treeai._behavior.wrapped import SetupKeywords
-from treeai._core.actor import Actor
-from treeai._core.bodies import readable_names
+from treeai._assets.loading.stored import needed_for, store
+from treeai._behavior.running.generators import SetupKeywords
+from treeai._behavior.saves_and_edits.saving import rewind_run
+from treeai._core.actors import ORIGIN, Actor, readable_names
 from treeai._core.collector import collector_paused
-from treeai._core.errors import SaveError, describe
-from treeai._core.geometry import ORIGIN
-from treeai._core.patch import Losses
-from treeai._core.system import Data
+from treeai._core.diagnostics import SaveError, describe
+from treeai._core.runtime import Data, Losses
 from treeai._world.saves.migrations import MIGRATIONS
 from treeai._world.saves.values import ValueEncoder
 from treeai._world.systems import Systems

@@ -16,23 +16,14 @@ from functools import cache, cached_property
 from typing import Any
 
 from treeai._assets.systems import VALUES
-from treeai._core.actor import Actor
-from treeai._core.context import BaseContext
-from treeai._core.errors import Location, SaveError, describe
-from treeai._core.events import Event
-from treeai._core.geometry import Position
-from treeai._core.limits import reserve_stack
-from treeai._core.order import Order
-from treeai._core.patch import Losses
+from treeai._core.actors import Actor, Order, Position, Tags, Target, key_of, parts_of
+from treeai._core.diagnostics import Location, SaveError, describe, reserve_stack
+from treeai._core.runtime import BaseContext, Data, Event, K, Losses, T
 from treeai._core.status import Status
-from treeai._core.system import Data, K, T
-from treeai._core.tags import Tags
-from treeai._core.target import Target, key_of, parts_of
-from treeai._schema.codecs import Codec, Codecs
-from treeai._schema.reader import Ref
-from treeai._schema.references import Asset
-from treeai._schema.table import AssetTable
-from treeai._schema.values import Output, Place
+from treeai._language.schema.codecs import Codec, Codecs
+from treeai._language.schema.reader import Ref
+from treeai._language.schema.references import Asset, AssetTable
+from treeai._language.schema.values import Output, Place
 
 DEEPEST_VALUE = 500
 _MOST_BITS = 14_000  # Python reads and writes whole numbers of up to 4,300 digits

@@ -1,0 +1,1 @@
+"""Every name in the assets, and each place that uses it."""

@@ -1,0 +1,1 @@
+"""Scenarios as they are written. `treeai._scenarios` runs them."""

@@ -1,0 +1,103 @@
+"""What a scenario expects, as it is written."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from treeai._assets.scenarios.timeline import Id, refuse_nulls
+from treeai._core.diagnostics import listed, unknown
+from treeai._core.status import Status
+from treeai._language.expressions.expression import CheckedExpression
+from treeai._language.schema.containers import Either, ListOf, MapOf, Maybe
+from treeai._language.schema.fields import Checked
+from treeai._language.schema.game_types import Point
+from treeai._language.schema.hints import type_of
+from treeai._language.schema.reader import Reader, Ref
+from treeai._language.schema.scalars import Choice, Duration, Name, Text
+from treeai._language.schema.traits import Traits
+from treeai._language.schema.value_type import Schema, SchemaWriter, ValueType
+from treeai._language.yaml.items import Invalid, Item, expected
+from treeai._systems.tactics.definitions.commands import CommandDefinition
+from treeai._systems.tactics.pipeline.reasons import Stage
+from treeai._systems.tactics.pipeline.report import RecordKind
+
+RESULT = Choice({status.value: status for status in (Status.SUCCESS, Status.FAILURE, Status.RUNNING)})
+_CALLS = ("enter", "tick", "exit", "interrupt")
+_CHECKS = ("calls", "that", "status", "state", "orders", "records", "why")
+
+
+class _Call(Text):
+    def read(self, item: Item, reader: Reader) -> str:
+        words = super().read(item, reader).split()
+        if len(words) != 2 or words[0].lower() not in _CALLS:
+            raise expected(item, f"{listed(_CALLS)} and a mock's name, as in 'tick Patrol'")
+        mocks = reader.document.get("mocks")
+        names = mocks.value if mocks and isinstance(mocks.value, dict) else {}
+        if words[1] not in names:
+            raise Invalid(unknown("mock", words[1], names, "" if names else "Only mocks log their calls"))
+        return f"{words[0].lower()} {words[1]}"
+
+
+class _ExpectedOrder(ValueType):
+    """`[command]`, or `[command, target]` with an id or a location."""
+
+    label = "[command], [command, target] or null"
+
+    def read(self, item: Item, reader: Reader) -> tuple[Any, ...]:
+        if not isinstance(item.value, list) or not 1 <= len(item.value) <= 2:
+            raise expected(item, self.label)
+        command, *target = item.value
+        aims = (reader.read(Either(Point(computed=False), Name()), entry) for entry in target)
+        return (reader.read(type_of(Ref[CommandDefinition], computed=False), command), *aims)
+
+    def schema(self, writer: SchemaWriter) -> Schema:
+        return {"type": "array", "minItems": 1, "maxItems": 2}
+
+
+@Traits(one_of=("at", "by", "always"))
+@dataclass(frozen=True, kw_only=True)
+class Expectation(Checked):
+    """Something that must hold, after a tick.
+
+    Attributes:
+        at: It must hold in the tick at this time.
+        by: It must hold in some tick up to this time.
+        always: An expression that must hold in every tick.
+        actor: The actor that it is about.
+        calls: Exactly the mocks' calls in this tick: `enter X`, `tick X`, `exit X` and `interrupt X`.
+        that: An expression that must hold. With `actor`, it sees that actor's brain.
+        status: The result of the actor's brain in this tick.
+        state: The actor's active path, as Combat/Attack; null if it is in no state.
+        orders: Each named unit's current order: [command, target], [command] or null.
+        records: Each named unit's record in the actor's latest evaluation.
+        why: The stage at which each named unit was stopped in the actor's latest evaluation.
+        description: What it shows.
+    """
+
+    at: Duration | None = None
+    by: Duration | None = None
+    always: CheckedExpression | None = None
+    actor: Id = None
+    calls: Annotated[tuple[str, ...] | None, ListOf(_Call())] = None
+    that: CheckedExpression | None = None
+    status: Annotated[Status | None, RESULT] = None
+    state: Id = None
+    orders: Annotated[Mapping[str, tuple[Any, ...] | None], MapOf(Maybe(_ExpectedOrder()))] = field(
+        default_factory=dict
+    )
+    records: Mapping[str, RecordKind] = field(default_factory=dict)
+    why: Mapping[str, Stage] = field(default_factory=dict)
+    description: str = ""
+    written: Item
+
+    def check(self, reader: Reader) -> None:
+        if refuse_nulls(self.written, reader, but="state"):
+            return
+        given = [key for key in _CHECKS if self.written.get(key) and getattr(self, key) != {}]
+        if not given and self.always is None:
+            reader.error(self.written.at, f"this expectation checks nothing. Give it {listed(_CHECKS)}")
+        for key in ("status", "state", "records", "why"):
+            if key in given and self.actor is None:
+                reader.error(self.written.value[key].key_at, f"'{key}' needs an 'actor'")

@@ -1,0 +1,1 @@
+"""Running unchanged py_trees behaviours as tasks."""

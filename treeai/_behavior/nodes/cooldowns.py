@@ -1,0 +1,220 @@
+"""The modifiers that limit how often a node runs: `cooldown`, `chance` and `max_runs`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+from treeai._behavior.nodes.traits import NodeTraits
+from treeai._core.actors import Actor
+from treeai._core.runtime import EPSILON, BaseContext, BaseControl, Data, Decoder, Encoder, System, runtime_of
+from treeai._core.status import FAILURE, Status
+from treeai._language.schema.containers import Either, ListOf
+from treeai._language.schema.hints import record_of
+from treeai._language.schema.reader import BROKEN, Reader
+from treeai._language.schema.scalars import Name, Seconds
+from treeai._language.schema.traits import Traits
+from treeai._language.schema.value_type import Computable, Schema, SchemaWriter
+from treeai._language.schema.values import resolve
+from treeai._language.yaml.items import Invalid, Item
+
+if TYPE_CHECKING:
+    from treeai._behavior.compiling.codegen import Writer
+    from treeai._behavior.running.ops import TaskOp
+    from treeai._behavior.running.runner import Branch
+
+
+class _Range(ListOf):
+    def __init__(self) -> None:
+        super().__init__(Computable(Seconds()), fewest=2, most=2)
+        self.label = "a range, such as [1, 3]"
+
+    def read(self, item: Item, reader: Reader) -> Any:
+        bounds = super().read(item, reader)
+        if isinstance(bounds, tuple) and list(bounds) != sorted(bounds):
+            raise Invalid(f"a range goes from the shorter time to the longer, but this is {item.inline()}")
+        return bounds
+
+
+TIME_OR_RANGE = Either(Seconds(), _Range())
+
+
+def drawn(time: float | tuple[float, float], ctx: BaseContext) -> float:
+    """A time, or a random one from a range."""
+    return ctx.random.uniform(*time) if isinstance(time, tuple) else time
+
+
+@Traits(keeps_dynamic=True)
+@dataclass(frozen=True, kw_only=True)
+class Cooldown:
+    """A cooldown that is random, or shared.
+
+    Attributes:
+        time: A duration, or the shortest and longest of a random one.
+        group: All the nodes of one actor that name this share the cooldown.
+    """
+
+    time: Annotated[Any, Computable(TIME_OR_RANGE)]
+    group: Annotated[str | None, Name()] = None
+
+
+class CooldownType(Computable):
+    """A duration; or a range or a mapping, which both give a `Cooldown`."""
+
+    def __init__(self) -> None:
+        super().__init__(Seconds())
+
+    def read(self, item: Item, reader: Reader) -> Any:
+        if isinstance(item.value, list):
+            time = reader.read(_Range(), item)
+            return BROKEN if time is BROKEN else Cooldown(time=time)
+        return super().read(item, reader) if item.is_scalar else record_of(Cooldown).read(item, reader)
+
+    def schema(self, writer: SchemaWriter) -> Schema:
+        return {"anyOf": [Computable(TIME_OR_RANGE).schema(writer), record_of(Cooldown).schema(writer)]}
+
+
+class CooldownGroups(System):
+    """When each actor's shared cooldowns end."""
+
+    def __init__(self) -> None:
+        self._ends: dict[Actor, dict[str, float]] = {}
+
+    def is_ready(self, group: str, ctx: BaseContext) -> bool:
+        return ctx.time >= self.end_of(group, ctx) - EPSILON
+
+    def end_of(self, group: str, ctx: BaseContext) -> float:
+        return self._ends.get(ctx.actor, {}).get(group, -math.inf)
+
+    def start(self, group: str, seconds: float, ctx: BaseContext) -> None:
+        """Start a group's cooldown, unless it has a longer one running."""
+        ends = self._ends.setdefault(ctx.actor, {})
+        ends[group] = max(ctx.time + seconds, ends.get(group, -math.inf))
+
+    def postpone(self, actor: Actor, seconds: float) -> None:
+        for group in self._ends.get(actor, ()):
+            self._ends[actor][group] += seconds
+
+    def forget(self, actor: Actor) -> None:
+        self._ends.pop(actor, None)
+
+    def save_actor(self, actor: Actor, encode: Encoder) -> Data:
+        return {"cooldowns": encode.entries(self._ends[actor], f"'{actor}'")} if actor in self._ends else {}
+
+    def restore_actor(self, actor: Actor, data: Data, decode: Decoder) -> None:
+        if "cooldowns" in data:
+            self._ends[actor] = decode.entries(data["cooldowns"])
+
+
+def _inline_gate(out: Writer, op: TaskOp) -> None:
+    if isinstance(op.node.modifiers.get("cooldown"), Cooldown):
+        out.tick(op)
+        return
+    cooldown = None if op.arguments.dynamic else op.arguments.given.get("cooldown")
+    if cooldown is not None:
+        ended = f"s[{op.memory_slot}]._ended"
+        is_cooling = f"s[{op.memory_slot}] is not None and {ended} is not None and now - {ended}"
+        out.write(f"if s[{op.slot}] is None and {is_cooling} < {out.constant(cooldown - EPSILON)}: r = F")
+    with out.block("if True:" if cooldown is None else "else:"):
+        task = out.enter(op)
+        with out.block(f"if {task}._admitted:"):
+            out.child(op.children[0])
+            length = "" if op.arguments.given["computed"] else f"; {task}._drawn = {task}.cooldown"
+            out.write(f"if r is not R: s[{op.slot}] = None; {task}._ended = now{length}")
+        out.write(f"else: r = F; s[{op.slot}] = None")
+
+
+@NodeTraits(
+    saved={"_runs": 0, "_ended": None, "_admitted": False, "_drawn": 0.0},
+    ends_last=True,
+    inline=_inline_gate,
+    postpone=lambda gate, seconds: gate.postpone(seconds),
+)
+class Gate(BaseControl):
+    """Runs `cooldown`, `chance` and `max_runs` together, so that an entry which one refuses counts for none."""
+
+    remembers = True
+    cooldown: float | tuple[float, float] = 0.0
+    group: str | None = None
+    chance: float | None = None
+    max_runs = math.inf
+    _runs = 0
+    _ended: float | None = None
+    _admitted = False
+    computed: tuple[Any, ...] = ()  # in place of `cooldown`, an expression: so packed, it is no parameter to work out
+    _drawn = 0.0  # the length that the cooldown had when it began
+    _roll = 0.0  # the latest draw for `chance`
+    children: Sequence[Branch]
+
+    def enter(self, ctx: BaseContext) -> None:
+        self._admitted = (
+            self._has_cooled(ctx)
+            and (self.chance is None or self._is_lucky(self.chance, ctx))
+            and self._runs < self.max_runs
+        )
+        if self._admitted and self.computed:
+            self._admitted = False  # if it raises
+            self._drawn = drawn(resolve(self.computed[0], ctx), ctx)
+            self._admitted = True
+        self._runs += self._admitted
+
+    def tick(self, ctx: BaseContext) -> Status:
+        child = self.children[0]
+        if self._admitted:
+            return child.tick()
+        if child.runner.run.trace is not None:
+            child.runner.note(child.op.node.question("gate"), self._refusal(ctx))
+        return FAILURE
+
+    def in_force(self, now: float) -> list[str]:
+        """List the limits that have state to keep: `max_runs` once it has counted, and a cooldown still running."""
+        has_counted = self._runs > 0 and self.max_runs != math.inf
+        is_cooling = self._ended is not None and now - self._ended < self._length - EPSILON
+        return ["max_runs"] * has_counted + ["cooldown"] * is_cooling
+
+    def take_over(self, other: Gate, key: str) -> None:
+        """Go on from another's count or cooldown, after an edit has moved that modifier."""
+        if key == "max_runs":
+            self._runs = max(self._runs, other._runs)
+        else:
+            self._ended, self._drawn = other._ended, other._drawn
+
+    def share_cooldown(self, group: str, ctx: BaseContext) -> None:
+        """Give a group what is left of its cooldown."""
+        runtime_of(ctx).get(CooldownGroups).start(group, (self._ended or 0.0) + self._drawn - ctx.time, ctx)
+
+    def _is_lucky(self, chance: float, ctx: BaseContext) -> bool:
+        self._roll = ctx.random.random()
+        return self._roll < chance
+
+    def _refusal(self, ctx: BaseContext) -> tuple[Any, ...]:
+        if not self._has_cooled(ctx):
+            groups = runtime_of(ctx).get(CooldownGroups)
+            end = (self._ended or 0.0) + self._length if self.group is None else groups.end_of(self.group, ctx)
+            return "cooldown", round(end - ctx.time, 6), self.group
+        if self.chance is not None and self._roll >= self.chance:
+            return "chance", self.chance, self._roll
+        return "max_runs", self._runs
+
+    def exit(self, ctx: BaseContext, outcome: Status) -> None:
+        if self._admitted:
+            self._ended = ctx.time
+            self._drawn = self._drawn if self.computed else drawn(self.cooldown, ctx)
+            if self.group is not None:
+                runtime_of(ctx).get(CooldownGroups).start(self.group, self._drawn, ctx)
+
+    def _has_cooled(self, ctx: BaseContext) -> bool:
+        if self.group is not None:
+            return runtime_of(ctx).get(CooldownGroups).is_ready(self.group, ctx)
+        return self._ended is None or ctx.time - self._ended >= self._length - EPSILON
+
+    @property
+    def _length(self) -> float:
+        """The cooldown's length. A constant is read from the asset each time, so that an edit takes effect at once."""
+        return self._drawn if self.computed or isinstance(self.cooldown, tuple) else self.cooldown
+
+    def postpone(self, seconds: float) -> None:
+        if self._ended is not None:
+            self._ended += seconds

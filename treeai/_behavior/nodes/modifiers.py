@@ -1,0 +1,108 @@
+"""The modifiers `repeat`, `attempts`, `timeout` and `on_exit`, as control nodes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from treeai._behavior.nodes.traits import NodeTraits, deadlines
+from treeai._behavior.running.run import Abort
+from treeai._behavior.running.runner import Branch, runner_of
+from treeai._behavior.running.trace import ForeverFailed
+from treeai._behavior.saves_and_edits.edits import Rearrangeable
+from treeai._core.diagnostics import Error
+from treeai._core.runtime import EPSILON, BaseContext, BaseControl, runtime_of
+from treeai._core.status import FAILURE, RUNNING, SUCCESS, Status
+
+if TYPE_CHECKING:
+    from treeai._behavior.compiling.codegen import Writer
+    from treeai._behavior.running.ops import TaskOp
+
+
+def _inline_repeat(out: Writer, op: TaskOp) -> None:
+    task = out.enter(op)
+    out.child(op.children[0])
+    with out.block(f"if r is {out.constant(op.arguments.given['after'])}:"):
+        out.write(f"{task}._runs += 1", f"if {task}._runs < {task}.times: r = R")
+    if op.arguments.given["after"] is SUCCESS:
+        out.write(f"if r is F and runtime.probe.ending_listeners: {task}.tell_failure(c)")
+    out.write(f"if r is not R: s[{op.slot}] = None")
+
+
+@NodeTraits(saved={"_runs": 0}, ends_last=True, inline=_inline_repeat)
+class Repeat(BaseControl):
+    """Runs `repeat` and `attempts`. The first runs its node again after a success, the second after a failure."""
+
+    children: Sequence[Branch]
+    after: Status
+    times: float
+    _runs = 0
+
+    def tick(self, ctx: BaseContext) -> Status:
+        status = self.children[0].tick()
+        if status is not self.after:
+            if status is FAILURE and runtime_of(ctx).probe.ending_listeners:
+                self.tell_failure(ctx)
+            return status
+        self._runs += 1
+        return status if self._runs >= self.times else RUNNING
+
+    def tell_failure(self, ctx: BaseContext) -> None:
+        if self.times == math.inf:
+            runtime_of(ctx).probe.emit_ending(ForeverFailed(ctx.actor, self.children[0].op.node))
+
+
+def _inline_timeout(out: Writer, op: TaskOp) -> None:
+    task = out.enter(op)
+    out.child(op.children[0])
+    out.write(f"if r is R and now >= {task}._deadline: r = F")
+    out.write(*out.wake_by(f"{task}._deadline"))
+    out.finish(op)
+
+
+@NodeTraits(saved={"_deadline": 0.0}, inline=_inline_timeout, postpone=deadlines("_deadline"))
+class Timeout(BaseControl):
+    """`timeout` fails a node that is still running at its deadline."""
+
+    children: Sequence[Branch]
+    timeout: float
+
+    def enter(self, ctx: BaseContext) -> None:
+        self._deadline = ctx.time + self.timeout - EPSILON
+
+    def tick(self, ctx: BaseContext) -> Status:
+        child = self.children[0]
+        status = child.tick()
+        if status is not RUNNING or ctx.time < self._deadline or child.uninterruptible:
+            return status
+        if child.runner.run.trace is not None:
+            child.runner.note(child.op.node.question("timeout"), ("timeout", self.timeout))
+        return FAILURE
+
+
+@NodeTraits(saved={})
+class OnExit(BaseControl, Rearrangeable):
+    """The last child is the node, and the others run once when it has ended."""
+
+    def tick(self, ctx: BaseContext) -> Status:
+        return self.children[-1].tick()
+
+    def exit(self, ctx: BaseContext, outcome: Status) -> None:
+        run = runner_of(ctx).run
+        for child in self.children[:-1]:
+            was_stopping = run.stopping
+            run.stopping = False  # they are part of the exit, so they run although nothing else may
+            try:
+                with suppress(Abort):
+                    run_instant(child, "on_exit")
+            finally:
+                run.stopping |= was_stopping
+
+
+def run_instant(child: Any, key: str) -> None:
+    """Tick a node that must finish at once."""
+    if child.tick() is RUNNING:
+        child.halt()
+        raise Error(f"a node under '{key}' must finish within its tick, but this one kept running")

@@ -1,0 +1,157 @@
+"""From nodes to ops: each modifier becomes a wrapper, and each running op gets its slots."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+from treeai._behavior.nodes import modifiers
+from treeai._behavior.nodes.cooldowns import Cooldown, Gate
+from treeai._behavior.nodes.definitions import GATES, GUARDS, Node, Tree
+from treeai._behavior.nodes.services import Services
+from treeai._behavior.running.control_ops import CONTROL_SLOTS, ComputedSubtreeOp, ControlOp, SubtreeOp
+from treeai._behavior.running.ops import (
+    Chain,
+    Check,
+    Guard,
+    Instant,
+    Op,
+    Program,
+    ReactiveParents,
+    Rewrite,
+    TaskOp,
+)
+from treeai._core.diagnostics import asset_error, reserve_stack
+from treeai._core.status import FAILURE, SUCCESS
+from treeai._language.schema.catalog import Extension
+from treeai._language.schema.values import NO_ARGUMENTS, Arguments, Dynamic
+
+_REWRITES = {"success": (SUCCESS, SUCCESS), "failure": (FAILURE, FAILURE), "invert": (FAILURE, SUCCESS)}
+
+
+def lower(root: Node, asset: Any, mocks: Mapping[str, Extension], program_of: Callable[[Tree], Program]) -> Program:
+    for tree in filter(None, (node.callee for node in root.walk())):
+        program_of(tree)  # from here, where the stack is shallow
+    lowering = _Lowering(mocks, program_of)
+    op, depth = lowering.node(root, None)
+    reserve_stack(depth)
+    _mark_holders(op)
+    hears_events = any(
+        node.traits.hears_events or (node.callee and program_of(node.callee).hears_events) for node in root.walk()
+    )
+    tasks = (task for task in op.walk() if isinstance(task, TaskOp))
+    scopes = [task for task in tasks if task.traits.calls or task.traits.binds]
+    return Program(op, asset, lowering.size, depth, hears_events, scopes=scopes)
+
+
+def _mark_holders(root: Op) -> None:
+    """Note where an uninterruptible node may run, so that no other op has to look."""
+    for op in reversed(list(root.walk())):
+        below = [op.callee.root] if isinstance(op, SubtreeOp) else op.children
+        op.has_holders = isinstance(op, ComputedSubtreeOp) or any(child.may_hold for child in below)
+        op.may_hold = op.has_holders or op.uninterruptible
+
+
+@cache
+def _wrapper(name: str, control: type) -> Extension:
+    return Extension("node", name, control, has_children=True)
+
+
+class _Lowering:
+    def __init__(self, mocks: Mapping[str, Extension], program_of: Callable[[Tree], Program]) -> None:
+        self.mocks = mocks
+        self.program_of = program_of
+        self.size = 1
+
+    def slots(self, count: int) -> int:
+        self.size += count
+        return self.size - count
+
+    def node(self, node: Node, reactive_parents: ReactiveParents) -> tuple[Op, int]:
+        """The node's outermost op, and how many levels of ops it has."""
+        op, depth = self.core(node, reactive_parents)
+        op.innermost = True
+        op.uninterruptible = node.modifiers.get("uninterruptible", False)
+        if node.modifiers or node.services or node.on_exit:
+            services, service_depth = self.nodes(node.services, lambda _: reactive_parents)
+            on_exit, exit_depth = self.nodes(node.on_exit, lambda _: None)
+            op = self.wrap(op, services, on_exit)
+            depth = max(depth, service_depth, exit_depth) + len(node.modifiers) + 1 + bool(on_exit)
+        op.outermost = True
+        return op, depth + 1
+
+    def nodes(self, nodes: Sequence[Node], parents_of: Callable[[int], ReactiveParents]) -> tuple[list[Op], int]:
+        lowered = [self.node(node, parents_of(index)) for index, node in enumerate(nodes)]
+        return [op for op, _ in lowered], max((depth for _, depth in lowered), default=0)
+
+    def core(self, node: Node, reactive_parents: ReactiveParents) -> tuple[Op, int]:
+        traits = node.traits
+        if traits.chain:
+            chain = Chain(node, *traits.chain, slot=self.slots(1))
+            chain.children, depth = self.nodes(
+                node.children, lambda i: (chain, i, reactive_parents) if chain.reactive else reactive_parents
+            )
+            return chain, depth
+        if traits.op:
+            return traits.op(node), 0
+        mock = self.mocks.get(node.kind)
+        extension, arguments = (mock, NO_ARGUMENTS) if mock else (node.extension, node.arguments)
+        if extension is None or extension.code is None:
+            message = f"the task '{node.kind}' has no code yet. Register it, or mock it in a scenario"
+            raise asset_error(message, node.at)
+        if not mock and (tree := node.callee):
+            program = self.program_of(tree)
+            return SubtreeOp(
+                node, extension, arguments, reactive_parents, program, slot=self.slots(CONTROL_SLOTS)
+            ), program.depth
+        if not mock and node.computes_callee:
+            slot = self.slots(CONTROL_SLOTS)
+            return ComputedSubtreeOp(node, extension, arguments, reactive_parents, self.program_of, slot=slot), 0
+        if extension.has_children:
+            control = ControlOp(node, extension, arguments, reactive_parents, slot=self.slots(CONTROL_SLOTS))
+            is_reactive = traits.reactive_with in arguments.given
+            control.children, depth = self.nodes(
+                node.children, lambda i: (control, i, reactive_parents) if is_reactive else reactive_parents
+            )
+            return control, depth
+        if isinstance(extension.code, type):
+            slot = self.slots(1 + extension.code.remembers)  # type: ignore[attr-defined]
+            return TaskOp(node, extension, arguments, reactive_parents, slot=slot), 0
+        return Instant(node, extension, arguments), 0
+
+    def wrap(self, op: Op, services: list[Op], on_exit: list[Op]) -> Op:
+        """Wrap a node's own op in its modifiers, from the innermost outward. `WRAPPERS` lists the same order."""
+        node = op.node
+        given = node.modifiers
+        if "timeout" in given:
+            op = self.control("timeout", modifiers.Timeout, [op], timeout=given["timeout"])
+        for key, after in (("attempts", FAILURE), ("repeat", SUCCESS)):
+            if key in given:
+                op = self.control(key, modifiers.Repeat, [op], after=after, times=given[key])
+        if services:
+            op = self.control("services", Services, [*services, op], periods=periods(node.services))
+        if on_exit:
+            op = self.control("on_exit", modifiers.OnExit, [*on_exit, op])
+        if gates := {key: given[key] for key in GATES if key in given}:
+            cooldown = gates.get("cooldown")
+            parts = {"cooldown": cooldown.time, "group": cooldown.group} if isinstance(cooldown, Cooldown) else {}
+            values = gates | parts
+            computed = (values.pop("cooldown"),) if isinstance(values.get("cooldown"), Dynamic) else ()
+            op = self.control(", ".join(gates), Gate, [op], **values, computed=computed)
+        for key in reversed(GUARDS):
+            if key in given:
+                op = Guard(node, Check(node, given[key], key), key == "while", slot=op.slot, children=[op])
+        if "result" in given:
+            op = Rewrite(node, *_REWRITES[given["result"]], slot=op.slot, children=[op])
+        return op
+
+    def control(self, name: str, control: type, children: list[Op], **values: Any) -> ControlOp:
+        extension = _wrapper(name, control)
+        return ControlOp(
+            children[-1].node, extension, Arguments(values), None, slot=self.slots(CONTROL_SLOTS), children=children
+        )
+
+
+def periods(services: Sequence[Node]) -> tuple[Any, ...]:
+    return tuple(service.modifiers.get("every", 0.0) for service in services)

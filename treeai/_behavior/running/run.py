@@ -1,0 +1,207 @@
+"""One actor's run of one tree, from the top: ticking it, stopping it, and its errors."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, Protocol
+
+from treeai._behavior.nodes.definitions import Node, Visit
+from treeai._behavior.running.decisions import Notes
+from treeai._core.actors import Actor
+from treeai._core.diagnostics import Location, RunError, describe
+from treeai._core.runtime import Runtime
+from treeai._core.status import INTERRUPTED, Status
+
+if TYPE_CHECKING:
+    from treeai._behavior.running.runner import Runner
+
+_UNTRACED: Any = ()
+
+
+class Abort(BaseException):
+    """Unwinds a tick that must stop. Not an `Exception`, so that no control node can swallow it by accident."""
+
+
+class Ticker(Protocol):
+    def tick(self) -> Status | None: ...
+
+
+class Run:
+    """A brain, or a unit's work on a command.
+
+    Attributes:
+        ticker: The runner, or something that decides when and how to tick it.
+        stopping: Whether its tasks must exit at the next chance.
+        wake: The time before which a tick would do nothing, and so is skipped.
+        trace: This tick's visits, while a listener wants them.
+        notes: This tick's decisions, whenever there is a trace.
+        last_trace: The visits that were last taken, as `last_notes` are the decisions.
+        turn: The number of the world's tick in which it last ran.
+        is_followed: Whether a listener wants this actor's nodes in particular, so that its trees are interpreted.
+    """
+
+    __slots__ = (
+        "_cleanups",
+        "actor",
+        "closed",
+        "is_followed",
+        "last_notes",
+        "last_trace",
+        "notes",
+        "runner",
+        "runtime",
+        "status",
+        "stopping",
+        "ticker",
+        "ticking",
+        "trace",
+        "turn",
+        "wake",
+    )
+    runner: Runner
+    ticker: Ticker
+
+    def __init__(self, runtime: Runtime, actor: Actor) -> None:
+        self.runtime = runtime
+        self.actor = actor
+        self.status: Status | None = None
+        self.ticking = False
+        self.stopping = False
+        self.closed = False
+        self.wake = 0.0
+        self.turn = -1
+        self.trace: list[Visit] | None = None
+        self.notes: Notes = _UNTRACED
+        self.last_trace: list[Visit] = _UNTRACED
+        self.last_notes: Notes = _UNTRACED
+        self._cleanups: tuple[Callable[[], None], ...] = ()
+        self.follow_probe()
+
+    def follow_probe(self) -> None:
+        """Keep visits, or stop keeping them, as the world's listeners now want."""
+        probe = self.runtime.probe
+        self.is_followed = self.actor in probe.followed
+        is_traced = self.is_followed or probe.detail
+        self.trace = (self.trace or []) if is_traced else None
+        self.notes = (self.notes or []) if is_traced else _UNTRACED
+        self.wake_up()
+
+    def wake_up(self) -> None:
+        self.wake = math.inf if self.closed else 0.0
+
+    @property
+    def holds(self) -> bool:
+        """Whether an uninterruptible node is running in it."""
+        return self.runner.program.root.holds(self.runner)
+
+    def postpone(self, seconds: float) -> None:
+        """Move all the run's timers on, as if that much time had not passed."""
+        self.runner.postpone(seconds)
+        self.wake_up()
+
+    def report(self, node: Node, error: Exception, at: Location | None = None, runner: Runner | None = None) -> None:
+        """Record a node's exception, in `runner` or else at the top. Where errors are raised, the run will stop."""
+        label = node.kind if node.name == node.kind else f"{node.kind} '{node.name}'"
+        located = RunError(describe(error), at or node.at, node.asset, label, self.actor.id)
+        located.__cause__ = error
+        self.runtime.report(located, self.actor, node.id, (runner or self.runner).call)
+        self.stopping |= self.runtime.raises
+
+    def interrupt(self) -> None:
+        """Exit whatever is running: now, or from inside one of its own tasks, as soon as that returns."""
+        self.stopping = True
+        if not self.ticking:
+            self.unwind()
+
+    def close(self) -> None:
+        """Interrupt the run for good."""
+        self.closed = True
+        self.interrupt()
+
+    def on_close(self, cleanup: Callable[[], None]) -> None:
+        self._cleanups += (cleanup,)
+
+    @contextmanager
+    def acting(self) -> Iterator[None]:
+        """Let the run's tasks and expressions be called between ticks. Errors and Ctrl+C are handled as in a tick."""
+        self.runtime.catch_up_timers(self.actor)
+        self.ticking = True
+        try:
+            with suppress(Abort):
+                yield
+        finally:
+            self.ticking = False
+            if self.stopping:
+                self.unwind()
+
+    def unwind(self) -> None:
+        self.runtime.catch_up_timers(self.actor)
+        self.ticking = True  # an exit may ask for another interruption
+        acting = self.runtime.space.acting
+        if acting is not None:
+            acting.append(self)
+        try:
+            self.runner.halt(self.runner.program.root)
+        finally:
+            self.ticking = False
+            self.stopping = self.closed
+            self.wake_up()
+        if self.runtime.lingering:
+            self.runtime.stop_listening(self)
+        while self.closed and self._cleanups:
+            cleanup = self._cleanups[0]
+            self._cleanups = self._cleanups[1:]
+            try:
+                cleanup()
+            except Exception as error:
+                self.report(self.runner.program.root.node, error)
+
+
+def tick_runs(runs: Iterable[Run], runtime: Runtime) -> None:
+    """Tick the runs that are awake. This is the hot loop of a crowd."""
+    now = runtime.time
+    turn = runtime.ticks
+    acting = runtime.space.acting
+    paused = runtime.paused
+    for run in runs:
+        if run.wake > now or (paused and run.actor in paused):
+            continue
+        run.ticking = True
+        run.turn = turn
+        if acting is not None:
+            acting.append(run)
+        try:
+            run.status = run.ticker.tick()
+        except BaseException as error:
+            run.status = INTERRUPTED
+            run.unwind()
+            if not isinstance(error, Abort):
+                raise
+        else:
+            run.ticking = False
+            if run.stopping:
+                run.unwind()
+
+
+def take_traces(runs: Iterable[Run]) -> tuple[dict[Actor, list[Visit]], dict[Actor, Notes]]:
+    """The visits and the decisions of each run that has made any since the last call, by its actor.
+
+    A tick that went as the one before gives the very same lists, so a crowd leaves little garbage. Never change them.
+    """
+    visits = {}
+    notes = {}
+    for run in runs:
+        if not (run.trace or run.notes):
+            continue
+        if run.notes != run.last_notes:
+            run.last_notes = run.notes.copy()
+        notes[run.actor] = run.last_notes
+        run.notes.clear()
+        if run.trace:
+            if run.trace != run.last_trace:
+                run.last_trace = run.trace.copy()
+            visits[run.actor] = run.last_trace
+            run.trace.clear()
+    return visits, notes

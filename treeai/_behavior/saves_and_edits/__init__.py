@@ -1,0 +1,1 @@
+"""Keeping a running tree's state through a save or an edit."""

@@ -1,0 +1,214 @@
+"""Actors: the things in a world."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from enum import Enum
+from numbers import Integral
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Protocol, TypeGuard, TypeVar, cast
+
+from treeai._core.actors.brain import Brain
+from treeai._core.actors.geometry import ORIGIN, Position
+from treeai._core.actors.order import Order
+from treeai._core.actors.tags import NO_TAGS, Tags
+from treeai._core.diagnostics.errors import HasProperties
+from treeai._core.diagnostics.names import normal
+
+# treeai's own mypy settings make this true, so that a misspelled name in the package does not pass for a property.
+STRICT_ATTRIBUTES = False
+
+SIDES = ("left", "right")
+WRITABLE_ATTRIBUTES = frozenset({"position", "tags", "team", "squad", "side"})
+HIDDEN_ATTRIBUTES = frozenset({"body", "brain", "components", "properties"})  # from expressions
+BUILT_IN_ATTRIBUTES = (
+    WRITABLE_ATTRIBUTES | HIDDEN_ATTRIBUTES | {"id", "unit", "order", "removed", "actor", "source_tag"}
+)
+
+Got_co = TypeVar("Got_co", covariant=True)
+Given_contra = TypeVar("Given_contra", contravariant=True)
+
+
+class Attribute(Protocol[Got_co, Given_contra]):
+    """Types a property that returns one type and can be assigned another."""
+
+    def __get__(self, instance: Any, owner: Any = None) -> Got_co: ...
+    def __set__(self, instance: Any, value: Given_contra) -> None: ...
+
+
+def attribute(path: str, write: Callable[[Any, Any], None] | None, doc: str) -> Attribute[Any, Any]:
+    """A property that is read without a call into Python."""
+    return cast("Attribute[Any, Any]", property(attrgetter(path), write, doc=doc))
+
+
+class Registrar(Protocol):
+    """An index of actors, which must be told when they change."""
+
+    replace_brain: Callable[[Actor, Brain | str | None], None]
+
+    def move(self, actor: Actor) -> None: ...
+    def regroup(self, actor: Actor, grouping: str, name: str | None) -> None: ...
+    def retag(self, actor: Actor, tags: Tags) -> None: ...
+
+
+class Commandable(Protocol):
+    """The order system keeps one of these for each unit. `actor.unit` and `actor.order` read it."""
+
+    type_name: str
+    current: Order | None
+
+
+def check_property_name(name: str) -> None:
+    if name in BUILT_IN_ATTRIBUTES:
+        raise ValueError(f"'{name}' is a built-in attribute of every actor, so it cannot be a property")
+    if name.startswith("_"):
+        raise ValueError(f"a property's name cannot start with '_', as '{name}' does")
+
+
+def member_text(label: str, value: Any) -> Any:
+    """The text that an enum's member stands for as a team, a squad, a side or a tag. Any other value is left alone."""
+    if not isinstance(value, Enum):
+        return value
+    if isinstance(value, str):
+        return value.value
+    return value.name.lower() if label == "side" else value.name
+
+
+def group_name(grouping: str, name: str | Enum | None) -> str | None:
+    """The name of a team, a squad or a side, as text."""
+    if isinstance(name, Enum) and not isinstance(name, str):
+        name = member_text(grouping, name)
+    if name is not None and not isinstance(name, str):
+        raise TypeError(f"a {grouping}'s name is text or an enum, not {name!r}")
+    name = name and normal(name)
+    if grouping == "side" and name not in (None, *SIDES):
+        raise ValueError(f"a side is 'left' or 'right', not {name!r}")
+    if grouping == "team" and name in ("same", "other"):
+        raise ValueError(f"a team cannot be named '{name}': sources use that word to compare teams")
+    return name
+
+
+def is_id(value: object) -> TypeGuard[str | int]:
+    """Whether a value is of a type that an actor's id may have."""
+    return isinstance(value, str | Integral) and not isinstance(value, bool)
+
+
+def actor_id(id: object) -> str:
+    """Turn an id into normalized text, so that ids compare equal however they were given."""
+    if isinstance(id, str):
+        return normal(id)
+    if is_id(id):
+        return str(int(id))
+    raise TypeError(f"an actor's id is text or a whole number, not {id!r}")
+
+
+class Actor(HasProperties):
+    """An actor is anything in a world: a guard, a squad's banner, a rock. `World.spawn` makes one.
+
+    >>> npc.health = 40  # any other attribute is a property, which YAML reads as `self.health`
+    >>> npc.properties
+    {'health': 40}
+    """
+
+    # Properties alone live in __dict__, which makes them as quick to read as any attribute.
+    __slots__ = (
+        "__dict__",
+        "__weakref__",
+        "_brain",
+        "_commands",
+        "_position",
+        "_registrar",
+        "_side",
+        "_squad",
+        "_tags",
+        "_team",
+        "body",
+        "components",
+        "id",
+        "removed",
+    )
+
+    def __init__(self, id: str, registrar: Registrar, body: Any = None, commands: Commandable | None = None) -> None:
+        self.id = id
+        self.body = body
+        self._brain: Brain | None = None
+        self.components: tuple[object, ...] = ()
+        self.removed = False
+        self._registrar = registrar
+        self._commands = commands
+        self._position = ORIGIN
+        self._tags = NO_TAGS
+        self._team: str | None = None
+        self._squad: str | None = None
+        self._side: str | None = None
+
+    def _move(self, position: Iterable[float]) -> None:
+        self._position = position if type(position) is Position else Position(position)
+        self._registrar.move(self)
+
+    def _retag(self, tags: Iterable[str]) -> None:
+        tags = tags if isinstance(tags, Tags) else Tags(tags)
+        self._registrar.retag(self, tags)
+        self._tags = tags
+
+    def _replace_brain(self, brain: Brain | str | None) -> None:
+        self._registrar.replace_brain(self, brain)
+
+    def _join(self, grouping: str, name: Any) -> None:
+        name = group_name(grouping, name)
+        self._registrar.regroup(self, grouping, name)
+        setattr(self, f"_{grouping}", name)
+
+    _raw_position = property(attrgetter("_position"))  # unchecked, and for a body without a call into Python
+    position: Attribute[Position, Iterable[float]] = attribute("_position", _move, "Where it is.")
+    brain: Attribute[Brain | None, Brain | str | None] = attribute(
+        "_brain", _replace_brain, "The tree that it runs, or None. Assign a tree's name to start that in the next tick."
+    )
+    tags: Attribute[Tags, Iterable[str]] = attribute("_tags", _retag, "Its tags. Change them with `|=` and `-=`.")
+    team: Attribute[str | None, str | Enum | None] = attribute(
+        "_team", lambda self, name: self._join("team", name), "Its team, or None."
+    )
+    squad: Attribute[str | None, str | Enum | None] = attribute(
+        "_squad", lambda self, name: self._join("squad", name), "Its squad, or None."
+    )
+    side: Attribute[str | None, str | Enum | None] = attribute(
+        "_side", lambda self, name: self._join("side", name), "left, right or None."
+    )
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        """A copy of the actor's properties. With a body, these are the bound ones and those that treeai has written."""
+        return {name: getattr(self, name) for name in vars(self)}
+
+    @property
+    def unit(self) -> str | None:
+        """The name of the actor's unit type."""
+        commands = self._commands
+        return None if commands is None else commands.type_name
+
+    @property
+    def order(self) -> Order | None:
+        """The order that the actor is carrying out, or None."""
+        commands = self._commands
+        return None if commands is None else commands.current
+
+    def __str__(self) -> str:
+        return self.id
+
+    def __repr__(self) -> str:
+        return f"<Actor {self.id}>"
+
+    if TYPE_CHECKING and not STRICT_ATTRIBUTES:
+
+        def __getattr__(self, name: str) -> Any: ...
+        def __setattr__(self, name: str, value: Any) -> None: ...
+
+
+def attach_brain(actor: Actor, brain: Brain | None) -> None:
+    """Set `actor.brain`. Only the brain system calls this."""
+    actor._brain = brain
+
+
+def attach_commands(actor: Actor, commands: Commandable | None) -> None:
+    """Set what `actor.unit` and `actor.order` read. Only the order system calls this."""
+    actor._commands = commands

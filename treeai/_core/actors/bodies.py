@@ -1,0 +1,198 @@
+"""Actors whose position and properties live on the game's own objects."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from inspect import getattr_static, ismemberdescriptor, isroutine
+from numbers import Integral
+from operator import attrgetter
+from typing import Any, ClassVar
+
+from treeai._core.actors.actor import BUILT_IN_ATTRIBUTES, Actor
+from treeai._core.actors.binding import Access, Getter, as_vector_like, own_attribute
+from treeai._core.actors.geometry import Position
+from treeai._core.actors.labels import LABELS, BoundGroup, BoundTags
+
+_SIMPLE = (bool, int, float, str, type(None))
+
+
+def actor_target_members(position: str, raw_position: Getter) -> dict[str, Any]:
+    """The members of a target class that reads its position and tags straight off its actor."""
+    return {
+        "__slots__": (),
+        "position": property(attrgetter(f"actor.{position}")),
+        "_raw_position": property(raw_position),
+        "tags": property(attrgetter("actor._tags")),
+    }
+
+
+def is_entity(body: object) -> bool:
+    """Whether a body is only a number or a name, as an ECS's entities are."""
+    return isinstance(body, Integral | str) and not hasattr(body, "__dict__")
+
+
+def body_key(body: Any) -> Hashable:
+    """What tells one body from another: an entity's value, or an object's identity."""
+    return (body,) if is_entity(body) else id(body)
+
+
+def _is_property(name: str) -> bool:
+    return name not in BUILT_IN_ATTRIBUTES and not name.startswith("_")
+
+
+class EmbodiedActor(Actor):
+    """An actor with a body. Each world has a subclass for each binding, which learns the names that are read.
+
+    Its own dictionary has only the names that were written to the body. An entity has no attributes, so there the
+    dictionary keeps the values of the names that are not bound.
+    """
+
+    __slots__ = ()
+    _target_classes: ClassVar[tuple[type[Any], type[Any]]]  # for any target, and for one that is only its actor
+    _accesses: ClassVar[dict[str, Access]]
+    _bound: ClassVar[tuple[str, ...]]  # the properties that the binding names
+    _labels: ClassVar[tuple[BoundGroup, ...]]
+    _is_entity: ClassVar[bool]
+
+    def _locate(self) -> Position:
+        given = self._raw_position
+        try:
+            if len(given) == 2:  # as `Position` would, without the call
+                x, y = given
+                x = float(x)
+                y = float(y)
+                if (x + y) * 0.0 == 0.0 and type(given) is not str:
+                    return tuple.__new__(Position, (x, y))
+        except (TypeError, ValueError, OverflowError):
+            pass
+        try:
+            return Position(given)
+        except ValueError as error:
+            raise ValueError(f"the body of '{self}' is nowhere: {error}") from None
+
+    def _move(self, position: Iterable[float]) -> None:
+        vector = as_vector_like(getattr(self, "_raw_position", None), Position(position))
+        self._accesses["position"].set(self.body, vector)
+        self._registrar.move(self)
+
+    position = property(_locate, _move)
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in property_names(self) if hasattr(self, name)}
+
+    @classmethod
+    def _forward(cls, name: str, access: Access) -> None:
+        """Add a property that reads this name off the body, for actors and their targets, so later reads are fast."""
+        cls._accesses[name] = access
+        setattr(cls, name, property(access.through("body")))
+        setattr(cls._target_classes[0], name, property(access.through("actor.body")))
+
+    def __getattr__(self, name: str) -> Any:
+        is_new = _is_property(name) and name not in self._accesses and not self._is_entity
+        try:
+            value = getattr(self.body, name) if is_new else object.__getattribute__(self, name)
+        except AttributeError as error:
+            if error.name == name:
+                error.obj = self
+            raise
+        if is_new:
+            self._forward(name, own_attribute(name))
+        return value
+
+    def _is_method(self, name: str) -> bool:
+        member = None if name in self._bound else getattr(type(self.body), name, None)
+        return callable(member) and isroutine(member)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not _is_property(name) or (self._is_entity and name not in self._accesses):
+            object.__setattr__(self, name, value)
+            return
+        if name not in self._accesses:
+            self._forward(name, own_attribute(name))
+        if name not in vars(self) and not callable(value) and self._is_method(name):
+            raise AttributeError(f"'{name}' is a method of the body of '{self}', so it cannot be set. Use another name")
+        try:
+            self._accesses[name].set(self.body, value)
+        except AttributeError as error:
+            if name in self._bound or hasattr(self.body, name):
+                raise
+            advice = "Give it that attribute, or say where to keep it in a treeai.Binding"
+            raise AttributeError(f"the body of '{self}' has no room for '{name}'. {advice}") from error
+        vars(self)[name] = None
+
+
+def embodied_class(
+    target_base: type[Any], declared: Mapping[str, Access], own_labels: Iterable[str], for_entities: bool
+) -> type[EmbodiedActor]:
+    """Make the actor class for one binding. `own_labels` are those that the body has itself, such as `team`."""
+    bound = {**declared, **{name: own_attribute(name) for name in own_labels}}
+
+    def read(target: Any, name: str) -> Any:
+        if name != "position" and not _is_property(name):
+            raise AttributeError(name)
+        return getattr(target.actor, name)
+
+    position = bound.get("position") or own_attribute("position")
+    target_class = type("Target", (target_base,), {"__slots__": (), "__getattr__": read})
+    actor_target_class = type(
+        "Target", (target_class,), actor_target_members("position", position.through("actor.body"))
+    )
+    labels = [
+        (BoundTags if name == "tags" else BoundGroup)(name, bound[name], name in declared)
+        for name in LABELS
+        if name in bound
+    ]
+    members = {
+        "__slots__": (),
+        "_target_classes": (target_class, actor_target_class),
+        "_accesses": {"position": position},
+        "_bound": tuple(filter(_is_property, bound)),
+        "_labels": tuple(labels),
+        "_is_entity": for_entities,
+        "_raw_position": property(position.through("body")),
+        **{label.name: property(attrgetter(f"_{label.name}"), label.write) for label in labels},
+    }
+    cls: type[EmbodiedActor] = type("Actor", (EmbodiedActor,), members)
+    for name in filter(_is_property, bound):
+        cls._forward(name, bound[name])
+    return cls
+
+
+def target_class_of(actor: EmbodiedActor, follows: bool) -> type[Any]:
+    return actor._target_classes[follows]
+
+
+def _position_access(actor: Actor) -> Access:
+    assert isinstance(actor, EmbodiedActor)
+    return actor._accesses["position"]
+
+
+def position_getter(actor: Actor) -> Getter:
+    """The function that reads the position off an actor's body, unchecked."""
+    return _position_access(actor).get
+
+
+def is_position_bound(actor: Actor) -> bool:
+    """Whether a binding says where a body's position is, in place of its `position`."""
+    return _position_access(actor).path != "position"
+
+
+def property_names(actor: Actor) -> tuple[str, ...]:
+    """List the actor's own properties, and those that its binding names."""
+    return (*vars(actor), *getattr(actor, "_bound", ()))
+
+
+def readable_names(actor: Actor) -> list[str]:
+    """List `property_names`, the names already read off such bodies, and this body's other numbers and texts."""
+    names = [*property_names(actor), *filter(_is_property, getattr(actor, "_accesses", ()))]
+    if actor.body is not None and not is_entity(actor.body):
+        for name in filter(_is_property, dir(actor.body)):
+            stored = getattr_static(actor.body, name, ())  # no code of the game's is run for a name that nobody uses
+            if type(getattr(actor.body, name, ()) if ismemberdescriptor(stored) else stored) in _SIMPLE:
+                names.append(name)
+    return list(dict.fromkeys(names))
+
+
+def bound_labels(actor: Actor | type[Actor]) -> tuple[BoundGroup, ...]:
+    return getattr(actor, "_labels", ())

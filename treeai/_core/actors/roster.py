@@ -1,0 +1,168 @@
+"""A world's actors, indexed by id, body, group and tag, so that a look-up does not grow with the world."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from treeai._core.actors.actor import Actor, Commandable, actor_id
+from treeai._core.actors.binding import Binding, accesses_of
+from treeai._core.actors.bodies import body_key, bound_labels, embodied_class, is_entity
+from treeai._core.actors.brain import Brain
+from treeai._core.actors.labels import LABELS, BoundGroup, has_label
+from treeai._core.actors.spatial import SpatialIndex
+from treeai._core.actors.tags import NO_TAGS, Tags
+from treeai._core.actors.target import Target
+from treeai._core.diagnostics.names import unknown
+from treeai._core.diagnostics.warning_codes import Code
+
+_MOST_TAGS = 256  # that are indexed at once, since each change of tags is checked against them all
+_GROUPINGS = ("team", "squad", "side")
+
+
+class Roster:
+    """The actors in a world.
+
+    Attributes:
+        serials: Each actor's number, in spawn order.
+        spawned: How many there have ever been.
+        side_changed: Those whose side has changed since a system last looked.
+        binding: That of the bodies which are given no other.
+        replace_brain: What an assignment to `actor.brain` calls. The brain system sets it.
+    """
+
+    replace_brain: Callable[[Actor, Brain | str | None], None]
+
+    def __init__(self, space: SpatialIndex) -> None:
+        self.binding: Binding | None = None
+        self.by_id: dict[str, Actor] = {}
+        self.serials: dict[Actor, int] = {}
+        self.spawned = 0
+        self.side_changed: dict[Actor, None] = {}
+        self._space = space
+        self._classes: WeakKeyDictionary[Binding, dict[Hashable, type[Actor]]] = WeakKeyDictionary()
+        self._unbound = Binding()
+        self._followed: dict[BoundGroup, int] = {}  # the bound labels, with how many actors have each
+        self._by_body: dict[Hashable, Actor] = {}
+        self._groups: dict[Hashable, dict[Actor, None]] = {}  # by grouping and name
+        self._tagged: dict[str, dict[Actor, None]] = {}  # by the tags that have been asked for
+
+    def new_actor(
+        self, id: str, body: object, commands: Commandable | None, binding: Binding | None, labels: Mapping[str, Any]
+    ) -> Actor:
+        """An actor for this world, which is not in it until it is added."""
+        if body is None:
+            return Actor(id, self, None, commands)
+        binding = binding or self.binding or self._unbound
+        bound = accesses_of(binding)
+        own = (
+            ()
+            if is_entity(body)
+            else tuple(name for name in LABELS if name not in bound and has_label(body, name, labels.get(name)))
+        )
+        classes = self._classes.setdefault(binding, {})
+        if (kind := (is_entity(body), own)) not in classes:
+            classes[kind] = embodied_class(Target, bound, own, is_entity(body))
+        return classes[kind](id, self, body, commands)
+
+    def has_own_binding(self, actor: Actor) -> bool:
+        """Whether an actor's body is read in another way than those that are given no binding."""
+        return (
+            actor.body is not None and type(actor) not in self._classes.get(self.binding or self._unbound, {}).values()
+        )
+
+    def add(self, actor: Actor) -> None:
+        self.serials[actor] = self.spawned
+        self.by_id[actor.id] = actor
+        self._space.add(actor, self.spawned)
+        self.spawned += 1
+        for grouping in _GROUPINGS:
+            self.regroup(actor, grouping, getattr(actor, grouping))
+        self.retag(actor, actor.tags)
+        if actor.body is not None:
+            self._by_body[body_key(actor.body)] = actor
+        for label in bound_labels(actor):
+            label.add(actor)
+            self._followed[label] = self._followed.get(label, 0) + 1
+
+    def remove(self, actor: Actor) -> None:
+        if actor not in self.serials:
+            return
+        for grouping in _GROUPINGS:
+            self.regroup(actor, grouping, None)
+        self.retag(actor, NO_TAGS)
+        self._space.remove(actor)
+        self._by_body.pop(body_key(actor.body), None)
+        for label in bound_labels(actor):
+            label.remove(actor)
+            if others := self._followed.pop(label, 1) - 1:
+                self._followed[label] = others
+        self.side_changed.pop(actor, None)
+        self.by_id.pop(actor.id, None)
+        del self.serials[actor]
+        if not self.by_id:
+            for table in (self.by_id, self.serials, self._by_body, self._groups, self._tagged):
+                table.clear()  # a dictionary keeps its size until it is cleared
+
+    def find(self, actor: Actor | str | int) -> Actor:
+        """The actor itself, or the one with that id."""
+        if isinstance(actor, Actor):
+            return actor
+        found = self.by_id.get(actor_id(actor))
+        if found is None:
+            raise LookupError(unknown("actor", str(actor), self.by_id))
+        return found
+
+    def own(self, actor: Actor | str | int) -> Actor:
+        """As `find`, but it refuses an actor of another world."""
+        found = self.find(actor)
+        if not found.removed and found not in self.serials:
+            raise ValueError(f"'{found}' is in another world")
+        return found
+
+    def with_body(self, body: object) -> Actor | None:
+        return self._by_body.get(body_key(body))
+
+    def follow_bodies(self, warn: Callable[[Code, str, Actor], None]) -> None:
+        """Bring the bound teams, squads, sides and tags up to date."""
+        for label in tuple(self._followed):
+            label.refresh_all(warn)
+
+    def move(self, actor: Actor) -> None:
+        self._space.move(actor)
+
+    def regroup(self, actor: Actor, grouping: str, name: str | None) -> None:
+        if actor not in self.serials:
+            return
+        old = (grouping, getattr(actor, grouping))
+        if grouping == "side" and name != actor.side:
+            self.side_changed[actor] = None
+        if actor in self._groups.get(old, ()):
+            del self._groups[old][actor]
+            if not self._groups[old]:
+                del self._groups[old]
+        if name is not None:
+            self._groups.setdefault((grouping, name), {})[actor] = None
+
+    def retag(self, actor: Actor, tags: Tags) -> None:
+        for tag, holders in self._tagged.items() if actor in self.serials else ():
+            if tag in tags:
+                holders[actor] = None
+            else:
+                holders.pop(actor, None)
+
+    def members(self, grouping: str, name: str | None) -> dict[Actor, None]:
+        """The actors of a team, a squad or a side, in no particular order."""
+        return self._groups.get((grouping, name), {})
+
+    def tagged(self, tag: str) -> dict[Actor, None]:
+        """The actors that have a tag or one under it, in no particular order."""
+        if tag not in self._tagged:
+            if len(self._tagged) >= _MOST_TAGS:
+                self._tagged.clear()
+            self._tagged[tag] = {actor: None for actor in self.serials if tag in actor.tags}
+        return self._tagged[tag]
+
+    def in_spawn_order(self, actors: Iterable[Actor]) -> list[Actor]:
+        return sorted(actors, key=self.serials.__getitem__)

@@ -1,0 +1,94 @@
+"""The functions that every expression can call, apart from those of the systems."""
+
+import math
+from typing import Any
+
+from treeai._core.actors import Actor, Position, Target, fold, is_id, matches, position_of, queries_of
+from treeai._core.diagnostics import HasProperties, normal
+from treeai._core.runtime import BaseContext, runtime_of
+
+_MOST_DIGITS = 300
+
+
+def absolute(number: Any) -> Any:
+    """The number without its sign."""
+    return abs(number)
+
+
+def smallest(first: Any, *others: Any) -> Any:
+    """The smallest of its arguments, or of one list."""
+    return min(first, *others)
+
+
+def largest(first: Any, *others: Any) -> Any:
+    """The largest of its arguments, or of one list."""
+    return max(first, *others)
+
+
+def length(value: Any) -> int:
+    """How many items a list has, or characters a text."""
+    return len(value)
+
+
+def rounded(number: Any, digits: int | None = None) -> Any:
+    """The number, rounded to a whole one or to that many digits. A half goes to the even neighbour."""
+    return round(number, digits if digits is None else clamp(digits, -_MOST_DIGITS, _MOST_DIGITS))
+
+
+def floor(number: float) -> int:
+    """The number, rounded down."""
+    return math.floor(number)
+
+
+def ceil(number: float) -> int:
+    """The number, rounded up."""
+    return math.ceil(number)
+
+
+def sqrt(number: float) -> float:
+    """The square root."""
+    return math.sqrt(number)
+
+
+def clamp(number: Any, low: Any, high: Any) -> Any:
+    """The number, kept between `low` and `high`."""
+    return max(low, min(number, high))
+
+
+def vector(place: Any) -> Position:
+    """A list of coordinates as a position, whose `+`, `-`, `*` and `/` are a vector's."""
+    return position_of(place)
+
+
+def has_tag(thing: Any, tag: str) -> bool:
+    """Whether an actor or a target has the tag, or one under it; or whether a tag itself matches. False for null."""
+    if isinstance(thing, HasProperties) and type(tag) is str:
+        return fold(tag) in queries_of(thing.tags)  # type: ignore[attr-defined]
+    return matches(thing, tag) if thing is None or isinstance(thing, str) else tag in thing.tags
+
+
+def has_property(thing: Any, name: str) -> bool:
+    """Whether an actor or a target has that property. False for null."""
+    return not name.startswith("_") and isinstance(thing, HasProperties) and hasattr(thing, name)
+
+
+def actor(ctx: BaseContext, id: Any) -> Actor | None:
+    """The actor with that id, or null if there is none."""
+    return runtime_of(ctx).roster.by_id.get(normal(str(id)))
+
+
+def in_state(ctx: BaseContext, name: str, who: Any = ...) -> bool:
+    """Whether a state of that name or path is active in any of an actor's running state trees. False for null.
+
+    Args:
+        who: An actor, an id or a target. By default, this actor; or the unit, in a command's rules and in mappings.
+    """
+    subject = ctx.actor if who is ... else who.actor if isinstance(who, Target) else who
+    return runtime_of(ctx).is_in_state(actor(ctx, subject) if is_id(subject) else subject, normal(name))
+
+
+def random(ctx: BaseContext, low: float | None = None, high: float | None = None) -> float:
+    """A random number: from 0 to 1, from 0 to one argument, or between two."""
+    if low is None:
+        return ctx.random.random()
+    return ctx.random.uniform(0, low) if high is None else ctx.random.uniform(low, high)

@@ -1,0 +1,1 @@
+"""The systems of a world, one to a folder."""

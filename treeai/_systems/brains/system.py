@@ -1,0 +1,221 @@
+"""The brain system: it starts, ticks and stops the trees of all the actors of a world."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Container, Mapping
+from functools import partial
+from typing import Any
+
+from treeai._behavior.engines.engine import Engine
+from treeai._behavior.nodes.definitions import Tree
+from treeai._behavior.running.run import Run, tick_runs
+from treeai._behavior.saves_and_edits.patching import carry_over, stop_lost
+from treeai._behavior.saves_and_edits.saving import restore_run, save_run
+from treeai._core.actors import Actor, Brain, attach_brain
+from treeai._core.diagnostics import asset_error, describe, normal
+from treeai._core.runtime import Data, Decoder, Encoder, Patch, Phase, Reload, Runtime, System
+from treeai._language.schema.references import AssetTable
+from treeai._language.schema.values import copied, resolve
+from treeai._systems.brains.brain import RunningBrain, Throttle
+from treeai._systems.brains.stray_keys import StrayKeys
+
+_GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly over an interval, however many there are
+_TIMING = ("interval", "offset", "due", "last")
+
+
+class Brains(System):
+    """The brains of a world.
+
+    Attributes:
+        of: Each actor's brain, in spawn order.
+        ticked: The runs that were there when the last tick began.
+    """
+
+    phase = Phase.THINK
+
+    def __init__(self, runtime: Runtime, engine: Engine) -> None:
+        self.runtime = runtime
+        self.engine = engine
+        self.of: dict[Actor, RunningBrain] = {}
+        self.ticked: tuple[Run, ...] = ()
+        self._runs: dict[Actor, Run] = {}
+        self._is_sorted = True
+        self._stray_keys = StrayKeys(runtime)
+        self._throttled = 0
+        self._spare_throttles: dict[Actor, Throttle] = {}  # of the actors that have a tick interval and no brain
+        runtime.roster.replace_brain = self.replace
+
+    def runs(self) -> tuple[Run, ...]:
+        if not self._is_sorted:
+            self.of = {actor: self.of[actor] for actor in self.runtime.roster.in_spawn_order(self.of)}
+            self._runs = {actor: brain.run for actor, brain in self.of.items()}
+            self._is_sorted = True
+        return tuple(self._runs.values())
+
+    def defaults(self, actor: Actor, tree: Tree, without: Container[str]) -> dict[str, Any]:
+        """The starting values of a tree's keys, after getting the tree ready to run."""
+        self.engine.compile(self.engine.program_of(tree))  # first, because the defaults may read its shared keys
+        ctx = self.runtime.context(actor, {})
+        return {key: resolve(default, ctx) for key, default in tree.blackboard.given.items() if key not in without}
+
+    def give(self, actor: Actor, tree: Tree, values: Mapping[str, Any], tick_interval: float) -> None:
+        """Give a new actor its brain. If that fails, nothing has changed."""
+        given = {normal(key): copied(value) for key, value in values.items()}
+        blackboard = {**tree.blackboard.given, **self.defaults(actor, tree, without=given), **given}
+        throttle = None
+        if tick_interval:
+            offset = self._throttled * _GOLDEN % 1 * float(tick_interval)
+            throttle = Throttle(float(tick_interval), offset, None, self.runtime.time)
+            self._throttled += 1
+        self._add(actor, tree, blackboard, throttle)
+
+    def _add(self, actor: Actor, tree: Tree, blackboard: dict[str, Any], throttle: Throttle | None) -> RunningBrain:
+        run = self.engine.start(self.engine.program_of(tree), actor, blackboard)
+        brain = self.of[actor] = RunningBrain(tree, run, throttle, self._stray_keys.handed_out)
+        self._runs[actor] = run
+        attach_brain(actor, brain)
+        return brain
+
+    def replace(self, actor: Actor, name: Brain | str | None) -> None:
+        """Exit an actor's tasks, and have another tree or none start in the next tick, with its queued events."""
+        old = self.of.get(actor)
+        if name is old or actor.removed:
+            return
+        if not isinstance(name, str | None):
+            raise TypeError(f"a brain is given as the name of a tree, or None, not {name!r}")
+        with self.runtime.deferred_errors():
+            self.runtime.catch_up_timers(actor)
+            earlier = old.throttle if old else self._spare_throttles.get(actor)
+            throttle = earlier and earlier.successor(self.runtime.time)
+            if name is None:
+                del self.of[actor], self._runs[actor]
+                attach_brain(actor, None)
+                self._spare_throttles.update({actor: throttle} if throttle else {})
+            else:
+                tree = self.runtime.get(AssetTable).find("tree", name)
+                new = self._add(actor, tree, self.defaults(actor, tree, without=()), throttle)
+                self._spare_throttles.pop(actor, None)
+                self._is_sorted &= old is not None
+                if old and old.run.runner.inbox and new.run.runner.inbox:
+                    new.run.runner.inbox.events += old.run.runner.inbox.events
+            if old is not None:
+                old.run.on_close(lambda: old.run.runner.close_inbox())
+                old.run.close()
+
+    def postpone(self, actor: Actor, seconds: float) -> None:
+        if brain := self.of.get(actor):
+            brain.run.postpone(seconds)
+            if brain.throttle is not None:
+                brain.throttle.postpone(seconds)
+
+    def restart(self, actor: Actor) -> None:
+        """Give a brain whose run has been closed a new one, with the same blackboard and queued events."""
+        brain = self.of[actor]
+        tree = brain.tree
+        old = brain.run.runner
+        events = old.inbox.events if old.inbox else []
+        old.close_inbox()
+        self._runs[actor] = self.engine.start(self.engine.program_of(tree), actor, old.ctx.blackboard)
+        brain.start(tree, self._runs[actor])
+        if inbox := brain.run.runner.inbox:
+            inbox.events = events
+
+    def tick(self) -> None:
+        runs = self.runs()
+        probe = self.runtime.probe
+        self.ticked = runs if probe.detail else tuple(self._runs[one] for one in probe.followed if one in self._runs)
+        tick_runs(runs, self.runtime)
+        self._stray_keys.check(self.of)
+
+    def forget(self, actor: Actor) -> None:
+        self._spare_throttles.pop(actor, None)
+        if actor in self.of:
+            self.of[actor].run.close()
+            self._runs.pop(actor, None)
+            del self.of[actor]
+        if not self.of:
+            self.of.clear()  # a dictionary keeps its size until it is cleared
+            self._runs.clear()
+            self._stray_keys.forget_all()
+
+    def save(self, encode: Encoder) -> Data:
+        return {"paced": self._throttled}
+
+    def save_actor(self, actor: Actor, encode: Encoder) -> Data:
+        brain = self.of.get(actor)
+        throttle = brain.throttle if brain else self._spare_throttles.get(actor)
+        return {
+            "pace": throttle and {key: getattr(throttle, key) for key in _TIMING},
+            "brain": brain and {"tree": brain.name, **save_run(brain.run, encode)},
+        }
+
+    def restore_actor(self, actor: Actor, data: Data, decode: Decoder) -> None:
+        throttle = data["pace"] and Throttle(**data["pace"])
+        if (saved := data["brain"]) is not None:
+            tree = self.runtime.get(AssetTable).find("tree", saved["tree"])
+            brain = self._add(actor, tree, {}, throttle)
+            restore_run(brain.run, saved, decode)
+        elif throttle:
+            self._spare_throttles[actor] = throttle
+
+    def restore(self, decode: Decoder) -> None:
+        self._throttled = decode.world["paced"]
+
+    def prepare_reload(self, patch: Patch) -> Reload:
+        return BrainsReload(self, patch)
+
+
+class BrainsReload(Reload):
+    """Each brain goes on in its tree's successor. One whose tree is gone is taken away."""
+
+    def __init__(self, brains: Brains, patch: Patch) -> None:
+        self._brains = brains
+        self._patch = patch
+        self._trees: dict[RunningBrain, Tree | None] = {
+            brain: patch.needed(brain.tree, actor) for actor, brain in brains.of.items()
+        }
+        for brain, tree in self._trees.items():
+            if tree is not None:
+                brains.engine.compile(brains.engine.program_of(tree))
+                if patch.can_refuse and patch.is_stale(brain.tree):
+                    self._try_defaults(brain, tree)
+
+    def _try_defaults(self, brain: RunningBrain, tree: Tree) -> None:
+        """Refuse an edit that adds a key whose default fails."""
+        actor = brain.run.actor
+        kept = set(self._patch.new_keys(brain.tree).values())
+        if kept.issuperset(tree.blackboard.given):
+            return
+        random = self._brains.runtime.random
+        state = random.getstate()
+        try:
+            self._brains.defaults(actor, tree, without=kept)
+        except Exception as error:
+            message = f"a default failed for '{actor}': {describe(error)}"
+            raise asset_error(message, tree.written.where("blackboard")) from error
+        random.setstate(state)
+
+    def stop(self) -> None:
+        for brain, tree in self._trees.items():
+            if brain.run.closed:  # by another's exit
+                continue
+            if tree is None:
+                self._brains.replace(brain.run.actor, None)
+            else:
+                stop_lost(brain.run, self._brains.engine.program_of(tree), self._patch)
+
+    def apply(self) -> None:
+        for brain, tree in self._trees.items():
+            if tree is not None and not brain.run.closed:
+                if self._patch.restarts and self._patch.is_stale(brain.tree):
+                    self._patch.later(partial(self._restart, brain))
+                carry_over(brain.run, self._brains.engine.program_of(tree), self._patch)
+                brain.follow_edit(tree)
+
+    def _restart(self, brain: RunningBrain) -> None:
+        actor = brain.run.actor
+        brain.run.close()
+        if self._brains.of.get(actor) is brain:  # an exit may remove the actor, or give it another brain
+            self._brains.restart(actor)
+            self._patch.restarted.append(actor)

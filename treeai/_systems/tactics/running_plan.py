@@ -1,0 +1,289 @@
+"""A running plan: the state of one context's session."""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from treeai._core.actors import Actor, Order, key_of
+from treeai._core.diagnostics import Code, Location
+from treeai._core.runtime import EPSILON, BaseContext, Data, Decoder, Encoder, Patch, SessionClosed
+from treeai._core.status import INTERRUPTED
+from treeai._language.schema.catalog import Use
+from treeai._language.schema.values import Arguments
+from treeai._systems.tactics.definitions.faults import Faults
+from treeai._systems.tactics.definitions.plans import BatchId, InlinePlan, Plan
+from treeai._systems.tactics.orders.ledger import Claim, aimed, team_of
+from treeai._systems.tactics.pipeline.capacity import Capacities
+from treeai._systems.tactics.pipeline.commit import commit, reconcile
+from treeai._systems.tactics.pipeline.deciding import decide
+from treeai._systems.tactics.pipeline.evaluation import Evaluated, Evaluation
+from treeai._systems.tactics.pipeline.gathering import gather_targets, gather_units, logger
+from treeai._systems.tactics.pipeline.inputs import Inputs
+from treeai._systems.tactics.pipeline.parameters import plan_context
+from treeai._systems.tactics.pipeline.report import Report
+from treeai._systems.tactics.session import Result, Session
+from treeai._systems.tactics.sources.source import OpenSource
+
+if TYPE_CHECKING:
+    from treeai._systems.tactics.system import TacticalSystem
+
+
+class Setup(NamedTuple):
+    """What a session runs, and where it was opened."""
+
+    plan: InlinePlan
+    assignee_sources: Sequence[Use]
+    target_sources: Sequence[Use]
+    parameters: Arguments
+    at: Location
+
+
+class Opener(Protocol):
+    """What opened a session: a task, or a call from Python."""
+
+    def announce(self, running: RunningPlan, result: Result) -> None:
+        """Hear the result of an evaluation."""
+
+    def setup(self) -> Setup:
+        """What the session is to run, with the assets as they are now."""
+
+
+class RunningPlan:
+    """Keeps sharing a context's units out under one plan, until it is closed.
+
+    Attributes:
+        session: The game's handle on it.
+        count: How many evaluations it has completed.
+        due: When it next evaluates.
+    """
+
+    def __init__(self, tactics: TacticalSystem, ctx: BaseContext, setup: Setup, opener: Opener) -> None:
+        self.tactics = tactics
+        self.ctx = ctx
+        self.context = ctx.actor
+        self.setup = setup
+        self.opener = opener
+        self.session = Session(self)
+        self.closed = False
+        self.count = 0
+        self.due = ctx.time
+        self._assignee_sources = [OpenSource(use) for use in setup.assignee_sources]
+        self._target_sources = [OpenSource(use) for use in setup.target_sources]
+        self.sources = [*self._assignee_sources, *self._target_sources]
+        self.ticking_sources = [source for source in self.sources if source.ticks]
+        self._orders: dict[Actor, Order] = {}  # as the last evaluation left them
+        self._latest: Report | Evaluation | None = None
+        self._available: bool | None = None
+        self._reported: set[Location] = set()
+        self._tick_faults = Faults()
+
+    @property
+    def name(self) -> str:
+        return getattr(self.setup.plan, "name", "inline plan")
+
+    @property
+    def claims(self) -> Mapping[Actor, Claim]:
+        return self.tactics.ledger.of(self.context) if self.tactics.sessions.get(self.context) is self else {}
+
+    @property
+    def evaluation(self) -> Evaluation | None:
+        if isinstance(self._latest, Report):
+            self._latest = Evaluation(self._latest)
+        return self._latest
+
+    def request_replan(self) -> None:
+        self.due = -math.inf
+
+    def follow_edit(self, patch: Patch) -> None:
+        """Go on with the definitions that a reload has read. An edited plan evaluates at once."""
+        old = self.setup.plan
+        self.setup = setup = self.opener.setup()
+        for source, use in zip(self.sources, (*setup.assignee_sources, *setup.target_sources), strict=True):
+            source.adopt(use)
+        if patch.is_stale(old) if isinstance(old, Plan) else old.written.content() != setup.plan.written.content():
+            self.request_replan()
+
+    def tick(self, is_budgeted: bool = True) -> None:
+        for source in self.ticking_sources:
+            try:
+                source.ready(self.ctx).tick(self.ctx)
+            except Exception as error:
+                self._tick_faults.note(source.use.at, f"the source {source.use.extension.name} failed", error)
+        if self.closed or self.tactics.runtime.time < self.due - EPSILON:
+            return
+        if is_budgeted and self.context in self.tactics.runtime.paused:  # by a task, earlier in this tick
+            return
+        if not is_budgeted or self.tactics.budget.admits(self.context):
+            self.evaluate()
+        else:
+            self._announce("deferred")
+
+    def evaluate(self) -> Result:
+        tactics = self.tactics
+        if tactics.evaluating is not None:
+            self.request_replan()
+            return self._announce("deferred")
+        tactics.runtime.catch_up_timers(self.context)
+        self.due = tactics.runtime.time + self.setup.plan.reevaluation_interval
+        tactics.budget.drop(self.context)
+        tactics.evaluating = self
+        try:
+            report = self._decide()
+        finally:
+            tactics.evaluating = None
+            if self.closed:
+                self._stop()
+        if self.closed:
+            return "empty"
+        self._publish(report)
+        return self._announce("assigned" if self.claims else "empty")
+
+    def _decide(self) -> Report:
+        ctx = self.ctx
+        tactics = self.tactics
+        setup = self.setup
+        faults = self._tick_faults
+        self._tick_faults = Faults()
+        units, unit_sources = gather_units(self._assignee_sources, ctx, faults)
+        tactics.pool_sizes[self.context] = len(units)
+        pool, target_sources = gather_targets(self._target_sources, ctx, faults)
+        if any(source.keyed for source in self._target_sources):
+            self._move_claims()
+        inputs = Inputs(
+            plan_context(ctx, setup.plan, setup.parameters, setup.at, faults),
+            setup.plan,
+            setup.at,
+            self._orders,
+            tactics.orders,
+            tactics.ledger,
+            tactics.policy,
+            tactics.opened_at,
+            faults,
+            tactics.has_numpy,
+        )
+        capacities = Capacities(pool, inputs)
+        number = self.count + 1
+        report = Report(
+            self.context, self.name, number, ctx.time, units, unit_sources, pool.targets, target_sources, capacities
+        )
+        picks = decide(units, pool, inputs, report)
+        if not self.closed:
+            self._orders = commit(picks, inputs, report)
+            reconcile(self._orders, inputs, report)
+        if faults.by_location or self._reported:
+            self._report(faults, report)
+        return report
+
+    def _move_claims(self) -> None:
+        """Have the claims on targets with keys follow those to their new cells."""
+        for claim in tuple(self.claims.values()):
+            if (moved := aimed(claim, self.tactics.policy, team_of(claim))) != claim:
+                self.tactics.ledger.hold(moved)
+
+    def postpone(self, seconds: float) -> None:
+        """Move the session's timers on by the length of a pause."""
+        self.due += seconds
+        for claim in tuple(self.claims.values()):
+            self.tactics.ledger.hold(claim._replace(until=claim.until + seconds))
+
+    def _report(self, faults: Faults, report: Report) -> None:
+        """A fault that lasts is in every evaluation's record, but in the world's diagnostics only when it begins."""
+        report.diagnostics = [faults.by_location[at] for at in sorted(faults.by_location)]
+        for diagnostic in report.diagnostics:
+            if (at := diagnostic.location) not in self._reported:
+                self.tactics.runtime.warn(
+                    Code.PLAN_FAULT, f"{diagnostic.message} (in the session of '{self.context}')", self.context, at
+                )
+        self._reported = set(faults.by_location)
+
+    def _publish(self, report: Report) -> None:
+        self._latest = report
+        self.count += 1
+        if self.tactics.runtime.probe.listeners or logger.isEnabledFor(logging.INFO):
+            self._latest = evaluation = Evaluation(report)
+            _log(report, evaluation)
+            self.tactics.runtime.probe.emit(Evaluated(evaluation))
+        if self._available != bool(self.claims):
+            self._available = bool(self.claims)
+            self.ctx.send("Tactics.Available" if self._available else "Tactics.Unavailable")
+
+    def _announce(self, result: Result) -> Result:
+        if not self.closed:
+            self.opener.announce(self, result)
+        return result
+
+    def close(self) -> None:
+        self.closed = True
+        if self.tactics.sessions.get(self.context) is self and self.tactics.evaluating is not self:
+            with self.tactics.runtime.deferred_errors():
+                self._stop()
+
+    def _stop(self) -> None:
+        tactics = self.tactics
+        assigned = {unit: claim.order for unit, claim in self.claims.items()}
+        orders = self._orders | assigned
+        self._orders = {}
+        tactics.dismiss(self)
+        for unit in assigned:  # first, as an order's exit may start an evaluation
+            tactics.ledger.release(unit)
+        for order in orders.values():
+            tactics.orders.end(order, INTERRUPTED, "its session closed")
+        logger.info("%s: closed the session of %s", self.context, self.name)
+        tactics.runtime.probe.emit(SessionClosed(self.context))
+
+    def save(self, encode: Encoder) -> Data:
+        return {
+            "context": encode.actor(self.context),
+            "count": self.count,
+            "due": encode.value(self.due, "a time"),
+            "available": self._available,
+            "orders": [encode.order(order) for order in self._orders.values()],
+            "assignments": [encode.order(claim.order) for claim in self.claims.values()],
+            "claims": [encode.value(_terms(claim), "a claim") for claim in self.claims.values()],
+            "pool_size": self.tactics.pool_sizes.get(self.context, 0),
+            "keyed": [
+                encode.value(list(one.keyed.values()), f"the targets of {one.use.label}") for one in self.sources
+            ],
+            "sources": [source.save(encode) for source in self.sources],
+        }
+
+    def restore(self, data: Data, decode: Decoder) -> None:
+        self.count = data["count"]
+        self.due = decode.value(data["due"])
+        self._available = data["available"]
+        self._orders = {order.unit: order for order in map(decode.order, data["orders"])}
+        self.tactics.pool_sizes[self.context] = data["pool_size"]
+        for order, terms in zip(map(decode.order, data["assignments"]), data["claims"], strict=True):
+            capacity, batch, until, team = decode.value(terms)
+            claim = Claim(self.context, order, None, None, capacity, BatchId(*batch), until)
+            self.tactics.ledger.hold(aimed(claim, self.tactics.policy, team))
+        if len(self.sources) != len(data["sources"]):
+            decode.losses.note("a session's sources start again, since the code of one has changed", None, self.context)
+            return
+        for source, targets, saved in zip(self.sources, data["keyed"], data["sources"], strict=True):
+            source.keyed = {key_of(target): target for target in decode.value(targets)}
+            source.restore(saved, decode, self.ctx)
+
+
+def _terms(claim: Claim) -> list[Any]:
+    """What a save needs of a claim, beside its order."""
+    return [claim.capacity, list(claim.batch), claim.until, team_of(claim)]
+
+
+def _log(report: Report, evaluation: Evaluation) -> None:
+    if not logger.isEnabledFor(logging.INFO):
+        return
+    context = report.context
+    kinds = Counter(record.kind for record in evaluation.records)
+    tally = ", ".join(f"{count} {kind}" for kind, count in kinds.items()) or "no records"
+    pools = f"{len(report.units)} units and {len(report.targets)} targets"
+    logger.info("%s: evaluation %d at %gs, of %s: %s", context, report.number, evaluation.time, pools, tally)
+    for record in evaluation.records:
+        if record.kind in ("new", "reissued"):
+            logger.info(
+                "%s: committed %s to %s %s", context, record.unit, record.command, record.target or "(no target)"
+            )

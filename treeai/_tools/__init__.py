@@ -1,0 +1,1 @@
+"""What people run beside a game. No game needs any of it."""

@@ -1,0 +1,75 @@
+"""An import's warnings, and the topics by which they are grouped."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+from itertools import groupby
+from typing import Any
+
+from treeai._core.diagnostics import Diagnostic, Location, counted, some
+
+_MOST_MESSAGES = 10  # that are printed of a topic that changes meaning
+_MOST_NOTES = 3  # and of any other
+
+
+class Topic(Enum):
+    """What a warning is about. The most serious comes first, and those before `GUESSES` change what a tree does."""
+
+    VERSION = "Files that may be of another version"
+    PLACEHOLDERS = "Trees that are defined elsewhere"
+    UNCONVERTED = "Not converted"
+    VALUES = "Values that differ"
+    FLOW = "Nodes that run differently"
+    UNSET = "Keys that nothing sets"
+    INPUTS = "Inputs that are read once"
+    TIMING = "Timing"
+    GUESSES = "Guesses about custom nodes"
+    UNUSED = "Left out, with no effect"
+    NAMES = "New names"
+
+    @property
+    def code(self) -> str:
+        return f"import-{self.name.lower()}"
+
+    @property
+    def rank(self) -> int:
+        return list(Topic).index(self)
+
+    @property
+    def changes_meaning(self) -> bool:
+        return self.rank < Topic.GUESSES.rank
+
+
+@dataclass(frozen=True)
+class TopicWarning(Diagnostic):
+    """A warning about a place in the XML, with its topic."""
+
+    topic: Topic = field(kw_only=True)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**super().to_dict(), "topic": self.topic.name.lower(), "changes_meaning": self.topic.changes_meaning}
+
+
+def by_topic(warnings: Iterable[TopicWarning]) -> list[TopicWarning]:
+    """Sort warnings by topic and then by place, without repeats."""
+    return sorted(dict.fromkeys(warnings), key=lambda warning: (warning.topic.rank, warning.location or Location("")))
+
+
+def summary(warnings: Iterable[TopicWarning]) -> Iterator[str]:
+    """Yield the lines of a report on sorted warnings: each topic's first messages, and each message once."""
+    for topic, group in groupby(warnings, lambda warning: warning.topic):
+        alike: dict[str, list[TopicWarning]] = {}
+        for warning in group:
+            alike.setdefault(warning.message, []).append(warning)
+        repeats = list(alike.values())
+        most = len(repeats) if topic is Topic.PLACEHOLDERS else _MOST_MESSAGES if topic.changes_meaning else _MOST_NOTES
+        count = counted(sum(map(len, repeats)), "warning")
+        yield f"{topic.value} ({count}{', changes meaning' * topic.changes_meaning})"
+        for first, *others in repeats[:most]:
+            yield f"  {first}"
+            if others:
+                yield f"    also at {some(str(other.location) for other in others)}"
+        if hidden := sum(map(len, repeats[most:])):
+            yield f"  and {hidden} more, which --json lists and the YAML has as comments"

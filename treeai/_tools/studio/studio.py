@@ -1,0 +1,62 @@
+"""`treeai.Studio`."""
+
+from __future__ import annotations
+
+import importlib
+from typing import Protocol, Self
+
+from treeai._core.diagnostics import Error
+from treeai._world.world import World
+
+
+class _Running(Protocol):
+    """`InGame`, which is imported only by name so that a frozen game does not take in the server and the editor."""
+
+    url: str
+
+    def poll(self) -> bool: ...
+
+    def close(self) -> None: ...
+
+
+class Studio:
+    """This serves the studio for a game's world, and prints its address. Use it in a `with`, and `poll` between ticks.
+
+    Args:
+        world: The world to debug. While a page is open, edits to its asset files are reloaded into it.
+        port: The port on this machine's loopback address. By default, any that is free.
+    """
+
+    def __init__(self, world: World, *, port: int = 0) -> None:
+        self._world = world
+        self._port = port
+        self._running: _Running | None = None
+
+    def __enter__(self) -> Self:
+        try:
+            module = importlib.import_module("treeai._tools.studio.in_game")
+        except ModuleNotFoundError as error:
+            raise Error(f"the studio needs {error.name}, which is missing. A frozen game has no studio") from error
+        self._running = module.InGame(self._world, self._port)
+        print(self.url, flush=True)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        running = self._entered
+        self._running = None
+        running.close()
+
+    @property
+    def url(self) -> str:
+        """The page's address. Its token lets whoever has it read and change the game."""
+        return self._entered.url
+
+    def poll(self) -> bool:
+        """Do what the page has asked for. Returns whether the game should tick, which is false while it is paused."""
+        return self._entered.poll()
+
+    @property
+    def _entered(self) -> _Running:
+        if self._running is None:
+            raise Error("a studio works only inside 'with', as in: with treeai.Studio(world) as studio")
+        return self._running

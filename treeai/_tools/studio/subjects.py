@@ -1,0 +1,76 @@
+"""What ids stand for in one version of the assets, and what an edit has made of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from treeai._assets.assets import Assets, library_of
+from treeai._behavior.nodes.definitions import Node, Tree
+from treeai._outline.pairing import Pairing, asset_id
+from treeai._systems.tactics.definitions.commands import CommandDefinition
+from treeai._trace.replay.definitions import chart_of
+
+
+class Subject(NamedTuple):
+    """A node, a state, a transition or an asset, in a designer's words. `tree` is the asset that it is part of."""
+
+    kind: str
+    name: str
+    tree: str | None
+    location: str
+
+
+class Version:
+    """The assets of one load. `number` counts the loads."""
+
+    def __init__(self, assets: Assets, number: int) -> None:
+        self.assets = assets
+        self.number = number
+
+    @cached_property
+    def subjects(self) -> dict[str, Subject]:
+        found = {}
+        for asset in library_of(self.assets).by_name.values():
+            found[asset_id(asset.family, asset.name)] = Subject(asset.family, asset.name, None, str(asset.at))
+            root = (
+                asset.root if isinstance(asset, Tree) else asset.run if isinstance(asset, CommandDefinition) else None
+            )
+            found |= _rows(root) if root else ()
+        return found
+
+
+class Edit:
+    """The way from one version to a later one. The two are matched only once something is asked."""
+
+    def __init__(self, before: Version, after: Version) -> None:
+        self.before = before
+        self.after = after
+
+    @cached_property
+    def ids(self) -> dict[str, str | None]:
+        """What each id has become, which is None for what is gone."""
+        pairing = Pairing(self.before.assets, self.after.assets)
+        news = {pairing.new(id): id for id in self.after.subjects}
+        return {id: news.get(pairing.old(id)) for id in self.before.subjects}
+
+    def call(self, call: str) -> str | None:
+        """What a call's id has become."""
+        ids = [self.ids.get(id) for id in call.split(">")]
+        return None if None in ids else ">".join(map(str, ids))
+
+    def name(self, family: str, name: str) -> str | None:
+        """What an asset is now called."""
+        id = self.ids.get(asset_id(family, name))
+        return id and self.after.subjects[id].name
+
+
+def _rows(root: Node) -> Iterator[tuple[str, Subject]]:
+    for node in root.walk():
+        yield node.id, Subject("node", node.title, root.asset, str(node.at))
+    for state in chart.states if (chart := chart_of(root)) else ():
+        yield state.id, Subject("state", state.title, root.asset, str(state.at))
+        for one in state.transitions:
+            goal = one.target.path if one.target else one.definition.finish or "stay"
+            yield one.id, Subject("transition", f"{state.title} → {goal}", root.asset, str(one.at))
