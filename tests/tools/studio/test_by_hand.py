@@ -130,3 +130,56 @@ def test_what_a_timeline_cannot_say_is_not_written(studio, method, params, ticks
     with pytest.raises(treeai.Error, match=words):
         keep(studio)
     assert (studio.path.read_text(), words in changes(studio)[0]["why_not"]) == (ASSETS, True)
+
+
+RENAMES = "{renames: r, entries: [{tree: guard, key: n, to: m}]}"
+WATCH = """\
+state_tree: guard
+blackboard: {n: 0}
+states: [{name: Patrol, transitions: [{if: time >= 3, to: Rest}]}, {name: Rest}]
+---
+scenario: watch
+step: 1
+duration: 5
+actors: [{id: ann, brain: guard}]
+"""
+
+
+def written(host, *values):
+    studio = host(InScenario, WATCH)
+    studio.step(1)
+    for value in values:
+        studio.page("debug.write", actor="ann", key="n", value=value)
+    studio.step(1)
+    return studio
+
+
+def keep_listed(studio, index):
+    studio.page("edit.append", **studio.page("debug.keep_change", id=studio.page.state["by_hand"][index]["id"]))
+    studio.settle()
+
+
+def test_a_change_and_a_breakpoint_follow_the_renames_of_their_actor_and_key(host):
+    studio = written(host, "7")
+    studio.page("debug.set_breakpoint", kind="state", subject="tree:guard[Rest]", actor="ann")
+    studio.edit("id: ann", "id: amy")
+    studio.edit("state_tree: guard\nblackboard: {n:", f"{RENAMES}\n---\nstate_tree: guard\nblackboard: {{m:")
+    assert (studio.run(), studio.world.actor("amy").brain.blackboard["m"]) == (3, 7)
+
+
+def test_a_kept_change_comes_back_with_an_undo_and_not_with_an_edit(host):
+    studio = written(host, "7")
+    keep_listed(studio, 0)
+    studio.page("edit.undo")
+    studio.settle()
+    assert studio.world.actor("ann").brain.blackboard["n"] == 7
+    keep_listed(studio, 0)
+    studio.edit("n: 7", "n: 9")
+    assert (studio.page.state["by_hand"], studio.world.actor("ann").brain.blackboard["n"]) == ([], 9)
+
+
+def test_of_two_writes_of_one_key_in_a_pause_the_last_is_kept(host):
+    studio = written(host, "7", "8")
+    assert "writes over it" in studio.page.state["by_hand"][0]["why_not"]
+    keep_listed(studio, 1)
+    assert (studio.page.state["by_hand"], studio.world.actor("ann").brain.blackboard["n"]) == ([], 8)

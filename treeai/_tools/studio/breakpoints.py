@@ -101,10 +101,11 @@ class Breakpoints:
         own = (self.set_breakpoint, self.enable_breakpoint, self.remove_breakpoint, self.moves, self.command_names)
         return {f"debug.{one.__name__}": one for one in own}
 
-    def follow(self, assets: Assets) -> Edit | None:
+    def follow(self, assets: Assets, follows_ids: bool = False) -> Edit | None:
         """Switch to these assets. Returns the edit if they differ from the last ones.
 
-        A breakpoint whose row is gone waits for that to come back, as by an undo.
+        A breakpoint whose row is gone waits for that to come back, as by an undo. With `follows_ids`, for a world
+        that starts again, one for a renamed actor goes to its new id.
         """
         before = self.version
         if before and before.assets is assets:
@@ -120,6 +121,8 @@ class Breakpoints:
                         one.anchor, one.is_gone = Anchor(id, now), False
                     else:
                         one.is_gone = True
+                if one.actor and self.edit and follows_ids:
+                    one.actor = self.edit.actors.get(one.actor, one.actor)
                 with suppress(Error):  # a condition whose function is gone keeps the one that it had
                     one.condition = one.condition and TypedExpression(one.condition.text, library_of(assets).catalog)
         return self.edit

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
@@ -46,11 +46,15 @@ class Write(NamedTuple):
     value: str
     call: str | None
     may_add: bool
+    new_keys: Mapping[tuple[str, str], str] | None = None  # as `Edit.keys`
 
     def do(self, world: World) -> Done:
         actor = None if self.actor is None else find(world, self.actor)
         value = _given(world, self.actor, self.value)
-        place, is_inner = write(Inspection(world), actor, self.key, value, self.call, self.may_add)
+        owner, dot, key = self.key.strip().rpartition(".")
+        tree = actor.brain.name if actor and actor.brain and not self.call else ""
+        key = owner + dot + (self.new_keys or {}).get((key, owner or tree), key)
+        place, is_inner = write(Inspection(world), actor, key, value, self.call, self.may_add)
         text = f"wrote {place} = {_shown(world, value)}"
         if is_inner:
             return Done(text, None, "A timeline cannot write the keys of a subtree or a command.")
@@ -58,7 +62,9 @@ class Write(NamedTuple):
         return _done(text, whose | {"set": {str(place): value}}, may_compute=True)
 
     def after(self, edit: Edit) -> Write:
-        return self._replace(call=self.call and (edit.call(self.call) or ""))
+        call = self.call and (edit.call(self.call) or "")
+        actor = self.actor and edit.actors.get(self.actor, self.actor)
+        return self._replace(actor=actor, call=call, new_keys=edit.keys)
 
 
 class Send(NamedTuple):
@@ -73,7 +79,7 @@ class Send(NamedTuple):
         return _done(text, {"actor": self.actor, "send": self.event} | ({"payload": payload} if payload else {}))
 
     def after(self, edit: Edit) -> Send:
-        return self
+        return self._replace(actor=edit.actors.get(self.actor, self.actor))
 
 
 class GiveOrder(NamedTuple):
@@ -92,7 +98,9 @@ class GiveOrder(NamedTuple):
         return _done(f"{'queued' if self.queue else 'gave'} the order {order}", entry)
 
     def after(self, edit: Edit) -> GiveOrder:
-        return self._replace(command=edit.name("command", self.command) or self.command)
+        actor = edit.actors.get(self.actor, self.actor)
+        target = self.target and edit.actors.get(self.target.strip(), self.target)
+        return self._replace(actor=actor, command=edit.name("command", self.command) or self.command, target=target)
 
 
 Action = Write | Send | GiveOrder
@@ -147,6 +155,8 @@ class Change:
         is_enabled: Whether it is part of the run, or set aside.
         problem: Why it could not be played again.
         offered: The timeline entry that the page was given for it.
+        offered_to: What the scenario held at that time.
+        is_kept: Whether the timeline has that entry. It then waits out of sight, in case that is undone.
     """
 
     id: int
@@ -157,6 +167,8 @@ class Change:
     is_enabled: bool = True
     problem: str | None = None
     offered: dict[str, Any] | None = None
+    offered_to: Any = None
+    is_kept: bool = False
 
 
 class ByHand:
@@ -209,25 +221,26 @@ class ByHand:
         """Forget one change, or all."""
 
         def clear(_: Scenario) -> None:
-            self.is_stale |= any(one.is_enabled for one in self._changes if id in (None, one.id))
+            self.is_stale |= any(id in (None, one.id) for one in self._in_play)
             self._changes[:] = [one for one in self._changes if id not in (None, one.id)]
             self._tell()
 
         self._in_scenario(clear)
 
     def keep_change(self, id: int) -> dict[str, Any]:
-        """The params of the `edit.append` that puts a change in the timeline. It is forgotten once it is there."""
+        """The params of the `edit.append` that puts a change in the timeline. It leaves the list once it is there."""
 
         def offer(scenario: Scenario) -> dict[str, Any]:
             change = self._with_id(id)
-            if reason := _why_not_kept(change, scenario):
+            if reason := _why_not_kept(change, scenario) or self._why_not_yet(change):
                 raise Error(reason)
             file = AssetFile(StoredFile.read(Path(scenario.at.file)))
             documents = SourceFile(scenario.at.file, file.stored.text).outline.documents
             contents = [document.content() for document in documents]
             if scenario.written.content() not in contents:
                 raise Error("the scenario has changed since it was loaded. Try again once it plays")
-            change.offered = _entry(change, scenario)
+            for one in self._alike(change) if isinstance(change.action, Write) else [change]:
+                one.offered, one.offered_to = _entry(change, scenario), scenario.written.content()
             path = [contents.index(scenario.written.content()), "timeline"]
             return {"file": scenario.at.file, "revision": file.revision, "path": path, "value": change.offered}
 
@@ -265,12 +278,16 @@ class ByHand:
         self._scenario = scenario
         self._changes = self._by_scenario.setdefault(scenario.name, []) if scenario else []
         timeline = [entry.written.plain() for entry in scenario.timeline] if scenario else []
-        self._changes[:] = [one for one in self._changes if one.offered not in timeline]
+        # A kept change comes back only with an undo, and not if its entry has been edited.
+        gone = [one for one in self._changes if one.is_kept and one.offered not in timeline]
+        gone = [one for one in gone if scenario and one.offered_to != scenario.written.content()]
+        self._changes[:] = [one for one in self._changes if one not in gone]
         for one in self._changes:
+            one.is_kept = one.offered in timeline
             one.is_enabled &= not is_new_run
             one.problem = None
         edit_from = cache(lambda version: Edit(version, self._version))
-        self._waiting = [(one, one.action.after(edit_from(one.version))) for one in self._changes if one.is_enabled]
+        self._waiting = [(one, one.action.after(edit_from(one.version))) for one in self._in_play]
         self._tell()
 
     def play_due(self, world: World) -> None:
@@ -295,6 +312,26 @@ class ByHand:
         return done
 
     @property
+    def _in_play(self) -> list[Change]:
+        return [one for one in self._changes if one.is_enabled and not one.is_kept]
+
+    def _alike(self, change: Change) -> list[Change]:
+        """The changes of one pause whose order matters: writes of one key, or an actor's events, or its orders."""
+
+        def subject(one: Change) -> tuple[Any, ...]:
+            entry = one.done.entry or {}
+            return one.time, type(one.action), entry.get("actor"), *entry.get("set", ())
+
+        in_play = set(self._in_play)
+        return [one for one in self._changes if one is change or (one in in_play and subject(one) == subject(change))]
+
+    def _why_not_yet(self, change: Change) -> str | None:
+        alike = self._alike(change)
+        if isinstance(change.action, Write):
+            return None if change is alike[-1] else "A later change in this pause writes over it. Keep that one."
+        return None if change is alike[0] else "Keep the earlier one of this pause first, so that their order stays."
+
+    @property
     def _version(self) -> Version:
         assert self._debugger.breakpoints.version is not None
         return self._debugger.breakpoints.version
@@ -306,11 +343,11 @@ class ByHand:
         raise Error("that change is no longer in the list")
 
     def _tell(self) -> None:
-        self._debugger.status["by_hand"] = [self._listed(one) for one in self._changes]
+        self._debugger.status["by_hand"] = [self._listed(one) for one in self._changes if not one.is_kept]
 
     def _listed(self, change: Change) -> dict[str, Any]:
         scenario = self._scenario
-        why_not = scenario and _why_not_kept(change, scenario)
+        why_not = scenario and (_why_not_kept(change, scenario) or self._why_not_yet(change))
         line = Item.of(_entry(change, scenario), Location("")).inline() if scenario and not why_not else None
         about = {"id": change.id, "time": change.time, "actor": change.action.actor, "text": change.done.text}
         return about | {"enabled": change.is_enabled, "problem": change.problem, "line": line, "why_not": why_not}

@@ -116,7 +116,7 @@ class Debugger:
 
     def follow(self, assets: Assets) -> None:
         """After an edit, move the breakpoints and the current stop to the matching rows of the new assets."""
-        if edit := self.breakpoints.follow(assets):
+        if edit := self.breakpoints.follow(assets, follows_ids=not self._is_game):
             self._hits = [hit.after(edit) for hit in self._hits]
 
     def notice(self, occasion: Occasion) -> None:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from treeai._assets.assets import Assets, library_of
+from treeai._assets.scenarios.scenario import Scenario
 from treeai._behavior.nodes.definitions import Node, Tree
 from treeai._outline.pairing import Pairing, asset_id
 from treeai._systems.tactics.definitions.commands import CommandDefinition
@@ -49,11 +50,40 @@ class Edit:
         self.after = after
 
     @cached_property
+    def _pairing(self) -> Pairing:
+        return Pairing(self.before.assets, self.after.assets)
+
+    @cached_property
     def ids(self) -> dict[str, str | None]:
         """What each id has become, which is None for what is gone."""
-        pairing = Pairing(self.before.assets, self.after.assets)
+        pairing = self._pairing
         news = {pairing.new(id): id for id in self.after.subjects}
         return {id: news.get(pairing.old(id)) for id in self.before.subjects}
+
+    @cached_property
+    def actors(self) -> dict[str, str]:
+        """The new id of each scenario's actor that has another, and is otherwise the same and in the same place."""
+        ids: dict[str, str] = {}
+        for old, new in self._pairing.new_of.items():
+            if isinstance(old, Scenario) and len(old.actors) == len(new.actors):
+                kept = {one.id for one in old.actors} & {one.id for one in new.actors}
+                for was, now in zip(old.actors, new.actors, strict=True):
+                    if (
+                        kept.isdisjoint((was.id, now.id))
+                        and was.written.plain() | {"id": now.id} == now.written.plain()
+                    ):
+                        ids[was.id] = now.id
+        return ids
+
+    @cached_property
+    def keys(self) -> dict[tuple[str, str], str]:
+        """The new name of each renamed key, by its old one and its tree's new name, or "shared"."""
+        alignment = self._pairing.alignment
+        return {
+            (address[-1][1], alignment.new_address(address)[0][1] if address[1:] else "shared"): name
+            for address, name in alignment.names.items()
+            if address[-1][0] in ("key", "shared")
+        }
 
     def call(self, call: str) -> str | None:
         """What a call's id has become."""

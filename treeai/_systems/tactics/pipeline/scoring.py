@@ -1,4 +1,4 @@
-"""Scoring pairs by a command's rules. `Scorer.score` is the reference, which `compiled_scoring.py` and `array_scoring.py` equal."""
+"""Scoring pairs by a command's rules. This is the reference, which the compiled and the array scoring must equal."""
 
 from __future__ import annotations
 
