@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from treeai._systems.lanes.definitions import Lane
     from treeai._systems.lanes.system import Lanes
     from treeai._systems.tactics.pipeline.evaluation import Evaluation, Record, Stop
-    from treeai._systems.tactics.session import Session, Tactics
+    from treeai._systems.tactics.session_api import Session, Tactics
     from treeai._systems.tactics.solvers.problem import AllocationProblem, Candidate
     from treeai._tools.graphs import draw, graph
     from treeai._tools.studio.studio import Studio
@@ -61,7 +61,7 @@ else:
         "treeai._language.schema.values": ["Output"],
         "treeai._tools.studio.studio": ["Studio"],
         "treeai._systems.tactics.pipeline.evaluation": ["Evaluation", "Record", "Stop"],
-        "treeai._systems.tactics.session": ["Session", "Tactics"],
+        "treeai._systems.tactics.session_api": ["Session", "Tactics"],
         "treeai._systems.tactics.solvers.problem": ["AllocationProblem", "Candidate"],
         "treeai._world.game": ["Game"],
         "treeai._world.tasks": ["Command", "Context", "Control", "Source", "Task"],

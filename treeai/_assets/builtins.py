@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from treeai._assets.systems import SYSTEMS
-from treeai._behavior.nodes import composites, leaves, primitives
+from treeai._behavior.nodes import built_in_tasks, composites, engine_nodes
 from treeai._behavior.nodes.subtree import Subtree
 from treeai._core.actors import distance
 from treeai._language.expressions import functions
@@ -19,25 +19,25 @@ def register_built_ins(registry: Any) -> None:
 
 
 def _register_nodes(registry: Any) -> None:
-    registry.control(primitives.Sequence, name="sequence")
-    registry.control(primitives.Selector, name="selector")
-    registry.control(primitives.ReactiveSequence, name="reactive_sequence")
-    registry.control(primitives.ReactiveSelector, name="reactive_selector")
-    registry.task(primitives.Condition, name="condition", instant=True)
-    registry.task(primitives.Set, name="set", instant=True)
+    registry.control(engine_nodes.Sequence, name="sequence")
+    registry.control(engine_nodes.Selector, name="selector")
+    registry.control(engine_nodes.ReactiveSequence, name="reactive_sequence")
+    registry.control(engine_nodes.ReactiveSelector, name="reactive_selector")
+    registry.task(engine_nodes.Condition, name="condition", instant=True)
+    registry.task(engine_nodes.Set, name="set", instant=True)
     registry.control(composites.Parallel, name="parallel")
     registry.control(composites.Race, name="race")
     registry.control(composites.RandomSelector, name="random_selector")
     registry.control(composites.RandomSequence, name="random_sequence")
     registry.control(composites.UtilitySelector, name="utility_selector")
     registry.control(composites.ForEach, name="for_each")
-    registry.task(leaves.succeed)
-    registry.task(leaves.fail)
-    registry.task(leaves.KeepRunning)
+    registry.task(built_in_tasks.succeed)
+    registry.task(built_in_tasks.fail)
+    registry.task(built_in_tasks.KeepRunning)
     registry.control(Subtree, name="subtree")
-    registry.task(leaves.Wait, name="wait")
-    registry.task(leaves.WaitFor, name="wait_for")
-    registry.task(leaves.log, name="log")
+    registry.task(built_in_tasks.Wait, name="wait")
+    registry.task(built_in_tasks.WaitFor, name="wait_for")
+    registry.task(built_in_tasks.log, name="log")
 
 
 def _register_functions(registry: Any) -> None:

@@ -1,4 +1,4 @@
-"""The systems that treeai is made with. Each is one folder, and this is the only place that names it."""
+"""The systems that treeai is made with. Each is one folder, which only its line here and its public names refer to."""
 
 from importlib import import_module
 from types import ModuleType

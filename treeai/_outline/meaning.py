@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import Any
 
-from treeai._behavior.nodes.cooldowns import Cooldown
+from treeai._behavior.nodes.cooldown_and_max_runs import Cooldown
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.expressions.python import parse_python
 from treeai._language.schema.catalog import Extension, Use

@@ -21,8 +21,8 @@ class Registration:
         start: Makes its parts of a new world from the world's options, in the order in which they are restored.
         asset_kinds: The classes of its assets, in the order in which they are read.
         check: Finds problems between assets. It is given all the assets, and all their nodes.
-        options: The arguments of `World` that it reads. Its parts save each under that name.
-        settings: For an option that is a mapping, its dataclass. A scenario has a key of that name.
+        options: The keywords of `World` that it reads, which `World` must declare. Its parts save each under that name.
+        settings: For an option that is a mapping, its dataclass, with a `check_on` as `LaneSettings` has.
         values: Its frozen dataclasses that a blackboard may hold, and so a save.
     """
 

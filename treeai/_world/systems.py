@@ -10,7 +10,7 @@ from typing import Any
 from treeai._assets.assets import Library
 from treeai._assets.systems import SYSTEMS
 from treeai._behavior.engines.engine import Engine, EngineName
-from treeai._behavior.nodes.cooldowns import CooldownGroups
+from treeai._behavior.nodes.cooldown_and_max_runs import CooldownGroups
 from treeai._behavior.running.run import Run, take_traces
 from treeai._behavior.running.trace import Ticked
 from treeai._core.actors import Actor

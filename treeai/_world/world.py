@@ -35,7 +35,7 @@ from treeai._core.runtime import Losses, Probe, Runtime
 from treeai._core.set_order import in_order
 from treeai._language.schema.game_types import Corners
 from treeai._language.schema.hints import record_of
-from treeai._systems.tactics.session import Tactics
+from treeai._systems.tactics.session_api import Tactics
 from treeai._world.game import Game, GameT
 from treeai._world.spawning import check_keys, free_id, initialize, label, place, warn_of_unused_labels
 from treeai._world.subscriptions import subscribe

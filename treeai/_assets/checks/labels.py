@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from treeai._assets.scenarios.scenario import Scenario
 from treeai._assets.scenarios.timeline import actor_items
-from treeai._behavior.nodes.leaves import WaitFor, log
+from treeai._behavior.nodes.built_in_tasks import WaitFor, log
 from treeai._core.diagnostics import Location
 from treeai._language.expressions.names import STRING
 from treeai._language.schema.catalog import Extension

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from treeai._behavior.nodes.definitions import GATES, GUARDS, Node, Tree
-from treeai._behavior.nodes.primitives import constant_truth
+from treeai._behavior.nodes.engine_nodes import constant_truth
 from treeai._behavior.nodes.reading import FOREVER
 from treeai._core.diagnostics import Code
 from treeai._core.status import FAILURE, SUCCESS, Status

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal
 
-from treeai._behavior.nodes.cooldowns import CooldownType
+from treeai._behavior.nodes.cooldown_and_max_runs import CooldownType
 from treeai._behavior.nodes.definitions import Node, Siblings, Tree
 from treeai._behavior.nodes.traits import NodeTraits
 from treeai._core.diagnostics import DEEPEST, MOST_NODES, closest, listed, unknown

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from treeai._behavior.nodes import modifiers
-from treeai._behavior.nodes.cooldowns import Cooldown, Gate
+from treeai._behavior.nodes import repeat_and_timeout
+from treeai._behavior.nodes.cooldown_and_max_runs import Cooldown, Gate
 from treeai._behavior.nodes.definitions import GATES, GUARDS, Node, Tree
 from treeai._behavior.nodes.services import Services
 from treeai._behavior.running.control_ops import CONTROL_SLOTS, ComputedSubtreeOp, ControlOp, SubtreeOp
@@ -125,14 +125,14 @@ class _Lowering:
         node = op.node
         given = node.modifiers
         if "timeout" in given:
-            op = self.control("timeout", modifiers.Timeout, [op], timeout=given["timeout"])
+            op = self.control("timeout", repeat_and_timeout.Timeout, [op], timeout=given["timeout"])
         for key, after in (("attempts", FAILURE), ("repeat", SUCCESS)):
             if key in given:
-                op = self.control(key, modifiers.Repeat, [op], after=after, times=given[key])
+                op = self.control(key, repeat_and_timeout.Repeat, [op], after=after, times=given[key])
         if services:
             op = self.control("services", Services, [*services, op], periods=periods(node.services))
         if on_exit:
-            op = self.control("on_exit", modifiers.OnExit, [*on_exit, op])
+            op = self.control("on_exit", repeat_and_timeout.OnExit, [*on_exit, op])
         if gates := {key: given[key] for key in GATES if key in given}:
             cooldown = gates.get("cooldown")
             parts = {"cooldown": cooldown.time, "group": cooldown.group} if isinstance(cooldown, Cooldown) else {}

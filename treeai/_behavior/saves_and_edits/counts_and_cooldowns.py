@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
-from treeai._behavior.nodes.cooldowns import Gate
+from treeai._behavior.nodes.cooldown_and_max_runs import Gate
 from treeai._behavior.nodes.definitions import Node
 from treeai._behavior.running.control_ops import SubtreeOp
 from treeai._behavior.running.ops import Op, Program, TaskOp

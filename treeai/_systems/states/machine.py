@@ -8,7 +8,7 @@ from dataclasses import fields
 from functools import partial
 
 from treeai._behavior.nodes.definitions import Node
-from treeai._behavior.nodes.modifiers import run_instant
+from treeai._behavior.nodes.repeat_and_timeout import run_instant
 from treeai._behavior.nodes.services import SAVED_SCHEDULE, Scheduler
 from treeai._behavior.nodes.traits import NodeTraits
 from treeai._behavior.running.runner import runner_of

@@ -27,8 +27,8 @@ from treeai._systems.tactics.definitions.plans import PLAN_PARAMETERS, InlinePla
 from treeai._systems.tactics.orders.ledger import Ledger, aimed
 from treeai._systems.tactics.orders.system import Orders
 from treeai._systems.tactics.pipeline.gathering import logger
-from treeai._systems.tactics.running_plan import RunningPlan, Setup
-from treeai._systems.tactics.session import Result, Tactics
+from treeai._systems.tactics.running_session import RunningPlan, Setup
+from treeai._systems.tactics.session_api import Result, Tactics
 from treeai._systems.tactics.sources.source import PoolSizes
 
 _FROM_PYTHON = Location("<tactics.open>")

@@ -21,8 +21,8 @@ from treeai._systems.tactics.definitions.plans import INLINE_PLAN, PLAN_PARAMETE
 from treeai._systems.tactics.definitions.traits import SourceTraits
 from treeai._systems.tactics.orders.system import Orders
 from treeai._systems.tactics.pipeline.gathering import logger
-from treeai._systems.tactics.running_plan import RunningPlan, Setup
-from treeai._systems.tactics.session import Result
+from treeai._systems.tactics.running_session import RunningPlan, Setup
+from treeai._systems.tactics.session_api import Result
 from treeai._systems.tactics.system import ASSIGNEE_SOURCES, TARGET_SOURCES, TacticalSystem
 
 if TYPE_CHECKING:

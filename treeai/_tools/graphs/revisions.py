@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import ClassVar
 
 from treeai._assets.assets import Sources
-from treeai._assets.project import find_project
+from treeai._assets.project import Project, _read_project, find_project
 from treeai._core.diagnostics import Location, asset_error
+from treeai._language.schema.references import Asset
 from treeai._language.yaml.files import is_yaml, real, shown
 from treeai._tools.graphs.git import GitTree
-from treeai._tools.graphs.project_file import listed_folders
 
 
 class Checkout:
@@ -113,3 +114,19 @@ class Checkout:
 def _normal(path: Path) -> Path:
     """The absolute path without `..`, and with no link followed."""
     return Path(os.path.normpath(path.absolute()))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ProjectFile(Asset, Project):
+    kind: ClassVar[str] = "project"
+    family: ClassVar[str] = "project"
+    __eq__ = object.__eq__  # as for any asset, and not by its fields
+    __hash__ = object.__hash__
+
+    @classmethod
+    def read(cls, file: Path) -> ProjectFile:
+        return cls(name=file.name, **vars(_read_project(file)))
+
+
+def listed_folders(file: Path) -> list[Path]:
+    return [file.parent / folder.replace("\\", "/") for folder in _read_project(file).assets]

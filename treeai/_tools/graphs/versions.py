@@ -19,8 +19,7 @@ from treeai._language.yaml.files import is_yaml
 from treeai._outline.alignment import Alignment, align, key_of
 from treeai._tools.graphs.changes import AssetDiff, Renamed, compare
 from treeai._tools.graphs.git import is_revision, repository
-from treeai._tools.graphs.project_file import ProjectFile
-from treeai._tools.graphs.revisions import Checkout
+from treeai._tools.graphs.revisions import Checkout, ProjectFile
 from treeai._tools.graphs.selection import Selection, exists
 
 

@@ -18,7 +18,7 @@ from treeai._systems.tactics.orders.system import Orders
 from treeai._systems.tactics.pipeline.capacity import TargetCapacity
 from treeai._systems.tactics.pipeline.evaluation import Evaluated, report_of, target_data
 from treeai._systems.tactics.pipeline.reasons import STAGES
-from treeai._systems.tactics.session import Tactics
+from treeai._systems.tactics.session_api import Tactics
 from treeai._systems.tactics.system import TacticalSystem
 from treeai._systems.tactics.view.explanations import command_words
 from treeai._systems.view import Entry, Sections, SystemView

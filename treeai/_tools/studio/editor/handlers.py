@@ -19,7 +19,7 @@ from treeai._language.yaml.edits.text import YamlText
 from treeai._language.yaml.edits.writes import recover
 from treeai._language.yaml.files import read_file, shown
 from treeai._language.yaml.source import SourceFile
-from treeai._tools.studio.editor import naming, suggestions
+from treeai._tools.studio.editor import form_data, naming
 from treeai._tools.studio.editor.changes import Changes
 from treeai._tools.studio.editor.drawing import picture
 from treeai._tools.studio.editor.files import AssetFiles
@@ -137,7 +137,7 @@ class Editor:
 
     def complete(self, file: str, path: list[str | int], before: str, is_key: bool = False) -> dict[str, Any]:
         place = self._now.place(file, path)
-        suggest = suggestions.for_key if is_key else suggestions.for_value
+        suggest = form_data.for_key if is_key else form_data.for_value
         return suggest(self._now.completer, self._now.documents(file)[int(path[0])], place, before)
 
     def users(self, file: str, revision: str, document: int) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from typing import TYPE_CHECKING, Annotated, Any
 
-from treeai._behavior.nodes.cooldowns import TIME_OR_RANGE, drawn
+from treeai._behavior.nodes.cooldown_and_max_runs import TIME_OR_RANGE, drawn
 from treeai._behavior.nodes.traits import Keyword, NodeTraits, deadlines
 from treeai._behavior.running.runner import runner_of
 from treeai._core.actors import matches

@@ -11,7 +11,7 @@ from treeai._systems.tactics.definitions.capacity import physical
 from treeai._systems.tactics.pipeline.evaluation import Evaluation
 
 if TYPE_CHECKING:
-    from treeai._systems.tactics.running_plan import RunningPlan
+    from treeai._systems.tactics.running_session import RunningPlan
     from treeai._systems.tactics.system import TacticalSystem
 
 Result = Literal["assigned", "empty", "deferred"]

@@ -25,7 +25,7 @@ from treeai._systems.tactics.pipeline.gathering import gather_targets, gather_un
 from treeai._systems.tactics.pipeline.inputs import Inputs
 from treeai._systems.tactics.pipeline.parameters import plan_context
 from treeai._systems.tactics.pipeline.report import Report
-from treeai._systems.tactics.session import Result, Session
+from treeai._systems.tactics.session_api import Result, Session
 from treeai._systems.tactics.sources.source import OpenSource
 
 if TYPE_CHECKING:
