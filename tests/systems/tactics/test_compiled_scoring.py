@@ -1,4 +1,4 @@
-"""A small batch is scored by compiled compiled_scoring, and its reasons are worded later. Neither may show."""
+"""A small batch is scored by compiled loops, and its reasons are worded later. Neither may show."""
 
 import json
 from random import Random
@@ -8,7 +8,7 @@ import pytest
 
 import treeai
 from tests.systems.tactics.kit import ENGAGE, enemy, soldier, start
-from tests.systems.tactics.test_vector import SEEDS, random_assets, shuffle
+from tests.systems.tactics.test_array_scoring import SEEDS, random_assets, shuffle
 from treeai._systems.tactics.pipeline import compiled_scoring, pairing
 from treeai._systems.tactics.pipeline.scoring import Scorer
 

@@ -186,7 +186,7 @@ def test_the_selected_row_follows_an_edit_and_a_breakpoint_says_that_its_actor_i
     edited = GUARDS.replace("      - {if: steps", "      - {event: Noise, to: Alert}\n      - {if: steps")
     write(edited)
     expect(row(page, "tree:guard[Patrol]#2")).to_have_attribute("aria-current", "true")
-    write(edited.replace("id: ann", "id: anne"))
+    write(edited.replace("id: ann", "id: anne, squad: new"))
     expect(page.locator(".breakpoint")).to_contain_text("No actor of this run has had that id")
 
 
