@@ -30,6 +30,7 @@ from treeai._core.actors import (
     check_property_name,
     position_of,
 )
+from treeai._core.collector import collector_paused
 from treeai._core.diagnostics import Diagnostic, Error, Location
 from treeai._core.runtime import Losses, Probe, Runtime
 from treeai._core.set_order import in_order
@@ -312,7 +313,8 @@ class World(Generic[GameT]):
         from treeai._world.saves.saving import describe_world
 
         self._runtime.check_idle("saved")
-        write_save(describe_world(self), file)
+        with collector_paused():
+            write_save(describe_world(self), file)
 
     @classmethod
     def restore(

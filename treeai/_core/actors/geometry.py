@@ -52,6 +52,10 @@ class Position(tuple[float, ...]):
     __hash__ = tuple.__hash__
 
     def __add__(self, other: Sequence[float]) -> Position:  # type: ignore[override]
+        if len(self) == 2 and type(other) is tuple and len(other) == 2:  # as for each point of a grid
+            x, y = self[0] + other[0], self[1] + other[1]
+            if type(x) is type(y) is float and isfinite(x + y):
+                return tuple.__new__(Position, (x, y))
         return Position([a + b for a, b in zip_longest(self, other, fillvalue=0.0)])
 
     def __sub__(self, other: Sequence[float]) -> Position:

@@ -42,7 +42,7 @@ class Target(HasProperties):
         self.actor = actor
         self._key = None if position is None else key
         self.source_tag = source_tag
-        self._given = None if position is None else Position(position)
+        self._given = position if position is None or type(position) is Position else Position(position)
         self._tags = tags if tags is NO_TAGS else (tags if type(tags) is Tags else Tags(tags)) or NO_TAGS
         follows = position is None and self._tags is NO_TAGS
         if type(actor) is Actor:

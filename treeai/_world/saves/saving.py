@@ -10,7 +10,6 @@ from treeai._assets.loading.stored import needed_for, store
 from treeai._behavior.running.generators import SetupKeywords
 from treeai._behavior.saves_and_edits.saving import rewind_run
 from treeai._core.actors import ORIGIN, Actor, readable_names
-from treeai._core.collector import collector_paused
 from treeai._core.diagnostics import SaveError, describe
 from treeai._core.runtime import Data, Losses
 from treeai._world.saves.migrations import MIGRATIONS
@@ -25,7 +24,6 @@ def given_to(world: World) -> list[str]:
     return ["game"] * (world.game is not None) + [f"py_trees_setup[{name!r}]" for name in sorted(keywords)]
 
 
-@collector_paused()
 def describe_world(world: World) -> Data:
     """Raises `SaveError`, whatever went wrong: a game's own `save_state` and bodies are asked too."""
     systems = systems_of(world)

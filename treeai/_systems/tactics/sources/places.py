@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Annotated, Any
 
 from treeai._core.actors import Position, Target
@@ -44,9 +44,13 @@ class Points(Sequence[Position | Target]):
         return len(self._indices)
 
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return [self[one] for one in self._indices[index]]
-        index = self._indices[index]
+        chosen = self._indices[index]
+        return list(map(self._point, chosen)) if isinstance(chosen, range) else self._point(chosen)
+
+    def __iter__(self) -> Iterator[Position | Target]:
+        return map(self._point, self._indices)
+
+    def _point(self, index: int) -> Position | Target:
         position = self._centre + self._lift(self._offset(index))
         return position if self._key is None else Target(position=position, key=self._key(index))
 
