@@ -41,4 +41,5 @@ def main():
     row("  python -c pass", f"{process_time('-c', 'pass'):.2f}")
     row("  import py_trees", f"{process_time('-c', 'import py_trees'):.2f}")
     row("  import treeai", f"{process_time('-c', 'import treeai'):.2f}")
+    row("  and its World and load", f"{process_time('-c', 'from treeai import World, load'):.2f}")
     row("  treeai validate", f"{process_time('-m', 'treeai', 'validate'):.2f}")
