@@ -118,9 +118,9 @@ def test_a_pattern_tested_bit_by_bit_keeps_its_centre_and_its_order_through_a_sa
 @pytest.mark.parametrize("pattern", [{"Grid": {"radius": 100}}, {"Ring": {"radius": 9, "count": 50_000}}])
 def test_a_query_makes_no_more_points_in_a_tick_than_its_budget(make, monkeypatch, pattern):
     made = []
-    get = Points.__getitem__
-    monkeypatch.setattr(Points, "__getitem__", lambda self, index: made.append(index) or get(self, index))
+    get = Points._point
+    monkeypatch.setattr(Points, "_point", lambda self, index: made.append(index) or get(self, index))
     world = make()
     start(world, MOVE, targets=[{"Query": {"generate": pattern, "budget": 10}}])
     world.tick(1)
-    assert [index for index in made if isinstance(index, int)] == list(range(20))
+    assert made == list(range(20))
