@@ -54,6 +54,7 @@ def test_an_edit_is_compared_visited_pinned_and_accepted(page, open_studio, writ
     page.click("#show-edit")
     page.locator(".edit-outline .content", has_text="time >= limit").click()
     field = page.get_by_label("if", exact=True)
+    expect(field).to_have_value("time >= limit")  # the form of the row before has an `if` too
     field.fill("time >= limit + 2")
     field.press("Enter")
     expect(notice).to_contain_text("The first decision differs at 3s, for ann.")
