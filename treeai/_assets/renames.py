@@ -230,7 +230,7 @@ def _why_missing(rename: Rename, end: Address, unclaimed: Sequence[Address]) -> 
         return f"{problem}. Did you mean '{meant}'?"
     if old in siblings:
         return f"nothing is named '{name}' there, but '{old}' still is. 'to' is the new name"
-    elsewhere = [other for other in unclaimed if other[-1] == end[-1] and not any(end[:-1] == a for a in unclaimed)]
-    if len(elsewhere) == 1 and len(end) > 1 and not siblings:
+    elsewhere = [other for other in unclaimed if other[-1] == end[-1]]
+    if len(elsewhere) == 1 and len(end) > 1 and not siblings and end[:-1] not in unclaimed:
         return f"{problem}. Did you mean the one in '{'/'.join(part for _, part in elsewhere[0][:-1])}'?"
     return None

@@ -194,11 +194,10 @@ class Writer:
     def stop_if_asked(self) -> None:
         self.write(_STOP)
 
-    def child(self, op: Op, may_sleep: bool = True) -> None:
+    def child(self, op: Op) -> None:
         """Tick a control node's child."""
-        self.write(_STOP)
-        with self.sleeping(may_sleep):
-            self.op(op)
+        self.stop_if_asked()
+        self.op(op)
 
     @contextmanager
     def sleeping(self, allowed: bool) -> Iterator[None]:

@@ -149,16 +149,16 @@ class Gate(BaseControl):
     children: Sequence[Branch]
 
     def enter(self, ctx: BaseContext) -> None:
-        self._admitted = (
+        self._admitted = False  # until its cooldown has been worked out, which may raise
+        is_admitted = (
             self._has_cooled(ctx)
             and (self.chance is None or self._is_lucky(self.chance, ctx))
             and self._runs < self.max_runs
         )
-        if self._admitted and self.computed:
-            self._admitted = False  # if it raises
+        if is_admitted and self.computed:
             self._drawn = drawn(resolve(self.computed[0], ctx), ctx)
-            self._admitted = True
-        self._runs += self._admitted
+        self._admitted = is_admitted
+        self._runs += is_admitted
 
     def tick(self, ctx: BaseContext) -> Status:
         child = self.children[0]

@@ -35,8 +35,8 @@ def has_label(body: object, name: str, given: Any) -> bool:
         if name == "tags":
             Tags([member_text(name, tag) for tag in _listed(value)])
             return isinstance(value, list | tuple | set | frozenset | Flag | Tags)
-        own = group_name(name, str(value) if _is_number(value) else value)
-        return None in (own, given) or own == group_name(name, str(given) if _is_number(given) else given)
+        own = group_name(name, _as_name(value))
+        return None in (own, given) or own == group_name(name, _as_name(given))
     except Exception:
         return False
 
@@ -106,7 +106,7 @@ class BoundGroup:
         self.refresh(actor)
 
     def _label(self, actor: Actor, value: Any, before: Any) -> Any:
-        return str(value) if _is_number(value) else value
+        return _as_name(value)
 
     def _snapshot(self, value: Any) -> Any:
         return value
@@ -138,6 +138,10 @@ class BoundTags(BoundGroup):
         tags = [member_text("tags", tag) for tag in _listed(value)]
         gone = {member_text("tags", tag) for tag in _listed(before)}.difference(tags)
         return [*(tag for tag in actor.tags if tag not in gone), *tags]
+
+
+def _as_name(value: Any) -> Any:
+    return str(value) if _is_number(value) else value
 
 
 def _is_number(value: Any) -> bool:

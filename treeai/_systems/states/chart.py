@@ -157,10 +157,12 @@ class Chart:
         return {state.path: state for state in self.states}
 
     @cached_property
-    def is_plain(self) -> bool:
-        """Whether it has no `do`, `history`, `defer` or `rescore`."""
-        states = (node.state for node in self.states)
-        return not (self.actions or any(one.history or one.defer or one.rescore is not None for one in states))
+    def has_history(self) -> bool:
+        return any(node.state.history for node in self.states)
+
+    @cached_property
+    def rescores(self) -> bool:
+        return any(node.rescores for node in self.states)
 
     def _place_actions(self, state: State | StateTree) -> None:
         for transition in state.transitions:

@@ -130,7 +130,7 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
     def conclude(self, events: list[Event], ctx: BaseContext) -> Step | None:
         """No triggered transition has fired: answer a completion, and drop the events that nothing took."""
         step = self._after_completion(events, ctx) if self._completed else None
-        if step is None and not self.chart.is_plain:
+        if step is None and self.chart.rescores:
             step = self._rescore(ctx)
         # A state that merely starts again has refused these events already.
         if events and (step is None or (step.transition is None and step.leaf is self.leaf)):
@@ -291,7 +291,7 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
         runtime = runner.run.runtime
         active = self.active
         before = active[-1] if active else None
-        if before and not self.chart.is_plain:
+        if before and self.chart.has_history:
             self._remember()
         for leaving in active[step.depth :][::-1]:
             ctx.event = leaving.event
