@@ -1,6 +1,7 @@
 import pytest
 
 import treeai
+from tests.world.counting import lines_run
 from treeai import trace
 
 ASSETS = """
@@ -94,3 +95,23 @@ def test_a_state_that_an_edit_removes_is_named_as_the_one_that_was_left(world, l
     world.subscribe(lambda event: changes.append((event.before, event.after)), trace.StateChanged)
     world.reload(load("{state_tree: guard, states: [{name: Easy, tasks: [log: phew]}]}"))
     assert changes == [("Calm", "Easy")]
+
+
+def test_the_work_of_a_subscription_does_not_grow_with_the_others(load):
+    def steps_beside(others):
+        world = treeai.World(load(ASSETS))
+        for _ in range(others):
+            world.subscribe(print, trace.Removed)
+        heard = []
+
+        def listen():
+            stop = world.subscribe(heard.append, trace.Spawned)
+            world.spawn()
+            stop()
+
+        steps = lines_run(listen)
+        assert len(heard) == 1
+        return steps
+
+    steps_beside(1)  # which fills caches
+    assert steps_beside(300) == steps_beside(3)

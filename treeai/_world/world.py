@@ -39,7 +39,7 @@ from treeai._language.schema.hints import record_of
 from treeai._systems.tactics.session_api import Tactics
 from treeai._world.game import Game, GameT
 from treeai._world.spawning import check_keys, free_id, initialize, label, place, warn_of_unused_labels
-from treeai._world.subscriptions import subscribe
+from treeai._world.subscriptions import Subscriptions
 from treeai._world.systems import Systems
 from treeai._world.tasks import Context
 
@@ -121,6 +121,7 @@ class World(Generic[GameT]):
         self._runtime = Runtime(self, Context, seed, on_error == "raise", bool(index_bodies), ground, corners)
         self._runtime.provide(SetupKeywords, SetupKeywords(py_trees_setup or {}))
         self._systems = Systems(self._runtime, library, engine, options)
+        self._subscriptions = Subscriptions(self._runtime)
         for system in self._systems.all:
             vars(self).update(system.attributes())
         self._runtime.roster.binding = binding
@@ -250,7 +251,7 @@ class World(Generic[GameT]):
 
         The calls come in order, as the game's call that caused the events ends. Returns a function that ends them.
         """
-        return subscribe(self._runtime, listener, kinds)
+        return self._subscriptions.add(listener, kinds)
 
     def pause(self, actor: Actor | str | int) -> None:
         """Hold an actor's brain, session and order. Nothing exits, its events wait, and its timers stand still."""
