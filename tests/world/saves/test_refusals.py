@@ -16,7 +16,7 @@ ASSETS = (FORMAT_1 / "assets.yaml").read_text(encoding="utf-8")
     [
         (SAVE[: len(SAVE) // 2], "is damaged"),
         (SAVE.replace('"power":3', '"power":4', 1), "do not match its checksum"),
-        (SAVE.replace('"treeai_save":1', '"treeai_save":2'), "made by a newer treeai"),
+        (SAVE.replace('"treeai_save":1', '"treeai_save":3'), "made by a newer treeai"),
         ("", "is damaged, or is not a save"),
         ("[" * 100_000, "is damaged, or is not a save"),
         ('{"level": 3}', "is not a treeai save"),
@@ -75,7 +75,7 @@ def test_a_failed_save_leaves_the_old_file(write, monkeypatch, fault):
 
 def test_a_save_is_strict_json(write):
     busy_world().save("save.json")
-    assert json.loads(Path("save.json").read_text(), parse_constant=pytest.fail)["treeai_save"] == 1
+    assert json.loads(Path("save.json").read_text(), parse_constant=pytest.fail)["treeai_save"] == 2
 
 
 def test_a_task_cannot_save_in_mid_tick(registry, load):

@@ -157,7 +157,7 @@ class Actor(HasProperties):
     def _join(self, grouping: str, name: Any) -> None:
         name = group_name(grouping, name)
         self._registrar.regroup(self, grouping, name)
-        setattr(self, f"_{grouping}", name)
+        object.__setattr__(self, f"_{grouping}", name)
 
     _raw_position = property(attrgetter("_position"))  # unchecked, and for a body without a call into Python
     position: Attribute[Position, Iterable[float]] = attribute("_position", _move, "Where it is.")

@@ -28,7 +28,7 @@ def actor_target_members(position: str, raw_position: Getter) -> dict[str, Any]:
 
 def is_entity(body: object) -> bool:
     """Whether a body is only a number or a name, as an ECS's entities are."""
-    return isinstance(body, Integral | str) and not hasattr(body, "__dict__")
+    return not hasattr(body, "__dict__") and isinstance(body, (int, str, Integral))
 
 
 def body_key(body: Any) -> Hashable:

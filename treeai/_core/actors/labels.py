@@ -31,7 +31,8 @@ def has_label(body: object, name: str, given: Any) -> bool:
     It is not if it cannot be one, or if the actor is `given` another: then it must mean something else to the game.
     """
     try:
-        value = getattr(body, name)
+        if (value := getattr(body, name, _UNREADABLE)) is _UNREADABLE:
+            return False
         if name == "tags":
             Tags([member_text(name, tag) for tag in _listed(value)])
             return isinstance(value, list | tuple | set | frozenset | Flag | Tags)

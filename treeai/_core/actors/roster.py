@@ -52,19 +52,21 @@ class Roster:
         self, id: str, body: object, commands: Commandable | None, binding: Binding | None, labels: Mapping[str, Any]
     ) -> Actor:
         """An actor for this world, which is not in it until it is added."""
+        actor = Actor(id, self, body, commands)
         if body is None:
-            return Actor(id, self, None, commands)
+            return actor
         binding = binding or self.binding or self._unbound
         bound = accesses_of(binding)
-        own = (
-            ()
-            if is_entity(body)
-            else tuple(name for name in LABELS if name not in bound and has_label(body, name, labels.get(name)))
-        )
-        classes = self._classes.setdefault(binding, {})
-        if (kind := (is_entity(body), own)) not in classes:
-            classes[kind] = embodied_class(Target, bound, own, is_entity(body))
-        return classes[kind](id, self, body, commands)
+        for_entity = is_entity(body)
+        own: tuple[str, ...] = ()
+        for name in () if for_entity else LABELS:
+            if name not in bound and has_label(body, name, labels.get(name)):
+                own += (name,)
+        classes = self._classes.get(binding) or self._classes.setdefault(binding, {})
+        if (kind := (for_entity, own)) not in classes:
+            classes[kind] = embodied_class(Target, bound, own, for_entity)
+        actor.__class__ = classes[kind]  # only now, since that class makes each assignment a call
+        return actor
 
     def has_own_binding(self, actor: Actor) -> bool:
         """Whether an actor's body is read in another way than those that are given no binding."""

@@ -6,7 +6,7 @@ from treeai._core.runtime.events import Event, Inbox
 from treeai._core.runtime.patch import Loss, Losses, Patch
 from treeai._core.runtime.probe import Detail, Probe
 from treeai._core.runtime.runtime import EPSILON, Runtime, logger
-from treeai._core.runtime.system import Data, Decoder, Encoder, K, Phase, Reload, System, T
+from treeai._core.runtime.system import Data, Decoder, Encoder, Memo, Phase, Reload, System
 from treeai._core.runtime.task import BaseControl, BaseGame, BaseTask, Child, Parameterized
 from treeai._core.runtime.trace import (
     Diagnosed,

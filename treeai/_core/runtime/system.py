@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from enum import IntEnum, auto
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from treeai._core.actors.actor import Actor
 from treeai._core.actors.order import Order
@@ -12,12 +12,27 @@ from treeai._core.runtime.context import BaseContext
 from treeai._core.runtime.patch import Losses, Patch
 
 Data = dict[str, Any]
-K = TypeVar("K")
-T = TypeVar("T")
+
+
+class Memo(dict[Callable[..., Any], dict[Any, Any]]):
+    """`memo[work][key]` is `work(key)`, worked out once in a save or a restore: as for a tree, and not for each run."""
+
+    def __missing__(self, work: Callable[..., Any]) -> dict[Any, Any]:
+        return self.setdefault(work, _Results(work))
+
+
+class _Results(dict[Any, Any]):
+    def __init__(self, work: Callable[[Any], Any]) -> None:
+        self._work = work
+
+    def __missing__(self, key: Any) -> Any:
+        return self.setdefault(key, self._work(key))
 
 
 class Encoder(Protocol):
     """Turns values into JSON's. The texts `name` and `owner` say what could not be saved, in a `SaveError`."""
+
+    memo: Memo
 
     def value(self, value: Any, name: str) -> Any: ...
     def entries(self, values: Mapping[str, Any], owner: str) -> Data: ...
@@ -39,14 +54,12 @@ class Decoder(Protocol):
 
     world: Data
     losses: Losses
+    memo: Memo
 
     def value(self, data: Any, ctx: BaseContext | None = None) -> Any: ...
     def entries(self, data: Mapping[str, Any], ctx: BaseContext | None = None) -> Data: ...
     def actor(self, number: int) -> Actor: ...
     def order(self, number: int) -> Order: ...
-
-    def once(self, key: K, work: Callable[[K], T]) -> T:
-        """What `work` gives for a key, worked out only the first time."""
 
     def later(self, action: Callable[[], None]) -> None:
         """Put off an action that may touch the game or other systems until every system has its state."""
@@ -110,7 +123,7 @@ class System:
         return {}
 
     def save_actor(self, actor: Actor, encode: Encoder) -> Data:
-        """The system's keys in an actor's part of a save."""
+        """The system's keys in an actor's part of a save. What is at its default is best left out."""
         return {}
 
     def restore_actor(self, actor: Actor, data: Data, decode: Decoder) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dis
 import inspect
 from collections.abc import Callable, Container, Mapping
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -102,11 +103,6 @@ def _is_outputs(given: Any) -> bool:
     return isinstance(given, Place)
 
 
-def attributes_of(instance: object) -> dict[str, Any]:
-    slots = (name for cls in type(instance).__mro__ for name in vars(cls).get("__slots__", ()))
-    return {name: getattr(instance, name) for name in slots if hasattr(instance, name)} | vars(instance)
-
-
 def attribute_names(cls: type) -> list[str]:
     """The attributes that a class's methods assign to `self`. If these change, an older instance cannot go on."""
     names = set()
@@ -119,51 +115,81 @@ def attribute_names(cls: type) -> list[str]:
     return sorted(names)
 
 
-def _has_own_state(instance: Parameterized) -> bool:
-    return type(instance).save_state is not Parameterized.save_state
-
-
-def save_state(instance: Parameterized, parameters: Container[str], encode: Encoder, owner: str) -> Data:
-    """All but an instance's parameters: its `save_state`, its declared attributes, or else all its attributes."""
-    cls = type(instance)
-    if _has_own_state(instance):
-        return {"state": encode.value(instance.save_state(), f"the state of {owner}")}
-    if (declared := Traits.of(instance).saved) is not None:
-        data = {
-            "attributes": encode.entries(
-                {name: getattr(instance, name, default) for name, default in declared.items()}, owner
-            )
-        }
-        return data | instance.save_links(encode, owner) if isinstance(instance, Linked) else data
-    own = {name: value for name, value in attributes_of(instance).items() if name not in parameters}
-    try:
-        attributes = encode.entries(own, owner)
-    except SaveError as error:
-        raise SaveError(f"{error}. Give {cls.__name__} save_state() and restore_state()") from None
-    return {"attributes": attributes, "class": encode.once("classes", cls, lambda: attribute_names(cls))}
-
-
 class Outdated(Exception):
     """Why an instance from a save cannot go on with its class as that is now."""
 
 
-def restore_state(instance: Parameterized, data: Data, decode: Decoder, ctx: BaseContext) -> None:
-    """Give an instance its saved state. If its class has changed too much, restore what fits and raise `Outdated`."""
-    state = decode.value(data.get("state"), ctx)
-    saved = decode.entries(data.get("attributes", {}), ctx)
-    declared = Traits.of(instance).saved
-    if declared is not None:
-        saved = {name: saved.get(name, copied(default)) for name, default in declared.items()}
-    _set(instance, saved)
-    try:
+class SavedClass:
+    """How the instances of one class are saved and restored.
+
+    Attributes:
+        declared: For a built-in, the attributes that a save holds. One that is at its default is left out.
+    """
+
+    def __init__(self, cls: type[Any]) -> None:
+        self._cls = cls
+        self._has_own_state = cls.save_state is not Parameterized.save_state
+        self._is_linked = issubclass(cls, Linked)
+        self._slots = [name for base in cls.__mro__ for name in vars(base).get("__slots__", ())]
+        self._number: int | None = None
+        self.declared = Traits.of(cls).saved
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return attribute_names(self._cls)
+
+    def attributes(self, instance: object) -> Mapping[str, Any]:
+        if not self._slots:
+            return vars(instance)
+        return {name: getattr(instance, name) for name in self._slots if hasattr(instance, name)} | vars(instance)
+
+    def save(self, instance: Any, parameters: Container[str], encode: Encoder, owner: str) -> Data:
+        """All but an instance's parameters: its `save_state`, its declared attributes, or else all its attributes."""
+        if self._has_own_state:
+            return {"state": encode.value(instance.save_state(), f"the state of {owner}")}
+        own = {}
+        if self.declared is not None:
+            for name, default in self.declared.items():
+                value = getattr(instance, name, default)
+                if type(value) is not type(default) or value != default:
+                    own[name] = value
+            data = {"attributes": encode.entries(own, owner)} if own else {}
+            return data | instance.save_links(encode, owner) if self._is_linked else data
+        if self._number is None:
+            self._number = encode.once("classes", self._cls, lambda: self._names)
+        for name, value in self.attributes(instance).items():
+            if name not in parameters:
+                own[name] = value
+        try:
+            return {"attributes": encode.entries(own, owner), "class": self._number} if own else {"class": self._number}
+        except SaveError as error:
+            raise SaveError(f"{error}. Give {self._cls.__name__} save_state() and restore_state()") from None
+
+    def restore(self, instance: Any, data: Data, decode: Decoder, ctx: BaseContext) -> None:
+        """Give an instance its state. If its class has changed too much, restore what fits and raise `Outdated`."""
+        saved = decode.entries(data["attributes"], ctx) if "attributes" in data else {}
+        if self.declared is None:
+            _set(instance, saved)
+        else:
+            for name, default in self.declared.items():
+                setattr(instance, name, saved[name] if name in saved else copied(default))
         if "state" in data:
-            instance.restore_state(ctx, state)
-    except Exception as error:
-        raise Outdated(f"its restore_state() failed: {describe(error)}") from error
-    if isinstance(instance, Linked):
-        instance.restore_links(data, decode, ctx)
-    is_other_class = "class" in data and decode.world["classes"][data["class"]] != decode.once(
-        type(instance), attribute_names
-    )
-    if is_other_class or ("state" in data) != _has_own_state(instance):
-        raise Outdated("its class keeps other attributes now")
+            state = decode.value(data["state"], ctx)
+            try:
+                instance.restore_state(ctx, state)
+            except Exception as error:
+                raise Outdated(f"its restore_state() failed: {describe(error)}") from error
+        if self._is_linked:
+            instance.restore_links(data, decode, ctx)
+        is_other_class = "class" in data and decode.world["classes"][data["class"]] != self._names
+        if is_other_class or ("state" in data) != self._has_own_state:
+            raise Outdated("its class keeps other attributes now")
+
+
+def save_state(instance: Parameterized, parameters: Container[str], encode: Encoder, owner: str) -> Data:
+    saved: SavedClass = encode.memo[SavedClass][type(instance)]
+    return saved.save(instance, parameters, encode, owner)
+
+
+def restore_state(instance: Parameterized, data: Data, decode: Decoder, ctx: BaseContext) -> None:
+    decode.memo[SavedClass][type(instance)].restore(instance, data, decode, ctx)

@@ -23,7 +23,7 @@ class Traits:
         shorthand: The parameter that takes a value which is no mapping.
         check: Given what was read and the reader, reports what its single parameters cannot.
         keeps_dynamic: Whether a record holds its `=expression` values as they are, to work them out itself.
-        saved: The attributes that a save holds, each with its value for a save that lacks it. By default, all.
+        saved: The attributes that a save holds, each with the value at which it is left out. By default, all.
         prepare: Given its parameters, makes a quicker form of a filter, for a context and a list of candidates.
         requires: Modules that it imports when it runs. They are imported beforehand, so that no tick has to.
         libraries: The packages that those modules need. An asset that uses it without them is refused.

@@ -145,14 +145,15 @@ class Brains(System):
     def save_actor(self, actor: Actor, encode: Encoder) -> Data:
         brain = self.of.get(actor)
         throttle = brain.throttle if brain else self._spare_throttles.get(actor)
-        return {
-            "pace": throttle and {key: getattr(throttle, key) for key in _TIMING},
-            "brain": brain and {"tree": brain.name, **save_run(brain.run, encode)},
-        }
+        data: Data = {"pace": {key: getattr(throttle, key) for key in _TIMING}} if throttle else {}
+        if brain:
+            data["brain"] = save_run(brain.run, encode)
+            data["brain"]["tree"] = brain.tree.name
+        return data
 
     def restore_actor(self, actor: Actor, data: Data, decode: Decoder) -> None:
-        throttle = data["pace"] and Throttle(**data["pace"])
-        if (saved := data["brain"]) is not None:
+        throttle = Throttle(**data["pace"]) if data.get("pace") else None
+        if saved := data.get("brain"):
             tree = self.runtime.get(AssetTable).find("tree", saved["tree"])
             brain = self._add(actor, tree, {}, throttle)
             restore_run(brain.run, saved, decode)

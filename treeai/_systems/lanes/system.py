@@ -137,18 +137,20 @@ class LaneSystem(System):
 
     def save_actor(self, actor: Actor, encode: Encoder) -> Data:
         index = self._lane_of.get(actor)
+        if index is None and actor not in self._due:
+            return {}
         report = None if index is None else [index, *self._reports[index][actor]]
         return {"lane": {"due": self._due.get(actor), "report": report}}
 
     def restore_actor(self, actor: Actor, data: Data, decode: Decoder) -> None:
-        due = data["lane"]["due"]
+        due, report = (data["lane"]["due"], data["lane"]["report"]) if "lane" in data else (None, None)
         if due is not None:
             self._due[actor] = due
             self._next_due = min(self._next_due, due)
         if (due is None) != (actor.side is None):
             self._runtime.roster.side_changed[actor] = None
-        if data["lane"]["report"] is not None:
-            self._file(actor, *data["lane"]["report"])
+        if report is not None:
+            self._file(actor, *report)
 
 
 class Lanes(Sequence[Lane]):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import fields
 from functools import partial
 
 from treeai._behavior.nodes.definitions import Node
@@ -370,9 +369,8 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
                 self.take(Step("its tree was edited", None), ctx, old_path)
 
     def save_links(self, encode: Encoder, owner: str) -> Data:
-        active = [[getattr(activation, field.name) for field in fields(Activation)] for activation in self.active]
-        return {"active": encode.value(active, f"an event of {owner}")}
+        return {"active": [activation.save(encode, owner) for activation in self.active]}
 
     def restore_links(self, data: Data, decode: Decoder, ctx: BaseContext) -> None:
-        self.active = [Activation(*values) for values in decode.value(data["active"])]
+        self.active = [Activation.restore(saved, decode) for saved in data["active"]]
         runner_of(ctx).open_inbox().machine = self

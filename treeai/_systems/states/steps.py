@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
-from treeai._core.runtime import Event
+from treeai._core.runtime import Decoder, Encoder, Event
 from treeai._core.status import FAILURE, Status
 from treeai._systems.states.chart import ResolvedTransition, StateNode
 
@@ -35,6 +36,26 @@ class Activation:
     unfinished: list[int]
     result: Status | None
     timers: dict[int, tuple[float, Event | None]]
+
+    def save(self, encode: Encoder, owner: str) -> list[Any]:
+        """Most have no event, result or timer, and then leave those out."""
+        data = [self.state, self.since, self.unfinished]
+        if self.event or self.result is not None or self.timers:
+            name = f"an event of {owner}"
+            timers = [
+                [key, encode.value(time, name), cause and encode.value(cause, name)]
+                for key, (time, cause) in self.timers.items()
+            ]
+            data += (self.event and encode.value(self.event, name), self.result and self.result.value, timers)
+        return data
+
+    @classmethod
+    def restore(cls, data: list[Any], decode: Decoder) -> Activation:
+        if len(data) == 3:
+            return cls(data[0], data[1], None, data[2], None, {})
+        state, since, unfinished, event, result, saved = data
+        timers = {key: (decode.value(time), cause and decode.value(cause)) for key, time, cause in saved}
+        return cls(state, since, event and decode.value(event), unfinished, result and Status(result), timers)
 
 
 @dataclass(slots=True)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 from treeai._assets.assets import Library
 from treeai._core.runtime import Data, Losses
@@ -70,7 +71,30 @@ def _add_timers(world: Data) -> None:
                 node["attributes"]["_drawn"] = computed
 
 
-MIGRATIONS: tuple[Callable[[Data, Library, Losses], None], ...] = (_add_settings_and_unit_types, _add_assets_and_timers)
+def _write_active_states_in_place(world: Data, today: Library, losses: Losses) -> None:
+    """Revision 3 also leaves out what is at its default, and needs no step for that."""
+
+    def in_place(data: Any) -> Any:
+        return world["objects"][data["object"]] if isinstance(data, dict) and "object" in data else data
+
+    def activation(state: int, since: float, event: Any, unfinished: Any, result: Any, timers: Any) -> list[Any]:
+        flat = [[key, *timer["tuple"]] for key, timer in in_place(timers)["dict"]]
+        return [state, since, in_place(unfinished), event, result and result["enum"][1].lower(), flat]
+
+    runners = [actor["brain"] for actor in world["actors"] if actor.get("brain")]
+    runners += [run for actor in world["actors"] if actor.get("unit") for run in actor["unit"]["runs"].values()]
+    while runners:
+        for node in runners.pop()["nodes"].values():
+            runners += filter(None, (node.get("subtree"), *node.get("subtrees", {}).values()))
+            if "active" in node:
+                node["active"] = [activation(*in_place(one)) for one in in_place(node["active"])]
+
+
+MIGRATIONS: tuple[Callable[[Data, Library, Losses], None], ...] = (
+    _add_settings_and_unit_types,
+    _add_assets_and_timers,
+    _write_active_states_in_place,
+)
 
 
 def migrate(world: Data, today: Library, losses: Losses) -> None:

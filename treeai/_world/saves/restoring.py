@@ -12,10 +12,10 @@ from typing import Any, TextIO
 from treeai._assets.assets import Assets, library_of
 from treeai._assets.loading.stored import load_stored
 from treeai._assets.systems import SYSTEMS
-from treeai._core.actors import LABELS, Actor, Binding, actor_id, is_entity, set_label
+from treeai._core.actors import LABELS, Actor, Binding, Tags, actor_id, is_entity, set_label
 from treeai._core.collector import collector_paused
 from treeai._core.diagnostics import AssetError, SaveError, describe, listed
-from treeai._core.runtime import Data, Loss, Losses
+from treeai._core.runtime import Data, Loss, Losses, Memo, System
 from treeai._language.schema.containers import Either
 from treeai._language.schema.fields import RecordType
 from treeai._language.schema.references import AssetTable
@@ -23,10 +23,10 @@ from treeai._language.schema.scalars import Choice
 from treeai._language.schema.value_type import ValueType
 from treeai._systems.tactics.orders.unit import UnitOrders
 from treeai._world.reloading import AssetPatch, prepare_reload
+from treeai._world.saves.decoding import ValueDecoder, by_name
 from treeai._world.saves.files import read_save
 from treeai._world.saves.migrations import migrate
-from treeai._world.saves.saving import given_to
-from treeai._world.saves.values import ValueDecoder, by_name
+from treeai._world.saves.saving import USUAL_ACTOR, given_to
 from treeai._world.spawning import read_labels
 from treeai._world.systems import Systems
 from treeai._world.world import systems_of
@@ -78,6 +78,7 @@ def restore_world(
                 switch()
         runtime.raises = raises
         losses.report(runtime.warn)
+        data.clear()  # now, since the decoder is in a cycle, which would leave all this to the collector
     except Loss as loss:
         raise SaveError(f"cannot restore {name} without a loss: {loss}") from None
     except Exception as error:
@@ -90,16 +91,21 @@ def _restore_systems(systems: Systems, data: Data, supplies: Supplies, losses: L
     assets = systems.runtime.get(AssetTable)
     if data["has_binding"] and systems.runtime.roster.binding is None:
         raise LookupError("its world had a binding. Pass that in binding=...")
-    actors = [_actor(saved, systems, supplies) for saved in data["actors"]]  # first, since any value may name any
+    data["actors"] = [USUAL_ACTOR | saved for saved in data["actors"]]
+    memo = Memo()
+    actors = [_actor(saved, systems, supplies, memo) for saved in data["actors"]]  # first: any value may name any
     classes = by_name(_parameter_classes(assets)) | by_name(supplies.types)
     decode = ValueDecoder(data, actors, assets, classes, systems.orders.saves.restore_order, losses)
     for actor, saved in zip(actors, data["actors"], strict=True):
-        read = _what_can_be_read(actor, saved, decode) if actor.removed else decode.entries(saved["properties"])
-        vars(actor).update(read)  # of those on a body, only the names
+        if actor.removed:
+            vars(actor).update(_what_can_be_read(actor, saved, decode))
+        elif saved["properties"]:
+            vars(actor).update(decode.entries(saved["properties"]))  # of those on a body, only the names
     for system in systems.all:
         system.restore(decode)
+    parts = [system for system in systems.all if type(system).restore_actor is not System.restore_actor]
     for actor, saved in zip(actors, data["actors"], strict=True):
-        for system in () if actor.removed else systems.all:
+        for system in () if actor.removed else parts:
             system.restore_actor(actor, saved, decode)
     decode.finish()
 
@@ -117,7 +123,7 @@ def _what_can_be_read(removed: Actor, data: Data, decode: ValueDecoder) -> Data:
     return properties
 
 
-def _actor(data: Data, systems: Systems, supplies: Supplies) -> Actor:
+def _actor(data: Data, systems: Systems, supplies: Supplies, memo: Memo) -> Actor:
     id = data["id"]
     roster = systems.runtime.roster
     body = None if data["position"] is not None else supplies.bodies.get(id)
@@ -138,12 +144,13 @@ def _actor(data: Data, systems: Systems, supplies: Supplies) -> Actor:
                 f"the entity of '{id}' has no position. Restore its components first, and pass binding=..."
             )
     else:
-        needed = (*["position"] * data["is_placed"], *data["properties"])
+        needed = ("position", *data["properties"]) if data["is_placed"] else data["properties"]
         if lacking := [name for name in needed if not hasattr(actor, name)]:
             names = listed(lacking, "and")
             raise LookupError(f"the body of '{id}' lacks {names}, which the game must save and restore")
     for name in LABELS:
-        set_label(actor, name, data[name])
+        if data[name] != USUAL_ACTOR[name]:
+            set_label(actor, name, memo[Tags][tuple(data[name])] if name == "tags" else data[name])
     read_labels(actor, data)
     actor.removed = data["removed"]
     if not actor.removed:

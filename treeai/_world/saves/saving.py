@@ -8,14 +8,25 @@ from itertools import islice
 from treeai._assets.assets import Library, library_of
 from treeai._assets.loading.stored import needed_for, store
 from treeai._behavior.running.generators import SetupKeywords
-from treeai._behavior.saves_and_edits.saving import rewind_run
-from treeai._core.actors import ORIGIN, Actor, readable_names
+from treeai._behavior.saves_and_edits.saving import rewind_runs
+from treeai._core.actors import NO_TAGS, ORIGIN, Actor, readable_names
+from treeai._core.actors.roster import Roster
 from treeai._core.diagnostics import SaveError, describe
-from treeai._core.runtime import Data, Losses
+from treeai._core.runtime import Data, Losses, System
+from treeai._world.saves.encoding import ValueEncoder
 from treeai._world.saves.migrations import MIGRATIONS
-from treeai._world.saves.values import ValueEncoder
 from treeai._world.systems import Systems
 from treeai._world.world import World, systems_of
+
+USUAL_ACTOR: Data = {
+    **dict.fromkeys(("type", "team", "squad", "side", "position")),
+    "tags": (),
+    "removed": False,
+    "has_binding": False,
+    "is_placed": True,
+    "properties": {},
+    "components": 0,
+}
 
 
 def given_to(world: World) -> list[str]:
@@ -32,8 +43,7 @@ def describe_world(world: World) -> Data:
     if systems.engine.hosts_other_code:
         losses = Losses()
         with runtime.deferred_errors():
-            for run in systems.runs():
-                rewind_run(run, losses)
+            rewind_runs(systems.runs(), losses)
             losses.report(runtime.warn)
     try:
         encode = ValueEncoder(runtime.roster.serials, library.catalog.codecs)
@@ -56,34 +66,37 @@ def _world(systems: Systems, library: Library, encode: ValueEncoder) -> Data:
         data |= system.save(encode)
     actors: list[Data] = []
     orders: list[Data] = []
+    parts = [system for system in systems.all if type(system).save_actor is not System.save_actor]
     # Values may refer to removed actors and ended orders, which may refer to more.
     while len(actors) < len(encode.actors) or len(orders) < len(encode.orders):
-        actors += [_actor(actor, systems, encode) for actor in list(islice(encode.actors, len(actors), None))]
+        actors += [_actor(actor, roster, parts, encode) for actor in list(islice(encode.actors, len(actors), None))]
         added = list(islice(encode.orders, len(orders), None))
         orders += [systems.orders.saves.save_order(order, encode) for order in added]
-    return data | encode.tables | {"fields": encode.fields, "actors": actors, "orders": orders}
+    return data | encode.finish() | {"actors": actors, "orders": orders}
 
 
-def _actor(actor: Actor, systems: Systems, encode: ValueEncoder) -> Data:
-    data: Data = {
-        "id": actor.id,
-        "type": actor.unit,
-        "removed": actor.removed,
-        "has_binding": not actor.removed and systems.runtime.roster.has_own_binding(actor),
-        "tags": list(actor.tags),
-        "team": actor.team,
-        "squad": actor.squad,
-        "side": actor.side,
-    }
+def _actor(actor: Actor, roster: Roster, systems: list[System], encode: ValueEncoder) -> Data:
+    """What is as in `USUAL_ACTOR` is left out."""
+    data: Data = {"id": actor.id}
+    for key, name in (("type", actor.unit), ("team", actor.team), ("squad", actor.squad), ("side", actor.side)):
+        if name is not None:
+            data[key] = name
+    if actor.tags is not NO_TAGS and actor.tags:
+        data["tags"] = list(actor.tags)
     if actor.removed:
-        return data | _remains(actor, encode)
-    data |= {
-        "position": None if actor.body is not None else list(actor.position),
-        "is_placed": hasattr(actor, "_raw_position"),
-        "properties": encode.entries(vars(actor), f"'{actor}'"),
-        "components": len(actor.components),
-    }
-    for system in systems.all:
+        return data | {"removed": True} | _remains(actor, encode)
+    if actor.body is None:
+        data["position"] = list(actor.position)
+    else:
+        if roster.has_own_binding(actor):
+            data["has_binding"] = True
+        if not hasattr(actor, "_raw_position"):
+            data["is_placed"] = False
+    if properties := vars(actor):
+        data["properties"] = encode.entries(properties, f"'{actor.id}'")
+    if actor.components:
+        data["components"] = len(actor.components)
+    for system in systems:
         data |= system.save_actor(actor, encode)
     return data
 

@@ -71,13 +71,11 @@ class OrderSaves:
         decode.later(lambda: orders.end_disallowed(actor, unit.allows, decode.losses))
 
     def save_order(self, order: Order, encode: Encoder) -> Data:
-        return {
+        owner = f"the order to {order.command.name} of '{order.unit.id}'"
+        return encode.entries({"variant": order.variant, "target": order.target, "priority": order.priority}, owner) | {
             "unit": encode.actor(order.unit),
             "command": order.command.name,
-            "variant": encode.value(order.variant, f"the variant of '{order}'"),
-            "target": encode.value(order.target, f"the target of '{order}'"),
             "locked": bool(order.locked),
-            "priority": encode.value(order.priority, f"the priority of '{order}'"),
             "status": order.status.value if order.status else None,
             "owner": None if order.owner is None else encode.actor(order.owner),
         }

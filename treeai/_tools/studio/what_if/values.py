@@ -23,6 +23,7 @@ from treeai._language.schema.values import Dynamic
 from treeai._outline.alignment import definitions
 from treeai._outline.pairing import Pairing
 from treeai._world.inspection import Inspection, read_attributes
+from treeai._world.saves.decoding import floats_in
 from treeai._world.world import World
 
 _DEEPEST = 8
@@ -196,8 +197,8 @@ def _saved_numbers(world: World) -> dict[str, list[float]]:
         return {}
     data = json.loads(file.getvalue())["world"]
     data.pop("assets", None)  # a copy of the files, and no part of the world's state
-    numbers = {actor["id"]: list(_numbers(actor)) for actor in data["actors"] if not actor["removed"]}
-    data["actors"] = [actor for actor in data["actors"] if actor["removed"]]
+    numbers = {actor["id"]: list(_numbers(actor)) for actor in data["actors"] if "removed" not in actor}
+    data["actors"] = [actor for actor in data["actors"] if "removed" in actor]
     return numbers | {"": list(_numbers(data))}
 
 
@@ -205,7 +206,9 @@ def _numbers(data: Any) -> Iterator[float]:
     waiting = [data]
     while waiting:
         part = waiting.pop()
-        if isinstance(part, dict | list):
+        if isinstance(part, list) and part and isinstance(part[0], dict) and "floats" in part[0]:
+            yield from floats_in(part[0]["floats"])
+        elif isinstance(part, dict | list):
             waiting.extend(part.values() if isinstance(part, dict) else part)
         elif isinstance(part, int | float):
             yield part
