@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from treeai._systems.tactics.solvers.problem import AllocationProblem, Candidate
     from treeai._tools.graphs import draw, graph
     from treeai._tools.studio.studio import Studio
+    from treeai._trace.profiling.profiler import Profiler
     from treeai._trace.replay.recorder import Recorder
     from treeai._world.game import Game
     from treeai._world.tasks import Command, Context, Control, Source, Task
@@ -53,6 +54,7 @@ else:
         "treeai._systems.lanes.definitions": ["Lane"],
         "treeai._systems.lanes.system": ["Lanes"],
         "treeai._tools.graphs": ["draw", "graph"],
+        "treeai._trace.profiling.profiler": ["Profiler"],
         "treeai._trace.replay.recorder": ["Recorder"],
         "treeai._scenarios.result": ["run_scenario"],
         "treeai._language.schema.references": ["TreeName", "UnitName"],
@@ -108,6 +110,7 @@ __all__ = [
     "OrderError",
     "Output",
     "Position",
+    "Profiler",
     "Record",
     "Recorder",
     "Registry",

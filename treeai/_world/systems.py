@@ -69,21 +69,28 @@ class Systems:
         """Run each system once, at the time that the runtime has been advanced to."""
         runtime = self.runtime
         with runtime.deferred_errors():
-            runtime.roster.follow_bodies(runtime.warn)
-            runtime.space.begin_tick()
-            for system in self._acting:
-                system.begin_tick()
-            try:
-                for system in self._acting:
-                    system.tick()
-            finally:
-                runtime.space.end_tick()
-            if runtime.lingering:
-                runtime.close_lingering()
+            if runtime.probe.timer:
+                runtime.probe.timer(self._act)
+            else:
+                self._act()
             if runtime.probe.listeners:
                 brains, brain_notes = take_traces(self.brains.ticked)
                 orders, order_notes = take_traces(self.orders.ticked)
                 runtime.probe.emit(Ticked(brains, orders, brain_notes, order_notes))
+
+    def _act(self) -> None:
+        runtime = self.runtime
+        runtime.roster.follow_bodies(runtime.warn)
+        runtime.space.begin_tick()
+        for system in self._acting:
+            system.begin_tick()
+        try:
+            for system in self._acting:
+                system.tick()
+        finally:
+            runtime.space.end_tick()
+        if runtime.lingering:
+            runtime.close_lingering()
 
     def remove(self, actor: Actor) -> None:
         """Have each system forget an actor. If Ctrl+C cuts this short, a second call finishes it."""

@@ -92,6 +92,15 @@ def test_json_has_the_whole_run(write, treeai_cli):
     assert run["actors"][0]["properties"] == {"health": 10}
 
 
+def test_a_profile_is_added_to_the_same_run(write, treeai_cli):
+    file = write(GUARD)
+    plain, profiled = (json.loads(treeai_cli("run", file, "--json", *more).stdout) for more in ((), ["--profile"]))
+    profile = profiled.pop("profile")
+    assert profiled == plain
+    assert (profile["ticks"], profile["trees"][0]["name"]) == (3, "guard")
+    assert "expression self.health < limit" in treeai_cli("run", file, "--profile").stdout
+
+
 def test_json_holds_no_number_that_json_lacks(write, treeai_cli):
     result = treeai_cli("run", write(tree("{set: {self.far: '=1e308 * 10', self.me: =self}}")), "--json")
     assert json.loads(result.stdout, parse_constant=pytest.fail)["actors"][0]["properties"] == {

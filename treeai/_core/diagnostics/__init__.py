@@ -13,6 +13,7 @@ from treeai._core.diagnostics.errors import (
     asset_error,
     describe,
     is_ignored,
+    is_library,
     python_line,
     warning,
 )

@@ -154,9 +154,9 @@ def python_line(error: BaseException | None) -> Location | None:
         for frame, line in traceback.walk_tb(error.__traceback__ if error else None)
     ]
     outside = [(module, at) for module, at in lines if module and not module.startswith(_OWN_MODULES)]
-    own = [at for module, at in outside if not _is_library(module, at.file)]
+    own = [at for module, at in outside if not is_library(module, at.file)]
     return own[-1] if own else outside[0][1] if outside else None
 
 
-def _is_library(module: str, file: str) -> bool:
+def is_library(module: str, file: str) -> bool:
     return module.partition(".")[0] in sys.stdlib_module_names or "site-packages" in file or "dist-packages" in file

@@ -39,6 +39,7 @@ class Probe:
         self.ending_listeners: list[Listener] = []  # and those that want to know how tasks end
         # If set, a traced task's parameters are a decision too. It gets the node and them, and gives the verdict.
         self.describe_parameters: Callable[[Any, dict[str, Any]], object] | None = None
+        self.timer: Callable[[Callable[[], None]], None] | None = None  # a profiler's, which is given each tick to run
         self.detail = Detail.EVENTS
         self.followed: dict[Actor, None] = {}
         self.on_detail: Callable[[], None] = lambda: None  # the engine's, which swaps its code

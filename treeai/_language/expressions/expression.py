@@ -16,6 +16,7 @@ from treeai._language.expressions import operations
 from treeai._language.expressions.python import compile_python
 
 ACTOR_NAMES = frozenset({"self", "context", "unit", "target", "candidate"})
+SOURCE = "__source__"  # among an expression's globals, its text and location for the profiler
 _GUARDS: Mapping[type, str] = {ast.Add: "add", ast.Mult: "multiply", ast.Mod: "modulo", ast.Pow: "power"}
 _HELPERS = {f"_{name}": getattr(operations, name) for name in (*_GUARDS.values(), "attribute", "bounded")}
 _FROM_CONTEXT = {"self": "actor", "context": "actor", "event": "event", "time": "_runtime.time", "dt": "_runtime.dt"}
@@ -91,7 +92,7 @@ class CheckedExpression(Expression):
     def namespace(self) -> dict[str, Any]:
         """The globals that a translation of the expression needs."""
         functions = {f"_call_{name}": function.call for name, function in self.functions.items()}
-        return {"__builtins__": {}, **_HELPERS, **functions}
+        return {"__builtins__": {}, **_HELPERS, **functions, SOURCE: (self.text, self.location)}
 
     def translate(self, blackboard: str, part: ast.expr | None = None) -> ast.expr:
         """As Python, where `c` is the context and the dotted name `blackboard` is its blackboard."""

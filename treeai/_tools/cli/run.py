@@ -28,6 +28,7 @@ from treeai._tools.cli.paths import name_or_path
 @set_option
 @click.option("--record", type=OUTPUT_FILE, help="Write a recording, for `treeai view` and `treeai explain`.")
 @click.option("--report", type=OUTPUT_FILE, help="Write the replay page, as one HTML file.")
+@click.option("--profile", is_flag=True, help="Say where the time goes, by tree, node, task and plan.")
 @click.option("--watch", is_flag=True, help="Run in real time, reload files as they are saved, and then run again.")
 @click.option("-v", "--verbose", is_flag=True, help="Print every line of a long run, and not just a summary.")
 @engine_option

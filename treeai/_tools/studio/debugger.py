@@ -60,6 +60,8 @@ class Debugger:
         self.is_paused = False
         self.world: World | None = None
         self.history: History | None = None
+        self.attachments = ExitStack()  # closed when it leaves a world
+        self.on_attach: Callable[[World], None] = lambda _: None
         self._is_game = is_game
         self._crowd = crowd
         self._rest = rest
@@ -73,7 +75,6 @@ class Debugger:
         self._hits: list[Hit] = []
         self._last_stop: set[int] = set()  # its breakpoints, until the user goes on
         self._jobs: deque[tuple[Callable[[World], Any], Future[Any]]] = deque()
-        self._attachments = ExitStack()
         self._frames: FrameSource | None = None
         self._failure: str | None = None
         self._armed: tuple[object, Armed] | None = None  # with what it was made from
@@ -95,8 +96,8 @@ class Debugger:
         history = History(next(self._runs), header_of(world, title))
         self._following = [] if len(world.actors) > self._crowd else None
         self._frames = FrameSource(world, history.add, self._note_failure, self._following)
-        self._attachments.callback(self._frames.close)
-        self._attachments.callback(watch_for_traps(world))
+        self.attachments.callback(self._frames.close)
+        self.attachments.callback(watch_for_traps(world))
         self._ticks = Inspection(world).runtime.ticks
         self._failure = None
         self._hits = []
@@ -107,12 +108,13 @@ class Debugger:
                 one.hits = 0
         self.history = history
         self.world = world
+        self.on_attach(world)
 
     def detach(self) -> None:
         """Leave the world as if it had never been watched. Its history stays."""
         self.world = self._frames = None
         self._disarm()
-        self._attachments.close()
+        self.attachments.close()
 
     def follow(self, assets: Assets) -> None:
         """After an edit, move the breakpoints and the current stop to the matching rows of the new assets."""

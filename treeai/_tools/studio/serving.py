@@ -8,12 +8,14 @@ from treeai._assets.live.project import LiveProject
 from treeai._tools.studio.debugger import Debugger
 from treeai._tools.studio.editor import Editor
 from treeai._tools.studio.inspector import Inspector
+from treeai._tools.studio.profiling import Profiling
 from treeai._tools.studio.requests import Handler
 from treeai._tools.studio.server import Server
 
 
 def serve(project: LiveProject, debugger: Debugger, more: Mapping[str, Handler], port: int) -> Server:
     """Start the server, with the requests that every studio answers and `more`."""
-    server = Server({**debugger.handlers, **Inspector(debugger).handlers, **Editor(project).handlers, **more}, port)
+    own = debugger.handlers | Inspector(debugger).handlers | Profiling(debugger).handlers | Editor(project).handlers
+    server = Server({**own, **more}, port)
     server.on_idle = debugger.catch_up
     return server

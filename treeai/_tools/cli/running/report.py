@@ -20,6 +20,7 @@ from treeai._scenarios.play import Play
 from treeai._scenarios.verdict import Verdict
 from treeai._tools.cli.output import echo
 from treeai._tools.cli.running.run_log import Line, LogEntry, RunLog, grouped, scalars, shown, team_or_side
+from treeai._trace.profiling.profiler import Profiler
 
 _MOST_ROWS = 12
 _MOST_NAMED = 4
@@ -37,6 +38,7 @@ class Report:
     verdict: Verdict
     metrics: dict[str, Metric]
     unjudged: str | None
+    profiler: Profiler | None
 
     @property
     def ending(self) -> str:
@@ -86,6 +88,7 @@ class Report:
             "metrics": self.metrics,
             "judged": self.unjudged is None,
             **{key: verdict[key] for key in ("passed", "failures", "error", "warnings")},
+            **({"profile": self.profiler.to_dict()} if self.profiler else {}),
         }
 
 
@@ -157,6 +160,8 @@ class Printer:
             self._print(Padding(_text(row), (0, 0, 0, 2), expand=False))
         for name, value in report.metrics.items():
             self.say(f"  {name} = {shown(value)}", "bold")
+        if report.profiler:
+            self.say(f"\n{report.profiler}")
         self._verdict(report)
         for file in written:
             self.say(f"wrote {file}")

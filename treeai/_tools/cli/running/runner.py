@@ -5,7 +5,7 @@ from __future__ import annotations
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from treeai._scenarios.verdict import judge, measure
 from treeai._tools.cli.output import print_warnings
 from treeai._tools.cli.running.report import Printer, Report
 from treeai._tools.cli.running.run_log import Line, RunLog, condensed, lines_of
+from treeai._trace.profiling.profiler import Profiler
 from treeai._trace.replay.page import write_page
 from treeai._trace.replay.recorder import Recorder
 from treeai._trace.traps.watching import watch_for_traps
@@ -37,6 +38,7 @@ class Options:
     record: Path | None
     report: Path | None
     verbose: bool
+    profile: bool
 
     @property
     def files(self) -> list[Path]:
@@ -58,10 +60,10 @@ def run(
 ) -> Report:
     run_log = RunLog(play.world)
     watch_for_traps(play.world)
-    with _recording(play, options):
+    with _recording(play, options), Profiler(play.world) if options.profile else nullcontext() as profiler:
         verdict = judge(play, lambda: after_tick(run_log), Trail(play) if play.scenario.expect else None)
     run_log.detach()
-    return Report(play, run_log, verdict, measure(play, verdict), unjudged)
+    return Report(play, run_log, verdict, measure(play, verdict), unjudged, profiler)
 
 
 @contextmanager

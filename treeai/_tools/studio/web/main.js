@@ -3,12 +3,13 @@
 import { Connection } from "./connection.js";
 import { mountDebugger } from "./debug/main.js";
 import { Session } from "./debug/session.js";
+import { mountProfile } from "./profile/main.js";
 import { el } from "./replay/dom.js";
 import { treesOf } from "./replay/tree.js";
 import { Shell } from "./shell.js";
 import { mountWhatIf } from "./what_if/main.js";
 
-const shell = new Shell(document.body, ["Debug", "Edit", "What if"]);
+const shell = new Shell(document.body, ["Debug", "Edit", "What if", "Profile"]);
 const session = new Session();
 
 // The editor is loaded apart, so that the debugger does not wait for it.
@@ -40,5 +41,6 @@ async function edit(location) {
   (await editor)?.open(location);
 }
 
+mountProfile(shell, session, { edit });
 const whatIf = mountWhatIf(shell, session, { editor, edit });
 mountDebugger(shell, session, { editor, edit, hooks: whatIf.hooks }).then(whatIf.extend);
