@@ -1,12 +1,15 @@
 """What an editor waits for after one keystroke in a large project, beside a full load of it."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import treeai
 from benchmarks.loading import BRANCH, fastest
 from benchmarks.measuring import row
+from treeai._editing.addresses import symbol_at
 from treeai._editing.completion import Completer
+from treeai._editing.rename import rename
 from treeai._tools.lsp.projects import OpenProject
 
 ROUNDS = 3
@@ -54,6 +57,7 @@ KEYSTROKES = {
     "that breaks the syntax": ("107.yaml", "shared: {alarm: false}"),
     "in the name of a mock": ("109.yaml", "mocks: {Look101"),
 }
+RENAMES = {"a key": "key:tree_101.ammo", "a tree that 139 others call": "tree:tree_0"}
 
 
 def file_text(n):
@@ -115,3 +119,6 @@ def main():
         row("Completion", f"{completing * 1000:.0f}")
         [indexing] = fastest(ROUNDS, lambda: analysis.index_within(analysis.files))
         row("The first definition or references after an edit", f"{indexing * 1000:.0f}")
+        for what, address in RENAMES.items():
+            [seconds] = fastest(ROUNDS, partial(rename, analysis, symbol_at(analysis.index, address), "renamed"))
+            row(f"Renaming {what}", f"{seconds * 1000:.0f}", f"{seconds / loaded:.0%}")

@@ -6,8 +6,9 @@ import textwrap
 import pytest
 
 import treeai
-from treeai._assets.loading.analysis import analyze
-from treeai._editing.addresses import symbol_at
+from treeai._assets.loading.analysis import Analyzer, analyze
+from treeai._core.diagnostics import normal
+from treeai._editing.addresses import names_at, symbol_at
 from treeai._editing.rename import rename
 from treeai._language.yaml.edits.splices import Refused
 
@@ -211,8 +212,34 @@ def marking(word, text=TACTICS):
 
 def renamed(marked, address, name, registry=None):
     text = MARKED.sub(r"\1", textwrap.dedent(marked))
-    analysis = analyze({"a.yaml": text}, registry or treeai.Registry())
-    return rename(analysis, symbol_at(analysis.index, address), name)
+    registry = registry or treeai.Registry()
+    plain = analyze({"a.yaml": text}, registry)
+    quick = Analyzer(registry).analyze({"a.yaml": text})  # as the command line does it
+    quick.index_only({*names_at(address), normal(name)})
+    assert outcome(quick, address, name) == outcome(plain, address, name)
+    return rename(plain, symbol_at(plain.index, address), name)
+
+
+def outcome(analysis, address, name):
+    try:
+        result = rename(analysis, symbol_at(analysis.index, address), name)
+    except Refused as refusal:
+        return str(refusal)
+    return result.replacements, result.notices
+
+
+def test_a_rename_reads_only_the_changed_files_and_leaves_its_analysis_as_it_was():
+    texts = {
+        "a.yaml": "{behavior_tree: guard, root: {subtree: look}}",
+        "b.yaml": "{behavior_tree: look, blackboard: {far: 1}, root: {condition: far}}",
+    }
+    analysis = Analyzer(treeai.Registry()).analyze(texts)
+    guard, look = (analysis.linker.shared["tree", name] for name in ("guard", "look"))
+    changed = rename(analysis, symbol_at(analysis.index, "key:look.far"), "near").texts
+    assert guard.root.callee is look
+    with analysis.trying(changed) as trial:
+        assert trial.linker.shared["tree", "guard"] is guard
+        assert guard.root.callee is not look
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,12 @@ def symbol_at(index: Index, address: str) -> Symbol:
     return found[0]
 
 
+def names_at(address: str) -> set[str]:
+    """Each name that the symbol at an address may have. A name can itself hold the characters that join names."""
+    texts = (normal(address), normal(address).rpartition("#")[0])
+    return {text[index + 1 :] for text in texts for index, char in enumerate(text) if char in ":/."}
+
+
 def _matching(index: Index, kind: str, name: str) -> list[Symbol]:
     """Find the symbols that a name means: by full name, then by `name#2`, then by a state's or actor's short name."""
     symbols = [symbol for symbol in index.symbols if symbol.kind == kind]

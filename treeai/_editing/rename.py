@@ -15,6 +15,7 @@ from treeai._assets.index.symbols import Index, Symbol
 from treeai._assets.loading.analysis import Analysis
 from treeai._assets.loading.entry import Entry
 from treeai._assets.scenarios.scenario import Scenario
+from treeai._core.collector import collector_paused
 from treeai._core.diagnostics import CONTROL, escaped, normal
 from treeai._core.reachability import reachable
 from treeai._editing.addresses import described, noun, owner
@@ -46,6 +47,7 @@ class Rename:
     notices: list[str]
 
 
+@collector_paused()
 def rename(analysis: Analysis, symbol: Symbol, name: str) -> Rename:
     """The changes that give a symbol of the analysis a new name, and no name a new meaning. Raises `Refused`."""
     name = normal(name)
@@ -58,7 +60,8 @@ def rename(analysis: Analysis, symbol: Symbol, name: str) -> Rename:
         _check_name(analysis, one, name)
     changes = _replacements(analysis, dict.fromkeys(symbols, name))
     texts = revised_texts(analysis.all_files, changes)
-    _check_result(analysis, analysis.revised(texts), f"the name '{name}'")
+    with analysis.trying(texts) as after:
+        _check_result(analysis, after, symbol.name, name)
     return Rename(symbols, changes, texts, notices(analysis, symbols, [span for span, _ in changes]))
 
 
@@ -107,8 +110,9 @@ def _tied(index: Index, symbol: Symbol) -> list[Symbol]:
     """Return the symbol and all that must be renamed with it, because one piece of text names both."""
     linked: dict[Span | Symbol, list[Span | Symbol]] = {}
     for span, named in _occurrences(index):
-        linked.setdefault(span, []).append(named)
-        linked.setdefault(named, []).append(span)
+        if named.name == symbol.name:
+            linked.setdefault(span, []).append(named)
+            linked.setdefault(named, []).append(span)
     starts: list[Span | Symbol] = [symbol]
     found = reachable(starts, lambda one: linked.get(one, ()))
     return [symbol, *(other for other in index.symbols if other in found and other is not symbol)]
@@ -135,19 +139,22 @@ def _check_name(analysis: Analysis, symbol: Symbol, name: str) -> None:
         raise Refused(f"the name '{name}' is taken by a registered {role.replace('_', ' ')}")
 
 
-def _check_result(before: Analysis, after: Analysis, subject: str) -> None:
+def _check_result(before: Analysis, after: Analysis, old_name: str, name: str) -> None:
+    subject = f"the name '{name}'"
+    names = {old_name, name}  # no other can gain or lose a use
     if error := _first_error(after):
         raise Refused(f"{subject} would cause an error: {error}")
-    for old, new in zip_longest(_meanings(before.index), _meanings(after.index)):
+    after.index_only(names)
+    for old, new in zip_longest(_meanings(before.index, names), _meanings(after.index, names)):
         if old is None or new is None or old[0] != new[0]:
             place = _place(before, old[1]) if old and (new is None or old[1] <= new[1]) else _place(after, new[1])
             raise Refused(f"{subject} would change what is meant near {place}")
 
 
-def _meanings(index: Index) -> list[tuple[int, Span]]:
+def _meanings(index: Index, names: set[str]) -> list[tuple[int, Span]]:
     """Pair each reference with its symbol's number. A rename keeps the numbers, so they show what it changed."""
-    numbers = {symbol: number for number, symbol in enumerate(index.symbols)}
-    return [(numbers[symbol], span) for span, symbol in index.references]
+    numbers = {symbol: number for number, symbol in enumerate(one for one in index.symbols if one.name in names)}
+    return [(numbers[symbol], span) for span, symbol in index.references if symbol in numbers]
 
 
 def _first_error(analysis: Analysis) -> str:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import cache
 
 from treeai._assets.assets import KINDS
 from treeai._assets.index.call_graph import Company
@@ -34,12 +35,17 @@ _NUMBERED = re.compile(r"(.+)_[0-9]+")  # the id of an actor that is spawned wit
 _NAMING_FUNCTIONS = {"in_state": "state", "unit_type": "unit", "actor": "actor"}
 
 
-def index_of(linker: Linker, leftovers: list[Item], files: Mapping[str, SourceFile]) -> Index:
-    """The index of a linker's assets, and of the `leftovers`: documents that were too broken for it."""
+def index_of(
+    linker: Linker, leftovers: list[Item], files: Mapping[str, SourceFile], names: Collection[str] | None = None
+) -> Index:
+    """The index of a linker's assets, and of the `leftovers`: documents that were too broken for it.
+
+    With `names`, only the symbols of those names get spans and references, which is several times quicker.
+    """
     spare = Linker(linker.catalog, linker.local_file)  # whose diagnostics nobody sees
     spare.add([_with_one_kind(document) for document in leftovers if isinstance(document.value, dict)])
     entries = [entry for entry in (*linker.entries, *spare.entries) if entry.reader.document.at.file in files]
-    indexer = Indexer(spare.catalog, linker.local_file, files, Company(entries))
+    indexer = Indexer(spare.catalog, linker.local_file, files, Company(entries), names)
     for entry in entries:
         indexer.declare(entry)
     for entry in entries:
@@ -111,11 +117,17 @@ class Indexer:
     """Gathers symbols and references."""
 
     def __init__(
-        self, catalog: Catalog, local_file: str | None, files: Mapping[str, SourceFile], company: Company
+        self,
+        catalog: Catalog,
+        local_file: str | None,
+        files: Mapping[str, SourceFile],
+        company: Company,
+        names: Collection[str] | None,
     ) -> None:
         self.catalog = catalog
         self.local_file = local_file
         self.files = files
+        self.names = names
         self.symbols: list[Symbol] = []
         self.references: dict[Reference, None] = {}  # once each, although an alias repeats its anchor's
         self.named: dict[tuple[bool, str, str], Symbol] = {}  # by whether it is local, its kind and its name
@@ -129,7 +141,8 @@ class Indexer:
         self.overridden: dict[str, list[Item]] = {}
         self.computed: dict[tuple[Location, str], None] = {}
         # A game's own function of such a name may take anything.
-        self.naming = {name: kind for name, kind in _NAMING_FUNCTIONS.items() if not catalog.own("function", name)}
+        naming = {name: kind for name, kind in _NAMING_FUNCTIONS.items() if not catalog.own("function", name)}
+        self.naming_texts = cache(lambda text, family: list(naming_texts(text, naming, family)))
         self.actors: dict[str, dict[Entry, Symbol]] = {}  # by id, and by each asset that gives it to an actor
 
     def declare(self, entry: Entry) -> None:
@@ -179,10 +192,13 @@ class Indexer:
                 parent = self.declared.get(state.from_root[-2], asset)
                 self.declared[state] = self.symbol("state", written.value["name"], written, parent)
 
+    def wants(self, symbol: Symbol) -> bool:
+        return self.names is None or symbol.name in self.names
+
     def symbol(self, kind: str, name: Item, whole: Item, parent: Symbol | None = None) -> Symbol:
         """A new symbol. The span of a key is its whole entry, from its name to the end of its value."""
         symbol = Symbol(kind, name.text.strip(), parent)
-        if (file := self.files.get(name.at.file)) and whole.at.file == name.at.file:
+        if self.wants(symbol) and (file := self.files.get(name.at.file)) and whole.at.file == name.at.file:
             own = file.span(name)
             span = file.span(whole)
             symbol.name_span = file.part(name.at, name.text, 0, len(name.text))
@@ -210,7 +226,9 @@ class Indexer:
         end = len(text) if end is None else end
         if symbol is None:
             return
-        if file and symbol.name == text[start:end].strip() and (span := file.part(at, text, start, end)):
+        if not self.wants(symbol):
+            self.meant.setdefault(at, {})[symbol] = None  # a preset may put a wanted name in its place
+        elif file and symbol.name == text[start:end].strip() and (span := file.part(at, text, start, end)):
             self.references[Reference(span, symbol)] = None
             self.readings[span] += 1
             self.meant.setdefault(at, {})[symbol] = None
@@ -236,8 +254,10 @@ class Indexer:
             self.refer_in_scenario(reader.document)
 
     def refer_in_expression(self, item: Item, scope: Scope, sees: tuple[str, ...], entry: Entry) -> None:
-        for text in naming_texts(item.text, self.naming, entry.reader.computed_names.get(item, "")):
+        for text in self.naming_texts(item.text, entry.reader.computed_names.get(item, "")):
             self.refer_in_text(item, text, scope, entry)
+        if self.names is not None and not any(name in item.text for name in self.names):
+            return
         for role, name, start in names_in(item.text):
             if role != "value":
                 meanings = [self.find(role, name, item.at, implied=role == "shared" and scope.shared is None)]

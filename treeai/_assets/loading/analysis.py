@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from treeai._assets.assets import KINDS
@@ -134,6 +135,7 @@ class Analysis:
     def __init__(self, parsed: list[_Parsed], linker: Linker, registry: Registry, project: SourceFile | None) -> None:
         self._registry = registry
         self._project = project
+        self._parsed = {file.source.name: file for file in parsed}
         self.files = {file.source.name: file.source for file in parsed}
         self.linker = linker
         self.ignored = {ignore for file in parsed for ignore in file.ignored}
@@ -145,6 +147,7 @@ class Analysis:
         linker.unreadable |= {(kind, name) for kind, name in unreadable if kind == "mock"}
 
     def link(self, policy: Item | None, game: Item | None) -> None:
+        self._given = (policy, game)
         self.linker.add(self.documents)
         self.linker.link(policy, game)
 
@@ -172,7 +175,12 @@ class Analysis:
         with collector_paused():
             return self.index_within(self.all_files)
 
-    def index_within(self, names: Iterable[str]) -> Index:
+    def index_only(self, names: Collection[str]) -> None:
+        """Have `index` hold the spans and references of these names alone. A rename needs no others."""
+        with collector_paused():
+            self.index = self.index_within(self.all_files, names)
+
+    def index_within(self, names: Iterable[str], symbol_names: Collection[str] | None = None) -> Index:
         """The index of some files alone, which is quicker to make."""
         files = {name: self.all_files[name] for name in names}
         read = {entry.reader.document for entry in self.linker.entries}
@@ -181,7 +189,7 @@ class Analysis:
             if name in self.files and len(file.text) <= LARGEST:
                 leftovers += file.outline.salvaged
                 leftovers += [] if name in self._normalized else file.outline.documents
-        return index_of(self.linker, leftovers, files)
+        return index_of(self.linker, leftovers, files, symbol_names)
 
     @cached_property
     def all_files(self) -> dict[str, SourceFile]:
@@ -197,6 +205,27 @@ class Analysis:
         given = next(iter(project.outline.documents if project else ()), Item({}, Location("")))
         policy, game = (one if one and one.value is not None else None for one in map(given.get, ("policy", "game")))
         return analyze(texts, self._registry, local=self.linker.local_file, policy=policy, game=game, project=project)
+
+    @contextmanager
+    def trying(self, changed: Mapping[str, str]) -> Iterator[Analysis]:
+        """As `revised`, for the length of a `with`, in which this analysis must not be used.
+
+        One that an `Analyzer` made lends its assets, so that only what a change can affect is read again.
+        """
+        if not isinstance(self.linker, ReusingLinker) or not changed.keys() <= self.files.keys():
+            yield self.revised(changed)
+            return
+        policy, game = self._given
+        borrow = partial(ReusingLinker, catalog_of(self._registry), self.linker.local_file, self.linker)
+        parsed = self._parsed | {name: _Parsed.of(name, text, game, outline=True) for name, text in changed.items()}
+        try:
+            trial = Analysis(list(parsed.values()), borrow(), self._registry, self._project)
+            trial.link(policy, game)
+            yield trial
+        finally:
+            back = borrow()  # which ties the lent assets to this analysis's own again
+            back.add(self.documents)
+            back.resolve_all()
 
     @cached_property
     def _found(self) -> list[Diagnostic]:

@@ -76,9 +76,7 @@ class Linker:
 
     def link(self, policy: Item | None, game: Item | None) -> None:
         """Resolve the names in all that was added, and run the checks that need them."""
-        for entry in self.entries:
-            for reference in entry.reader.references:
-                self.resolve(reference)
+        self.resolve_all()
         if policy:
             self.project_references.append(Ref("capacity_policy", policy.text, policy.at))
             self.resolve(self.project_references[-1])
@@ -87,6 +85,11 @@ class Linker:
         with self.guarded(None):
             self.diagnostics += check_together(self.entries, self.catalog, self.unreadable)
         self.diagnostics += own_diagnostics(self.entries, self.baseless)
+
+    def resolve_all(self) -> None:
+        for entry in self.entries:
+            for reference in entry.reader.references:
+                self.resolve(reference)
 
     def check_game(self, game: Item) -> None:
         """Report the problems of the project's game, which may be that of no scenario yet."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from treeai._language.yaml.parser import ParsedFile, parse
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _WORD = re.compile(r"\w+|\S?")
+_END = re.compile(r"[ \t]*(?:[\r\n,\]}]|:\s|\Z)|[ \t]+#")  # of a plain scalar
 # How one character is spelled: outside quotes, and in either kind of them.
 _UNQUOTED = re.compile(rf"{ESCAPED_PAIR.pattern}|.", re.DOTALL)
 _IN_QUOTES = {
@@ -48,7 +50,7 @@ class SourceFile:
     def __init__(self, name: str, text: str) -> None:
         self.name = name
         self.text = text
-        self._columns: dict[int, list[int]] = {}
+        self._columns: dict[int, Sequence[int]] = {}
         self._letters: dict[tuple[Location, str], list[_Character]] = {}
 
     @cached_property
@@ -60,13 +62,15 @@ class SourceFile:
         """Where in the file's own text a location in its normalized text is."""
         if at.line > len(self._lines):
             return len(self.text)
-        if at.line not in self._columns:
+        offsets = self._columns.get(at.line)
+        if offsets is None:
             start, end = self._lines[max(at.line, 1) - 1]
             line = self.text[start:end]
-            is_normal = line.isascii() and "\\u" not in line
-            columns = range(len(line)) if is_normal else (one.start for one in _characters(line, _UNQUOTED))
-            self._columns[at.line] = [*(start + column for column in columns), end]
-        offsets = self._columns[at.line]
+            if line.isascii() and "\\u" not in line:
+                offsets = range(start, end + 1)
+            else:
+                offsets = [*(start + one.start for one in _characters(line, _UNQUOTED)), end]
+            self._columns[at.line] = offsets
         return offsets[min(max(at.column, 1), len(offsets)) - 1]
 
     def line_of(self, offset: int) -> int:
@@ -92,14 +96,17 @@ class SourceFile:
 
     def part(self, at: Location, text: str, start: int, end: int) -> Span | None:
         """Where `text[start:end]` was typed, given the scalar's location and text. None if a repair made it up."""
+        origin = self.offset(at)
+        piece = text[start:end]
+        if piece and piece == piece.strip() and _is_typed_as_is(text, self.text, origin):
+            return Span(self.name, origin + start, origin + end)
         # Folding changes only white space, and anchors and headers come first: so count the rest, from the end.
         letters = self._letters_of(at, text)
-        wanted = _squeezed(text[start:end])
+        wanted = _squeezed(piece)
         last = len(letters) - len(_squeezed(text[end:]))
         found = letters[max(0, last - len(wanted)) : max(0, last)]
         if not found or _spelled(found) != wanted:
             return None
-        origin = self.offset(at)
         return Span(self.name, origin + found[0].start, origin + found[-1].end)
 
     @cached_property
@@ -124,6 +131,11 @@ class SourceFile:
             is_quoted = letters and _spelled(letters).endswith(_squeezed(text))
             self._letters[at, text] = letters if is_quoted else _letters(typed, _UNQUOTED)
         return self._letters[at, text]
+
+
+def _is_typed_as_is(text: str, typed: str, origin: int) -> bool:
+    """Whether a scalar has no quotes, anchor, escape or fold, as most have not."""
+    return typed.startswith(text, origin) and text[:1] not in "'\"&!|>" and bool(_END.match(typed, origin + len(text)))
 
 
 def _squeezed(text: str) -> str:

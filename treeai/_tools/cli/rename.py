@@ -7,11 +7,12 @@ from pathlib import Path
 import click
 
 from treeai._assets.assets import Sources
-from treeai._assets.loading.analysis import analyze
+from treeai._assets.loading.analysis import Analyzer
 from treeai._assets.project import find_project
 from treeai._assets.workspace import Workspace
-from treeai._core.diagnostics import AssetError, counted
-from treeai._editing.addresses import described, symbol_at
+from treeai._core.collector import collector_paused
+from treeai._core.diagnostics import AssetError, counted, normal
+from treeai._editing.addresses import described, names_at, symbol_at
 from treeai._editing.rename import rename
 from treeai._editing.rename_record import record_file, recorded
 from treeai._language.yaml.edits.splices import LINE_END, Refused
@@ -48,6 +49,7 @@ def command(old: str, new: str, dry_run: bool, workspace: Workspace) -> None:
         raise SystemExit(INVALID) from None
 
 
+@collector_paused()
 def _rename(old: str, new: str, dry_run: bool, workspace: Workspace) -> None:
     project_file = find_project(Path())
     if project_file is None and not workspace.assets:
@@ -62,10 +64,11 @@ def _rename(old: str, new: str, dry_run: bool, workspace: Workspace) -> None:
     if project_file:
         stored[shown(project_file)] = StoredFile.read(project_file)
         project = SourceFile(shown(project_file), stored[shown(project_file)].text)
-    analysis = analyze(texts, sources.registry, policy=sources.policy, game=sources.game, project=project)
+    analysis = Analyzer(sources.registry, policy=sources.policy, game=sources.game, project=project).analyze(texts)
     if errors := [found for found in analysis.diagnostics if found.severity == "error"]:
         echo(AssetError(errors), err=True)
         raise Refused("an error can hide a use of the name, so correct these first")
+    analysis.index_only({*names_at(old), normal(new)})
     symbol = symbol_at(analysis.index, old)
     result = rename(analysis, symbol, new)
     texts = result.texts | recorded(analysis, result, new, record_file(sources))
