@@ -9,6 +9,7 @@ NAMES = (
     "assignment",
     "shipped",
     "loading",
+    "saving",
     "edits",
     "keystrokes",
     "recording",
