@@ -59,6 +59,7 @@ class AssetPatch:
         self.restarts = restarts
         self.restarted: list[Actor] = []
         self.actions: list[Callable[[], None]] = []
+        self._new_keys: dict[Asset, Mapping[str, str]] = {}
         in_use = needed_for([*systems.assets_in_use(), *(stored or ())], library_of(old))
         self._pairing = pairing = Pairing(old, new, in_use, systems.runtime.shared)
         self._stale = _stale(pairing.edited, in_use, library_of(old).uses)
@@ -98,12 +99,20 @@ class AssetPatch:
     def is_stale(self, old: Any) -> bool:
         return old in self._stale
 
+    def is_untouched(self, old: Any) -> bool:
+        new = self.successor(old)
+        return new is not None and old not in self._pairing.edited and old.written.content() == new.written.content()
+
     def new_name(self, kind: str, name: str) -> str:
         return self._pairing.alignment.names.get(((kind, name),), name)
 
     def new_keys(self, old: Any) -> Mapping[str, str]:
-        twin = self._pairing.alignment.twins.get(old, old)
-        return dict(zip(old.written.entries("blackboard"), twin.written.entries("blackboard"), strict=True))
+        if old not in self._new_keys:
+            olds, news = (
+                one.written.entries("blackboard") for one in (old, self._pairing.alignment.twins.get(old, old))
+            )
+            self._new_keys[old] = dict(zip(olds, news, strict=True))
+        return self._new_keys[old]
 
     def later(self, action: Callable[[], None]) -> None:
         self.actions.append(action)

@@ -295,7 +295,7 @@ class World(Generic[GameT]):
         from treeai._world.reloading import AssetPatch, prepare_reload
 
         self._runtime.check_idle("reloaded")
-        with self._runtime.deferred_errors():
+        with self._runtime.deferred_errors(), collector_paused():
             assets = assets or load_for_game(library_of(self.assets).sources, known=self.assets.warnings)
             patch = AssetPatch(self._systems, self.assets, assets, Losses(), restarts=not keep_state)
             switch = prepare_reload(self._systems, patch)

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from treeai._behavior.nodes.cooldown_and_max_runs import Gate
 from treeai._behavior.nodes.definitions import Node
-from treeai._behavior.running.control_ops import SubtreeOp
+from treeai._behavior.running.control_ops import ControlOp, SubtreeOp
 from treeai._behavior.running.ops import Op, Program, TaskOp
 from treeai._behavior.running.runner import Runner
-from treeai._behavior.saves_and_edits.edits import Edit
+from treeai._behavior.saves_and_edits.edits import Edit, Fate
 from treeai._core.runtime import Patch
 
 _Path = tuple[Any, ...]  # the subtree ops that lead to a gate, and then the gate's op
@@ -26,9 +26,11 @@ class Limit(NamedTuple):
     keeper: Any = None  # the new op that has its gate, if that still has the modifier
 
 
-def limits_at_stake(runner: Runner, edit: Edit, patch: Patch) -> Iterator[Limit]:
+def limits_at_stake(runner: Runner, fates: Mapping[Op, Fate], patch: Patch) -> Iterator[Limit]:
     """Collect a runner's limits before a reload, and those of the subtrees that it will no longer call."""
-    for op, fate in edit.fates.items():
+    for op, fate in fates.items():
+        if not isinstance(op, ControlOp):
+            continue
         new: Any = fate.op
         for key in _in_force(op, runner):
             yield Limit(op.node, key, runner.slots[op.memory_slot], new if new and key in new.node.modifiers else None)

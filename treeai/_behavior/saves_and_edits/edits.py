@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 from treeai._behavior.nodes.definitions import Node
+from treeai._behavior.running.control_ops import ControlOp, TreeCall
 from treeai._behavior.running.ops import NEVER_RUNS, Chain, Op, Program, TaskOp
 from treeai._core.diagnostics import Location
 from treeai._core.runtime import BaseContext, Patch
@@ -15,19 +17,20 @@ from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.schema.values import Place
 
 
-class Moves(NamedTuple):
+@dataclass(frozen=True)
+class Moves:
     """How the children of an op have changed. `places` has the new index of each old child that is still there."""
 
     places: dict[int, int]
     old_count: int
     new_count: int
 
-    @property
+    @cached_property
     def is_identity(self) -> bool:
         is_same = self.old_count == self.new_count == len(self.places)
         return is_same and all(old == new for old, new in self.places.items())
 
-    @property
+    @cached_property
     def added(self) -> list[int]:
         return sorted(set(range(self.new_count)).difference(self.places.values()))
 
@@ -69,6 +72,8 @@ class Fate:
         assert isinstance(self.op, Chain)
         places = self.moves.places
         index = places.get(child)
+        if index is not None and not self.op.reactive:
+            return index
         if index is None:
             waiting = min((new for old, new in places.items() if old > child), default=math.inf)
             index = max((new + 1 for old, new in places.items() if old < child and new < waiting), default=0)
@@ -82,6 +87,8 @@ class Edit:
 
     Attributes:
         fates: By each old op that holds state, parents first.
+        is_identity: Whether the tree is as it was, and only read again. Its subtrees may have changed.
+        calls: The old ops that call subtrees.
     """
 
     def __init__(self, old: Program, new: Program, patch: Patch) -> None:
@@ -100,6 +107,21 @@ class Edit:
                 elif reason := self._why_stopped(op, key, list(new_layers)[depth : depth + 1], fate):
                     successor = patch.successor(node)
                     fate.loss = (f"{successor.name} starts again, since {reason}", successor.at)
+        self.is_identity = (
+            patch.is_untouched(old.asset)
+            and old.size == new.size
+            and all(
+                fate.op and fate.op.slot == op.slot and not fate.loss and fate.moves.is_identity
+                for op, fate in self.fates.items()
+            )
+        )
+        self.calls = [op for op in self.fates if isinstance(op, TreeCall)]
+        self._by_slot = {slot: op for op in self.fates for slot in _slots_of(op)}
+
+    def holders(self, slots: list[Any]) -> dict[Any, Fate]:
+        """The fates of the ops that have anything in a run's slots, parents first. Most of a tree has not."""
+        fates = self.fates
+        return {op: fates[op] for slot, op in self._by_slot.items() if slots[slot] is not None}
 
     def is_in_doubt(self, parent: Op, child: Op) -> bool:
         """Whether the running child's match is a guess, so that its parent cannot be sure where to resume."""
@@ -135,6 +157,11 @@ class Edit:
         )
 
 
+def _slots_of(op: Chain | TaskOp) -> range:
+    last = op.branches_slot if isinstance(op, ControlOp) else op.memory_slot if op.remembers else op.slot
+    return range(op.slot, last + 1)
+
+
 def _has_same_code(old: Any, new: Any) -> bool:
     if type(old) is not type(new):
         return False
@@ -150,7 +177,5 @@ def _holds_old_names(op: TaskOp, new: Node) -> bool:
 
 
 def edit_of(old: Program, new: Program, patch: Patch) -> Edit:
-    if (old, new) not in patch.edits:
-        patch.edits[old, new] = Edit(old, new, patch)
-    edit: Edit = patch.edits[old, new]
+    edit: Edit = patch.edits.get((old, new)) or patch.edits.setdefault((old, new), Edit(old, new, patch))
     return edit

@@ -18,8 +18,23 @@ from treeai._core.runtime import Patch
 
 def stop_lost(run: Run, program: Program, patch: Patch) -> None:
     """Exit the tasks that cannot go on in another program."""
-    with run.acting():
-        _prune(run.runner, edit_of(run.runner.program, program, patch), patch, run.runner.program.root)
+    run.runtime.catch_up_timers(run.actor)
+    if _runs_edited_tree(run.runner, program, patch):
+        with run.acting():
+            _prune(run.runner, edit_of(run.runner.program, program, patch), patch, run.runner.program.root)
+
+
+def _runs_edited_tree(runner: Runner, program: Program, patch: Patch) -> bool:
+    edit = edit_of(runner.program, program, patch)
+    if not edit.is_identity:
+        return True
+    for op in edit.calls:
+        if runner.slots[op.slot] is not None and (inner := op.inner(runner)):
+            new: Any = edit.fates[op].op
+            callee = new.program_for(patch.successor(inner.program.asset))
+            if callee is None or _runs_edited_tree(inner, callee, patch):
+                return True
+    return False
 
 
 def carry_over(run: Run, program: Program, patch: Patch, is_current: bool = True) -> None:
@@ -47,7 +62,7 @@ def _prune(runner: Runner, edit: Edit, patch: Patch, op: Op) -> None:
     if state is None:
         return
     prune = partial(_prune, runner, edit, patch)
-    if not isinstance(op, Chain | TaskOp):
+    if not isinstance(op, (Chain, TaskOp)):
         prune(op.children[0])
         return
     fate = edit.fates[op]
@@ -93,21 +108,23 @@ def _transfer(runner: Runner, program: Program, patch: Patch, passed: Container[
     """Move a runner to a program. `passed` has the keys that its caller gives, or is None if all will be reset."""
     old = runner.program
     edit = edit_of(old, program, patch)
-    limits = list(limits_at_stake(runner, edit, patch)) if patch.is_stale(old.asset) else []
+    fates = edit.holders(runner.slots)
+    limits = list(limits_at_stake(runner, fates, patch)) if patch.is_stale(old.asset) else ()
     slots: list[Any] = [None] * program.size
-    if passed is not None:
+    if passed is not None and not edit.is_identity:
         renew_keys(runner.ctx, old, program, passed, patch)
-    for op, fate in edit.fates.items():
+    for op, fate in fates.items():
         if fate.op is not None:
             _move(runner, op, fate, slots, patch)
     runner.rebuild(program, slots)
-    for op, fate in edit.fates.items():
-        if isinstance(op, TaskOp) and isinstance(fate.op, TaskOp) and fate.op.kept(runner) is not None:
-            fate.op.renew(op, runner, patch)
-            task = slots[fate.op.slot]
-            if task is not None and isinstance(fate.op, ControlOp):
-                task.children = runner.branches(fate.op)
-            if isinstance(task, Rearrangeable):
+    for op, fate in fates.items():
+        new = fate.op
+        if isinstance(new, TaskOp) and new.kept(runner) is not None:
+            new.renew(op, runner, patch)
+            task = slots[new.slot]
+            if task is not None and isinstance(new, ControlOp):
+                task.children = runner.branches(new)
+            if not edit.is_identity and isinstance(task, Rearrangeable):
                 task.rearrange(op.node, fate.moves, patch, runner.ctx)
     for limit in limits:
         keep_limit(limit, runner, edit, patch)
@@ -118,14 +135,19 @@ def _move(runner: Runner, op: Chain | TaskOp, fate: Fate, slots: list[Any], patc
     new = fate.op
     assert new is not None
     state = runner.slots[op.slot]
-    slots[new.slot] = fate.resumption(state) if isinstance(op, Chain) and state is not None else state
-    if isinstance(op, TaskOp) and op.remembers:
+    if isinstance(op, Chain):
+        slots[new.slot] = fate.resumption(state)
+        return
+    slots[new.slot] = state
+    if op.remembers:
         slots[new.memory_slot] = runner.slots[op.memory_slot]
-    if isinstance(op, ControlOp) and new.has_holders:
+    if not isinstance(op, ControlOp):
+        return
+    if new.has_holders:
         slots[new.result_slot] = runner.slots[op.result_slot]
     if isinstance(op, TreeCall) and isinstance(new, TreeCall):
         _move_calls(runner, op, new, slots, patch)
-    elif isinstance(op, ControlOp) and fate.moves.is_identity and runner.slots[op.branches_slot]:
+    elif fate.moves.is_identity and runner.slots[op.branches_slot]:
         slots[new.branches_slot] = runner.slots[op.branches_slot]  # since a game's control may hold on to one
         for branch, child in zip(slots[new.branches_slot], new.children, strict=True):
             branch.op = child

@@ -83,6 +83,9 @@ class Patch(Protocol):
     def is_stale(self, old: Any) -> bool:
         """Whether an asset has been edited, or names an asset that has."""
 
+    def is_untouched(self, old: Any) -> bool:
+        """Whether an asset's own text is as it was, with every name in it."""
+
     def new_name(self, kind: str, name: str) -> str:
         """The name that an asset of some family, or a "shared" key, now has."""
 

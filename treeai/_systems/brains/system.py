@@ -176,11 +176,13 @@ class BrainsReload(Reload):
         self._trees: dict[RunningBrain, Tree | None] = {
             brain: patch.needed(brain.tree, actor) for actor, brain in brains.of.items()
         }
-        for brain, tree in self._trees.items():
-            if tree is not None:
-                brains.engine.compile(brains.engine.program_of(tree))
-                if patch.can_refuse and patch.is_stale(brain.tree):
-                    self._try_defaults(brain, tree)
+        for used in filter(None, dict.fromkeys(self._trees.values())):
+            brains.engine.compile(brains.engine.program_of(used))
+        state = brains.runtime.random.getstate()
+        for brain, tree in self._trees.items() if patch.can_refuse else ():
+            if tree is not None and patch.is_stale(brain.tree):
+                self._try_defaults(brain, tree)
+        brains.runtime.random.setstate(state)
 
     def _try_defaults(self, brain: RunningBrain, tree: Tree) -> None:
         """Refuse an edit that adds a key whose default fails."""
@@ -188,14 +190,11 @@ class BrainsReload(Reload):
         kept = set(self._patch.new_keys(brain.tree).values())
         if kept.issuperset(tree.blackboard.given):
             return
-        random = self._brains.runtime.random
-        state = random.getstate()
         try:
             self._brains.defaults(actor, tree, without=kept)
         except Exception as error:
             message = f"a default failed for '{actor}': {describe(error)}"
             raise asset_error(message, tree.written.where("blackboard")) from error
-        random.setstate(state)
 
     def stop(self) -> None:
         for brain, tree in self._trees.items():
