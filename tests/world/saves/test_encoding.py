@@ -4,6 +4,7 @@ import io
 import json
 import math
 import struct
+import sys
 from collections import deque
 from dataclasses import dataclass
 
@@ -74,6 +75,30 @@ def test_any_web_of_values_comes_back_with_its_sharing_and_its_cycles(kinds, par
 def test_many_floats_are_exact_and_a_whole_number_among_them_stays_one(kind, last):
     value = kind([*(index / 7 for index in range(1, 40)), -0.0, math.inf, math.nan, 5e-324, last])
     assert shape(after_a_save([value, value]), {}) == shape([value, value], {})
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda inner, level: (inner,) if level % 10 else [inner],
+        lambda inner, level: {level: inner},
+        lambda inner, level: Box(inner) if level % 2 else deque([inner]),
+    ],
+)
+def test_the_deepest_value_opens_in_a_process_that_has_not_met_it(wrap):
+    value = None
+    for level in range(499):
+        value = wrap(value, level)
+    world = treeai.World(ASSETS)
+    world.shared["value"] = value
+    text = saved(world)
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(1000)
+    try:
+        again = restored(text)
+    finally:
+        sys.setrecursionlimit(limit)
+    assert saved(again) == text
 
 
 def test_a_save_that_a_game_has_laid_out_again_still_opens():

@@ -80,7 +80,8 @@ class Roster:
         self._space.add(actor, self.spawned)
         self.spawned += 1
         for grouping in _GROUPINGS:
-            self.regroup(actor, grouping, getattr(actor, grouping))
+            if (name := getattr(actor, grouping)) is not None:
+                self._groups.setdefault((grouping, name), {})[actor] = None
         self.retag(actor, actor.tags)
         if actor.body is not None:
             self._by_body[body_key(actor.body)] = actor

@@ -172,7 +172,7 @@ class SavedClass:
             _set(instance, saved)
         else:
             for name, default in self.declared.items():
-                setattr(instance, name, saved[name] if name in saved else copied(default))
+                object.__setattr__(instance, name, saved[name] if name in saved else copied(default))
         if "state" in data:
             state = decode.value(data["state"], ctx)
             try:

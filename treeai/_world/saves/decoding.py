@@ -117,8 +117,7 @@ class ValueDecoder:
         if kind == "actor":
             return self._actors[body]
         if kind == "target":
-            actor, position, source_tag, tags = self.value(body)
-            return Target(actor, position, source_tag, self.memo[Tags][tuple(tags)] if tags else NO_TAGS)
+            return self._target(*body) if type(body) is list else Target(*self.value(body))  # as revision 2 has it
         if kind == "object":
             return self._objects[body] if body in self._objects else self._object(body, ctx)
         if kind == "record":
@@ -126,6 +125,14 @@ class ValueDecoder:
         if kind == "output":
             return Place(*body).evaluate(ctx)  # type: ignore[arg-type]
         return self._makers[kind](self.value(body, ctx))
+
+    def _target(self, actor: Data | None, position: Data | None, source_tag: Any, tags: list[str]) -> Target:
+        return Target(
+            self._actors[actor["actor"]] if actor else None,
+            position["position"] if position else None,
+            source_tag and self.value(source_tag),  # which may be an enum
+            self.memo[Tags][tuple(tags)] if tags else NO_TAGS,
+        )
 
     def _each(self, data: list[Any], ctx: BaseContext | None) -> list[Any]:
         values = data.copy()

@@ -164,7 +164,8 @@ class ValueEncoder:
                 raise TypeError(f"it is nested more than {DEEPEST_VALUE} levels deep")
             reserve_stack(depth)
         if not can_change:
-            return write(value, depth + 1)
+            parts = write(value, depth + 1)
+            return self._reference(parts) if depth > _DEEPEST_IN_PLACE and kind in (tuple, frozenset) else parts
         data: Any = [] if kind is list else {}
         self._written[id(value)] = data  # before its parts, since it may be among them
         self._alive.append(value)

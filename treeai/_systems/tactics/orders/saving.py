@@ -8,11 +8,15 @@ from typing import TYPE_CHECKING
 from treeai._behavior.saves_and_edits.saving import restore_run, save_run
 from treeai._core.actors import Actor, Order
 from treeai._core.runtime import Data, Decoder, Encoder
-from treeai._core.status import Status
+from treeai._core.status import RUNNING, Status
 from treeai._language.schema.references import AssetTable
 
 if TYPE_CHECKING:
     from treeai._systems.tactics.orders.system import Orders
+
+# What a save leaves out.
+_USUAL_UNIT: Data = {"started": True, "awaited": False, "yielding": False, "recheck": None, "queue": []}
+_USUAL_ORDER: Data = {"variant": 0, "locked": False, "priority": 0, "status": "running"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,19 +45,20 @@ class OrderSaves:
 
     def save_unit(self, actor: Actor, encode: Encoder) -> Data:
         unit = self._orders.units[actor]
-        return {
+        data: Data = {
             "order": None if unit.current is None else encode.order(unit.current),
-            "started": unit.run is not None,
-            "awaited": unit.is_awaited,
-            "yielding": unit.is_yielding,
-            "recheck": self._orders.rechecks.get(actor),
-            "queue": [encode.order(order) for order in unit.queue],
             "runs": {name: save_run(run, encode) for name, run in unit.runs.items()},
         }
+        rest = (unit.run is not None, unit.is_awaited, unit.is_yielding, self._orders.rechecks.get(actor), unit.queue)
+        if rest != tuple(_USUAL_UNIT.values()):
+            data |= zip(_USUAL_UNIT, rest, strict=True)
+            data["queue"] = [encode.order(order) for order in unit.queue]
+        return data
 
     def restore_unit(self, actor: Actor, data: Data, decode: Decoder) -> None:
         orders = self._orders
         unit = orders.units[actor]
+        data = _USUAL_UNIT | data
         unit.queue = list(map(decode.order, data["queue"]))
         if data["order"] is not None:
             orders.install(decode.order(data["order"]))
@@ -71,23 +76,26 @@ class OrderSaves:
         decode.later(lambda: orders.end_disallowed(actor, unit.allows, decode.losses))
 
     def save_order(self, order: Order, encode: Encoder) -> Data:
-        owner = f"the order to {order.command.name} of '{order.unit.id}'"
-        return encode.entries({"variant": order.variant, "target": order.target, "priority": order.priority}, owner) | {
+        data = {
             "unit": encode.actor(order.unit),
             "command": order.command.name,
-            "locked": bool(order.locked),
-            "status": order.status.value if order.status else None,
+            "target": encode.value(order.target, f"the target of an order of '{order.unit.id}'"),
             "owner": None if order.owner is None else encode.actor(order.owner),
         }
+        if order.variant != 0 or order.locked or order.priority != 0 or order.status is not RUNNING:
+            rest = (order.variant, bool(order.locked), order.priority, order.status and order.status.value)
+            data |= encode.entries(dict(zip(_USUAL_ORDER, rest, strict=True)), f"the order '{order}'")
+        return data
 
     def restore_order(self, data: Data, decode: Decoder) -> Order:
+        data = _USUAL_ORDER | decode.entries(data)
         unit = decode.actor(data["unit"])
         try:
             command = self._orders.runtime.get(AssetTable).find("command", data["command"])
         except LookupError:
             command = _FormerCommand(data["command"])
         owner = None if data["owner"] is None else decode.actor(data["owner"])
-        order = Order(unit, command, decode.value(data["variant"]), decode.value(data["target"]), owner, data["locked"])
-        order.priority = decode.value(data["priority"])
-        order.status = Status(data["status"]) if data["status"] else None
+        order = Order(unit, command, data["variant"], data["target"], owner, data["locked"])
+        order.priority = data["priority"]
+        order.status = data["status"] and decode.memo[Status][data["status"]]
         return order
