@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from treeai._scenarios.result import run_scenario
     from treeai._systems.lanes.definitions import Lane
     from treeai._systems.lanes.system import Lanes
+    from treeai._systems.senses.memory import Contact
     from treeai._systems.tactics.pipeline.evaluation import Evaluation, Record, Stop
     from treeai._systems.tactics.session_api import Session, Tactics
     from treeai._systems.tactics.solvers.problem import AllocationProblem, Candidate
@@ -53,6 +54,7 @@ else:
         "treeai._language.expressions.expression": ["Expression"],
         "treeai._systems.lanes.definitions": ["Lane"],
         "treeai._systems.lanes.system": ["Lanes"],
+        "treeai._systems.senses.memory": ["Contact"],
         "treeai._tools.graphs": ["draw", "graph"],
         "treeai._trace.profiling.profiler": ["Profiler"],
         "treeai._trace.replay.recorder": ["Recorder"],
@@ -94,6 +96,7 @@ __all__ = [
     "Canvas",
     "Child",
     "Command",
+    "Contact",
     "Context",
     "Control",
     "Diagnostic",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources.abc import Traversable
@@ -25,6 +25,14 @@ from treeai._systems.states.definitions import StateTree
 _OF_SYSTEMS: list[Any] = [cls for system in SYSTEMS for cls in system.asset_kinds]
 CLASSES = (DeclaredTask, *_OF_SYSTEMS, BehaviorTree, StateTree, Scenario, Renames)
 KINDS: dict[str, Any] = {cls.kind: cls for cls in CLASSES}
+
+# A kind that is also a key of another kind. In a document that has both, it is that key.
+KEYS_OF_OTHERS = {"senses": "unit"}
+
+
+def kinds_among(keys: Collection[Any]) -> list[str]:
+    """Those of a document's keys that give it a kind. A valid document has one."""
+    return [key for key in keys if key in KINDS and KEYS_OF_OTHERS.get(key, "") not in filter(None, keys)]
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,7 @@ class _Decorator:
     def __call__(self, code: Any = None, /, *, name: str | None = None, replace: bool = False, **options: Any) -> Any:
         if code is None:
             return lambda code: self(code, name=name, replace=replace, **options)
+        is_fallback = options.pop("fallback", False)
         if not callable(code):
             raise TypeError(f"only a function or a class can be registered, not {code!r}. Give a name as name=...")
         name = normal(name or self._naming(getattr(code, "__name__", "")))
@@ -59,7 +60,11 @@ class _Decorator:
         extension = self._describe(code, name, **options)
         if extension.role == "node" and is_keyword(name, self._catalog):
             raise ValueError(f"'{name}' is a word of the tree language, and cannot be registered")
-        self._catalog.add(extension, replace)
+        if not is_fallback:
+            self._catalog.add(extension, replace)
+        elif not self._catalog.own(extension.role, name):
+            self._catalog.add(extension, replace)
+            self._catalog.built_ins[extension.role, name] = extension
         return code
 
 
@@ -75,6 +80,7 @@ class Registry:
     Each attribute is a decorator that takes `name=` and `replace=`. By default a name is the code's own: in
     PascalCase for tasks, controls, sources, filters, resolvers, allocators and games, and in snake_case for the rest.
     Your own code shadows a built-in of the same name. To take one of your own names twice, pass `replace=True`.
+    A plugin passes `fallback=True` for code that a game's own of that name should shadow, as it does a built-in.
 
     Attributes:
         task: A function `(ctx, ...)`, a generator, a `Task`, or a py_trees behaviour or subtree. Option: `instant`.

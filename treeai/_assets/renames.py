@@ -21,7 +21,7 @@ from treeai._systems.tactics.tasks import plan_of
 # The kind and name of something, after those of what it is in: (("tree", "guard"), ("state", "Patrol")).
 Address = tuple[tuple[str, str], ...]
 _OldName = Annotated[str | None, Name()]
-OWNERS = ("tree", "plan", "command", "unit", "capacity_policy", "scenario", "task", "shared")
+OWNERS = ("tree", "plan", "command", "unit", "senses", "level", "capacity_policy", "scenario", "task", "shared")
 RECORD_FILE = "renames.yaml"
 _REPLACED = "_replaced"
 
@@ -54,6 +54,8 @@ class RenameEntry(Checked):
         plan: A plan.
         command: A command.
         unit: A unit type.
+        senses: A set of senses.
+        level: A level of awareness, in all the senses that have it.
         capacity_policy: A capacity policy.
         scenario: A scenario.
         task: A task that has no code.
@@ -68,6 +70,8 @@ class RenameEntry(Checked):
     plan: _OldName = None
     command: _OldName = None
     unit: _OldName = None
+    senses: _OldName = None
+    level: _OldName = None
     capacity_policy: _OldName = None
     scenario: _OldName = None
     task: _OldName = None
@@ -140,6 +144,7 @@ def addresses_in(asset: Asset) -> Iterator[Address]:
     yield (own,)
     yield from ((own, ("key", key)) for key in asset.written.entries("blackboard"))
     yield from ((("shared", key),) for key in asset.written.entries("shared"))
+    yield from ((("level", name),) for name in asset.written.entries("levels"))
     if isinstance(asset, StateTree):
         yield from (state_address(asset.name, state.path) for state in asset.chart.states[1:])
     for node in asset.nodes():

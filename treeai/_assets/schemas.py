@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from treeai._assets.assets import KINDS
+from treeai._assets.assets import KEYS_OF_OTHERS, KINDS
 from treeai._assets.project import Project
 from treeai._behavior.nodes.reading import MODIFIERS
 from treeai._language.schema.catalog import Catalog, Extension
@@ -70,12 +70,14 @@ def _asset_schema(catalog: Catalog) -> Schema:
         "type": ["object", "null"],
         "properties": {kind: {"description": summary(cls.__doc__)} for kind, cls in KINDS.items()},
         "anyOf": [{"required": [kind]} for kind in KINDS],
-        "allOf": [
-            {"if": {"type": "object", "required": [kind]}, "then": _keys_schema(cls, writer)}
-            for kind, cls in KINDS.items()
-        ],
+        "allOf": [{"if": _is_of_kind(kind), "then": _keys_schema(cls, writer)} for kind, cls in KINDS.items()],
         "definitions": writer.definitions,
     }
+
+
+def _is_of_kind(kind: str) -> Schema:
+    unless = {"not": {"required": [KEYS_OF_OTHERS[kind]]}} if kind in KEYS_OF_OTHERS else {}
+    return {"type": "object", "required": [kind], **unless}
 
 
 def _keys_schema(cls: type, writer: SchemaWriter) -> Schema:

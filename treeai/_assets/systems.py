@@ -8,6 +8,7 @@ from treeai._systems.registration import Registration
 _FOLDERS = (
     "treeai._systems.lanes",
     "treeai._systems.tactics",
+    "treeai._systems.senses",
 )
 
 

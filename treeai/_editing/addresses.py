@@ -9,7 +9,7 @@ from treeai._core.diagnostics import listed, normal, unknown
 from treeai._language.yaml.edits.splices import Refused
 
 _FAMILIES = {kind: cls.family for kind, cls in KINDS.items()}
-_KINDS = (*dict.fromkeys(_FAMILIES.values()), "state", "key", "shared", "actor")
+_KINDS = (*dict.fromkeys(_FAMILIES.values()), "state", "key", "shared", "level", "actor")
 
 
 def full_name(symbol: Symbol) -> str:

@@ -27,6 +27,7 @@ from treeai._language.yaml.edits.splices import Refused
 from treeai._language.yaml.files import shown
 from treeai._language.yaml.items import Invalid, Item
 from treeai._language.yaml.source import Span
+from treeai._systems.senses.definitions import check_level
 from treeai._systems.tactics.definitions.commands import code_location
 
 
@@ -128,7 +129,9 @@ def _check_name(analysis: Analysis, symbol: Symbol, name: str) -> None:
             check_key_name(name, Scope())
         elif symbol.kind == "shared":
             check_identifier(name)
-    except Invalid as problem:
+        elif symbol.kind == "level":
+            check_level(name)
+    except (Invalid, ValueError) as problem:
         raise Refused(str(problem)) from None
     for other in analysis.index.symbols:
         if (other.kind, other.name, other.parent) == (symbol.kind, name, symbol.parent):

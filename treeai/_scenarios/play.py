@@ -207,6 +207,7 @@ class Play:
             blackboard=spec.blackboard,
             tick_interval=spec.tick_interval,
             unit=spec.unit.name if spec.unit else None,
+            senses=spec.senses.name if spec.senses else None,
             tags=spec.tags,
             team=spec.team,
             squad=spec.squad,
@@ -229,6 +230,9 @@ class Play:
             world.remove(ctx.actor)
         elif entry.send is not None:
             world.send(ctx.actor, entry.send, copied(dict(entry.payload)))
+        elif (noise := entry.noise) is not None:
+            by = resolve(noise.by, ctx)
+            world.make_noise(noise.position or by or ctx.actor, by=by, loudness=noise.loudness, tag=noise.tag)
         elif (order := entry.order) is not None:
             target = resolve(order.target, ctx)
             try:

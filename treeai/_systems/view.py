@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar, NamedTuple
 
-from treeai._core.actors import Actor
+from treeai._core.actors import Actor, Ground
 from treeai._core.runtime import Runtime, TraceEvent
 from treeai._language.schema.codecs import Codecs
 
@@ -28,6 +28,7 @@ class SystemView:
     """
 
     decisions: ClassVar[Mapping[str, DecisionWords]] = {}  # for each kind of question that the system's tasks note
+    actor_section: ClassVar[str | None] = None  # the section of a frame in which it says how each actor stands
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
@@ -46,6 +47,16 @@ class SystemView:
     def about(header: Mapping[str, Any]) -> dict[str, Any]:
         """What the page needs to know of a whole recording."""
         return {}
+
+    @staticmethod
+    def page_fields(frame: Mapping[str, Any], ground: Ground) -> Iterable[tuple[str | None, str, Any]]:
+        """The fields that a frame changes on the page: an actor's id or None for the world, a name, and the value."""
+        return ()
+
+    @staticmethod
+    def actor_lines(id: str, data: Any) -> Iterable[str]:
+        """An actor's part of the `actor_section`, in words for `treeai explain`."""
+        return ()
 
     def header(self) -> dict[str, Any]:
         """The keys that it adds to a recording's header."""

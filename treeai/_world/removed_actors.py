@@ -6,6 +6,7 @@ a long game. So a removed actor that another removed one names is replaced there
 
 from __future__ import annotations
 
+import dataclasses
 import heapq
 from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any
@@ -14,10 +15,11 @@ from weakref import WeakKeyDictionary, WeakSet, ref
 from treeai._core.actors import Actor, Order, Target, as_target
 from treeai._core.runtime import Event
 from treeai._systems.brains.brain import RunningBrain
+from treeai._systems.senses.memory import Contact
 
 _DEEPEST = 4  # levels of lists and mappings
 _SEQUENCES = (list, tuple, set, frozenset)
-_LOOKED_INTO = (Actor, Target, Order, Event, dict, *_SEQUENCES)
+_LOOKED_INTO = (Actor, Target, Order, Event, Contact, dict, *_SEQUENCES)
 
 
 class Remains:
@@ -86,6 +88,9 @@ def _replaced(value: Any, replace: Callable[[Actor], Actor | None], depth: int) 
     if isinstance(value, Target) and value.actor is not None:
         actor = replace(value.actor)
         return value if actor is value.actor else actor and as_target(actor)
+    if isinstance(value, Contact):
+        actor = replace(value.actor)
+        return value if actor is value.actor else actor and dataclasses.replace(value, actor=actor)
     if isinstance(value, Order):
         return value if all(_replaced(part, replace, 0) is part for part in (value.unit, value.target)) else None
     if isinstance(value, Event):

@@ -17,6 +17,7 @@ from treeai._core.actors import Actor
 from treeai._core.runtime import Phase, Removed, Runtime, Spawned
 from treeai._language.schema.references import Asset, AssetTable
 from treeai._systems.brains.system import Brains
+from treeai._systems.senses.system import SenseSystem
 from treeai._systems.tactics.orders.system import Orders
 from treeai._systems.tactics.system import TacticalSystem
 from treeai._world.removed_actors import Remains
@@ -34,6 +35,7 @@ class Systems:
         parts = [CooldownGroups(), self.brains, *(part for one in SYSTEMS for part in one.start(runtime, options))]
         for part in parts:
             runtime.provide(type(part), part)
+        self.senses = runtime.get(SenseSystem)
         self.orders = runtime.get(Orders)
         self.tactics = runtime.get(TacticalSystem)
         # Tasks use what the first phase keeps, also as they exit. So that is restored first, and forgets an actor last.

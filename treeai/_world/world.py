@@ -179,6 +179,7 @@ class World(Generic[GameT]):
         blackboard: Mapping[str, Any] | None = None,
         tick_interval: float = 0.0,
         unit: str | None = None,
+        senses: str | None = None,
         tags: Iterable[str] = (),
         team: str | Enum | None = None,
         squad: str | Enum | None = None,
@@ -201,6 +202,8 @@ class World(Generic[GameT]):
         systems = self._systems
         unit_type = None if unit is None else library_of(self.assets).find("unit", unit)
         tree = None if brain is None else library_of(self.assets).find("tree", brain)
+        default_senses = unit_type.senses.asset if unit_type and unit_type.senses else None
+        own_senses = default_senses if senses is None else library_of(self.assets).find("senses", senses)
         check_keys(blackboard or {}, tree)
         check_binding(binding)
         for name in properties or ():
@@ -230,6 +233,8 @@ class World(Generic[GameT]):
         runtime.roster.add(actor)
         if orders is not None:
             systems.orders.units[actor] = orders
+        if own_senses is not None:
+            systems.senses.give(actor, own_senses)
         systems.add(actor)
         return actor
 
@@ -238,13 +243,37 @@ class World(Generic[GameT]):
         self._systems.remove(self._runtime.roster.own(actor))
 
     def tick(self, dt: float) -> None:
-        """Advance the clock by `dt` seconds, then run the lane reports, the brains and the orders."""
+        """Advance the clock by `dt` seconds, then run the lane reports, the senses, the brains and the orders."""
         self._runtime.advance(dt)
         self._systems.tick()
 
     def send(self, actor: Actor | str | int, event: str, payload: Mapping[str, Any] | None = None) -> None:
         """Queue an event for an actor's state trees."""
         self._runtime.send(self._runtime.roster.own(actor), event, payload)
+
+    def make_noise(
+        self,
+        position: Actor | Target | Sequence[float],
+        *,
+        by: Actor | str | int | None = None,
+        loudness: float = 1,
+        tag: str | None = None,
+    ) -> None:
+        """Make a noise now. Each actor in earshot gets `Sense.Heard`, and becomes aware of the one that it is `by`."""
+        maker = None if by is None else self._runtime.roster.own(by)
+        self._systems.senses.make_noise(position, maker, loudness, tag)
+
+    def notice(
+        self,
+        observer: Actor | str | int,
+        target: Actor | str | int,
+        *,
+        position: Sequence[float] | None = None,
+        awareness: float = 1,
+    ) -> None:
+        """Raise an actor's awareness of a target to at least this, now. By default it learns the true position."""
+        own = self._runtime.roster.own
+        self._systems.senses.notice(own(observer), own(target), position, awareness)
 
     def subscribe(self, listener: Callable[[Any], object], *kinds: type) -> Callable[[], None]:
         """Call `listener` with each event of those kinds from `treeai.trace`; by default, of all.
@@ -254,7 +283,7 @@ class World(Generic[GameT]):
         return self._subscriptions.add(listener, kinds)
 
     def pause(self, actor: Actor | str | int) -> None:
-        """Hold an actor's brain, session and order. Nothing exits, its events wait, and its timers stand still."""
+        """Hold an actor's senses, brain, session and order. Nothing exits, its events wait, and its timers stop."""
         self._systems.pause(self._runtime.roster.own(actor))
 
     def resume(self, actor: Actor | str | int) -> None:

@@ -16,6 +16,7 @@ from treeai._assets.systems import SYSTEMS
 from treeai._behavior.nodes.checks import check_instant, warn_of_dead_branches
 from treeai._behavior.nodes.definitions import Node, Tree
 from treeai._behavior.nodes.reading import MODIFIERS, misfit
+from treeai._core.actors import matches
 from treeai._core.diagnostics import DEEPEST, MOST_NODES, Code, Diagnostic, closest, unknown
 from treeai._core.reachability import reachable
 from treeai._language.expressions.functions import in_state
@@ -25,6 +26,8 @@ from treeai._language.schema.reader import Reader
 from treeai._language.schema.references import Asset
 from treeai._language.yaml.items import Item
 from treeai._language.yaml.vocabulary import key_advice, node_advice, our_word
+from treeai._systems.senses.definitions import LEVEL, Senses
+from treeai._systems.senses.levels import warn_of_unknown_levels
 from treeai._systems.states.definitions import StateTree
 
 _MOST_CYCLES = 10
@@ -54,6 +57,7 @@ def check_together(entries: list[Entry], catalog: Catalog, lost: set[tuple[str, 
         return []  # a broken asset may be the one that maps an intent or emits a tag
     _warn_of_idle_mocks(entries)
     warn_of_unknown_states(entries, catalog)
+    _warn_of_senses(entries)
     warn_of_typos({entry.asset: entry.reader for entry in entries if entry.asset})
     assets = [entry.asset for entry in entries if entry.asset]
     nodes = [node for entry in entries for node in entry.reader.nodes]
@@ -170,6 +174,20 @@ def _warn_of_idle_mocks(entries: list[Entry]) -> None:
                 scenario.reader.warn(
                     Code.UNUSED_MOCK, mock.key_at, f"no tree or command uses the mocked task '{name}'{guess}"
                 )
+
+
+def _warn_of_senses(entries: list[Entry]) -> None:
+    """Warn of a level that no senses define, and refuse a swap to senses that do not exist."""
+    senses = {entry.asset.name: entry.asset for entry in entries if isinstance(entry.asset, Senses)}
+    levels = [name for one in senses.values() for name in one.levels]
+    sent = (label.name for entry in entries for label in entry.labels.by_role["written"] if label.kind == "event")
+    by_hand = [name[len(LEVEL) + 1 :] for name in sent if matches(name, LEVEL)]
+    for entry in entries:
+        warn_of_unknown_levels(entry.levels, [*levels, *by_hand], entry.reader)
+        for key, item in entry.reader.scope.written if senses else ():
+            is_name = key == "self.senses" and isinstance(item.value, str) and not item.is_expression
+            if is_name and item.text not in senses:
+                entry.reader.error(item.at, unknown(Senses.family, item.text, senses))
 
 
 def _unknown_task(name: str, options: list[str], advice: str) -> str:

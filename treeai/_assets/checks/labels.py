@@ -16,6 +16,7 @@ from treeai._language.schema.catalog import Extension
 from treeai._language.schema.reader import Reader
 from treeai._language.schema.references import Asset
 from treeai._language.yaml.items import Item
+from treeai._systems.senses.definitions import EVENTS, LEVEL, Senses
 from treeai._systems.states.definitions import StateTree
 from treeai._systems.tactics.definitions.units import UnitType
 from treeai._systems.tactics.pipeline import filters
@@ -112,6 +113,12 @@ class Labels:
                 self._add_values("event", "read", state.state.written.get("defer"))
         elif isinstance(asset, UnitType):
             self._add_holders([document])
+        elif isinstance(asset, Senses):
+            for event in (*EVENTS, *(f"{LEVEL}.{name}" for name in asset.levels)):
+                self._add("event", "written", event, asset.at)
+            if notices := document.get("notices"):
+                self._add_values("team", "read", notices.get("team"))
+                self._add_values("tag", "read", notices.get("tags"))
         elif isinstance(asset, Scenario):
             self._add_holders(actor_items(document))
             for entry in document.elements("timeline"):

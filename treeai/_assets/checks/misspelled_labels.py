@@ -11,9 +11,11 @@ from itertools import accumulate
 
 from treeai._assets.checks.code_words import texts_in
 from treeai._assets.checks.labels import Label, Labels, Role
-from treeai._core.actors import BUILT_IN_ATTRIBUTES, fold
+from treeai._core.actors import BUILT_IN_ATTRIBUTES, SENSED_ATTRIBUTES, fold, matches
 from treeai._core.diagnostics import Code, Diagnostic, Spellings, warning
 from treeai._language.schema.catalog import Catalog
+from treeai._systems.senses.definitions import LEVEL
+from treeai._systems.senses.memory import Contact
 
 _BUILT_IN = (
     *(Label("event", name) for name in ("Tactics.Available", "Tactics.Unavailable")),
@@ -45,6 +47,8 @@ def near_misses(summaries: Sequence[Labels], catalog: Catalog) -> Iterator[Diagn
     has_writer = set(map(_compared, written))
     # One that a game's task is passed and something else reads may well be written by that task.
     has_writer |= set(map(_compared, _with_parents(passed))) & set(map(_compared, read))
+    has_writer |= {_compared(label) for label in read if matches(label.name, LEVEL)}  # which have a check of their own
+    has_writer |= {Label("property", name) for name in (*SENSED_ATTRIBUTES, *Contact._visible)}
     unwritten = (label for label in read | passed if _compared(label) not in has_writer)
     typos = {label: meant for label in unwritten if (meant := spellings(label.kind).meant(label.name))}
     if not typos:

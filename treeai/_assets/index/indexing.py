@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 
-from treeai._assets.assets import KINDS
+from treeai._assets.assets import KINDS, kinds_among
 from treeai._assets.index.call_graph import Company
 from treeai._assets.index.presets import PresetIndexer
 from treeai._assets.index.symbols import Index, Reference, Symbol
@@ -17,6 +17,7 @@ from treeai._assets.loading.linking import Linker
 from treeai._assets.scenarios.scenario import Scenario
 from treeai._assets.scenarios.timeline import actor_items, brains_by_actor
 from treeai._behavior.nodes.definitions import Node
+from treeai._core.actors import fold
 from treeai._core.diagnostics import Location
 from treeai._language.expressions.names import names_in
 from treeai._language.expressions.scope import Scope
@@ -25,6 +26,7 @@ from treeai._language.schema.catalog import Catalog
 from treeai._language.schema.references import Asset
 from treeai._language.yaml.items import Item
 from treeai._language.yaml.source import SourceFile, Span
+from treeai._systems.senses.definitions import Senses
 from treeai._systems.states.chart import StateNode
 from treeai._systems.states.definitions import StateTree
 from treeai._systems.tactics.tasks import RunTacticalAssignmentPlan
@@ -77,7 +79,7 @@ def index_of(
 
 
 def _with_one_kind(document: Item) -> Item:
-    surplus = [key for key in document.value if key in KINDS][1:]
+    surplus = kinds_among(document.value)[1:]
     return Item({key: item for key, item in document.value.items() if key not in surplus}, document.at)
 
 
@@ -133,6 +135,7 @@ class Indexer:
         self.named: dict[tuple[bool, str, str], Symbol] = {}  # by whether it is local, its kind and its name
         self.keys: dict[tuple[Symbol | None, str], Symbol] = {}  # by tree and name
         self.declared: dict[Item | StateNode, Symbol] = {}  # the keys and states, by their declarations
+        self.levels: dict[str, Symbol] = {}  # by their folded names
         self.assets: dict[Symbol, Asset] = {}
         self.meant: dict[Location, dict[Symbol, None]] = {}  # what each scalar declares or uses
         self.company = company
@@ -148,7 +151,7 @@ class Indexer:
     def declare(self, entry: Entry) -> None:
         """Make the symbols of an asset and of all that it declares."""
         reader = entry.reader
-        kind = next(key for key in reader.document.value if key in KINDS)
+        kind = kinds_among(reader.document.value)[0]
         asset = self.symbol(KINDS[kind].family, reader.document.value[kind], reader.document)
         asset.extension = self.catalog.extensions.get(_ROLES.get(asset.kind, ""), {}).get(asset.name)
         self.named.setdefault((reader.document.at.file == self.local_file, asset.kind, asset.name), asset)
@@ -166,6 +169,11 @@ class Indexer:
                 self.use(item.key_at, name, self.named[False, "shared", name])
             elif item.key and item.key.text == name:
                 self.named[False, "shared", name] = self.symbol("shared", item.key, item)
+        for name, item in reader.document.entries("levels").items() if kind == Senses.kind else ():
+            if fold(name) in self.levels:  # one event stands for it in all senses
+                self.use(item.key_at, name, self.levels[fold(name)])
+            elif item.key and item.key.text == name:
+                self.levels[fold(name)] = self.symbol("level", item.key, item)
         for node in reader.nodes:
             bound = node.written.entries(node.kind).get(node.traits.binds or "")
             if bound and bound not in self.declared:
@@ -246,6 +254,14 @@ class Indexer:
             self.refer_in_node(node)
         for item in (*reader.actor_ids, *_actors_named(reader.document)):
             self.refer_in_id(item, item.text, 0, entry)
+        for key, item in reader.scope.written:
+            if key == "self.senses":
+                written = [NamingText(Senses.family, item.text)]
+                for text in naming_texts(item.text, {}, Senses.family) if item.is_expression else written:
+                    if text.kind == Senses.family:
+                        self.refer_in_text(item, text, reader.scope, entry)
+        for item, name, start, _ in entry.levels if self.levels else ():
+            self.use(item.at, item.text, self.levels.get(fold(name)), start, start + len(name))
         if isinstance(entry.asset, StateTree):
             for transition in entry.asset.chart.transitions:
                 if transition.target and transition.definition.to != "next":
@@ -278,6 +294,8 @@ class Indexer:
             self.computed[item.at, kind] = None
         elif kind == "actor":
             self.refer_in_id(item, text, start, entry)
+        elif kind == "level":
+            pass  # the entry's `levels` has these
         elif kind != "state":
             self.use(item.at, item.text, self.find(kind, text, item.at), start, start + len(text))
         else:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from treeai._assets.index.symbols import Symbol
 
 # The keys that name an asset, for when a preset gives one that the file does not have.
-_FAMILIES = {"brain": "tree", "unit": "unit", "policy": "capacity_policy"}
+_FAMILIES = {"brain": "tree", "unit": "unit", "senses": "senses", "policy": "capacity_policy"}
 
 
 class PresetIndexer:

@@ -18,7 +18,8 @@ class Symbol:
     """Something with a name. It has no spans if no file declares it, as with a task that is only code.
 
     Attributes:
-        kind: A family of assets, such as "tree" or "task"; or "state", "key", "shared", "actor" or "function".
+        kind: A family of assets, such as "tree" or "task"; or "state", "key", "shared", "level", "actor" or
+            "function".
         name: Its name, in NFC.
         parent: The asset of a key or an actor, and the asset or state above a state.
         name_span: Its name where it is declared, without quotes. For a shared key, the first declaration.

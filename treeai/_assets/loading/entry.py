@@ -8,6 +8,7 @@ from functools import cached_property
 from treeai._assets.checks.labels import Labels
 from treeai._language.schema.reader import Reader
 from treeai._language.schema.references import Asset
+from treeai._systems.senses.levels import LevelUse, level_uses
 
 
 @dataclass(eq=False)
@@ -31,3 +32,7 @@ class Entry:
     @cached_property
     def labels(self) -> Labels:
         return Labels(self.asset, self.reader)
+
+    @cached_property
+    def levels(self) -> list[LevelUse]:
+        return list(level_uses(self.reader))

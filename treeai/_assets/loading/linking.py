@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from treeai._assets.assets import CLASSES, KINDS
+from treeai._assets.assets import CLASSES, KINDS, kinds_among
 from treeai._assets.checks.between_assets import check_together
 from treeai._assets.declared_tasks import DeclaredTask
 from treeai._assets.loading.entry import Entry
@@ -117,7 +117,7 @@ class Linker:
         """The class of a document's asset, or None once the reason why it has none is reported."""
         entries = document.value if isinstance(document.value, dict) else {}
         version = entries.get("format")
-        kinds = [key for key in entries if key in KINDS]
+        kinds = kinds_among(entries)
         if version and is_newer(version):
             self.error(
                 version.at,

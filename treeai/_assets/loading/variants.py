@@ -1,4 +1,4 @@
-"""Variants: units and commands that start from a base with `extends`.
+"""Variants: units, commands and senses that start from a base with `extends`.
 
 A variant is read from its base's document with its own merged in. Inherited items keep their places in the base's file.
 """
@@ -13,7 +13,7 @@ from treeai._core.actors import fold
 from treeai._core.diagnostics import Diagnostic, Location
 from treeai._language.yaml.items import Item
 
-EXTENSIBLE = ("command", "unit")
+EXTENSIBLE = ("command", "unit", "senses")  # a unit may have the key `senses`, so it comes first
 MOST_INHERITED = 200_000  # values, in all of a load's variants together
 _MOST_NAMED = 10  # of the assets in a cycle
 
@@ -73,7 +73,9 @@ class Variants:
 
     def _refuse_cycle(self, cycle: list[Item]) -> None:
         names = [_name(document) for document in cycle[:_MOST_NAMED]] + ["..."] * (len(cycle) > _MOST_NAMED)
-        message = f"these {_kind(cycle[0])}s form a cycle of 'extends': {' -> '.join([*names, names[0]])}"
+        message = (
+            f"these {_kind(cycle[0]).removesuffix('s')}s form a cycle of 'extends': {' -> '.join([*names, names[0]])}"
+        )
         self.errors.append(Diagnostic("error", message, cycle[0].where("extends")))
 
     def _inherit(self, variant: Item, base: Item) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from treeai._behavior.nodes.definitions import Tree
-from treeai._core.actors import ORIGIN, SIDES, Position
+from treeai._core.actors import ORIGIN, SIDES, Actor, Position
 from treeai._core.diagnostics import Code, closest, unknown
 from treeai._language.expressions.scope import Scope, check_identifier
 from treeai._language.schema.containers import Anything, MapOf, Maybe
@@ -15,11 +15,13 @@ from treeai._language.schema.fields import Checked
 from treeai._language.schema.game_types import Aim, Assignments
 from treeai._language.schema.hints import record_of
 from treeai._language.schema.reader import Reader, Ref
-from treeai._language.schema.scalars import Duration, Name, Tag
+from treeai._language.schema.scalars import Duration, Extent, Name, Tag
 from treeai._language.schema.traits import Traits
 from treeai._language.schema.value_type import Schema, SchemaWriter, ValueType
 from treeai._language.schema.values import Place
 from treeai._language.yaml.items import Item
+from treeai._systems.senses.definitions import Senses
+from treeai._systems.senses.tasks import THIS_ACTOR
 from treeai._systems.tactics.definitions.commands import CommandDefinition
 from treeai._systems.tactics.definitions.units import Properties, UnitType
 
@@ -39,6 +41,7 @@ class ActorSpec(Checked):
         blackboard: Starting values for its brain's keys.
         tick_interval: How often its brain thinks. By default, every tick.
         unit: Its unit type, which lets it take orders.
+        senses: What it sees and hears. By default, what its unit type does.
         tags: Its tags, beside its unit type's.
         team: Its team.
         squad: Its squad.
@@ -52,6 +55,7 @@ class ActorSpec(Checked):
     blackboard: Data = field(default_factory=dict)
     tick_interval: Duration = 0.0
     unit: Ref[UnitType] | None = None
+    senses: Ref[Senses] | None = None
     tags: tuple[Tag, ...] = ()
     team: Annotated[str | None, Name("same", "other")] = None
     squad: Id = None
@@ -166,7 +170,25 @@ class OrderSpec:
     clear_queue: bool = False
 
 
-@Traits(one_of=("spawn", "set", "move", "remove", "send", "order"))
+@Traits(noun="a noise", keeps_dynamic=True)
+@dataclass(frozen=True, kw_only=True)
+class NoiseSpec:
+    """A noise.
+
+    Attributes:
+        loudness: It carries this many times a hearer's range.
+        position: Where. By default, where the maker stands, or else the entry's actor.
+        by: Who made it. By default, the entry's actor. With null, nobody becomes a contact.
+        tag: What kind of noise it is.
+    """
+
+    loudness: Extent = 1.0
+    position: Position | None = None
+    by: Actor | None = THIS_ACTOR
+    tag: Tag | None = None
+
+
+@Traits(one_of=("spawn", "set", "move", "remove", "send", "order", "noise"))
 @dataclass(frozen=True, kw_only=True)
 class TimelineEntry(Checked):
     """Something that happens at a given time, before the brains tick.
@@ -181,6 +203,7 @@ class TimelineEntry(Checked):
         send: Sends the actor an event.
         payload: The payload of the event.
         order: Gives the actor an order.
+        noise: Makes a noise. One with a `position` needs no actor.
     """
 
     at: Duration
@@ -192,6 +215,7 @@ class TimelineEntry(Checked):
     send: Tag | None = None
     payload: Annotated[Mapping[str, Any], MapOf(Anything(computed=False))] = field(default_factory=dict)
     order: OrderSpec | None = None
+    noise: NoiseSpec | None = None
     written: Item
 
     def check(self, reader: Reader) -> None:
@@ -202,7 +226,7 @@ class TimelineEntry(Checked):
         only_shared = self.set and all(place.owner == "shared" for place, _ in self.set)
         if self.spawn and self.actor:
             reader.error(self.written.where("actor"), "'spawn' takes no 'actor'. Give the new one an 'id'")
-        elif not (self.spawn or self.actor or only_shared):
+        elif not (self.spawn or self.actor or only_shared or (self.noise and self.noise.position)):
             reader.error(self.written.at, "this timeline entry needs an 'actor'")
         if self.payload and not self.send:
             reader.error(self.written.where("payload"), "'payload' belongs with 'send'")

@@ -3,6 +3,7 @@
 from treeai._core.actors.actor import (
     BUILT_IN_ATTRIBUTES,
     HIDDEN_ATTRIBUTES,
+    SENSED_ATTRIBUTES,
     SIDES,
     WRITABLE_ATTRIBUTES,
     Actor,

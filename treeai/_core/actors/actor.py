@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from enum import Enum
 from numbers import Integral
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Protocol, TypeGuard, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Never, Protocol, TypeGuard, TypeVar, cast
 
 from treeai._core.actors.brain import Brain
 from treeai._core.actors.geometry import ORIGIN, Position
@@ -20,6 +20,7 @@ STRICT_ATTRIBUTES = False
 
 SIDES = ("left", "right")
 WRITABLE_ATTRIBUTES = frozenset({"position", "tags", "team", "squad", "side"})
+SENSED_ATTRIBUTES = ("senses", "contacts")
 HIDDEN_ATTRIBUTES = frozenset({"body", "brain", "components", "properties"})  # from expressions
 BUILT_IN_ATTRIBUTES = (
     WRITABLE_ATTRIBUTES | HIDDEN_ATTRIBUTES | {"id", "unit", "order", "removed", "actor", "source_tag"}
@@ -41,9 +42,19 @@ def attribute(path: str, write: Callable[[Any, Any], None] | None, doc: str) -> 
     return cast("Attribute[Any, Any]", property(attrgetter(path), write, doc=doc))
 
 
+class Perception(Protocol):
+    """The sense system, which `actor.senses` and `actor.contacts` ask."""
+
+    def gives_attributes(self, actor: Actor) -> bool: ...
+    def senses_of(self, actor: Actor) -> str | None: ...
+    def contacts_of(self, actor: Actor) -> list[Any]: ...
+    def swap(self, actor: Actor, name: str | None) -> None: ...
+
+
 class Registrar(Protocol):
     """An index of actors, which must be told when they change."""
 
+    perception: Perception
     replace_brain: Callable[[Actor, Brain | str | None], None]
 
     def move(self, actor: Actor) -> None: ...
@@ -56,6 +67,30 @@ class Commandable(Protocol):
 
     type_name: str
     current: Order | None
+
+
+def is_sensed(actor: Actor, name: str) -> bool:
+    """Whether a name is an attribute that the senses give. Where a project has none, it is free for a property."""
+    return name in SENSED_ATTRIBUTES and actor._registrar.perception.gives_attributes(actor)
+
+
+def _sensed(name: str, read: Callable[[Perception, Actor], Any], doc: str) -> Attribute[Any, Any]:
+    def get(actor: Actor) -> Any:
+        if is_sensed(actor, name):
+            return read(actor._registrar.perception, actor)
+        if name in vars(actor) and getattr(type(actor), "_is_entity", True):  # or else the value is on its body
+            return vars(actor)[name]
+        raise AttributeError(f"'{actor}' has no '{name}', since no senses are loaded", name=name, obj=actor)
+
+    def put(actor: Actor, value: Any) -> None:
+        if not is_sensed(actor, name):
+            vars(actor)[name] = value
+        elif name == "senses":
+            actor._registrar.perception.swap(actor, value)
+        else:
+            raise AttributeError("an actor's 'contacts' come from its senses, and cannot be set")
+
+    return cast("Attribute[Any, Any]", property(get, put, doc=doc))
 
 
 def check_property_name(name: str) -> None:
@@ -174,11 +209,21 @@ class Actor(HasProperties):
     side: Attribute[str | None, str | Enum | None] = attribute(
         "_side", lambda self, name: self._join("side", name), "left, right or None."
     )
+    senses: Attribute[str | None, str | None] = _sensed(
+        "senses",
+        lambda perception, actor: perception.senses_of(actor),
+        "The name of its senses, or None. Assign another to swap them: it keeps its contacts.",
+    )
+    contacts: Attribute[list[Any], Never] = _sensed(
+        "contacts",
+        lambda perception, actor: perception.contacts_of(actor),
+        "A `Contact` for each actor that it knows of, starting with the one that it is most aware of.",
+    )
 
     @property
     def properties(self) -> dict[str, Any]:
         """A copy of the actor's properties. With a body, these are the bound ones and those that treeai has written."""
-        return {name: getattr(self, name) for name in vars(self)}
+        return dict(vars(self))
 
     @property
     def unit(self) -> str | None:

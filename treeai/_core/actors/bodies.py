@@ -8,7 +8,7 @@ from numbers import Integral
 from operator import attrgetter
 from typing import Any, ClassVar
 
-from treeai._core.actors.actor import BUILT_IN_ATTRIBUTES, Actor
+from treeai._core.actors.actor import BUILT_IN_ATTRIBUTES, Actor, is_sensed
 from treeai._core.actors.binding import Access, Getter, as_vector_like, own_attribute
 from treeai._core.actors.geometry import Position
 from treeai._core.actors.labels import LABELS, BoundGroup, BoundTags
@@ -109,6 +109,9 @@ class EmbodiedActor(Actor):
             object.__setattr__(self, name, value)
             return
         if name not in self._accesses:
+            if is_sensed(self, name):
+                object.__setattr__(self, name, value)
+                return
             self._forward(name, own_attribute(name))
         if name not in vars(self) and not callable(value) and self._is_method(name):
             raise AttributeError(f"'{name}' is a method of the body of '{self}', so it cannot be set. Use another name")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from treeai._core.actors.actor import Actor, Commandable, actor_id
+from treeai._core.actors.actor import Actor, Commandable, Perception, actor_id
 from treeai._core.actors.binding import Binding, accesses_of
 from treeai._core.actors.bodies import body_key, bound_labels, embodied_class, is_entity
 from treeai._core.actors.brain import Brain
@@ -30,8 +30,11 @@ class Roster:
         side_changed: Those whose side has changed since a system last looked.
         binding: That of the bodies which are given no other.
         replace_brain: What an assignment to `actor.brain` calls. The brain system sets it.
+        perception: What `actor.senses` and `actor.contacts` ask. The sense system sets it.
+        teams: The members of each team that has any.
     """
 
+    perception: Perception
     replace_brain: Callable[[Actor, Brain | str | None], None]
 
     def __init__(self, space: SpatialIndex) -> None:
@@ -39,6 +42,7 @@ class Roster:
         self.by_id: dict[str, Actor] = {}
         self.serials: dict[Actor, int] = {}
         self.spawned = 0
+        self.teams: dict[str, dict[Actor, None]] = {}
         self.side_changed: dict[Actor, None] = {}
         self._space = space
         self._classes: WeakKeyDictionary[Binding, dict[Hashable, type[Actor]]] = WeakKeyDictionary()
@@ -105,7 +109,7 @@ class Roster:
         self.by_id.pop(actor.id, None)
         del self.serials[actor]
         if not self.by_id:
-            for table in (self.by_id, self.serials, self._by_body, self._groups, self._tagged):
+            for table in (self.by_id, self.serials, self._by_body, self._groups, self._tagged, self.teams):
                 table.clear()  # a dictionary keeps its size until it is cleared
 
     def find(self, actor: Actor | str | int) -> Actor:
@@ -123,6 +127,10 @@ class Roster:
         if not found.removed and found not in self.serials:
             raise ValueError(f"'{found}' is in another world")
         return found
+
+    @property
+    def has_bodies(self) -> bool:
+        return bool(self._by_body)
 
     def with_body(self, body: object) -> Actor | None:
         return self._by_body.get(body_key(body))
@@ -145,8 +153,12 @@ class Roster:
             del self._groups[old][actor]
             if not self._groups[old]:
                 del self._groups[old]
+                if grouping == "team":
+                    del self.teams[old[1]]
         if name is not None:
             self._groups.setdefault((grouping, name), {})[actor] = None
+            if grouping == "team":
+                self.teams[name] = self._groups[grouping, name]
 
     def retag(self, actor: Actor, tags: Tags) -> None:
         for tag, holders in self._tagged.items() if actor in self.serials else ():

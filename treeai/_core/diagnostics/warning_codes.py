@@ -27,6 +27,7 @@ class Code(StrEnum):
     UNKNOWN_SOURCE_TAG = auto()
     UNKNOWN_ACTOR = auto()
     UNKNOWN_STATE = auto()
+    UNKNOWN_LEVEL = auto()
     UNUSED_MOCK = auto()
     MOCK_ONLY = auto()
     AFTER_THE_END = auto()

@@ -137,7 +137,10 @@ class Runtime(System):
                 system.postpone(actor, self.time - since)
 
     def send(self, actor: Actor, tag: str, payload: Mapping[str, Any] | None) -> None:
-        event = Event(check_tag(tag), dict(payload or {}))
+        self.post(actor, Event(check_tag(tag), dict(payload or {})))
+
+    def post(self, actor: Actor, event: Event) -> None:
+        """Send an event whose tag is known to be valid."""
         self.events_sent += 1
         if self.probe.listeners and not self.busy:
             with self.deferred_errors():  # so that a listener finds the event in its queue

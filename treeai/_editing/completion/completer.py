@@ -23,6 +23,7 @@ from treeai._language.schema.catalog import Catalog
 from treeai._language.schema.game_types import ActorId, Aim
 from treeai._language.schema.scalars import TagText
 from treeai._language.yaml.items import Item
+from treeai._systems.senses.tasks import LevelName
 
 # The sort of tag that a field takes, by its key. Any other takes the tags of actors and targets.
 _TAGS = {
@@ -184,6 +185,10 @@ class Completer:
             )
         if label.endswith(TagText.label):
             return names.labels(_TAGS.get(key, "tag"))
+        if label.endswith(LevelName.label):
+            return names.levels()
+        if place.follows("set", "self.senses"):
+            return names.assets("senses")
         if key == "team":
             return names.labels("team")
         is_actor = key == "actor" or label.startswith((ActorId.label, Aim.label))

@@ -10,6 +10,7 @@ from treeai._editing.completion.names import Names
 from treeai._editing.completion.options import Option, key_option, plain_option
 from treeai._language.expressions.names import STRING
 from treeai._language.expressions.scope import Scope
+from treeai._systems.senses.memory import Contact
 
 _PROVIDED = {
     "self": "The actor that runs this.",
@@ -25,11 +26,14 @@ _PROVIDED = {
 }
 _WORDS = ("true", "false", "null", "and", "or", "not", "in", "if", "else")
 _OWNER = re.compile(r"(\w*)\s*\.\s*$")
+_CONTACT = re.compile(r"\b(contact\(([^()]|\([^()]*\))*\)|contacts(\(([^()]|\([^()]*\))*\))?\[[^\]]*\])\s*\.\s*$")
 # What a text names, by what comes just before it. The first that fits wins.
 _TEXTS = {
     "state": r"\bin_state\(",
     "actor": r"\bactor\(|\.id\s*[=!]=",
     "unit": r"\bunit_type\([^()]*\)\s*[=!]=",
+    "senses": r"\.senses\s*([=!]=|(not\s+)?in\s*\[[^\]]*)",
+    "level": r"\.level\s*([=!]=|(not\s+)?in\s*\[[^\]]*)",
     "event": r"\bevent\.tag\s*(,|[=!]=|(not\s+)?in\s*\[[^\]]*)",
     "source_tag": r"\.source_tag\s*(,|[=!]=|(not\s+)?in\s*\[[^\]]*)",
     "team": r"\.team\s*([=!]=|(not\s+)?in\s*\[[^\]]*)",
@@ -49,7 +53,9 @@ def in_string(before: str, names: Names) -> Iterable[Option]:
     kind = next((kind for kind, pattern in _TEXTS.items() if re.search(rf"(?:{pattern})\s*$", before)), None)
     if kind == "state":
         return names.states(None)
-    if kind == "unit":
+    if kind == "level":
+        return names.levels()
+    if kind in ("unit", "senses"):
         return names.assets(kind)
     return names.actors() if kind == "actor" else names.labels(kind) if kind else ()
 
@@ -58,6 +64,9 @@ def in_code(
     before: str, scope: Scope, sees: tuple[str, ...], names: Names, functions: Iterable[Option]
 ) -> Iterator[Option]:
     """The words that fit after `before`."""
+    if _CONTACT.search(before):
+        yield from (plain_option(name, "property", "Built in.") for name in Contact._visible)
+        return
     if owner := _OWNER.search(before):
         yield from _attributes(owner[1], scope, names)
         return

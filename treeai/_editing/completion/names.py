@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from treeai._assets.assets import KINDS
+from treeai._assets.assets import KINDS, kinds_among
 from treeai._assets.loading.analysis import Analysis
 from treeai._assets.loading.entry import Entry
 from treeai._assets.scenarios.timeline import brains_by_actor
-from treeai._core.actors import BUILT_IN_ATTRIBUTES, HIDDEN_ATTRIBUTES
+from treeai._core.actors import BUILT_IN_ATTRIBUTES, HIDDEN_ATTRIBUTES, SENSED_ATTRIBUTES
 from treeai._editing.completion.options import Option, key_option, plain_option, written_option
 from treeai._language.yaml.items import Item
 
 # Plans and units agree on these by name alone.
 _KEYS_OF_TAGS = {"intent": ("intent", "intents"), "source_tag": ("source_tag", "allowed", "blocked")}
+_READABLE = (BUILT_IN_ATTRIBUTES - HIDDEN_ATTRIBUTES).union(SENSED_ATTRIBUTES)
 
 
 class Names:
@@ -42,6 +43,10 @@ class Names:
         for document in self._documents():
             yield from (key_option(key, "shared", default) for key, default in document.entries("shared").items())
 
+    def levels(self) -> Iterator[Option]:
+        for _, senses in self._assets("senses"):
+            yield from (plain_option(name, "level")._replace(kind="tag") for name in senses.entries("levels"))
+
     def states(self, trees: Iterable[str] | None, whole_paths: bool = False) -> Iterator[Option]:
         """The states of some trees, or of all. Each goes by its name if that is enough, and by its path."""
         for written in self._documents() if trees is None else self._trees(trees):
@@ -68,16 +73,14 @@ class Names:
     def attributes(self) -> Iterator[Option]:
         """What an expression can read of an actor or a target."""
         yield from self.labels("property")
-        yield from (
-            plain_option(name, "property", "Built in.") for name in sorted(BUILT_IN_ATTRIBUTES - HIDDEN_ATTRIBUTES)
-        )
+        yield from (plain_option(name, "property", "Built in.") for name in sorted(_READABLE))
 
     def _documents(self) -> Iterator[Item]:
         return (entry.reader.document for entry in self._entries)
 
     def _assets(self, family: str) -> Iterator[tuple[str, Item]]:
         for entry in self._entries:
-            if any(cls.family == family and entry.reader.document.get(kind) for kind, cls in KINDS.items()):
+            if any(KINDS[kind].family == family for kind in _kinds_of(entry.reader.document)):
                 yield entry.reader.asset, entry.reader.document
 
     def _trees(self, names: Iterable[str]) -> Iterator[Item]:
@@ -102,8 +105,12 @@ def _states_below(parent: Item, above: str) -> Iterator[tuple[str, str, Item]]:
             yield from _states_below(state, f"{above}{name}/")
 
 
+def _kinds_of(document: Item) -> list[str]:
+    return kinds_among(document.value if isinstance(document.value, dict) else ())
+
+
 def _is_version_of(old: Item, new: Item) -> bool:
-    names = ((old.get(kind), new.get(kind)) for kind in KINDS)
+    names = ((old.get(kind), new.get(kind)) for kind in _kinds_of(old) if kind in _kinds_of(new))
     return old.at.file == new.at.file and any(one and other and one.text == other.text for one, other in names)
 
 

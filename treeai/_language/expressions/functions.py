@@ -1,13 +1,26 @@
 """The functions that every expression can call, apart from those of the systems."""
 
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from treeai._core.actors import Actor, Position, Target, fold, is_id, matches, position_of, queries_of
 from treeai._core.diagnostics import HasProperties, normal
 from treeai._core.runtime import BaseContext, runtime_of
 
 _MOST_DIGITS = 300
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def asks_the_unit(index: int) -> Callable[[F], F]:
+    """Mark the argument that is the unit, if a command's rule leaves it out. Those left out before it get `...`."""
+
+    def mark(function: F) -> F:
+        function.unit_argument = index  # type: ignore[attr-defined]
+        return function
+
+    return mark
 
 
 def absolute(number: Any) -> Any:
@@ -77,6 +90,7 @@ def actor(ctx: BaseContext, id: Any) -> Actor | None:
     return runtime_of(ctx).roster.by_id.get(normal(str(id)))
 
 
+@asks_the_unit(1)
 def in_state(ctx: BaseContext, name: str, who: Any = ...) -> bool:
     """Whether a state of that name or path is active in any of an actor's running state trees. False for null.
 

@@ -14,7 +14,6 @@ from treeai._core.actors import HIDDEN_ATTRIBUTES
 from treeai._core.diagnostics import Location, closest, counted, describe, unknown
 from treeai._core.runtime import Event
 from treeai._language.expressions.expression import ACTOR_NAMES, CheckedExpression, Function
-from treeai._language.expressions.functions import in_state
 from treeai._language.expressions.names import STRING, WORD
 from treeai._language.expressions.python import parse_python
 from treeai._language.expressions.scope import CONSTANTS, Scope, undeclared
@@ -297,8 +296,10 @@ class _Checker:
             comma = None if few else self.decimal_comma()
             message = f"{name}() takes {bound}{counted(count, 'argument')}, not {len(node.args)}"
             return self.refuse(node, f"{message}. {comma}" if comma else message)
-        if function.call is in_state and len(node.args) == 1 and "unit" in self.sees and not self.scope.names:
-            node.args.append(ast.copy_location(ast.Name("unit", _LOAD), node))  # there is no actor but the unit here
+        index = getattr(function.call, "unit_argument", -1)
+        if len(node.args) <= index and "unit" in self.sees and not self.scope.names:  # there is no other actor here
+            added = [*(ast.Constant(...) for _ in range(len(node.args), index)), ast.Name("unit", _LOAD)]
+            node.args += [ast.copy_location(argument, node) for argument in added]
         self.called[name] = function
         return node
 

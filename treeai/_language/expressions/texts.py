@@ -7,11 +7,12 @@ import warnings
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from treeai._language.expressions.expression import ACTOR_NAMES
 from treeai._language.expressions.parser import LONGEST
 from treeai._language.expressions.python import parse_python
 
 _EQUALITIES = (ast.Eq, ast.NotEq, ast.In, ast.NotIn)
-_ATTRIBUTES = ("unit", "command", "id")  # those that hold a name
+_ATTRIBUTES = ("unit", "command", "id", "senses", "level")  # those that hold a name
 
 
 class NamingText(NamedTuple):
@@ -62,12 +63,22 @@ def _places(node: ast.AST, arguments: Mapping[str, str]) -> Iterator[tuple[str, 
 
 
 def _kind_read(node: ast.expr) -> str:
-    """The kind of name that an attribute holds: an actor's unit type or id, or an order's command."""
+    """The kind of name that an attribute holds: an actor's unit type, senses or id, a command, or a level."""
     match node:
         case ast.Attribute(ast.Name("shared") | ast.Attribute(_, "payload" | "order"), "unit" | "id"):
             return ""
         case ast.Attribute(_, "unit"):
             return "unit"
+        case ast.Attribute(ast.Name("shared") | ast.Attribute(_, "payload"), "senses" | "level"):
+            return ""
+        case ast.Attribute(_, "senses"):
+            return "senses"
+        case ast.Attribute(ast.Name(name), "level") if name in ACTOR_NAMES:
+            return ""
+        case ast.Attribute(ast.Attribute(_, "actor") | ast.Call(ast.Name("actor")), "level"):
+            return ""
+        case ast.Attribute(_, "level"):
+            return "level"
         case ast.Attribute(_, "id"):
             return "actor"
         case ast.Attribute(ast.Attribute(_, "order"), "command") | ast.Attribute(ast.Attribute(_, "command"), "name"):

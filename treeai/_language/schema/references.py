@@ -74,7 +74,7 @@ class AssetName(Name):
     def __init__(self, family: str) -> None:
         super().__init__()
         self.family = family
-        self.label = f"the name of a {family.replace('_', ' ')}"
+        self.label = f"the name of {'some' if family.endswith('s') else 'a'} {family.replace('_', ' ')}"
 
     def read(self, item: Item, reader: Reader) -> Any:
         return reader.refer(self.family, super().read(item, reader), item.at)
@@ -135,8 +135,16 @@ class AssetTable:
         """The shared keys that any asset declares."""
         return {key: None for asset in self.by_name.values() for key in asset.written.entries("shared")}
 
+    @cached_property
+    def families(self) -> dict[str, list[Any]]:
+        """The assets of each family that has any."""
+        families: dict[str, list[Any]] = {}
+        for asset in self.by_name.values():
+            families.setdefault(asset.family, []).append(asset)
+        return families
+
     def all(self, family: str) -> Iterator[Any]:
-        return (asset for asset in self.by_name.values() if asset.family == family)
+        return iter(self.families.get(family, ()))
 
     def find(self, family: str, name: str) -> Any:
         """The asset of that name. Raises `LookupError`."""

@@ -24,7 +24,7 @@ from treeai._systems.tactics.sources.source import OpenSource
 _SOURCE = Scoped(Uses("source"), "context")
 
 
-class _Recipients(ValueType):
+class Recipients(ValueType):
     """An actor, a list of them or a source. Ids are looked up only when the event is sent."""
 
     label = "an actor, a list of actors or a source"
@@ -60,7 +60,7 @@ def send(
     ctx: BaseContext,
     event: Tag,
     written: Item,
-    to: Annotated[Any, _Recipients()] = None,
+    to: Annotated[Any, Recipients()] = None,
     payload: dict[str, Any] | None = None,
 ) -> bool:
     """Queues an event for actors. Fails, with a warning, if none of those that it names exists.
@@ -74,7 +74,7 @@ def send(
     if to is None:
         runtime.send(ctx.actor, event, payload)
         return True
-    named = dict.fromkeys(_named(to, ctx))
+    named = dict.fromkeys(named_recipients(to, ctx))
     found = [actor for actor in named if isinstance(actor, Actor) and not actor.removed]
     for actor in found:
         runtime.send(actor, event, payload)
@@ -88,7 +88,7 @@ def send(
     return bool(found) or not named
 
 
-def _named(to: Any, ctx: BaseContext) -> Iterable[Actor | str | None]:
+def named_recipients(to: Any, ctx: BaseContext) -> Iterable[Actor | str | None]:
     """The recipients, with its id in place of each that does not exist."""
     actors = runtime_of(ctx).roster.by_id
     if isinstance(to, Use) and to.written.text in actors:  # an actor whose id is a source's name
@@ -96,7 +96,7 @@ def _named(to: Any, ctx: BaseContext) -> Iterable[Actor | str | None]:
     if isinstance(to, Use):
         return _gather(to, ctx)
     if isinstance(to, list | tuple):
-        return [actor for one in to for actor in _named(one, ctx)]
+        return [actor for one in to for actor in named_recipients(one, ctx)]
     return [to if isinstance(to, Actor | None) else actors.get(actor_id(to), actor_id(to))]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, starmap
@@ -29,6 +30,7 @@ from treeai._systems.tactics.view.explanations import (
     queue_lines,
     unit_data,
 )
+from treeai._systems.view import Sections
 from treeai._tools.cli.options import json_option, seed_option, set_option, workspace_options
 from treeai._tools.cli.output import echo, print_json, print_warnings
 from treeai._tools.cli.paths import name_or_path
@@ -61,7 +63,7 @@ def _seconds(ctx: click.Context, parameter: click.Parameter, text: str) -> float
 @click.command("explain")
 @click.argument("run", type=name_or_path, metavar="SCENARIO_OR_RECORDING")
 @click.option("--at", "time", required=True, metavar="TIME", callback=_seconds, help="The game time to explain.")
-@click.option("--actor", metavar="ID", help="Explain this actor's decisions: its nodes, transitions and order.")
+@click.option("--actor", metavar="ID", help="Explain this actor's decisions: its senses, nodes, states and order.")
 @click.option("--unit", metavar="ID", help="Explain only this unit's part in tactical plans.")
 @click.option("--context", metavar="ID", help="Explain only the session that this actor runs.")
 @seed_option
@@ -158,6 +160,7 @@ def _play(
     decisions = Decisions()
     codecs = library_of(assets).catalog.codecs
     sampler = DecisionSampler()
+    views = [view for view in Inspection(world).views() if view.actor_section]
     entries: list[Data] = []
 
     def hear(event: TraceEvent) -> None:
@@ -166,7 +169,10 @@ def _play(
             decisions.note({"time": world.time, **noted})
             entries.extend([noted] if story else ())
         elif story and isinstance(event, Ticked):
-            story.add({"time": world.time, "happenings": entries, **sampler.sample(event)})
+            sections: Sections = defaultdict(dict)
+            for view in views:
+                view.sample(sections)
+            story.add({"time": world.time, "happenings": entries, **sampler.sample(event), **sections})
             entries.clear()
 
     with play:

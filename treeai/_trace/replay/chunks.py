@@ -124,6 +124,9 @@ class Chunker:
         self._add_actors(frame, now)
         self._add_decisions(frame, now)
         self._add_world(frame, now)
+        for view in view_classes():
+            for id, name, value in view.page_fields(frame, self._ground):
+                (self._world if id is None else self._present[id]).fields[name].append((now, value))
         self._changes += sum(len(section) for section in frame.values() if isinstance(section, dict | list))
 
     def _add_actors(self, frame: dict[str, Any], now: int) -> None:

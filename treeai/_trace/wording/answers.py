@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from treeai._core.diagnostics import counted
 from treeai._language.expressions.observing import spelled
 from treeai._trace.wording.events import ALREADY_ACTIVE, caption
-from treeai._world.inspection import decision_words
+from treeai._world.inspection import decision_words, view_classes
 
 Data = Mapping[str, Any]
 
@@ -208,6 +208,7 @@ class ActorStory:
         self._answers: dict[str, Answer] = {}
         self._states: dict[tuple[str, str], Data] = {}  # by call and tree
         self._errors: dict[tuple[str | None, str], Data] = {}  # the latest of each
+        self._standing: dict[str, Any] = {}  # what the systems say of it, by their sections
         self._time = 0.0  # of the frame before
 
     def add(self, frame: Data) -> None:
@@ -220,6 +221,9 @@ class ActorStory:
                 self._answers[number].until = self._time
             else:
                 self._answers[number] = Answer(self._questions[number], made[0], made[1:], frame["time"])
+        for section in filter(None, (view.actor_section for view in view_classes())):
+            if self.actor in frame.get(section, ()):
+                self._standing[section] = frame[section][self.actor]
         self._time = frame["time"]
 
     def _note(self, entry: Data) -> None:
@@ -228,6 +232,8 @@ class ActorStory:
                 self._answers.clear()
                 self._states.clear()
                 self._errors.clear()
+            case "removed":
+                self._standing.clear()
             case "state":
                 self._states[entry["call"], entry["tree"]] = entry
             case "error":
@@ -249,7 +255,12 @@ class ActorStory:
 
     def to_dict(self) -> dict[str, Any]:
         answers = [answer.to_dict() for answer in self.answers]
-        return {"actor": self.actor, "states": self.states, "errors": self.errors, "decisions": answers}
+        return {
+            "actor": self.actor,
+            "states": self.states,
+            "errors": self.errors,
+            "decisions": answers,
+        } | self._standing
 
     def lines(self) -> Iterator[str]:
         for state in self.states:
@@ -260,6 +271,9 @@ class ActorStory:
             yield f"{self.actor} had an error at {error['time']:g}s: {caption(error)}"
             if "python" in error:
                 yield f"  Raised at {error['python']}: {error['python_source']}"
+        for view in view_classes():
+            if data := self._standing.get(view.actor_section or ""):
+                yield from view.actor_lines(self.actor, data)
         answers = self.answers
         calls = {answer.question["call"] for answer in answers}
         section = None

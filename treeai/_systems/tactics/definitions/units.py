@@ -71,6 +71,7 @@ class UnitType(Asset, Checked):
     Attributes:
         extends: The unit type that it starts from. Mappings merge, `tags` add up, and other keys replace the base's.
         tags: The tags of every such unit.
+        senses: What such a unit sees and hears.
         properties: Its starting properties.
         commands: What it is capable of. By default, the commands that it maps.
         intents: For each intent, a command, or a list of mappings of which the first that applies is used.
@@ -83,6 +84,7 @@ class UnitType(Asset, Checked):
 
     extends: Ref[UnitType] | None = None
     tags: tuple[Tag, ...] = ()
+    senses: Annotated[Ref[Any] | None, AssetName("senses")] = None
     properties: Properties = field(default_factory=dict)
     commands: tuple[Ref[CommandDefinition], ...] | None = None
     intents: Annotated[Mapping[str, tuple[IntentMapping, ...]], MapOf(_Mappings(), check_tag)] = field(

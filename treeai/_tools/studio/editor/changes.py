@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from treeai._assets.assets import KINDS
+from treeai._assets.assets import KINDS, kinds_among
 from treeai._core.diagnostics import listed
 from treeai._editing.rename import Rename
 from treeai._language.yaml.edits.paths import Address
@@ -171,8 +171,9 @@ class Changes:
         copied = rearranging.copied_text(text)
         data = copied.data[0]
         target = self._now.row(file, path)
-        kind = next(iter(data), "") if isinstance(data, dict) else ""
-        if kind not in KINDS or not isinstance(data[kind], str):
+        kinds = kinds_among(data) if isinstance(data, dict) else []
+        kind = kinds[0] if kinds and next(iter(data)) in KINDS else ""
+        if not kind or not isinstance(data[kind], str):
             return self._write_keeping(file, stored, target, *rearranging.pasted(stored.text, target, copied, where))
         named = copied.set((0, kind), naming.free_name(self._now, kind, data[kind]))
         edited = stored.text.append_document(Typed(named.text))

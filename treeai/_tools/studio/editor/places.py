@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from treeai._assets.assets import KINDS
+from treeai._assets.assets import kinds_among
 from treeai._behavior.nodes.reading import MODIFIERS
 from treeai._language.schema.catalog import Extension
 from treeai._language.schema.fields import Field
@@ -221,4 +221,4 @@ class Place:
 
 def kind_of(document: Item) -> str:
     """The kind of a document's asset, or nothing if it names none."""
-    return next((key for key in document.value if key in KINDS), "") if isinstance(document.value, dict) else ""
+    return next(iter(kinds_among(document.value)), "") if isinstance(document.value, dict) else ""

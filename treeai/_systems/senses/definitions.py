@@ -1,0 +1,184 @@
+"""Senses as they are written, and the numbers that they give for one actor."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import itemgetter
+from typing import Annotated, Any, ClassVar, NamedTuple
+
+from treeai._core.actors import check_tag, fold
+from treeai._core.diagnostics import Location
+from treeai._core.runtime import BaseContext
+from treeai._language.expressions.expression import CheckedExpression
+from treeai._language.expressions.scope import Scope
+from treeai._language.schema.containers import ListOf, MapOf, Maybe
+from treeai._language.schema.fields import Checked
+from treeai._language.schema.game_types import Deferred, GroupName, Sees
+from treeai._language.schema.reader import Reader, Ref
+from treeai._language.schema.references import Asset
+from treeai._language.schema.scalars import Number, Seconds, TagText
+from treeai._language.schema.traits import Traits
+from treeai._language.schema.value_type import Computable
+from treeai._language.schema.values import Dynamic, resolve
+from treeai._language.yaml.items import Item
+
+SEEN = "Sense.Seen"
+LOST = "Sense.Lost"
+HEARD = "Sense.Heard"
+FORGOT = "Sense.Forgot"
+LEVEL = "Sense.Level"
+EVENTS = (SEEN, LOST, HEARD, FORGOT, LEVEL)
+
+AMOUNT = Number(0)
+SHARE = Number(0, 1)
+EVERY = 0.2
+
+_Amount = Annotated[Any, Computable(AMOUNT)]
+_Share = Annotated[Any, Computable(SHARE)]
+_Time = Annotated[Any, Computable(Seconds())]
+_Rule = Annotated[CheckedExpression | None, Sees("candidate")]
+
+
+@Traits(noun="a choice of whom to notice", keeps_dynamic=True)
+@dataclass(frozen=True, kw_only=True)
+class Notices:
+    """Whom an actor can see or hear.
+
+    Attributes:
+        team: A team's name, `same`, or `other` for any team but its own.
+        tags: Tags that they must all have.
+        where: Must hold for `candidate`.
+    """
+
+    team: Annotated[Any, Maybe(Computable(GroupName("team")))] = None
+    tags: Annotated[Any, Computable(ListOf(Computable(TagText())))] = ()
+    where: _Rule = None
+
+
+@Traits(noun="a sense of sight", keeps_dynamic=True)
+@dataclass(frozen=True, kw_only=True)
+class Sight(Checked):
+    """What an actor can see.
+
+    Attributes:
+        range: How far it sees.
+        lose_range: How far it goes on seeing what it saw at the last check. By default, `range`.
+        cone: The whole angle that it sees, in degrees, about its property `facing`.
+        gain: The awareness that a second of seeing adds. By default, it is fully aware at once.
+        if_: Must hold for `candidate`. It is asked only of those in range and in the cone.
+    """
+
+    range: _Amount
+    lose_range: Annotated[Any, Maybe(Computable(AMOUNT))] = None
+    cone: Annotated[Any, Computable(Number(0, 360))] = 360.0
+    gain: Annotated[Any, Maybe(Deferred(AMOUNT, "candidate"))] = None
+    if_: _Rule = None
+    written: Item
+
+    def check(self, reader: Reader) -> None:
+        if isinstance(self.range, float) and isinstance(self.lose_range, float) and self.lose_range < self.range:
+            message = f"'lose_range' is {self.lose_range:g}, and cannot be less than 'range', which is {self.range:g}"
+            reader.error(self.written.where("lose_range"), message)
+
+
+@Traits(noun="a sense of hearing", keeps_dynamic=True)
+@dataclass(frozen=True, kw_only=True)
+class Hearing:
+    """What an actor can hear.
+
+    Attributes:
+        range: How far away it hears a noise whose loudness is 1.
+        awareness: A noise raises its awareness of the maker to at least this.
+    """
+
+    range: _Amount
+    awareness: _Share = 0.5
+
+
+def check_level(name: str) -> None:
+    if "." in check_tag(name):
+        raise ValueError(f"a level's name is one word, so '{name}' cannot have a dot")
+
+
+class _Levels(MapOf):
+    def __init__(self) -> None:
+        super().__init__(Computable(SHARE))
+
+    def read(self, item: Item, reader: Reader) -> dict[str, Any]:
+        levels = self.entries(item, reader, check_level)
+        seen: dict[str, str] = {}
+        for name in levels:
+            if (first := seen.setdefault(fold(name), name)) != name:
+                message = f"duplicate level: '{name}' is '{first}', as events ignore letter case"
+                reader.error(item.value[name].key_at, message)
+        return levels
+
+
+class Figures(NamedTuple):
+    """The values of some senses for one actor at one moment. `levels` has the lowest first."""
+
+    every: float
+    team: str | None
+    tags: tuple[str, ...]
+    range: float
+    lose_range: float
+    cone: float
+    hold: float
+    decay: float
+    levels: tuple[tuple[str, float], ...]
+
+
+@Traits(noun="a set of senses", keys={"name": "senses"}, keeps_dynamic=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Senses(Asset):
+    """What an actor sees and hears of others, and how long it remembers them.
+
+    Attributes:
+        extends: The senses that these start from. Mappings merge, and other keys replace the base's.
+        notices: Whom it can see or hear. By default, the actors of other teams.
+        every: The time between its checks. 0 is every tick.
+        sight: What it can see.
+        hearing: What it can hear.
+        hold: How long its awareness stays as it is after a contact was last sensed.
+        decay: The awareness that it then loses in a second.
+        levels: Names for degrees of awareness, which goes from 0 to 1. Reaching one sends `Sense.Level.NAME`.
+    """
+
+    kind: ClassVar[str] = "senses"
+    family: ClassVar[str] = "senses"
+
+    extends: Ref[Senses] | None = None
+    notices: Notices = field(default_factory=lambda: Notices(team="other"))
+    every: _Time = EVERY
+    sight: Sight | None = None
+    hearing: Hearing | None = None
+    hold: _Time = 0.0
+    decay: _Amount = 0.1
+    levels: Annotated[Mapping[str, Any], _Levels()] = field(default_factory=dict)
+
+    @classmethod
+    def scope(cls) -> Scope:
+        return Scope(names=frozenset({"self"}))
+
+    @cached_property
+    def _values(self) -> tuple[Any, ...]:
+        sight = self.sight
+        seeing = (sight.range, sight.lose_range or 0.0, sight.cone) if sight else (0.0, 0.0, 360.0)
+        return self.every, self.notices.team, self.notices.tags, *seeing, self.hold, self.decay
+
+    @cached_property
+    def fixed_figures(self) -> Figures | None:
+        """The figures, if they are the same for every actor at every moment."""
+        is_computed = any(isinstance(value, Dynamic) for value in (*self._values, *self.levels.values()))
+        return None if is_computed else self.figures(None)  # type: ignore[arg-type]
+
+    def figures(self, ctx: BaseContext) -> Figures:
+        every, team, tags, reach, lose_range, cone, hold, decay = [resolve(value, ctx) for value in self._values]
+        levels = sorted([(name, resolve(value, ctx)) for name, value in self.levels.items()], key=itemgetter(1))
+        return Figures(every, team, tags, reach, max(reach, lose_range), cone, hold, decay, tuple(levels))
+
+
+# Those of an actor that has none. It can still be told of others, and forgets them in time.
+NO_SENSES = Senses(name="", written=Item({}, Location("")))

@@ -1,0 +1,104 @@
+"""Finding who may be in each of many cones at once, with NumPy. It errs toward including: `sight.py` decides."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import chain, pairwise
+from operator import attrgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from treeai._core.actors import Actor, coordinates
+
+Floats = NDArray[np.float64]
+Indexes = NDArray[np.int64]
+
+_RAW_POSITION = attrgetter("_raw_position")
+_SLACK = 1e-9
+_FAR = 1e150
+_LAST_CELL = 2**30
+
+
+def sweep(
+    looks: Sequence[tuple[float, ...]],
+    pool: list[Actor],
+    is_y_up: bool,
+    on_nowhere: Callable[[Actor, Exception], None],
+) -> list[list[Actor]]:
+    """For each look, the actors near enough and in its cone.
+
+    Args:
+        looks: Each has x, y and z, the two parts of its facing, its reach, and the cosine of half its cone.
+        pool: The actors to choose from.
+        is_y_up: Whether the ground is x and z.
+        on_nowhere: Is told of each actor that has no position.
+    """
+    x, y, z, across, along, reach, cosine = _columns(looks, 7)
+    their_x, their_y, their_z = _positions(pool, on_nowhere)
+    if is_y_up:
+        y, z, their_y, their_z = z, y, their_z, their_y
+    with np.errstate(all="ignore"):  # for those that are nowhere, or too far away to square
+        reach = np.minimum(reach, _FAR) * (1 + _SLACK) + 1 / _FAR
+        look, other = _pairs_in_squares(x, y, reach, their_x, their_y)
+        dx = their_x[other] - x[look]
+        dy = their_y[other] - y[look]
+        dz = their_z[other] - z[look]
+        flat = dx * dx + dy * dy
+        is_near = flat + dz * dz <= (reach * reach)[look]
+        is_ahead = dx * across[look] + dy * along[look] >= (cosine - _SLACK)[look] * np.sqrt(flat) - 1 / _FAR
+    kept = np.flatnonzero(is_near & is_ahead)
+    found = list(map(pool.__getitem__, other[kept].tolist()))
+    edges = np.searchsorted(look[kept], np.arange(len(looks) + 1)).tolist()
+    return [found[start:stop] for start, stop in pairwise(edges)]
+
+
+def _columns(rows: Sequence[Sequence[float]], width: int) -> Floats:
+    return np.fromiter(chain.from_iterable(rows), float, len(rows) * width).reshape(-1, width).T.copy()
+
+
+def _positions(pool: list[Actor], on_nowhere: Callable[[Actor, Exception], None]) -> Sequence[Floats]:
+    """The x, y and z of each actor, which are NaN for one that is nowhere."""
+    try:
+        raw = list(map(_RAW_POSITION, pool))
+        [width] = set(map(len, raw))
+        columns = _columns(raw, width)
+        if width in (2, 3) and math.isfinite(columns.sum()):
+            return [*columns, np.zeros(len(pool))][:3]
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
+        pass  # some have two coordinates and some three, or some have none
+    rows = []
+    for actor in pool:
+        try:
+            rows.append(coordinates(actor.position))
+        except (AttributeError, ValueError) as error:
+            on_nowhere(actor, error)
+            rows.append((math.nan,) * 3)
+    return list(_columns(rows, 3))
+
+
+def _pairs_in_squares(x: Floats, y: Floats, reach: Floats, their_x: Floats, their_y: Floats) -> tuple[Indexes, Indexes]:
+    """Each look, with each actor in a cell that the square around it touches. The looks are in order."""
+    size = max(float(np.sort(reach)[len(reach) // 2]) / 2, 2.0**-8)
+
+    def cell(along: Floats) -> Indexes:
+        return np.fmax(np.fmin(along / size + _LAST_CELL, 2 * _LAST_CELL - 1), 0).astype(np.int64)
+
+    keys = cell(their_x) << 32 | cell(their_y)
+    order = np.argsort(keys)
+    keys = keys[order]
+    columns = keys >> 32
+    columns = np.append(columns[0], columns[1:][columns[1:] != columns[:-1]])  # only those that have anyone
+    look, column = _spans(np.searchsorted(columns, cell(x - reach)), np.searchsorted(columns, cell(x + reach), "right"))
+    base = columns[column] << 32
+    first = np.searchsorted(keys, base | cell(y - reach)[look])
+    strip, place = _spans(first, np.searchsorted(keys, base | cell(y + reach)[look], "right"))
+    return look[strip], order[place]
+
+
+def _spans(starts: Indexes, stops: Indexes) -> tuple[Indexes, Indexes]:
+    """Every number in each of some ranges, after the index of its range."""
+    lengths = stops - starts
+    owners = np.repeat(np.arange(len(starts)), lengths)
+    return owners, np.arange(len(owners)) + (stops - np.cumsum(lengths))[owners]
