@@ -42,14 +42,14 @@ class Roster:
         self.by_id: dict[str, Actor] = {}
         self.serials: dict[Actor, int] = {}
         self.spawned = 0
-        self.teams: dict[str, dict[Actor, None]] = {}
         self.side_changed: dict[Actor, None] = {}
         self._space = space
         self._classes: WeakKeyDictionary[Binding, dict[Hashable, type[Actor]]] = WeakKeyDictionary()
         self._unbound = Binding()
         self._followed: dict[BoundGroup, int] = {}  # the bound labels, with how many actors have each
         self._by_body: dict[Hashable, Actor] = {}
-        self._groups: dict[Hashable, dict[Actor, None]] = {}  # by grouping and name
+        self._groups: dict[str, dict[Any, dict[Actor, None]]] = {grouping: {} for grouping in _GROUPINGS}
+        self.teams = self._groups["team"]
         self._tagged: dict[str, dict[Actor, None]] = {}  # by the tags that have been asked for
 
     def new_actor(
@@ -85,7 +85,7 @@ class Roster:
         self.spawned += 1
         for grouping in _GROUPINGS:
             if (name := getattr(actor, grouping)) is not None:
-                self._groups.setdefault((grouping, name), {})[actor] = None
+                self._groups[grouping].setdefault(name, {})[actor] = None
         self.retag(actor, actor.tags)
         if actor.body is not None:
             self._by_body[body_key(actor.body)] = actor
@@ -109,7 +109,7 @@ class Roster:
         self.by_id.pop(actor.id, None)
         del self.serials[actor]
         if not self.by_id:
-            for table in (self.by_id, self.serials, self._by_body, self._groups, self._tagged, self.teams):
+            for table in (self.by_id, self.serials, self._by_body, self._tagged, *self._groups.values()):
                 table.clear()  # a dictionary keeps its size until it is cleared
 
     def find(self, actor: Actor | str | int) -> Actor:
@@ -146,19 +146,16 @@ class Roster:
     def regroup(self, actor: Actor, grouping: str, name: str | None) -> None:
         if actor not in self.serials:
             return
-        old = (grouping, getattr(actor, grouping))
+        groups = self._groups[grouping]
+        old = getattr(actor, grouping)
         if grouping == "side" and name != actor.side:
             self.side_changed[actor] = None
-        if actor in self._groups.get(old, ()):
-            del self._groups[old][actor]
-            if not self._groups[old]:
-                del self._groups[old]
-                if grouping == "team":
-                    del self.teams[old[1]]
+        if actor in groups.get(old, ()):
+            del groups[old][actor]
+            if not groups[old]:
+                del groups[old]
         if name is not None:
-            self._groups.setdefault((grouping, name), {})[actor] = None
-            if grouping == "team":
-                self.teams[name] = self._groups[grouping, name]
+            groups.setdefault(name, {})[actor] = None
 
     def retag(self, actor: Actor, tags: Tags) -> None:
         for tag, holders in self._tagged.items() if actor in self.serials else ():
@@ -169,7 +166,7 @@ class Roster:
 
     def members(self, grouping: str, name: str | None) -> dict[Actor, None]:
         """The actors of a team, a squad or a side, in no particular order."""
-        return self._groups.get((grouping, name), {})
+        return self._groups[grouping].get(name, {})
 
     def tagged(self, tag: str) -> dict[Actor, None]:
         """The actors that have a tag or one under it, in no particular order."""
