@@ -201,6 +201,28 @@ def test_a_body_is_followed_even_through_a_bad_position(load, path):
     assert (lost, found) == ({"time": 1}, {"time": 2, "positions": {"a": [3, 2]}, "properties": {"a": {"health": 8}}})
 
 
+def test_what_a_body_gains_and_loses_is_seen(load, path):
+    world, body = treeai.World(load(HOLDER)), SimpleNamespace(position=[1, 2])
+    actor = world.spawn("a", body=body)
+    with treeai.Recorder(world, path):
+        body.health, actor.mood = 9, "calm"
+        world.tick(1)
+        del body.health
+        world.tick(1)
+    _, gained, lost = (frame.get("properties", {}).get("a") for frame in frames_of(path))
+    assert (gained, lost) == ({"mood": "calm", "health": 9}, {"health": {"absent": True}})
+
+
+def test_a_value_that_cannot_change_is_told_from_one_that_can(load, path):
+    world = treeai.World(load(HOLDER))
+    actor = world.spawn("a", properties={"home": treeai.Position(1, 2), "pair": (1, [2]), "size": (1, 2)})
+    with treeai.Recorder(world, path):
+        actor.home, actor.size = treeai.Position(1, 2), (1, 3)
+        actor.pair[1].append(3)
+        world.tick(1)
+    assert frames_of(path)[1]["properties"] == {"a": {"pair": [1, [2, 3]], "size": [1, 3]}}
+
+
 def test_an_error_is_on_disk_by_the_time_it_is_raised(load, path):
     world = treeai.World(load("behavior_tree: t\nroot: {condition: self.luck > 0}"))
     world.spawn("a", brain="t")

@@ -8,6 +8,7 @@ import numbers
 from collections import deque
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from enum import Enum
 from itertools import islice
 from typing import Any
@@ -31,6 +32,8 @@ def encode(value: Any, codecs: Codecs) -> Any:
         return value
     if isinstance(value, Actor) and not codecs.by_class:  # as every command's blackboard has
         return {"actor": value.id}
+    if kind is Position and not codecs.by_class:
+        return {"position": coordinates(value)}
     return _Encoder(codecs).value(value, _DEEPEST)
 
 
@@ -102,11 +105,27 @@ class _Encoder:
         return kept if len(kept) == count else [*kept, {"more": count - len(kept)}]
 
 
+@dataclass(slots=True)
+class _Fixed:
+    """A value whose encoding cannot change."""
+
+    source: Any
+    encoded: Any
+
+
+def _is_fixed(value: Any, codecs: Codecs) -> bool:
+    if codecs.by_class and codecs.of(type(value)):
+        return False
+    if type(value) is tuple:
+        return all(type(item) in (int, float, str, bool) for item in value)
+    return isinstance(value, Position | Actor | Enum) or (isinstance(value, Target) and value.actor is not None)
+
+
 def changes(values: Mapping[Any, Any], seen: dict[Any, Any], codecs: Codecs) -> dict[str, Any]:
     """The values that differ from `seen`, which is brought up to date. This is the hot loop of a recording.
 
-    `seen` has the encoded values. An unchanged scalar is therefore the very same object, while anything that can
-    change in place never is, and is encoded again.
+    `seen` has the encoded values. An unchanged scalar is therefore the very same object, as is a `_Fixed` source,
+    while anything that can change in place never is, and is encoded again.
     """
     changed = {}
     for key, value in values.items():
@@ -114,10 +133,20 @@ def changes(values: Mapping[Any, Any], seen: dict[Any, Any], codecs: Codecs) -> 
             old = seen[key]
         except KeyError:
             old = _UNSEEN
-        if old is not value:
-            new = seen[key] = value if type(value) is int and -_EXACT < value < _EXACT else encode(value, codecs)
-            if new != old or type(new) is not type(old):
-                changed[key if type(key) is str else _name(key)] = new
+        if old is value:
+            continue
+        if type(old) is _Fixed:
+            if old.source is value:
+                continue
+            old = old.encoded
+        kind = type(value)
+        if (kind is float or kind is int) and -_EXACT < value < _EXACT:
+            new = seen[key] = value
+        else:
+            new = encode(value, codecs)
+            seen[key] = _Fixed(value, new) if new is not value and _is_fixed(value, codecs) else new
+        if new != old or type(new) is not type(old):
+            changed[key if type(key) is str else _name(key)] = new
     if len(seen) != len(values):
         for key in [key for key in seen if key not in values]:
             del seen[key]

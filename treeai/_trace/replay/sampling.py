@@ -26,13 +26,27 @@ from treeai._world.world import World
 _LABELS = attrgetter("team", "squad", "side", "tags")
 _IN_TURN = 12  # actors a tick, beside those that are followed
 _DRAWN = ("health", "max_health", "power")
+_LACKING = object()
+_differ = tuple.__ne__  # a position's own is written in Python
 Edits = list[Any]  # each is a new shape, or the start and the length of a stretch of the list before
 
 
 class _Seen:
     """One actor, as it was last written."""
 
-    __slots__ = ("blackboard", "labels", "position", "properties", "scopes", "tree", "visits")
+    __slots__ = (
+        "blackboard",
+        "guesses",
+        "labels",
+        "names",
+        "own",
+        "position",
+        "properties",
+        "scopes",
+        "tree",
+        "unit_type",
+        "visits",
+    )
 
     def __init__(self) -> None:
         self.position: Position | None = None
@@ -40,8 +54,12 @@ class _Seen:
         self.tree: Tree | None = None
         self.visits: list[Visit] = []
         self.properties: dict[str, Any] = {}
+        self.names: tuple[str, ...] = ()  # what is read of an actor with a body
+        self.guesses: tuple[str, ...] = ()  # what the page would draw, if its body has it
+        self.own: set[str] | None = None  # those two follow from this and the next
+        self.unit_type: object = None
         self.blackboard: dict[str, Any] = {}
-        self.scopes: dict[str, dict[str, dict[str, Any]]] = {}  # the brain's and the command's, each by id
+        self.scopes: dict[str, dict[str, dict[str, Any]]] = {"tree": {}, "command": {}}  # each by id
 
 
 class Sampler:
@@ -140,18 +158,22 @@ class Sampler:
 
     def _sample_actors(self, tick: Ticked | None, traces: dict[Actor, list[Visit]], sections: Sections) -> None:
         inspection = self._inspection
-        closely = self.following if tick else None  # if not all are read in full
         for actor, seen in self._due(tick):
             if actor.body is None:
                 position, properties = actor.position, vars(actor)
             else:
-                is_glance = closely is not None and seen.position is not None and actor not in closely
-                # Seeking a property that a body lacks is slow, so a glance reads only those that it had.
-                names = seen.properties if is_glance else dict.fromkeys((*inspection.property_names(actor), *_DRAWN))
-                properties = read_attributes(actor, ("position", *names))
+                if seen.own != vars(actor).keys() or seen.unit_type is not inspection.unit_type(actor):
+                    self._list_properties(actor, seen)
+                properties = read_attributes(actor, seen.names)
                 position = properties.pop("position", seen.position)
+                for name in seen.guesses:
+                    try:  # on the body itself, since an actor is slow to say that it lacks one
+                        if (value := getattr(actor.body, name, _LACKING)) is not _LACKING:
+                            properties[name] = value
+                    except Exception:  # as in `read_attributes`
+                        pass
             if position is not seen.position:
-                if position != seen.position:
+                if seen.position is None or _differ(position, seen.position):
                     sections["positions"][actor.id] = coordinates(position)
                 seen.position = position
             if (properties or seen.properties) and (changed := changes(properties, seen.properties, self._codecs)):
@@ -172,8 +194,14 @@ class Sampler:
                 if visits is not seen.visits and visits != seen.visits:
                     seen.visits = visits
                     sections["brain_traces"][actor.id] = self._definitions.trace(visits)
-                if (scopes := brain.scopes(visits)) or seen.scopes.get("tree"):
+                if (scopes := brain.scopes(visits)) or seen.scopes["tree"]:
                     self._sample_scopes(actor, "tree", scopes, sections)
+
+    def _list_properties(self, actor: Actor, seen: _Seen) -> None:
+        seen.own = set(vars(actor))
+        seen.unit_type = self._inspection.unit_type(actor)
+        seen.names = tuple(dict.fromkeys(("position", *self._inspection.property_names(actor))))
+        seen.guesses = tuple(name for name in _DRAWN if name not in seen.names)
 
     def _sample_new_brain(self, actor: Actor, brain: RunningTree | None, seen: _Seen, sections: Sections) -> None:
         if brain and seen.tree:  # an edit may keep a state while it changes the id of its call
@@ -202,7 +230,7 @@ class Sampler:
                 commands[actor] = root
             if root is not self._commands.get(actor):
                 sections["commands"][actor.id] = self._definitions.tree(root) if root else None
-            if visits != self._order_visits.get(actor):
+            if visits is not (before := self._order_visits.get(actor)) and visits != before:
                 sections["order_traces"][actor.id] = self._definitions.trace(visits) if visits else None
             keys = {"command": run.ctx.blackboard, **run.scopes(visits)} if run else {}
             self._sample_scopes(actor, "command", keys, sections)
@@ -213,8 +241,10 @@ class Sampler:
         """Between ticks, a value may have been written in a scope that the last tick showed."""
         for actor, seen in self._actors.items():
             for family, shown in seen.scopes.items():
+                if not shown:
+                    continue
                 run = self._inspection.brain(actor) if family == "tree" else self._inspection.command(actor)
-                if not (shown and run):
+                if not run:
                     continue
                 if family == "command" and run.root is not self._commands.get(actor):
                     continue
@@ -226,12 +256,15 @@ class Sampler:
     def _sample_scopes(
         self, actor: Actor, family: str, now: Mapping[str, Mapping[str, Any]], sections: Sections
     ) -> None:
-        seen = self._actors[actor].scopes.setdefault(family, {})
-        changed: dict[str, dict[str, Any] | None] = {id: None for id in seen if id not in now}
-        for id in changed:
-            del seen[id]
+        seen = self._actors[actor].scopes[family]
+        changed: dict[str, dict[str, Any] | None] = {}
+        if seen.keys() != now.keys():
+            changed = {id: None for id in seen if id not in now}
+            for id in changed:
+                del seen[id]
+            seen |= {id: {} for id in now if id not in seen}
         for id, keys in now.items():
-            if values := changes(keys, seen.setdefault(id, {}), self._codecs):
+            if values := changes(keys, seen[id], self._codecs):
                 changed[id] = values
         if changed:
             sections["scopes"].setdefault(actor.id, {}).update(changed)
