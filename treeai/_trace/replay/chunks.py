@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from treeai._core.actors import Ground
 from treeai._language.schema.recorded_values import ABSENT, cell
-from treeai._systems.tactics.view.page import Verdicts, digest, order_text
+from treeai._systems.tactics.view.page import Verdicts, digest, order_text, pools
 from treeai._trace.replay.definitions import TRACES_REMEMBERED
 from treeai._trace.replay.recording import lacks
 from treeai._trace.replay.series import Sentences, Summary, Track
@@ -131,8 +131,9 @@ class Chunker:
 
     def _add_actors(self, frame: dict[str, Any], now: int) -> None:
         present = self._present
+        from_above = self._ground.from_above
         for id, position in frame.get("positions", {}).items():
-            present[id].positions.append((now, self._ground.from_above(position)))
+            present[id].positions.append((now, from_above(position)))
         for id, values in frame.get("properties", {}).items():
             self._set(present[id].tables["properties"], values, now)
             _note_full_health(present[id], values.get("health"), now)
@@ -198,11 +199,10 @@ class Chunker:
         """Widen the extent to the map's new shapes."""
         for shape in (edit for edit in edits if isinstance(edit, dict)):
             reach = shape.get("radius", 0)
-            self._widen([(x + by, y + by) for x, y, *_ in shape["points"] for by in (-reach, reach)])
+            self._widen([[point[axis] + by for point in shape["points"] for by in (-reach, reach)] for axis in (0, 1)])
 
-    def _widen(self, points: list[Any]) -> None:
-        for axis in (0, 1):
-            along = [point[axis] for point in points]
+    def _widen(self, axes: Iterable[Sequence[float]]) -> None:
+        for axis, along in zip((0, 1), axes, strict=False):
             self._extent[axis] = min([self._extent[axis], *along])
             self._extent[axis + 2] = max([self._extent[axis + 2], *along])
 
@@ -225,7 +225,7 @@ class Chunker:
         if kind == "spawned":
             self._present[entry["actor"]] = Track(id, entry["unit"], now)
             self._actors.append(self._present[entry["actor"]])
-        self._verdicts.note({"time": self._summary.times[-1], **entry})
+        self._verdicts.note(entry if "time" in entry else {"time": self._summary.times[-1], **entry})
         history = None if id is None else self._present.get(id)
         if history is not None:
             self._add_actor_event(history, entry, now)
@@ -252,6 +252,9 @@ class Chunker:
             case "evaluation":
                 evaluation = entry["evaluation"]
                 history.fields["evaluation"].append((now, digest(evaluation)))
+                known = history.fields["pools"]
+                if [value for _, value in known[-1:]] != [gathered := pools(evaluation)]:
+                    known.append((now, gathered))
                 history.fields["session"].append((now, True))
                 self._follow_places(evaluation, now)
                 self._changes += 8 * len(evaluation["units"]) + 2 * len(evaluation["targets"])
@@ -276,7 +279,8 @@ class Chunker:
 
     def _scale(self) -> float:
         """How many steps a unit of distance has: 100, or more on a small field. This also widens the extent."""
-        self._widen([position for history in self._actors for _, position in history.positions])
+        for history in self._actors:
+            self._widen(history.axes())
         left, bottom, right, top = self._extent
         return 10_000 if max(right - left, top - bottom) < 10 else 100
 

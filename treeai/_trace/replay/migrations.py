@@ -116,7 +116,7 @@ def _complete_entry(entry: Data) -> None:
             for batch in evaluation["batches"]:
                 _default(batch, refusal=None, kept=0)
             for capacity in evaluation["capacity"]:
-                _default(capacity, share=None)
+                capacity.setdefault("share", None)
             for stop in evaluation["idle"].values():
                 _default(stop, others=[])
 

@@ -11,11 +11,13 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from treeai._core.collector import collector_paused
 from treeai._core.diagnostics import Location, asset_error
 from treeai._trace.replay.chunks import Chunker
 from treeai._trace.replay.recording import RecordingReader
 
 _WEB = files(__package__) / "web"
+_LEVEL = 5  # of compression. The next takes a third longer for 4% less
 
 
 def write_page(recording_path: str | PathLike[str], html_path: str | PathLike[str]) -> bool:
@@ -24,7 +26,7 @@ def write_page(recording_path: str | PathLike[str], html_path: str | PathLike[st
     page = Path(html_path)
     if page.exists() and page.samefile(reader.path):
         raise asset_error("the page would replace its own recording. Give it another name", Location(str(page)))
-    with reader.reporting_damage():
+    with reader.reporting_damage(), collector_paused():  # frames have no cycles
         chunker = Chunker(reader.header)
         summaries = []
         chunks = []
@@ -41,7 +43,9 @@ def write_page(recording_path: str | PathLike[str], html_path: str | PathLike[st
 
 def _block(kind: str, data: Any) -> str:
     """A script element with data in base64, where no HTML parser can take a user's text for markup."""
-    packed = zlib.compress(json.dumps(data, separators=(",", ":"), allow_nan=False).encode("ascii"))
+    packed = zlib.compress(
+        json.dumps(data, separators=(",", ":"), allow_nan=False, check_circular=False).encode("ascii"), _LEVEL
+    )
     return f'<script type="application/octet-stream" class="{kind}">{_base64(packed)}</script>'
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import chain, count, islice, pairwise
+from itertools import chain, count, islice, zip_longest
+from operator import itemgetter, sub
 from typing import Any
 
 from treeai._trace.replay.recording import MOST_SHAPES
@@ -14,6 +15,7 @@ from treeai._trace.wording.answers import Answer, Data, opening
 _INHERITED = {"log": 30, "evaluation": 1}
 
 Series = list[tuple[int, Any]]  # each frame in which the value changed, and what it changed to
+_FRAME, _VALUE = itemgetter(0), itemgetter(1)
 _MARKS = {
     "state": "transition",
     "reaction": "transition",
@@ -27,7 +29,8 @@ _PROBLEM_KEYS = ("kind", "actor", "message", "location", "node", "call", "python
 
 def differences(numbers: Iterable[int]) -> list[int]:
     """The steps between numbers, which are small and compress well. The page sums them up again."""
-    return [after - before for before, after in pairwise([0, *numbers])]
+    numbers = list(numbers)
+    return list(map(sub, numbers, [0, *numbers]))
 
 
 class Track:
@@ -55,10 +58,13 @@ class Track:
             raise ValueError(f"a drawing has more than {MOST_SHAPES:,} shapes")
         self.edits.append((frame, edits))
 
+    def axes(self) -> list[tuple[float, ...]]:
+        """Its positions' coordinates along each axis."""
+        return list(zip_longest(*map(_VALUE, self.positions), fillvalue=0))
+
     def packed(self, scale: float) -> dict[str, Any]:
         """The history as the page reads it. `scale` is how many steps a unit of distance is cut into."""
-        axes = max((len(position) for _, position in self.positions), default=0)
-        track = [differences(round((*at, 0)[axis] * scale) for _, at in self.positions) for axis in range(axes)]
+        track = [differences([round(at * scale) for at in axis]) for axis in self.axes()]
         return {
             "id": self.id,
             "unit": self.unit,
@@ -67,7 +73,7 @@ class Track:
             "track": [_frames(self.positions), track],
             "shapes": [_frames(self.edits), [edits for _, edits in self.edits]],
             "tables": {
-                name: [[key, _frames(series), [value for _, value in series]] for key, series in table.items()]
+                name: [[key, _frames(series), list(map(_VALUE, series))] for key, series in table.items()]
                 for name, table in self.tables.items()
             },
         }
@@ -83,7 +89,7 @@ class Track:
 
 
 def _frames(series: Series) -> list[int]:
-    return differences(frame for frame, _ in series)
+    return differences(map(_FRAME, series))
 
 
 class Sentences:

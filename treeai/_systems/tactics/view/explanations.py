@@ -16,6 +16,7 @@ _WIDEST_SOURCE = 50
 ASSIGNED = ("new", "kept", "reissued")  # the kinds of record that give a unit an order
 _ORDER_KEYS = ("command", "variant", "target", "locked", "owner", "priority")
 _ENDING_KEYS = ("time", "outcome", "cause")
+_UNRECORDED = dict.fromkeys(_ENDING_KEYS)
 
 
 class Decisions:
@@ -49,17 +50,17 @@ class Decisions:
         self.removed.pop(actor, None)
         self._endings.pop(actor, None)
 
-    def evaluations(self) -> list[Data]:
+    def evaluations(self, only: Container[str] | None = None) -> list[Data]:
         """The latest evaluations, sorted by context. Each record gains `ended`: how its order has ended, or null."""
         return [
             {**data, "records": [{**record, "ended": self._ended(record, context)} for record in data["records"]]}
             for context, data in sorted(self._latest.items())
+            if only is None or context in only
         ]
 
     def _ended(self, record: Data, context: str) -> Data | None:
-        unrecorded = dict.fromkeys(_ENDING_KEYS)
         endings = self._endings.get(record["unit"], {})
-        return endings.get(context, unrecorded) if record["kind"] in ASSIGNED else None
+        return endings.get(context, _UNRECORDED) if record["kind"] in ASSIGNED else None
 
 
 def involving(unit: str, evaluations: Sequence[Data]) -> Sequence[Data]:
@@ -101,12 +102,8 @@ def explain_unit(unit: str, data: Data, order: Data | None) -> Iterator[str]:
         )
         yield from (f"  In {other['batch']}: {_why(other)}" for other in stop.get("others", ()))
     for record in sorted(part["records"], key=lambda record: record["kind"] not in ASSIGNED):
-        batch = record["batch"] and f"from the batch {record['batch']}"
-        given = ", ".join(filter(None, (f"the order {command_words(record)}", batch, _scoring(record))))
-        if record["ended"]:
-            yield f"{unit} was given {given}, but {_ending(record['ended'])}"
-        elif record["kind"] in ASSIGNED:
-            yield f"{unit} has {given}"
+        if record["kind"] in ASSIGNED:
+            yield assignment_words(record)
         verb = f"at {data['time']:g}s was" if record["ended"] else "is"
         yield f"  Its record {verb} {record['kind']}{_subject(record)}: {record['reason']}"
         if record["kind"] in ASSIGNED and record["score"] is not None:
@@ -118,6 +115,14 @@ def explain_unit(unit: str, data: Data, order: Data | None) -> Iterator[str]:
     yield from (f"  {line}" for line in _parameters(data))
     yield f"  ({_heading(data)})"
     yield from _faults(data, [stop, *stop.get("others", ())] if stop else ())
+
+
+def assignment_words(record: Data) -> str:
+    batch = record["batch"] and f"from the batch {record['batch']}"
+    given = ", ".join(filter(None, (f"the order {command_words(record)}", batch, _scoring(record))))
+    if record["ended"]:
+        return f"{record['unit']} was given {given}, but {_ending(record['ended'])}"
+    return f"{record['unit']} has {given}"
 
 
 def order_words(order: Data) -> str:

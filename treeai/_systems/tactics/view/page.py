@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 from treeai._language.schema.recorded_values import cell, shown
@@ -12,9 +14,9 @@ from treeai._systems.tactics.view.explanations import (
     ASSIGNED,
     Data,
     Decisions,
+    assignment_words,
     earlier_refusals,
     explain_unit,
-    unit_data,
 )
 
 Verdict = dict[str, Any]
@@ -45,12 +47,14 @@ class Verdicts:
         verdicts: dict[str, dict[str, Verdict | None]] = {
             context: dict.fromkeys(self._told[context]) for context in self._stale_contexts
         }
-        for data in self._decisions.evaluations():
+        touched = (context for context, told in self._told.items() if not told.keys().isdisjoint(self._stale_units))
+        for data in self._decisions.evaluations({*self._stale_contexts, *touched}):
             context = data["context"]
             units = dict.fromkeys([*data["units"], *(record["unit"] for record in data["records"])])
             stale = [unit for unit in units if context in self._stale_contexts or unit in self._stale_units]
-            for unit, part in _parts(data, stale):
-                verdicts.setdefault(context, {})[unit] = _verdict(unit, part, self._decisions.orders.get(unit))
+            parts = _Parts(data)
+            for unit in stale:
+                verdicts.setdefault(context, {})[unit] = _verdict(unit, parts, self._decisions.orders.get(unit))
         self._stale_contexts.clear()
         self._stale_units.clear()
         for context, by_unit in verdicts.items():
@@ -60,15 +64,21 @@ class Verdicts:
                 self._told[context] = standing
 
 
-def _parts(data: Data, units: list[str]) -> Iterator[tuple[str, Data]]:
-    """The evaluation cut down to each unit, so that explaining them all takes linear time."""
-    if not units:
-        return
-    records = _by_unit(data["records"])
-    grouped = [(batch, _by_unit(batch["candidates"]), _by_unit(batch["picks"])) for batch in data["batches"]]
-    for unit in units:
-        batches = [{**batch, "candidates": pairs[unit], "picks": picks[unit]} for batch, pairs, picks in grouped]
-        yield unit, {**data, "records": records[unit], "batches": batches}
+class _Parts:
+    """An evaluation cut down to each unit, so that explaining them all takes linear time."""
+
+    def __init__(self, data: Data) -> None:
+        self._data = data
+        self.records = _by_unit(data["records"])
+        self.has_refusals = any(batch["refusal"] for batch in data["batches"])
+
+    @cached_property
+    def _batches(self) -> list[tuple[Data, defaultdict[str, list[Data]], defaultdict[str, list[Data]]]]:
+        return [(batch, _by_unit(batch["candidates"]), _by_unit(batch["picks"])) for batch in self._data["batches"]]
+
+    def of(self, unit: str) -> Data:
+        batches = [{**batch, "candidates": pairs[unit], "picks": picks[unit]} for batch, pairs, picks in self._batches]
+        return {**self._data, "records": self.records[unit], "batches": batches}
 
 
 def _by_unit(rows: list[Data]) -> defaultdict[str, list[Data]]:
@@ -78,19 +88,24 @@ def _by_unit(rows: list[Data]) -> defaultdict[str, list[Data]]:
     return grouped
 
 
-def _verdict(unit: str, data: Data, order: Data | None) -> Verdict:
+def _verdict(unit: str, parts: _Parts, order: Data | None) -> Verdict:
     """An idle unit gets its whole explanation. An assigned one gets a short one, to keep the page small."""
-    lines = (line.strip() for line in explain_unit(unit, data, order))
-    if stop := unit_data(unit, data)["stop"]:
-        return {"kind": "idle", "lines": list(lines), "stage": stop["stage"]}
-    record = next(record for record in data["records"] if record["kind"] in ASSIGNED)
-    claim = aim(record["target"])
+    record = next((record for record in parts.records[unit] if record["kind"] in ASSIGNED), None)
+    if record and not record["ended"] and record["score"] is not None:
+        refusals = map(str.strip, earlier_refusals(record, parts.of(unit))) if parts.has_refusals else ()
+        return {
+            "kind": "assigned",
+            "lines": [assignment_words(record).strip(), *refusals],
+            "claim": aim(record["target"]),
+        }
+    data = parts.of(unit)
+    lines = map(str.strip, explain_unit(unit, data, order))
+    if record is None:
+        return {"kind": "idle", "lines": list(lines), "stage": data["idle"].get(unit, data["outside"])["stage"]}
     if record["ended"]:
-        return {"kind": "ended", "lines": list(lines), "claim": claim}
-    if record["score"] is None:  # kept before any batch chose, and its record says why
-        return {"kind": "assigned", "lines": list(islice(lines, 2)), "claim": claim}
-    refusals = (line.strip() for line in earlier_refusals(record, data))
-    return {"kind": "assigned", "lines": [next(lines), *refusals], "claim": claim}
+        return {"kind": "ended", "lines": list(lines), "claim": aim(record["target"])}
+    # It was kept before any batch chose, and its record says why.
+    return {"kind": "assigned", "lines": list(islice(lines, 2)), "claim": aim(record["target"])}
 
 
 def aim(target: dict[str, Any] | str | None) -> str | None:
@@ -108,13 +123,9 @@ def order_text(order: dict[str, Any]) -> str:
 def digest(evaluation: dict[str, Any]) -> dict[str, Any]:
     """An evaluation with its tables as columns, which compress several times better than rows do."""
     records = evaluation["records"]
-    capacities = evaluation["capacity"]
     return {
         **{key: evaluation[key] for key in ("plan", "number", "time", "units", "outside")},
-        "assignee_sources": [_source(source) for source in evaluation["assignee_sources"]],
-        "target_sources": [_source(source) for source in evaluation["target_sources"]],
         "batches": [_batch(batch) for batch in evaluation["batches"]],
-        "capacity": _columns(capacities, "target", "capacity", "location"),
         "records": {
             **_columns(records, "unit", "kind", "command", "variant", "target", "score", "batch", "reason"),
             "assigns": [record["kind"] in ASSIGNED for record in records],
@@ -125,8 +136,21 @@ def digest(evaluation: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def pools(evaluation: dict[str, Any]) -> dict[str, Any]:
+    """The rest of an evaluation: what it gathered, which is often what the one before did."""
+    return {
+        "assignee_sources": [_source(source) for source in evaluation["assignee_sources"]],
+        "target_sources": [_source(source) for source in evaluation["target_sources"]],
+        "capacity": _columns(evaluation["capacity"], "target", "capacity", "location"),
+    }
+
+
+def _aims(targets: list[Any]) -> list[str | None]:
+    return [(type(target) is dict and target["actor"]) or aim(target) for target in targets]
+
+
 def _source(source: dict[str, Any]) -> dict[str, Any]:
-    return {**source, "items": [aim(item) for item in source["items"]]}
+    return {**source, "items": _aims(source["items"])}
 
 
 def _batch(batch: dict[str, Any]) -> dict[str, Any]:
@@ -135,8 +159,8 @@ def _batch(batch: dict[str, Any]) -> dict[str, Any]:
 
 
 def _columns(rows: list[dict[str, Any]], *names: str) -> dict[str, list[Any]]:
-    columns = {name: [row[name] for row in rows] for name in names}
-    columns["target"] = [aim(target) for target in columns["target"]]
+    columns = {name: list(map(itemgetter(name), rows)) for name in names}
+    columns["target"] = _aims(columns["target"])
     if "score" in columns:
         columns["score"] = [cell(score) if isinstance(score, float) else score for score in columns["score"]]
     return columns

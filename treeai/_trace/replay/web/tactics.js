@@ -33,7 +33,7 @@ export function tacticsPanel(scene) {
   const { moment, view } = scene;
   const context = contextToShow(scene);
   if (!context) return note("No tactical session has evaluated a plan at this moment.");
-  const evaluation = context.field("evaluation");
+  const evaluation = { ...context.field("evaluation"), ...context.field("pools") };
   const { plan, number, time, batches, diagnostics } = evaluation;
   const tab = ({ id }) => button(".chip", { "data-context": id, "aria-pressed": String(id === context.id) }, id);
   const link = (id) => (moment.actors.has(id) ? actorLink(id) : id);

@@ -94,7 +94,7 @@ function holders({ actor, moment }) {
 function verdicts({ actor, moment, run }) {
   if (!actor) return [];
   const isOutsider = actor.unit && !actor.verdicts.length && actor.field("brains") === null;
-  const aimsAtIt = (context) => context.field("evaluation").capacity.target.includes(actor.id);
+  const aimsAtIt = (context) => context.field("pools").capacity.target.includes(actor.id);
   const open = moment.contexts.filter((context) => context.field("session") && !aimsAtIt(context));
   const outside = (context) => {
     const { reason, stage } = context.field("evaluation").outside;
