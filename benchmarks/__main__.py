@@ -13,6 +13,7 @@ NAMES = (
     "edits",
     "keystrokes",
     "recording",
+    "py_trees_recording",
     "studio",
     "editor",
     "what_if",

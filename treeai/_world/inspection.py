@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from treeai._assets.systems import modules_of_systems
 from treeai._behavior.engines.engine import ENGINES as ENGINES
 from treeai._behavior.engines.engine import EngineName as EngineName
+from treeai._behavior.hosting.rows import Behaviours
 from treeai._behavior.nodes.definitions import Node, Tree, Visit
 from treeai._behavior.running.blackboards import LinkedBlackboard
 from treeai._behavior.running.control_ops import TreeCall
@@ -33,6 +35,19 @@ class Inspection:
     def __init__(self, world: World) -> None:
         self._systems = systems_of(world)
         self.runtime = self._systems.runtime
+        self._world = world
+
+    @property
+    def watched(self) -> Behaviours | None:
+        """The py_trees tree that the world only mirrors, if it is such a world."""
+        game = self._world.game
+        return game if isinstance(game, Behaviours) else None
+
+    @property
+    def py_trees_blackboard(self) -> Any:
+        """py_trees' class `Blackboard`, or None unless the world may have a use for it."""
+        module = sys.modules.get("py_trees.blackboard")
+        return module.Blackboard if module and (self.watched or self._systems.engine.hosts_other_code) else None
 
     @property
     def catalog(self) -> Catalog:

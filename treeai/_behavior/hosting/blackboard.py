@@ -20,6 +20,8 @@ from treeai._language.schema.hints import type_of
 from treeai._language.schema.value_type import ValueType
 from treeai._language.schema.values import Output
 
+PORTS_NAMESPACE = "/treeai/"
+
 
 def port_fields(cls: type[PortsMixin], codecs: Codecs) -> dict[str, Field]:
     """An input port takes a value, and an output port a key of the tree's blackboard."""
@@ -55,7 +57,7 @@ def set_up_ports(node: Behaviour) -> None:
 
 
 def _own_namespace(node: Behaviour) -> str:
-    return f"/treeai/{node.id}/"
+    return f"{PORTS_NAMESPACE}{node.id}/"
 
 
 def connect_ports(node: PortsMixin, values: Mapping[str, Any]) -> None:

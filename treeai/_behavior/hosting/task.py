@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -16,6 +16,8 @@ from py_trees.ports import PortsMixin
 
 from treeai._behavior.hosting.blackboard import connect_ports, port_fields, release_clients, set_up_ports
 from treeai._behavior.hosting.builders import Builder, shared_behaviours
+from treeai._behavior.hosting.rows import BehavioursTicked
+from treeai._behavior.hosting.tracing import Tracer
 from treeai._behavior.nodes.definitions import Node
 from treeai._behavior.running.generators import SetupKeywords, WrappedTask
 from treeai._behavior.running.runner import runner_of
@@ -75,6 +77,8 @@ class BehaviourTask(WrappedTask):
     _made_with: _Snapshot | None = None
     _terminated = True
     _traced = ""
+    _tracer: Tracer | None = None
+    _traced_tick = -1
     _memory: Memory | None = None
     _saved: Any = None  # what the behaviour remembered in a save, until it is made again
 
@@ -116,7 +120,13 @@ class BehaviourTask(WrappedTask):
             self.enter(ctx)
         assert self._behaviour is not None
         self._terminated = False
-        self._behaviour.tick_once()
+        if runner_of(ctx).run.trace is None:
+            self._tracer = None
+            self._behaviour.tick_once()
+        else:
+            with self._tracing(ctx, self._behaviour) as tracer:
+                for visited in self._behaviour.tick():
+                    tracer.visit(visited)
         status = self._behaviour.status
         self._terminated = status is not TheirStatus.RUNNING
         self._trace(ctx)
@@ -127,10 +137,12 @@ class BehaviourTask(WrappedTask):
     def exit(self, ctx: BaseContext, outcome: Status) -> None:
         # py_trees terminates a behaviour that finishes, but not one that raises.
         if self._behaviour is not None and not self._terminated:
-            self._behaviour.stop(TheirStatus.INVALID)
-            for node in self._behaviour.iterate():
-                if node.status is TheirStatus.RUNNING:  # its parent's first tick raised
-                    node.stop(TheirStatus.INVALID)
+            is_traced = runner_of(ctx).run.trace is not None
+            with self._tracing(ctx, self._behaviour) if is_traced else nullcontext():
+                self._behaviour.stop(TheirStatus.INVALID)
+                for node in self._behaviour.iterate():
+                    if node.status is TheirStatus.RUNNING:  # its parent's first tick raised
+                        node.stop(TheirStatus.INVALID)
             self._trace(ctx)
 
     def rewind(self, ctx: BaseContext) -> bool:
@@ -151,6 +163,24 @@ class BehaviourTask(WrappedTask):
         self._made_with = _Snapshot(self._arguments)
         self._saved = state
 
+    @contextmanager
+    def _tracing(self, ctx: BaseContext, root: Behaviour) -> Iterator[Tracer]:
+        runner = runner_of(ctx)
+        runtime = runtime_of(ctx)
+        host = self.node.id
+        tracer = self._tracer = self._tracer or Tracer(root, host, ctx.actor, runtime.probe)
+        call = f"{runner.call}>{host}" if runner.caller else host
+        tracer.begin(root, host, call, is_same_tick=self._traced_tick == runtime.ticks)
+        self._traced_tick = runtime.ticks
+        try:
+            yield tracer
+        except Exception as error:
+            tracer.blame(error)
+            raise
+        finally:
+            tracer.end()
+            runtime.probe.emit(BehavioursTicked(ctx.actor, call, tracer))
+
     def _trace(self, ctx: BaseContext) -> None:
         probe = runtime_of(ctx).probe
         if probe.listeners and (message := self.feedback) != self._traced:
@@ -169,7 +199,7 @@ class BehaviourTask(WrappedTask):
 
     def _dispose(self) -> None:
         behaviour = self._behaviour
-        self._behaviour = self._memory = self._saved = None
+        self._behaviour = self._memory = self._saved = self._tracer = None
         with ExitStack() as steps:  # in reverse, and all of them even if one raises
             for node in reversed(list(behaviour.iterate())) if behaviour else ():
                 steps.callback(release_clients, node)

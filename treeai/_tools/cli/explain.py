@@ -11,6 +11,7 @@ import click
 
 from treeai._assets.assets import library_of
 from treeai._assets.workspace import Workspace
+from treeai._behavior.hosting.rows import WATCHED_ACTOR
 from treeai._behavior.running.trace import Ticked
 from treeai._core.diagnostics import Location, RunError, asset_error, escaped, normal, unknown
 from treeai._core.runtime import EPSILON, Detail, Diagnosed, OrderEnded, OrderStarted, Removed, Spawned, TraceEvent
@@ -34,7 +35,9 @@ from treeai._systems.view import Sections
 from treeai._tools.cli.options import json_option, seed_option, set_option, workspace_options
 from treeai._tools.cli.output import echo, print_json, print_warnings
 from treeai._tools.cli.paths import name_or_path
+from treeai._trace.replay.behaviours import BehaviourSampler
 from treeai._trace.replay.decisions import DecisionSampler
+from treeai._trace.replay.definitions import Definitions
 from treeai._trace.replay.recording import RecordingReader, is_recording, lacks
 from treeai._trace.wording.answers import ActorStory
 from treeai._trace.wording.events import entry
@@ -62,7 +65,9 @@ def _seconds(ctx: click.Context, parameter: click.Parameter, text: str) -> float
 
 @click.command("explain")
 @click.argument("run", type=name_or_path, metavar="SCENARIO_OR_RECORDING")
-@click.option("--at", "time", required=True, metavar="TIME", callback=_seconds, help="The game time to explain.")
+@click.option(
+    "--at", "time", required=True, metavar="TIME", callback=_seconds, help="The game time, or a py_trees tick."
+)
 @click.option("--actor", metavar="ID", help="Explain this actor's decisions: its senses, nodes, states and order.")
 @click.option("--unit", metavar="ID", help="Explain only this unit's part in tactical plans.")
 @click.option("--context", metavar="ID", help="Explain only the session that this actor runs.")
@@ -84,6 +89,9 @@ def command(
     """Explain the decisions that stand at a time: one actor's, or else why each unit has its order or has none."""
     if actor is not None and unit is not None:
         raise click.UsageError("give --actor or --unit, not both. --actor tells all that --unit does")
+    if is_recording(run) and seed is None and not settings and RecordingReader(run).header.get("watched"):
+        _explain_watched(run, time, as_json)
+        return
     story = None if actor is None else ActorStory(normal(actor))
     if not is_recording(run):
         moment = _play(run, time, seed, settings, workspace, story)
@@ -109,6 +117,28 @@ def command(
         echo(f"{unit} was removed at {moment.removed[unit]:g}s")
     else:
         echo("\n".join(map(escaped, _plan_lines(unit, context, time, evaluations, moment))))
+
+
+def _explain_watched(path: str, tick: float, as_json: bool) -> None:
+    """A py_trees tree that treeai did not run. It is the one actor, and its time is counted in ticks."""
+    reader = RecordingReader(path)
+    story = ActorStory(WATCHED_ACTOR)
+    with reader.reporting_damage():
+        first = last = float(reader.header["time"])
+        for frame in reader.frames():
+            last = frame["time"]
+            if last <= tick:
+                story.add(frame)
+        lines = [f"Tick {int(tick)}:", *story.behaviours.lines()]
+        for error in story.errors:
+            lines.append(f"An error in tick {error['time']:.0f}: {error['message']}")
+            lines += [f"  Raised at {error['python']}: {error['python_source']}"] if "python" in error else []
+    if not first <= tick <= last:
+        raise asset_error(f"this recording has the ticks from {first:.0f} to {last:.0f}", Location(path))
+    if as_json:
+        print_json({"time": tick, "errors": story.errors, "behaviours": story.behaviours.to_list()})
+    else:
+        echo("\n".join(map(escaped, lines)))
 
 
 def _plan_lines(
@@ -161,18 +191,23 @@ def _play(
     codecs = library_of(assets).catalog.codecs
     sampler = DecisionSampler()
     views = [view for view in Inspection(world).views() if view.actor_section]
+    definitions = Definitions()
+    behaviours = BehaviourSampler(world, definitions)
     entries: list[Data] = []
 
     def hear(event: TraceEvent) -> None:
+        behaviours.notice(event)
         # Evaluations are costly to write out, and only the latest matter.
         if isinstance(event, _FOLLOWED) and (noted := entry(event, codecs)):
             decisions.note({"time": world.time, **noted})
             entries.extend([noted] if story else ())
         elif story and isinstance(event, Ticked):
-            sections: Sections = defaultdict(dict)
+            sections: Sections = defaultdict(dict, sampler.sample(event))
             for view in views:
                 view.sample(sections)
-            story.add({"time": world.time, "happenings": entries, **sampler.sample(event), **sections})
+            behaviours.sample(event, sections)
+            story.add({"time": world.time, "happenings": entries, "trees": definitions.trees, **sections})
+            definitions.trees.clear()
             entries.clear()
 
     with play:

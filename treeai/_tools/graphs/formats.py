@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import io
 from collections.abc import Callable, Mapping
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from treeai._core.diagnostics import Error, unknown
 from treeai._tools.graphs.dot import to_dot
 from treeai._tools.graphs.mermaid import to_mermaid
+from treeai._tools.graphs.model import model
 from treeai._tools.graphs.text import to_text
 
 if TYPE_CHECKING:
+    from py_trees.behaviour import Behaviour
+    from py_trees.trees import BehaviourTree
+
     from treeai._tools.graphs.model import Graph
 
 MOST_LAID_OUT = 5000
@@ -19,14 +25,33 @@ _PNG_DPI = 144
 _PNG_INCHES = 60  # a larger picture is scaled down, to at most 8,640 pixels a side
 
 
-def draw(graph: Graph, format: str) -> bytes:
+def draw(graph: Graph | BehaviourTree | Behaviour, format: str | PathLike[str]) -> bytes:
     """Draw what `graph` returns as "text", "svg", "png", "dot", "mermaid" or "graphml". All but PNG are UTF-8.
 
     >>> svg = treeai.draw(treeai.graph(assets, "guard"), "svg")
+    >>> treeai.draw(tree, "tree.png")
+
+    Args:
+        graph: What `graph` returns, or a py_trees tree or behaviour.
+        format: One of those words, or a file to write as well, whose extension says which.
     """
-    if format not in FORMATS:
-        raise ValueError(unknown("format", format, FORMATS))
-    return FORMATS[format](graph)
+    import networkx
+
+    file = None if format in FORMATS else Path(format)
+    if file and file.suffix.lower() not in EXTENSIONS:
+        is_word = isinstance(format, str) and not file.suffix
+        raise ValueError(
+            unknown("format", str(format), FORMATS) if is_word else unknown("extension", file.suffix, EXTENSIONS)
+        )
+    if not isinstance(graph, networkx.Graph):
+        from treeai._tools.graphs.behaviours import outline_of
+
+        outline = outline_of(graph)
+        graph = model([outline], outline.name)
+    drawing = FORMATS[EXTENSIONS[file.suffix.lower()] if file else str(format)](graph)
+    if file:
+        file.write_bytes(drawing)
+    return drawing
 
 
 def _picture(graph: Graph, format: str, **settings: object) -> bytes:

@@ -11,6 +11,7 @@ from itertools import count
 from typing import Any, Literal, NamedTuple
 
 from treeai._assets.assets import Assets, library_of
+from treeai._behavior.hosting.rows import BehaviourEntered, BehaviourFinished
 from treeai._behavior.running.trace import NodeEntered, NodeExited
 from treeai._core.actors import Actor
 from treeai._core.diagnostics import Error, describe, normal
@@ -38,7 +39,9 @@ class Anchor(NamedTuple):
 
     @property
     def subject(self) -> Subject:
-        return self.version.subjects[self.id]
+        subject = self.version.subject(self.id)
+        assert subject is not None
+        return subject
 
 
 @dataclass(eq=False)
@@ -116,8 +119,8 @@ class Breakpoints:
             self.edit = edit_from(before) if before else None
             for one in self.all.values():
                 if anchor := one.anchor:
-                    id = edit_from(anchor.version).ids[anchor.id]
-                    if id and (not one.is_gone or now.subjects[id].name == anchor.subject.name):
+                    id = edit_from(anchor.version).id(anchor.id)
+                    if id and (not one.is_gone or Anchor(id, now).subject.name == anchor.subject.name):
                         one.anchor, one.is_gone = Anchor(id, now), False
                     else:
                         one.is_gone = True
@@ -191,7 +194,7 @@ def _anchor(kind: Kind, subject: str | None, version: Version, seen: int | None)
             raise Error(str(error)) from None
     if seen not in (None, version.number):
         raise Error("the files have changed meanwhile. Choose the row again")
-    if subject not in version.subjects or version.subjects[subject].kind != _ROWS.get(kind):
+    if (found := version.subject(subject)) is None or found.kind != _ROWS.get(kind):
         raise Error(f"the assets have no such {_ROWS.get(kind, 'row')}")
     return Anchor(subject, version)
 
@@ -206,9 +209,7 @@ class Hit(NamedTuple):
     text: str
 
     def after(self, edit: Edit) -> Hit:
-        return self._replace(
-            subject=self.subject and edit.ids.get(self.subject), call=self.call and edit.call(self.call)
-        )
+        return self._replace(subject=self.subject and edit.id(self.subject), call=self.call and edit.call(self.call))
 
 
 class Occasion(NamedTuple):
@@ -336,6 +337,10 @@ def _occasions(event: TraceEvent) -> Iterator[Occasion]:
             yield Occasion("enter", f"{node.name} was entered", actor, node.id, call)
         case NodeExited(actor, call, node, outcome):
             yield Occasion(outcome.value, f"{node.name} ended in {outcome.value}", actor, node.id, call)
+        case BehaviourEntered(actor, call, row):
+            yield Occasion("enter", f"{row.name} was entered", actor, row.id, call)
+        case BehaviourFinished(actor, call, row, result):
+            yield Occasion(result, f"{row.name} ended in {result}", actor, row.id, call)
         case StateChanged(actor, call, entered=entered, transition=transition):
             if transition is not None:
                 text = f"the transition {transition.question.name} fired"

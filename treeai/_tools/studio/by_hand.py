@@ -56,7 +56,7 @@ class Write(NamedTuple):
         key = owner + dot + (self.new_keys or {}).get((key, owner or tree), key)
         place, is_inner = write(Inspection(world), actor, key, value, self.call, self.may_add)
         text = f"wrote {place} = {_shown(world, value)}"
-        if is_inner:
+        if is_inner or isinstance(place, str):
             return Done(text, None, "A timeline cannot write the keys of a subtree or a command.")
         whose = {} if place.owner == "shared" else {"actor": self.actor}
         return _done(text, whose | {"set": {str(place): value}}, may_compute=True)

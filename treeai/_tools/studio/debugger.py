@@ -7,6 +7,7 @@ between ticks, carries them out.
 from __future__ import annotations
 
 import json
+import math
 import threading
 import time
 import zlib
@@ -120,6 +121,10 @@ class Debugger:
         """After an edit, move the breakpoints and the current stop to the matching rows of the new assets."""
         if edit := self.breakpoints.follow(assets, follows_ids=not self._is_game):
             self._hits = [hit.after(edit) for hit in self._hits]
+
+    @property
+    def is_at_breakpoint(self) -> bool:
+        return bool(self._hits)
 
     def notice(self, occasion: Occasion) -> None:
         """Stop for something that the world does not tell of, if a breakpoint asks for that."""
@@ -304,6 +309,7 @@ class History:
         self._start = 0  # of the part that is still growing
         self._count = 0
         self._time = 0.0
+        self._longest = math.inf if header.get("watched") else MOST_SECONDS  # a py_trees tree's time is in ticks
 
     def add(self, frame: Frame) -> None:
         """Take a frame. This never waits."""
@@ -326,7 +332,7 @@ class History:
         self._start = self._count
         self._finished.append(part)
         self._size += len(part.summary) + len(part.chunk)
-        while self._finished and (self._size > MOST_BYTES or self._finished[0].time < self._time - MOST_SECONDS):
+        while self._finished and (self._size > MOST_BYTES or self._finished[0].time < self._time - self._longest):
             oldest = self._finished.popleft()
             self._size -= len(oldest.summary) + len(oldest.chunk)
             self._dropped_trees += _unpacked(oldest.summary)["trees"]

@@ -72,8 +72,13 @@ class TypedExpression:
 
 def write(
     inspection: Inspection, actor: Actor | None, name: str, value: Any, call: str | None, may_add: bool
-) -> tuple[Place, bool]:
-    """Write to `key`, `self.key` or `shared.key`. Gives the place, and whether it is a subtree's or a command's."""
+) -> tuple[Place | str, bool]:
+    """Write to `key`, `self.key`, `shared.key` or py_trees' `/key`. Gives the place, and whether it is an inner one."""
+    if name.startswith("/") and (board := inspection.py_trees_blackboard):
+        if not (may_add or name in board.storage):
+            raise Error(unknown("key", name, board.storage))
+        board.set(name, value)
+        return name, True
     runtime = inspection.runtime
     calls = [one for one in _calls_of(inspection, actor, call) if call in (None, one.call)] if actor else []
     if call is not None and not calls:
@@ -104,7 +109,27 @@ def _keys_of(inspection: Inspection, actor: Actor, call: str | None) -> Mapping[
     calls = _calls_of(inspection, actor, call)
     outermost = sorted(_trees_of(inspection, actor), key=lambda tree: tree.call != call)
     items = [keys for tree in outermost for keys in tree.scopes().values()]
-    return ChainMap(*(one.readable_keys for one in calls), *items)  # type: ignore[arg-type]
+    theirs = _by_namespace(board.storage.copy()) if (board := inspection.py_trees_blackboard) else {}
+    # In a hosted subtree, whose call is none of treeai's, py_trees' keys come first.
+    first = theirs if call is not None and all(one.call != call for one in calls) else {}
+    return ChainMap(first, *(one.readable_keys for one in calls), *items, theirs)  # type: ignore[arg-type]
+
+
+class _Namespace(dict[str, Any]):
+    """Part of py_trees' blackboard, as opposed to a dictionary that is stored there."""
+
+
+def _by_namespace(storage: Mapping[str, Any]) -> dict[str, Any]:
+    """py_trees' keys as its clients spell them, where `/arm/angle` is `arm.angle`. A key hides a namespace."""
+    top = _Namespace()
+    for key, value in storage.items():
+        *namespaces, name = str(key).strip("/").split("/")
+        within: Any = top
+        for namespace in namespaces:
+            within = within.setdefault(namespace, _Namespace()) if isinstance(within, _Namespace) else None
+        if isinstance(within, _Namespace):
+            within[name] = value
+    return top
 
 
 def _trees_of(inspection: Inspection, actor: Actor) -> Iterator[RunningTree]:

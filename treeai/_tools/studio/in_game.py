@@ -20,12 +20,12 @@ _GRACE = 3.0  # seconds without a page before the game goes on, enough for reloa
 
 class InGame:
     def __init__(self, world: World, port: int) -> None:
-        library = library_of(world.assets)
+        is_watched = Inspection(world).watched is not None
         self._world = world
-        self._project = LiveProject(library.sources)
+        self._project = None if is_watched else LiveProject(library_of(world.assets).sources)
         self._debugger = Debugger(is_game=True, crowd=CROWD, rest=_REST)
         self._debugger.follow(world.assets)
-        self._debugger.status.update(mode="game", problem=None)
+        self._debugger.status.update(mode="game", problem=None, watched=is_watched)
         self._by_hand = ByHand(self._debugger)
         self._server = serve(self._project, self._debugger, self._by_hand.handlers, port)
         self._version = 0
@@ -44,14 +44,20 @@ class InGame:
             debugger.resume()
             return True
         if debugger.world is None or (debugger.history and debugger.history.is_behind):
-            debugger.attach(self._world, "game", is_new_run=debugger.world is None)
+            debugger.attach(
+                self._world, "py_trees" if self._project is None else "game", is_new_run=debugger.world is None
+            )
             self._by_hand.begin(None, is_new_run=True)
         may_tick = debugger.poll()
-        if self._version != (version := self._project.version):
+        if self._project and self._version != (version := self._project.version):
             self._version = version
             self._reload()  # after a poll, which has taken the last tick's hits while their ids still hold
             may_tick = debugger.poll()
         return may_tick
+
+    @property
+    def is_at_breakpoint(self) -> bool:
+        return self._debugger.is_at_breakpoint
 
     def _reload(self) -> None:
         problem = None
@@ -65,4 +71,5 @@ class InGame:
     def close(self) -> None:
         self._debugger.detach()
         self._server.close()
-        self._project.close()
+        if self._project:
+            self._project.close()

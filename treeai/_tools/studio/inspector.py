@@ -10,6 +10,7 @@ from treeai._language.schema.recorded_values import cell, encode
 from treeai._tools.studio.debugger import Debugger
 from treeai._tools.studio.expressions import TypedExpression
 from treeai._tools.studio.requests import Handler
+from treeai._trace.replay.behaviours import WithAttributes
 from treeai._world.inspection import Inspection
 from treeai._world.world import World
 
@@ -33,7 +34,9 @@ class Inspector:
 
         def read(world: World, text: str) -> dict[str, Any]:
             try:
-                codecs = Inspection(world).catalog.codecs
+                inspection = Inspection(world)
+                codecs = inspection.catalog.codecs
+                codecs = WithAttributes(codecs) if inspection.py_trees_blackboard else codecs
                 return {"value": cell(encode(value_of(world, actor, text), codecs))}
             except Error as error:
                 return {"error": str(error)}

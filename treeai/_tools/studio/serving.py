@@ -13,9 +13,11 @@ from treeai._tools.studio.requests import Handler
 from treeai._tools.studio.server import Server
 
 
-def serve(project: LiveProject, debugger: Debugger, more: Mapping[str, Handler], port: int) -> Server:
-    """Start the server, with the requests that every studio answers and `more`."""
-    own = debugger.handlers | Inspector(debugger).handlers | Profiling(debugger).handlers | Editor(project).handlers
+def serve(project: LiveProject | None, debugger: Debugger, more: Mapping[str, Handler], port: int) -> Server:
+    """Start the server, with the requests that every studio answers and `more`. A py_trees tree has no project."""
+    own = debugger.handlers | Inspector(debugger).handlers
+    if project:
+        own |= Profiling(debugger).handlers | Editor(project).handlers
     server = Server({**own, **more}, port)
     server.on_idle = debugger.catch_up
     return server

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import importlib
-from typing import Protocol, Self
+from typing import TYPE_CHECKING, Protocol, Self
 
 from treeai._core.diagnostics import Error
 from treeai._world.world import World
 
+if TYPE_CHECKING:
+    from py_trees.trees import BehaviourTree
+
 
 class _Running(Protocol):
-    """`InGame`, which is imported only by name so that a frozen game does not take in the server and the editor."""
+    """`InGame` or `OnPyTrees`. They are imported only by name, so that a frozen game does not take in the server."""
 
     url: str
 
@@ -24,20 +27,22 @@ class Studio:
 
     Args:
         world: The world to debug. While a page is open, edits to its asset files are reloaded into it.
+            It may also be a `py_trees.trees.BehaviourTree`, whose ticks wait while paused if nothing calls `poll`.
         port: The port on this machine's loopback address. By default, any that is free.
     """
 
-    def __init__(self, world: World, *, port: int = 0) -> None:
+    def __init__(self, world: World | BehaviourTree, *, port: int = 0) -> None:
         self._world = world
         self._port = port
         self._running: _Running | None = None
 
     def __enter__(self) -> Self:
+        file, host = ("in_game", "InGame") if isinstance(self._world, World) else ("on_py_trees", "OnPyTrees")
         try:
-            module = importlib.import_module("treeai._tools.studio.in_game")
+            module = importlib.import_module(f"treeai._tools.studio.{file}")
         except ModuleNotFoundError as error:
             raise Error(f"the studio needs {error.name}, which is missing. A frozen game has no studio") from error
-        self._running = module.InGame(self._world, self._port)
+        self._running = getattr(module, host)(self._world, self._port)
         print(self.url, flush=True)
         return self
 

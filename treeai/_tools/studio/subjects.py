@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from treeai._assets.assets import Assets, library_of
 from treeai._assets.scenarios.scenario import Scenario
+from treeai._behavior.hosting.rows import INSIDE, WATCHED
 from treeai._behavior.nodes.definitions import Node, Tree
 from treeai._outline.pairing import Pairing, asset_id
 from treeai._systems.tactics.definitions.commands import CommandDefinition
@@ -41,6 +43,14 @@ class Version:
             found |= _rows(root) if root else ()
         return found
 
+    def subject(self, id: str) -> Subject | None:
+        """What an id stands for. No asset lists the py_trees behaviours in a node, so any may be there."""
+        host, inside, path = id.partition(INSIDE)
+        if id in self.subjects or not inside:
+            return self.subjects.get(id)
+        around = Subject("node", "", None, "") if host == WATCHED else self.subjects.get(host)
+        return around and around._replace(name=unquote(path.rpartition("/")[2]))
+
 
 class Edit:
     """The way from one version to a later one. The two are matched only once something is asked."""
@@ -59,6 +69,11 @@ class Edit:
         pairing = self._pairing
         news = {pairing.new(id): id for id in self.after.subjects}
         return {id: news.get(pairing.old(id)) for id in self.before.subjects}
+
+    def id(self, id: str) -> str | None:
+        """As `ids`, and also for a py_trees behaviour, which goes with the node that hosts it."""
+        host, inside, path = (id, "", "") if id in self.ids else id.partition(INSIDE)
+        return (moved := self.ids.get(host)) and moved + inside + path
 
     @cached_property
     def actors(self) -> dict[str, str]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from treeai._core.actors import Ground
 from treeai._language.schema.recorded_values import ABSENT, cell
 from treeai._systems.tactics.view.page import Verdicts, digest, order_text, pools
+from treeai._trace.replay.behaviours import BehaviourTables
 from treeai._trace.replay.definitions import TRACES_REMEMBERED
 from treeai._trace.replay.recording import lacks
 from treeai._trace.replay.series import Sentences, Summary, Track
@@ -41,6 +42,7 @@ class Chunker:
         self._verdicts = Verdicts()
         self._sentences = Sentences()
         self._tree_names: dict[int, str] = {}
+        self._behaviours = BehaviourTables()
         self._traces: dict[int, list[list[Any]]] = {}
         self._world = Track(None, None, 0)
         self._actors: list[Track] = []
@@ -60,6 +62,7 @@ class Chunker:
             "up": self._ground.up,
             "raises": header["on_error"] != "fail",
             "lacks": lacks(header),
+            "watched": header.get("watched", False),
             **{key: value for view in view_classes() for key, value in view.about(header).items()},
         }
 
@@ -122,6 +125,7 @@ class Chunker:
             if unit in self._present:
                 self._present[unit].tables["verdicts"][context].append((now, verdict))
         self._add_actors(frame, now)
+        self._changes += self._behaviours.add(frame, self._present, now)
         self._add_decisions(frame, now)
         self._add_world(frame, now)
         for view in view_classes():

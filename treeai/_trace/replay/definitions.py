@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from treeai._behavior.hosting.rows import Row
 from treeai._behavior.nodes.definitions import Node, Visit
 from treeai._systems.states.chart import Chart, ResolvedTransition, StateNode
 
@@ -18,7 +19,7 @@ class Definitions:
     def __init__(self) -> None:
         self.trees: list[dict[str, Any]] = []
         self.traces: list[dict[str, Any]] = []
-        self._roots: dict[Node, int] = {}
+        self._roots: dict[Node | tuple[Row, ...], int] = {}
         self._places: dict[Node, tuple[int, int]] = {}
         self._known_traces: dict[tuple[Visit, ...], int] = {}
         self._trace_count = 0
@@ -34,6 +35,17 @@ class Definitions:
                 tree["states"] = [_state(state_node, chart, nodes) for state_node in chart.states]
             self.trees.append(tree)
         return self._roots[root]
+
+    def behaviours(self, rows: tuple[Row, ...]) -> int:
+        """The number of a tree of py_trees behaviours. Those that are alike share it."""
+        if rows not in self._roots:
+            self._roots[rows] = len(self._roots)
+            nodes = list(map(_behaviour, rows))
+            for index, row in enumerate(rows):
+                if row.parent is not None:
+                    nodes[row.parent]["children"].append(index)
+            self.trees.append({"number": self._roots[rows], "name": rows[0].name, "nodes": nodes})
+        return self._roots[rows]
 
     def trace(self, visits: Sequence[Visit]) -> int:
         key = tuple(visits)
@@ -69,6 +81,13 @@ class Definitions:
             "calls": self.tree(called.root) if called else None,
             "computes_callee": node.computes_callee,
         }
+
+
+def _behaviour(row: Row) -> dict[str, Any]:
+    parameters = ", ".join(f"{name}: {text}" for name, text in row.parameters) or None
+    about = {"id": row.id, "kind": row.kind, "name": row.name, "parameters": parameters, "location": row.location}
+    below: dict[str, Any] = {"services": [], "children": [], "on_exit": [], "calls": None, "computes_callee": False}
+    return {**about, "modifiers": {}, **below}
 
 
 def chart_of(node: Node) -> Chart | None:

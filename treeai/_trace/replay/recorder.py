@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Callable, Collection, Iterable
+from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
+from treeai._behavior.hosting.rows import BehavioursTicked
 from treeai._behavior.running.trace import Ticked
 from treeai._core.actors import Actor, Order
 from treeai._core.diagnostics import Error, describe
@@ -21,39 +23,48 @@ from treeai._world.game import Game
 from treeai._world.inspection import Inspection
 from treeai._world.world import World, probe_of
 
+if TYPE_CHECKING:
+    from py_trees.trees import BehaviourTree
+
 Frame = dict[str, Any]
 
 
 class Recorder:
-    """Records a world to a file, from now until it is closed, for `treeai view` and `treeai explain`.
+    """Records a world or a py_trees tree to a file, until it is closed, for `treeai view` and `treeai explain`.
 
     Each tick is written as it ends, so the file is readable even if the game crashes. A recording that fails, as on
     a full disk, never stops the game: the failure is logged, and `close` raises it.
 
     Args:
-        world: What to record. It may have been running for a while.
+        world: What to record: a `World`, or a `py_trees.trees.BehaviourTree`. It may have been running for a while.
         path: The file to write, which is replaced.
         title: The heading of the replay page. By default, the file's name.
     """
 
-    def __init__(self, world: World, path: str | PathLike[str], *, title: str | None = None) -> None:
-        _check_between_ticks(world)
-        self._world = world
-        self._path = Path(path)
-        self._compressor = zlib.compressobj(1, wbits=GZIP)
-        self._file = self._path.open("wb")
-        try:
+    def __init__(self, world: World | BehaviourTree, path: str | PathLike[str], *, title: str | None = None) -> None:
+        with ExitStack() as undoing:
+            self._close_mirror: Callable[[], None] = lambda: None
+            if not isinstance(world, World):
+                from treeai._world.mirror import Mirror
+
+                mirror = Mirror(world)
+                self._close_mirror = undoing.callback(mirror.close)
+                world = mirror.world
+            _check_between_ticks(world)
+            self._world = world
+            self._path = Path(path)
+            self._compressor = zlib.compressobj(1, wbits=GZIP)
+            self._file = undoing.enter_context(self._path.open("wb"))
             self._write(header_of(world, title))
             self._frames = FrameSource(world, self._write, self._log_failure)
-        except BaseException:
-            self._file.close()
-            raise
+            undoing.pop_all()
 
     def close(self) -> None:
         """Finish the file. The world goes on, unrecorded. A second time does nothing."""
         if self._file.closed:
             return
         _check_between_ticks(self._world)
+        self._close_mirror()
         failure = self._frames.failure
         try:
             with self._file:
@@ -99,7 +110,9 @@ def header_of(world: World, title: str | None) -> dict[str, Any]:
     inspection = Inspection(world)
     field = {"up": world.up, "bounds": inspection.runtime.bounds}
     field |= {key: value for view in inspection.views() for key, value in view.header().items()}
-    about = {"on_error": "raise" if inspection.runtime.raises else "fail", "details": list(DETAILS)}
+    about: dict[str, Any] = {"on_error": "raise" if inspection.runtime.raises else "fail", "details": list(DETAILS)}
+    if inspection.watched:
+        about |= {"on_error": "raise", "watched": True}
     return {"format": FORMAT, "version": VERSION, "title": title, "time": world.time, **field, **about}
 
 
@@ -125,6 +138,7 @@ class FrameSource:
         self._on_failure = on_failure
         inspection = Inspection(world)
         self._runtime = inspection.runtime
+        self._is_mirror = inspection.watched is not None
         self._codecs = inspection.catalog.codecs
         self._drawings = Drawings(world)
         self._sampler = Sampler(world, self._codecs)
@@ -157,6 +171,9 @@ class FrameSource:
 
     def send_frame(self, tick: Ticked | None = None, *, amends: bool = False) -> None:
         """Give the sink what has changed. A frame that `amends` the last, as after a write, keeps its errors."""
+        if tick and self._is_mirror and not self._entries:
+            self._sink({"time": self._runtime.time, **self._sampler.sample_behaviours(tick)})
+            return
         drawn = self._drawings.sample(tick)  # first, since a map that fails adds an entry
         entries = self._entries
         self._entries = []
@@ -192,6 +209,9 @@ class FrameSource:
 
     def _note(self, event: TraceEvent, is_earlier: bool = False) -> None:
         """Take in an event. `is_earlier` marks one that happened before the frames began."""
+        if type(event) is BehavioursTicked:  # it has no entry, and is told only of actors that are traced
+            self._sampler.notice(event)
+            return
         self._drawings.sketches.notice(event)
         following = self._sampler.following
         if isinstance(event, Drawn) or (following is not None and not self._concerns(event, following)):

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from treeai._core.diagnostics import counted
 from treeai._language.expressions.observing import spelled
+from treeai._trace.wording.behaviours import BehaviourStory
 from treeai._trace.wording.events import ALREADY_ACTIVE, caption
 from treeai._world.inspection import decision_words, view_classes
 
@@ -204,6 +205,7 @@ class ActorStory:
 
     def __init__(self, actor: str) -> None:
         self.actor = actor
+        self.behaviours = BehaviourStory(actor)
         self._questions: dict[str, Data] = {}
         self._answers: dict[str, Answer] = {}
         self._states: dict[tuple[str, str], Data] = {}  # by call and tree
@@ -215,6 +217,7 @@ class ActorStory:
         for entry in frame.get("happenings", ()):
             if entry.get("actor") == self.actor:
                 self._note({"time": frame["time"], **entry})
+        self.behaviours.add(frame)
         self._questions |= frame.get("questions", {})
         for number, made in frame.get("decisions", {}).get(self.actor, {}).items():
             if made is None:
@@ -255,12 +258,15 @@ class ActorStory:
 
     def to_dict(self) -> dict[str, Any]:
         answers = [answer.to_dict() for answer in self.answers]
+        hosted = {"behaviours": calls} if (calls := self.behaviours.to_list()) else {}
         return {
             "actor": self.actor,
             "states": self.states,
             "errors": self.errors,
             "decisions": answers,
-        } | self._standing
+            **hosted,
+            **self._standing,
+        }
 
     def lines(self) -> Iterator[str]:
         for state in self.states:
@@ -284,6 +290,7 @@ class ActorStory:
                 section = (when, question["call"])
                 yield f"{when}, in {question['within']}:" if len(calls) > 1 else f"{when}:"
             yield f"  {_MARKS[answer.outcome]} {answer.text} ({question['location']})"
+        yield from self.behaviours.lines()
 
 
 def _story_order(answer: Answer) -> tuple[bool, float, str, str, int]:

@@ -13,8 +13,10 @@ const shell = new Shell(document.body, ["Debug", "Edit", "What if", "Profile"]);
 const session = new Session();
 
 // The editor is loaded apart, so that the debugger does not wait for it.
-const editor = import("./editor/main.js")
-  .then(({ mountEditor }) => mountEditor(shell.panes.Edit, new Connection()))
+const hasAssets = new Promise((resolve) => session.on(["state"], () => resolve(!session.state?.watched)));
+hasAssets.then((has) => has || ["Edit", "Profile"].map((pane) => shell.offer(pane, false)));
+const editor = Promise.all([import("./editor/main.js"), hasAssets])
+  .then(([{ mountEditor }, has]) => (has ? mountEditor(shell.panes.Edit, new Connection()) : undefined))
   .catch((error) => shell.panes.Edit.append(el("p.note", `The editor cannot be shown: ${error.message}`)));
 
 let hasShownEditor = shell.shown === "Edit";

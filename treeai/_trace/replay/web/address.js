@@ -29,11 +29,12 @@ async function obey(run, view) {
   const frame = link.has("t") ? run.frameAt(Number(link.get("t")) + 1e-6) : run.first;
   const first = mostTelling(await run.moment(frame));
   view.goTo(frame);
-  view.select((link.get("actor") ?? first?.id) || null);
+  view.select((run.watched ? first?.id : (link.get("actor") ?? first?.id)) || null);
 }
 
 /** The actor that has the most to show, if any has a brain or a plan. */
-export function mostTelling({ actors, contexts }) {
+export function mostTelling({ actors, contexts, run }) {
+  if (run.watched) return actors.values().next().value;
   const thinkers = [...actors.values()].filter((actor) => actor.field("brains") !== null);
   return contexts[0] ?? thinkers.findLast((actor) => actor.isSpawner) ?? thinkers[0];
 }

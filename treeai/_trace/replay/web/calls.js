@@ -3,6 +3,15 @@
 import { sortOut } from "./visits.js";
 
 const GATES = ["if", "while", "cooldown", "chance", "max_runs"];
+const LETTERS = { S: "success", F: "failure", R: "running", I: "interrupted", E: "error" };
+
+/** The call of a py_trees tree that treeai does not run. */
+export const WATCHED = "py_trees:";
+
+function tickOf(actor, { run, frame, problems }) {
+  const errors = problems.filter((problem) => problem.actor === actor.id && problem.node);
+  return { run, frame, actor, states: actor.states, errors };
+}
 
 /** One call of one tree by one actor, at a moment. Its `id` is the one that trace events give. */
 export class Call {
@@ -12,11 +21,31 @@ export class Call {
 
   /** The call at the top of a brain or a command. */
   static top(number, visits, actor, moment) {
-    const { run, problems } = moment;
-    const errors = problems.filter((problem) => problem.actor === actor.id && problem.node);
-    const tick = { run, frame: moment.frame, states: actor.states, errors };
-    const tree = run.trees.get(number);
-    return new Call(tick, tree, null, sortOut(number, visits, run.trees));
+    const { trees } = moment.run;
+    return new Call(tickOf(actor, moment), trees.get(number), null, sortOut(number, visits, trees));
+  }
+
+  static watched(actor, moment) {
+    return Call.#ofBehaviours(tickOf(actor, moment), WATCHED);
+  }
+
+  /** The py_trees behaviours of the call with that id, once there have been any. */
+  static #ofBehaviours(tick, id) {
+    const [number, letters] = tick.actor.history.value("behaviours", id, tick.frame) ?? [];
+    if (number === undefined) return null;
+    const visits = [...letters].map((letter, node) => ({ node, status: LETTERS[letter], order: 0 }));
+    return new Call(tick, tick.run.trees.get(number), id, visits);
+  }
+
+  /** The behaviours that a node hosts, if it does. */
+  behavioursOf(index) {
+    return Call.#ofBehaviours(this.#tick, this.within(this.nodeId(index)));
+  }
+
+  /** A behaviour's `feedback_message`, if it was ticked. */
+  feedbackOf(index) {
+    const { actor, frame } = this.#tick;
+    return this.statusOf(index) && actor.history.value(`feedback ${this.id}`, String(index), frame);
   }
 
   constructor(tick, tree, id, visits) {

@@ -49,10 +49,13 @@ export const actorLink = (id) => button(".link", { "data-select": id }, id);
 export const timeLink = (frame, run) => button(".link.when", { "data-seek": frame }, seconds(run.timeOf(frame)));
 /** A value, as a link if it is an actor that is present. Text cannot be taken for one, as it is in quotes. */
 export const actorValue = (value, { actors }) => (actors.has(value) ? actorLink(value) : String(value));
+export const isWatching = () => document.body.classList.contains("watching");
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 export const rounded = (value) => (typeof value === "number" ? String(Number(value.toFixed(2))) : (value ?? ""));
 
+/** A time in words. That of a watched py_trees tree is a number of ticks. */
 export function seconds(time) {
+  if (isWatching()) return `tick ${Math.round(time)}`;
   const exact = time.toFixed(3);
   return `${exact.endsWith("0") ? exact.slice(0, -1) : exact} s`;
 }

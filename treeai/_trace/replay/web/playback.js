@@ -60,7 +60,7 @@ export class Playback {
       ArrowDown: () => shift(-1),
       Home: () => this.seek(run.first),
       End: () => view.goTo(run.last),
-      Escape: () => view.select(null),
+      Escape: () => (run.watched ? view.set({ row: null }) : view.select(null)),
     }[key];
     if (!action) return;
     event.preventDefault();

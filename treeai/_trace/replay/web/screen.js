@@ -15,7 +15,7 @@ import { whyPanel } from "./why.js";
 // A tab has a `name` and `draw(scene)`, and may have `applies(scene)` and a `count(scene)` to show beside its name.
 const OVERVIEW = [
   { name: "Lanes", draw: laneTable, applies: ({ run }) => run.lane_count > 0 },
-  { name: "Events", draw: ({ moment }) => log(moment.world, moment) },
+  { name: "Events", draw: ({ moment }) => log(moment.world, moment), applies: ({ run }) => !run.watched },
   { name: "Errors", draw: errorsAndFailures, count: ({ run }) => run.problems.length },
 ];
 const SIDE = [
@@ -45,6 +45,7 @@ export class Screen {
   constructor(root, run, view, { brand, toolbar = [], tabs = [], overview = [], hooks = {}, playback }) {
     const redraw = () => this.redraw();
     Object.assign(this, { root, run, view, hooks });
+    document.body.classList.toggle("watching", Boolean(run.watched));
     this.timeline = new Timeline(run, view, playback, hooks.marks);
     this.field = new Field(view, redraw);
     this.search = new Search(run, view);
@@ -168,7 +169,7 @@ export class Screen {
       this.#drawnFor = drawnFor;
       this.#followFocus();
     }
-    this.field.draw(this.#scene.moment);
+    if (!run.watched) this.field.draw(this.#scene.moment);
     this.timeline.draw(this.#scene.moment);
     if (view.playing) run.chunkAt(run.clamp(view.frame + 20));
   }

@@ -94,7 +94,8 @@ export class Timeline {
     if (Number(this.#speed.value) !== view.speed) this.#speed.value = view.speed;
     this.#play.setAttribute("aria-pressed", view.playing);
     this.#track.style.setProperty("--at", this.#share(moment.frame));
-    fill(this.#clock, el("b#time", seconds(moment.time)), el("span#length", `of ${seconds(run.timeOf(run.last))}`));
+    const end = run.watched ? run.timeOf(run.last) : seconds(run.timeOf(run.last));
+    fill(this.#clock, el("b#time", seconds(moment.time)), el("span#length", `of ${end}`));
     const drawnFor = JSON.stringify([
       view.actor,
       run.version,
@@ -107,7 +108,8 @@ export class Timeline {
   }
 
   #drawMarks() {
-    const isShown = ([row]) => !ONLY_IF_MARKED.includes(row) || this.#marksIn(row).length > 0;
+    const isUsual = (row) => (this.run.watched ? row === "errors" : !ONLY_IF_MARKED.includes(row));
+    const isShown = ([row]) => isUsual(row) || this.#marksIn(row).length > 0;
     const rows = Object.entries(ROWS).filter(isShown);
     this.#track.style.setProperty("--marks", `${rows.length * ROW_HEIGHT}px`);
     const { pen, width } = surface(this.#canvas);

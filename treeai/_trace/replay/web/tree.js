@@ -24,8 +24,9 @@ export function treesOf(actor, moment, view) {
   const answersOf = answersByRow(actor);
   return tops
     .filter(([, number]) => number !== null)
-    .map(([role, number, visits]) => {
-      const call = Call.top(number, visits, actor, moment);
+    .map(([role, number, visits]) => [role, Call.top(number, visits, actor, moment)])
+    .concat(moment.run.watched ? [["tree", Call.watched(actor, moment)]] : [])
+    .map(([role, call]) => {
       const root = new Rows(call, { actor, moment, view, answersOf }).root();
       const rows = flatten(root);
       endWithParents(root);
@@ -136,6 +137,11 @@ class Rows {
     const id = call.nodeId(index);
     const keys = actor.entries(`scope ${call.within(id)}`);
     const calls = call.callsOf(index);
+    // A lone behaviour is the node that hosts it, and needs no row of its own.
+    const hosted = call.behavioursOf(index);
+    const isLone = hosted?.tree.nodes.length === 1;
+    const feedback = isLone ? hosted.feedbackOf(0) : call.feedbackOf(index);
+    if (hosted && !isLone) calls.push(hosted);
     const childrenWith = (inner) => [
       ...node.services.map((service) => this.#node(service, "service")),
       ...node.children.map((child) => this.#node(child)),
@@ -148,7 +154,7 @@ class Rows {
     const idle = () => childrenWith([call.idleCallOf(index)]);
     const parameters = node.parameters?.replace(/^\{(.*)\}$/s, "$1");
     return this.#row("node", id, {
-      name: node.name ?? calls.at(-1)?.tree.name ?? node.kind,
+      name: node.name ?? (hosted ? null : calls.at(-1)?.tree.name) ?? node.kind,
       location: node.location,
       title: [status ?? "not visited", description, node.parameters, node.location].filter(Boolean).join("\n"),
       status,
@@ -157,11 +163,16 @@ class Rows {
       label: () => [
         role && el("i", `${role} `),
         el("b", node.name ?? node.kind),
-        node.name !== null && ` ${node.kind}`,
+        node.name !== null && !(node.name === node.kind && node.id.includes("//")) && ` ${node.kind}`,
         badges(modifiers),
         parameters && el("span.parameters", ` ${parameters}`),
       ],
-      detail: () => [keys.length > 0 && keyChips(keys, moment), call.errorsOf(index).map(errorLines)],
+      feedback,
+      detail: () => [
+        feedback && el("p.remark.feedback", { title: feedback }, feedback),
+        keys.length > 0 && !hosted && keyChips(keys, moment),
+        call.errorsOf(index).map(errorLines),
+      ],
       isIdleCall,
       children: !isIdleCall ? childrenWith(calls) : view.folds.get(call.within(id)) ? idle() : idle,
     });

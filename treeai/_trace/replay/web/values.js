@@ -1,5 +1,6 @@
 // The keys that the selected actor can see: each blackboard's, its properties, and the shared ones.
 
+import { WATCHED } from "./calls.js";
 import { actorValue, el, seconds, section } from "./dom.js";
 
 const RECENT = 1; // second
@@ -14,6 +15,7 @@ export function valuesPanel({ actor, trees, moment, hooks }) {
       .map((row) => own("scope", ["In ", el("em", row.name)], `scope ${row.scope}`));
   const sections = [
     own("blackboard", "Blackboard", "blackboard"),
+    own("blackboard", "Blackboard", `scope ${WATCHED}`),
     scopesOf("brain"),
     own("command-keys", "The command's blackboard", "scope command"),
     scopesOf("command"),

@@ -42,6 +42,7 @@ function selectedRow({ trees, view, run }) {
     "selected",
     [el("em", row.name), ` · ${row.status ?? idle}`],
     el("p", place(row.location)),
+    row.feedback && el("p.reason", row.feedback),
     answers.length > 0 && longList(view, "row answers", answers, (shown) => el("ol", shown.map(item))),
   );
 }

@@ -1,6 +1,6 @@
 // The banner over the field: the breakpoints that stopped the world, or that the view is in the past.
 
-import { button, el, seconds } from "../replay/dom.js";
+import { button, counted, el, seconds } from "../replay/dom.js";
 import { treesOf } from "../replay/tree.js";
 
 export class Banner {
@@ -24,9 +24,14 @@ export class Banner {
     const { hits, ended, problem } = this.#session.state;
     const now = run.timeOf(run.last);
     if (!this.#playback.isNow) {
-      const ago = moment.time < now ? `${seconds(now - moment.time)} ago` : "Just before now";
+      const gap = run.watched ? counted(now - moment.time, "tick") : seconds(now - moment.time);
+      const ago = moment.time < now ? `${gap} ago` : "Just before now";
       const back = button("#to-now.primary", { "data-do": "toNow", title: "End" }, "Back to now");
-      return el("div.banner.past", el("span", `${ago}. The world is at ${seconds(now)}.`), back);
+      return el(
+        "div.banner.past",
+        el("span", `${ago}. The ${run.watched ? "tree" : "world"} is at ${seconds(now)}.`),
+        back,
+      );
     }
     const keys = (...pairs) =>
       el(
@@ -34,7 +39,15 @@ export class Banner {
         pairs.map(([key, words]) => [el("kbd", key), ` ${words} `]),
       );
     const line = ({ actor, text }, index) =>
-      el("li", button(".link", { "data-do": "showHit", "data-index": index }, actor && el("b", `${actor}: `), text));
+      el(
+        "li",
+        button(
+          ".link",
+          { "data-do": "showHit", "data-index": index },
+          actor && !run.watched && el("b", `${actor}: `),
+          text,
+        ),
+      );
     if (hits.length) {
       const heading = el("h3", `Stopped at a breakpoint, at ${seconds(now)}`);
       return el(

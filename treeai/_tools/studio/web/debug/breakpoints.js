@@ -105,21 +105,24 @@ export class Breakpoints {
       "Stop on",
       ROW_KINDS[rowKind].map(toggle),
       button(".link", { ...more, title: "For one actor, or with a condition" }, "if…"),
-      button(".link.to-editor", { "data-location": location, title: location }, "Edit"),
+      /\.ya?ml:\d/.test(location) && button(".link.to-editor", { "data-location": location, title: location }, "Edit"),
     );
   }
 
   #list() {
     const add = (kind, words) => button(".chip", { "data-do": "addBreakpoint", "data-kind": kind }, words);
     const adders = [add("expression", "an expression…"), add("order", "an order…"), add("error", "an error…")];
-    if (this.#session.state.mode === "scenario") adders.push(add("expectation", "a failed expectation…"));
+    const { mode, watched } = this.#session.state;
+    if (watched) adders.splice(1, 1);
+    if (mode === "scenario") adders.push(add("expectation", "a failed expectation…"));
+    const rows = watched ? "a behaviour" : "a node, a state or a transition";
     return [
       el("div.strip", "Stop on", adders),
       el(
         "ol",
         this.#all.map((one) => this.#line(one)),
       ),
-      !this.#all.length && note("To stop on a node, a state or a transition, click at the left edge of its row."),
+      !this.#all.length && note(`To stop on ${rows}, click at the left edge of its row.`),
     ];
   }
 
@@ -156,7 +159,9 @@ export class Breakpoints {
     const rowKind = one.about && rowKindOf(one.kind);
     const kinds = rowKind
       ? ROW_KINDS[rowKind].map((kind) => [kind, `${nameOf(one)} ${WHEN[kind]}`])
-      : WITHOUT_A_ROW.filter(([kind]) => kind !== "expectation" || state.mode === "scenario");
+      : WITHOUT_A_ROW.filter(([kind]) =>
+          state.watched ? ["expression", "error"].includes(kind) : kind !== "expectation" || state.mode === "scenario",
+        );
     const ids = [...new Set([one.actor, view.actor].filter(Boolean))];
     const commands = ((await this.#session.tell("debug.command_names")) ?? []).map((name) => [name, name]);
     ask({
@@ -168,10 +173,12 @@ export class Breakpoints {
         field("For", choice("actor", [["", "every actor"], ...ids.map((id) => [id, `only ${id}`])], one.actor)),
         field("Condition", textInput("condition", { value: one.condition, autofocus: "" })),
       ],
-      arrange: ({ kind, command, condition }) => {
+      arrange: ({ kind, command, actor, condition }) => {
+        offer(actor, !state.watched);
         offer(command, kind.value === "order");
         condition.previousSibling.textContent = kind.value === "expression" ? "Expression" : "Only if";
-        condition.placeholder = kind.value === "order" ? "target.id == 'boss'" : "self.health < 20";
+        condition.placeholder =
+          kind.value === "order" ? "target.id == 'boss'" : state.watched ? "battery.level < 20" : "self.health < 20";
       },
       submit: async ({ kind, command, actor, condition }) => {
         const subject = rowKind ? one.subject : command || null;

@@ -28,8 +28,9 @@ export class Changes {
   }
 
   /** The buttons for the selected actor. */
-  draw({ actor, trees }) {
+  draw({ actor, trees, run }) {
     this.#trees = trees;
+    if (run.watched) return null;
     const does = (action, words) => button(".chip", { "data-do": action, title: "Pauses the world" }, words);
     return (
       actor && [does("write", "Write…"), does("send", "Send an event…"), actor.unit && does("order", "Give an order…")]

@@ -58,7 +58,7 @@ export function statusLight(session) {
 function statusOf({ state, isLost, run }) {
   if (isLost) return ["error", "Not connected"];
   if (!state) return ["dim", "Connecting"];
-  if (state.silent) return ["error", `The ${state.mode} does not answer`];
+  if (state.silent) return ["error", `The ${state.watched ? "program" : state.mode} does not answer`];
   if (state.problem) return ["error", state.problem.title];
   if (state.replaying) return ["link", "Catching up"];
   if (!run || state.scenario === null) return ["dim", "Nothing is running"];

@@ -56,7 +56,7 @@ function showScreen(shell, session, editor, hooks) {
   const byHand = new ByHand(session, editor);
   const banner = new Banner(session, playback, expectations);
   const screen = new Screen(root, session.run, session.view, {
-    tabs: [watches.tab, byHand.tab],
+    tabs: session.run.watched ? [watches.tab] : [watches.tab, byHand.tab],
     overview: [expectations.tab, breakpoints.tab],
     hooks: {
       ...hooks,

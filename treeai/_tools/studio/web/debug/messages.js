@@ -17,6 +17,10 @@ function messagesOf({ state, isLost, run }) {
     return message("lost", "error", "The connection to the studio is lost", el("p", advice));
   }
   const { problem, failure, mode, scenario } = state;
+  if (state.watched && (state.silent || !run)) {
+    const advice = "It answers as its tree ticks, or as its loop calls studio.poll().";
+    return message("waiting", "link", "Waiting for the program", el("p", advice));
+  }
   if (state.silent && run) {
     const cause = mode === "game" ? "it hangs, or its loop is not calling studio.poll()" : "a task or a plugin hangs";
     return message("silent", "error", `The ${mode} does not answer`, el("p", `Either it is busy, or ${cause}.`));

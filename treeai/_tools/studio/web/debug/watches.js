@@ -5,6 +5,8 @@ import { actorValue, button, el, note, seconds } from "../replay/dom.js";
 import { textInput } from "./dialog.js";
 
 const REST_MS = 150;
+const HINT = "Such as self.health, a key of the selected actor, or shared.score.";
+const PY_TREES_HINT = "Such as count > 3 for the key /count, or arm.angle for /arm/angle.";
 
 export class Watches {
   tab = { name: "Watch", draw: (scene) => this.#draw(scene) };
@@ -69,7 +71,7 @@ export class Watches {
     return [
       el("form", { "data-do": "addWatch" }, input),
       el("table.values", el("tbody", this.#texts.map(row))),
-      !this.#texts.length && note("Such as self.health, a key of the selected actor, or shared.score."),
+      !this.#texts.length && note(moment.run.watched ? PY_TREES_HINT : HINT),
       this.#texts.length > 0 && refusal && el("p.refusal", refusal),
       this.#texts.length > 0 && isOfAnotherMoment && note(`These are the values now, at ${seconds(time)}.`),
     ];

@@ -1,0 +1,96 @@
+"""A py_trees tree that treeai does not run, as a world that the tools can watch."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+
+from py_trees.behaviour import Behaviour
+from py_trees.trees import BehaviourTree
+from py_trees.visitors import VisitorBase
+
+from treeai._assets.assets import Sources
+from treeai._assets.loading.loader import load_sources
+from treeai._assets.registry import Registry
+from treeai._behavior.hosting.rows import WATCHED, WATCHED_ACTOR
+from treeai._behavior.hosting.tracing import Tracer
+from treeai._behavior.running.trace import Ticked
+from treeai._core.diagnostics import Diagnostic, describe
+from treeai._core.diagnostics.errors import python_line
+from treeai._core.runtime import Diagnosed, logger
+from treeai._world.world import World, systems_of
+
+_TICKED = Ticked({}, {})
+_ADVICE = "Write tree = py_trees.trees.BehaviourTree(root), give treeai that, and call tree.tick() for root.tick_once()"
+
+
+class Mirror(VisitorBase):
+    """A visitor of the tree, until it is closed. Its `world` has one actor, and its time is the number of ticks.
+
+    Args:
+        before_tick: Called as each tick starts, before the tree's own handlers.
+    """
+
+    def __init__(self, tree: object, before_tick: Callable[[], None] = lambda: None) -> None:
+        super().__init__(full=False)
+        if isinstance(tree, Behaviour):
+            raise TypeError(f"py_trees tells nobody of the ticks of a bare behaviour, such as '{tree.name}'. {_ADVICE}")
+        if not isinstance(tree, BehaviourTree):
+            raise TypeError(f"expected a treeai.World or a py_trees.trees.BehaviourTree, not {tree!r}")
+        self._tree = tree
+        self._before_tick = before_tick
+        self.world: World = World(load_sources(Sources((), Registry())), on_error="fail")
+        self._runtime = systems_of(self.world).runtime
+        self._runtime.advance(tree.count)
+        self._actor = self.world.spawn(WATCHED_ACTOR)
+        self.world.game = self._tracer = Tracer(tree.root, WATCHED, self._actor, self._runtime.probe)
+        self.run = self._tracer.visit  # type: ignore[method-assign]
+        self._is_ticking = False
+        self._first_status: object = tree.root.status  # until the first tick
+        # New lists, here and in `close`, since the tree may be going through the old ones.
+        tree.visitors = [*tree.visitors, self]
+        tree.pre_tick_handlers = [self._start, *tree.pre_tick_handlers]
+
+    def _start(self, tree: BehaviourTree) -> None:
+        self.end_broken_tick(None)
+        self._before_tick()
+
+    def initialise(self) -> None:
+        self._is_ticking = True
+        self._first_status = None
+        self._runtime.advance(1)
+        self._tracer.begin(self._tree.root, WATCHED, WATCHED)
+
+    def finalise(self) -> None:
+        if self._is_ticking:
+            self._is_ticking = False
+            self._tracer.end()
+            self._runtime.probe.emit(_TICKED)
+
+    def end_broken_tick(self, error: BaseException | None) -> None:
+        """py_trees tells a visitor nothing of an exception, so `error` is None if the program has handled that."""
+        if not self._is_ticking:
+            return
+        if isinstance(error, Exception | None):  # Ctrl+C is no fault
+            row = self._tracer.blame(error) if error else None
+            message = (
+                describe(error) if error else "this tick did not finish, as when an exception is caught outside it"
+            )
+            node, call = (row.id, WATCHED) if row else (None, None)
+            self._runtime.probe.emit(
+                Diagnosed(Diagnostic("error", message), self._actor, node, call, python_line(error))
+            )
+        self.finalise()
+
+    def check_ticked(self) -> None:
+        """Warn, once, if the root has run although the tree has never ticked."""
+        if self._first_status not in (None, self._tree.root.status):
+            self._first_status = None
+            logger.warning("the root has been ticked without its tree, so treeai sees nothing. Call tree.tick()")
+
+    def close(self) -> None:
+        tree = self._tree
+        tree.visitors = [visitor for visitor in tree.visitors if visitor is not self]
+        tree.pre_tick_handlers = [handler for handler in tree.pre_tick_handlers if handler != self._start]
+        self.check_ticked()
+        self.end_broken_tick(sys.exception())
