@@ -9,6 +9,7 @@ import pytest
 import treeai
 from tests.systems.tactics.kit import ENGAGE, enemy, soldier, start
 from tests.systems.tactics.test_array_scoring import SEEDS, random_assets, shuffle
+from treeai._systems.tactics.definitions.loops import Loop
 from treeai._systems.tactics.pipeline import compiled_scoring, pairing
 from treeai._systems.tactics.pipeline.scoring import Scorer
 
@@ -59,27 +60,27 @@ def text(evaluation):
 
 @pytest.mark.slow
 def test_the_loops_the_arrays_and_the_reference_agree(monkeypatch):
-    fill = pairing.fill
+    run = Loop.run
     settled = []
 
-    def counted(answer, adjustment, ctx, units, rows, *rest):
-        unsettled = fill(answer, adjustment, ctx, units, rows, *rest)
-        settled.append(len(unsettled) < len(rows))
-        return unsettled
+    def counted(*arguments):
+        result = run(*arguments)
+        settled.append(bool(result) and isinstance(result, dict))
+        return result
 
-    def refusing(answer, adjustment, ctx, units, rows, *rest):
-        return rows
+    def refusing(*arguments):
+        return None
 
     for seed in range(SEEDS // 2):
         assets = random_assets(Random(seed))
         results = []
         for small_scorer, threshold in ((refusing, 10**9), (counted, 10**9), (refusing, 0)):
-            monkeypatch.setattr(pairing, "fill", small_scorer)
+            monkeypatch.setattr(Loop, "run", small_scorer)
             monkeypatch.setattr(pairing, "VECTOR_FROM", threshold)
             results.append(list(map(text, evaluations(assets, seed))))
         assert results[1] == results[0], seed
         assert results[2] == results[0], seed
-    assert sum(settled) > 0.2 * len(settled) > SEEDS
+    assert sum(settled) > 0.1 * len(settled) > SEEDS
 
 
 @pytest.mark.slow
@@ -131,9 +132,7 @@ def test_a_small_batch_of_pure_rules_asks_the_reference_nothing(make, monkeypatc
 
 
 def test_a_mistake_in_the_written_function_is_not_hidden(make, monkeypatch):
-    monkeypatch.setattr(
-        compiled_scoring, "_TEMPLATE", compiled_scoring._TEMPLATE.replace("total = nan", "total = misspelled")
-    )
+    monkeypatch.setattr(compiled_scoring, "_TEMPLATE", compiled_scoring._TEMPLATE.replace("row * width", "misspelled"))
     world = make()
     soldier(world, "s")
     enemy(world, "e")

@@ -9,6 +9,7 @@ import pytest
 
 import treeai
 from tests.systems.tactics.kit import MOVE, enemy, soldier, start
+from treeai._core.actors.spatial import SpatialIndex
 from treeai._systems.tactics.sources import query
 from treeai._systems.tactics.sources.places import Points
 
@@ -73,15 +74,18 @@ def test_a_narrowed_query_gives_what_the_whole_one_does(make, monkeypatch, where
     assert {bool(found) for found in used} == {where in NARROWED}
 
 
-def test_a_narrowed_query_tests_only_those_who_are_near(make, monkeypatch):
+def test_a_narrowed_query_tests_only_those_who_are_near(make, registry, monkeypatch):
     tested = []
-    score = query.Query._score
-    monkeypatch.setattr(query.Query, "_score", lambda self, item, ctx: tested.append(item.id) or score(self, item, ctx))
+    registry.function(name="looked_at", pure=True)(lambda candidate: tested.append(candidate.id) or True)
     world = make()
     for x in range(1, 100):
         enemy(world, f"e{x}", x)
-    start(world, targets=[{"Query": {"generate": "Actors", "tests": [{"where": "distance(candidate, self) < 3"}]}}])
-    assert tested == ["e1", "e2", "e3"]
+    near = "distance(candidate, self) < 3"
+    asked = []
+    search = SpatialIndex.near
+    monkeypatch.setattr(SpatialIndex, "near", lambda *arguments: asked.append(arguments[2]) or search(*arguments))
+    start(world, targets=[{"Query": {"generate": "Actors", "tests": [{"where": f"{near} and looked_at(candidate)"}]}}])
+    assert (asked, tested) == ([3], ["e1", "e2"])
 
 
 def positions(session):
@@ -118,8 +122,8 @@ def test_a_pattern_tested_bit_by_bit_keeps_its_centre_and_its_order_through_a_sa
 @pytest.mark.parametrize("pattern", [{"Grid": {"radius": 100}}, {"Ring": {"radius": 9, "count": 50_000}}])
 def test_a_query_makes_no_more_points_in_a_tick_than_its_budget(make, monkeypatch, pattern):
     made = []
-    get = Points._point
-    monkeypatch.setattr(Points, "_point", lambda self, index: made.append(index) or get(self, index))
+    places = Points.places
+    monkeypatch.setattr(Points, "places", lambda self, indices: made.extend(indices) or places(self, indices))
     world = make()
     start(world, MOVE, targets=[{"Query": {"generate": pattern, "budget": 10}}])
     world.tick(1)

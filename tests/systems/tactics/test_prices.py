@@ -33,7 +33,7 @@ def rooms(seed, most):
 
 def picks(scores, room, limit=math.inf, current=()):
     units, targets = scores.shape
-    held = {row: [column] for row, column in current}
+    held = dict.fromkeys(sorted(row * targets + column for row, column in current))
     cells = solve(ScoreTable([None] * units, [None] * targets, scores, [], held, range(targets), list(room), limit))
     assert len({row for row, _ in cells}) == len(cells)
     assert (numpy.bincount([column for _, column in cells], minlength=targets) <= room).all()

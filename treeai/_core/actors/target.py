@@ -60,6 +60,8 @@ class Target(HasProperties):
         """The position that was given, or else the actor's, now."""
         return self._given or self.actor.position  # type: ignore[union-attr]
 
+    _raw_position = position
+
     @property
     def tags(self) -> Tags:
         """The target's own tags and its actor's."""
@@ -103,6 +105,24 @@ class Target(HasProperties):
 
 
 _ActorTarget = type("Target", (Target,), actor_target_members("_position", attrgetter("actor._position")))
+
+
+def location(position: Position, source_tag: str | None, key: Hashable) -> Target:
+    """`Target(None, position, source_tag, key=key)`, without checking those."""
+    target = object.__new__(Target)
+    target.actor = None
+    target._given = position
+    target.source_tag = source_tag
+    target._tags = NO_TAGS
+    target._key = key
+    return target
+
+
+def move(target: Target, position: Position, source_tag: str | None) -> None:
+    """As `follow`, for a latest place that has no tags."""
+    target._given = position
+    target.source_tag = source_tag
+    target._tags = NO_TAGS
 
 
 def as_target(thing: Any, source_tag: str | None = None) -> Target:

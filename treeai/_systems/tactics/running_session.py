@@ -5,7 +5,8 @@ from __future__ import annotations
 import logging
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from treeai._core.actors import Actor, Order, key_of
@@ -14,6 +15,7 @@ from treeai._core.runtime import EPSILON, BaseContext, Data, Decoder, Encoder, P
 from treeai._core.status import INTERRUPTED
 from treeai._language.schema.catalog import Use
 from treeai._language.schema.values import Arguments
+from treeai._systems.tactics.definitions.capacity import physical
 from treeai._systems.tactics.definitions.faults import Faults
 from treeai._systems.tactics.definitions.plans import BatchId, InlinePlan, Plan
 from treeai._systems.tactics.orders.ledger import Claim, aimed, team_of
@@ -30,6 +32,10 @@ from treeai._systems.tactics.sources.source import OpenSource
 
 if TYPE_CHECKING:
     from treeai._systems.tactics.system import TacticalSystem
+
+
+_TICKS = attrgetter("ticks")
+_KEYED = attrgetter("keyed")
 
 
 class Setup(NamedTuple):
@@ -56,10 +62,29 @@ class RunningPlan:
     """Keeps sharing a context's units out under one plan, until it is closed.
 
     Attributes:
-        session: The game's handle on it.
         count: How many evaluations it has completed.
         due: When it next evaluates.
     """
+
+    __slots__ = (
+        "_assignee_sources",
+        "_available",
+        "_latest",
+        "_orders",
+        "_reported",
+        "_session",
+        "_target_sources",
+        "_tick_faults",
+        "closed",
+        "context",
+        "count",
+        "ctx",
+        "due",
+        "opener",
+        "setup",
+        "tactics",
+        "ticking_sources",
+    )
 
     def __init__(self, tactics: TacticalSystem, ctx: BaseContext, setup: Setup, opener: Opener) -> None:
         self.tactics = tactics
@@ -67,19 +92,30 @@ class RunningPlan:
         self.context = ctx.actor
         self.setup = setup
         self.opener = opener
-        self.session = Session(self)
         self.closed = False
         self.count = 0
         self.due = ctx.time
-        self._assignee_sources = [OpenSource(use) for use in setup.assignee_sources]
-        self._target_sources = [OpenSource(use) for use in setup.target_sources]
-        self.sources = [*self._assignee_sources, *self._target_sources]
-        self.ticking_sources = [source for source in self.sources if source.ticks]
+        self._assignee_sources = tuple(map(OpenSource, setup.assignee_sources))
+        self._target_sources = tuple(map(OpenSource, setup.target_sources))
+        self.ticking_sources = tuple(filter(_TICKS, self.sources))
         self._orders: dict[Actor, Order] = {}  # as the last evaluation left them
         self._latest: Report | Evaluation | None = None
         self._available: bool | None = None
-        self._reported: set[Location] = set()
-        self._tick_faults = Faults()
+        self._reported: Collection[Location] = ()
+        self._tick_faults: Faults | None = None
+        self._session: Session | None = None
+
+    @property
+    def session(self) -> Session:
+        """The game's handle on it. It is kept only while the session is open, since the two refer to each other."""
+        session = self._session or Session(self)
+        if self.tactics.sessions.get(self.context) is self:
+            self._session = session
+        return session
+
+    @property
+    def sources(self) -> tuple[OpenSource, ...]:
+        return self._assignee_sources + self._target_sources
 
     @property
     def name(self) -> str:
@@ -104,6 +140,7 @@ class RunningPlan:
         self.setup = setup = self.opener.setup()
         for source, use in zip(self.sources, (*setup.assignee_sources, *setup.target_sources), strict=True):
             source.adopt(use)
+        self.ticking_sources = tuple(filter(_TICKS, self.sources))
         if patch.is_stale(old) if isinstance(old, Plan) else old.written.content() != setup.plan.written.content():
             self.request_replan()
 
@@ -112,6 +149,7 @@ class RunningPlan:
             try:
                 source.ready(self.ctx).tick(self.ctx)
             except Exception as error:
+                self._tick_faults = self._tick_faults or Faults()
                 self._tick_faults.note(source.use.at, f"the source {source.use.extension.name} failed", error)
         if self.closed or self.tactics.runtime.time < self.due - EPSILON:
             return
@@ -146,15 +184,17 @@ class RunningPlan:
         ctx = self.ctx
         tactics = self.tactics
         setup = self.setup
-        faults = self._tick_faults
-        self._tick_faults = Faults()
+        faults = self._tick_faults or Faults()
+        self._tick_faults = None
         units, unit_sources = gather_units(self._assignee_sources, ctx, faults)
         tactics.pool_sizes[self.context] = len(units)
         pool, target_sources = gather_targets(self._target_sources, ctx, faults)
-        if any(source.keyed for source in self._target_sources):
+        if any(map(_KEYED, self._target_sources)):
             self._move_claims()
         inputs = Inputs(
             plan_context(ctx, setup.plan, setup.parameters, setup.at, faults),
+            self.context,
+            pool,
             setup.plan,
             setup.at,
             self._orders,
@@ -165,12 +205,12 @@ class RunningPlan:
             faults,
             tactics.has_numpy,
         )
-        capacities = Capacities(pool, inputs)
+        capacities = Capacities(inputs)
         number = self.count + 1
         report = Report(
             self.context, self.name, number, ctx.time, units, unit_sources, pool.targets, target_sources, capacities
         )
-        picks = decide(units, pool, inputs, report)
+        picks = decide(units, inputs, report)
         if not self.closed:
             self._orders = commit(picks, inputs, report)
             reconcile(self._orders, inputs, report)
@@ -181,8 +221,9 @@ class RunningPlan:
     def _move_claims(self) -> None:
         """Have the claims on targets with keys follow those to their new cells."""
         for claim in tuple(self.claims.values()):
-            if (moved := aimed(claim, self.tactics.policy, team_of(claim))) != claim:
-                self.tactics.ledger.hold(moved)
+            target = claim.order.target
+            if target is not None and physical(target, self.tactics.policy) != claim.physical:
+                self.tactics.ledger.hold(aimed(claim, self.tactics.policy, team_of(claim)))
 
     def postpone(self, seconds: float) -> None:
         """Move the session's timers on by the length of a pause."""
@@ -207,8 +248,8 @@ class RunningPlan:
             self._latest = evaluation = Evaluation(report)
             _log(report, evaluation)
             self.tactics.runtime.probe.emit(Evaluated(evaluation))
-        if self._available != bool(self.claims):
-            self._available = bool(self.claims)
+        if self._available != (available := bool(self.claims)):
+            self._available = available
             self.ctx.send("Tactics.Available" if self._available else "Tactics.Unavailable")
 
     def _announce(self, result: Result) -> Result:
@@ -227,6 +268,7 @@ class RunningPlan:
         assigned = {unit: claim.order for unit, claim in self.claims.items()}
         orders = self._orders | assigned
         self._orders = {}
+        self._session = None
         tactics.dismiss(self)
         for unit in assigned:  # first, as an order's exit may start an evaluation
             tactics.ledger.release(unit)

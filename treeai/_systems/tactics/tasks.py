@@ -111,8 +111,9 @@ class RunTacticalAssignmentPlan(BaseTask, Linked):
         return SUCCESS if running is None or running.closed else RUNNING  # only game code closes it from outside
 
     def exit(self, ctx: BaseContext, outcome: Status) -> None:
-        if self._running is not None:
-            self._running.close()
+        running, self._running = self._running, None  # or the two would be left in a cycle
+        if running is not None:
+            running.close()
 
     def announce(self, running: RunningPlan, result: Result) -> None:
         if self.replan_count:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
+from math import floor
 from numbers import Real
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
-from treeai._core.actors import Actor, Target, fold, key_of
+from treeai._core.actors import Actor, Target, fold, given_position, key_of
 from treeai._core.diagnostics import Location
 from treeai._core.runtime import BaseContext
 from treeai._language.expressions.expression import CheckedExpression
@@ -20,14 +22,18 @@ from treeai._language.schema.scalars import Choice, Number
 from treeai._language.yaml.items import Item
 from treeai._systems.tactics.definitions.commands import code_location
 from treeai._systems.tactics.definitions.faults import Faults
+from treeai._systems.tactics.definitions.loops import Loop, Source
 
 UNLIMITED = math.inf
+_EXACT = 2**53  # whole numbers up to here are the same as floats
+_MOST_WRITTEN = 50  # rules, which nest in a loop
 _SLOT = "treeai.slot"
 _CAPACITY = Either(Number(0, whole=True), Choice({"unlimited": UNLIMITED, "blocked": 0}))
 
 _OF_TARGET = Deferred(_CAPACITY, "target")
 
 Physical = Actor | tuple[int, ...]  # an actor, or the grid cell of a bare location
+Limit = tuple[float, Location | None]  # a capacity, and the place that gives it
 
 
 class Share(NamedTuple):
@@ -38,13 +44,28 @@ class Share(NamedTuple):
     intent: str | None
 
 
-def _worked_out(capacity: float | CheckedExpression, ctx: BaseContext, target: Target) -> float:
-    if not isinstance(capacity, CheckedExpression):
-        return capacity
-    value = capacity.evaluate(ctx, target)
-    if isinstance(value, Real) and not isinstance(value, bool) and not math.isnan(value):
-        return UNLIMITED if value == UNLIMITED else math.floor(max(float(value), 0))
+def _as_capacity(value: Any, ctx: BaseContext) -> float:
+    if type(value) is int and 0 <= value < _EXACT:
+        return value
+    if isinstance(value, float | Real) and not isinstance(value, bool) and not math.isnan(value):
+        return UNLIMITED if value == UNLIMITED else floor(max(float(value), 0))
     return float(_CAPACITY.convert(value, ctx))
+
+
+_Case = tuple[CheckedExpression | None, float | CheckedExpression, Location]  # if, then, and where that is written
+
+
+def _write_loop(cases: Sequence[_Case], source: Source) -> str:
+    text = ""
+    for applies, capacity, at in cases:
+        if isinstance(capacity, CheckedExpression):
+            text += f"({source.constant(_as_capacity)}({source.rule(capacity)}, c), {source.constant(at)})"
+        else:
+            text += source.constant((capacity, at))
+        if applies is None:
+            break
+        text += f" if {source.rule(applies)} else "
+    return f"def loop(c, targets): return [{text} for _sees_target in targets]"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -80,38 +101,50 @@ class CapacityPolicy(Asset):
     location_grid: Annotated[float, Number(1e-6)] = 1.0
     rules: tuple[CapacityRule, ...] = ()
 
-    def capacities(self, targets: Sequence[Target], ctx: BaseContext, faults: Faults) -> list[tuple[float, Location]]:
+    @cached_property
+    def _cases(self) -> list[_Case]:
+        usual = (None, self.max_assignees_per_target, self.written.where("max_assignees_per_target"))
+        return [*((rule.if_, rule.capacity, rule.written.at) for rule in self.rules), usual]
+
+    @cached_property
+    def _loop(self) -> Loop | None:
+        expressions = [part for case in self._cases for part in case if isinstance(part, CheckedExpression)]
+        can_be_written = len(self.rules) <= _MOST_WRITTEN and all(one.is_pure for one in expressions)
+        return Loop(partial(_write_loop, self._cases)) if can_be_written else None
+
+    def capacities(self, targets: Sequence[Target], ctx: BaseContext, faults: Faults) -> list[Limit]:
         """Each target's capacity, and the place that says so."""
-        usual = self.max_assignees_per_target
-        at = self.written.where("max_assignees_per_target")
-        rules = [(rule.if_ and rule.if_.evaluate, rule.capacity, rule.written.at) for rule in self.rules]
-        if isinstance(usual, CheckedExpression):
-            rules.append((None, usual, at))
-            usual = 0  # for a target on which it fails
-        limits = [(usual, at)] * len(targets)
-        for index, target in enumerate(targets) if rules else ():
-            for applies, capacity, place in rules:
-                try:
-                    if applies is None or applies(ctx, target):
-                        limits[index] = (_worked_out(capacity, ctx, target), place)
-                        break
-                except Exception as error:
-                    blocked = f"max_assignees_per_target failed, so {target} counts as blocked"
-                    faults.note(place, blocked if place is at else f"a capacity rule was skipped for {target}", error)
-        return limits
+        limits: list[Limit] | None = self._loop.run(ctx, targets) if self._loop else None
+        return [self._limit(target, ctx, faults) for target in targets] if limits is None else limits
+
+    def _limit(self, target: Target, ctx: BaseContext, faults: Faults) -> Limit:
+        usual = self._cases[-1]
+        for case in self._cases:
+            applies, capacity, at = case
+            try:
+                if applies is None or applies.evaluate(ctx, target):
+                    if isinstance(capacity, CheckedExpression):
+                        return _as_capacity(capacity.evaluate(ctx, target), ctx), at
+                    return capacity, at
+            except Exception as error:
+                blocked = f"max_assignees_per_target failed, so {target} counts as blocked"
+                faults.note(at, blocked if case is usual else f"a capacity rule was skipped for {target}", error)
+        return 0, usual[2]
+
+    def whose(self, team: str | None, intent: str) -> tuple[str | None, str | None]:
+        """The team and the intent of the share that a claim for those counts against."""
+        return team if "team" in self.per else None, fold(intent) if "intent" in self.per else None
 
     def share(self, physical: Physical, team: str | None, intent: str) -> Physical | Share:
         """What a claim for that team and intent counts against."""
-        if not self.per:
-            return physical
-        return Share(physical, team if "team" in self.per else None, fold(intent) if "intent" in self.per else None)
+        return Share(physical, *self.whose(team, intent)) if self.per else physical
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class PythonPolicy(CapacityPolicy):
     function: Callable[[BaseContext, Target], Any]
 
-    def capacities(self, targets: Sequence[Target], ctx: BaseContext, faults: Faults) -> list[tuple[float, Location]]:
+    def capacities(self, targets: Sequence[Target], ctx: BaseContext, faults: Faults) -> list[Limit]:
         return [(self._ask(target, ctx, faults), self.at) for target in targets]
 
     def _ask(self, target: Target, ctx: BaseContext, faults: Faults) -> float:
@@ -146,14 +179,17 @@ def slot_key(index: int) -> tuple[str, int]:
     return _SLOT, index
 
 
+def are_slots(targets: Sequence[Target]) -> list[bool]:
+    return [type(key) is tuple and key[:1] == (_SLOT,) for key in map(key_of, targets)]
+
+
 def is_slot(target: Target) -> bool:
-    key = key_of(target)
-    return type(key) is tuple and key[:1] == (_SLOT,)
+    return are_slots([target])[0]
 
 
 def physical(target: Target, policy: CapacityPolicy | None) -> Physical:
     if target.actor is not None:
         return target.actor
     grid = policy.location_grid if policy else 1.0
-    position = target.position
-    return tuple(math.floor(coordinate / grid) for coordinate in (position.x, position.y, position.z))
+    place: Any = given_position(target)
+    return floor(place[0] / grid), floor(place[1] / grid), floor(place[2] / grid) if len(place) == 3 else 0

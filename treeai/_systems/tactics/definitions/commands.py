@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar, Literal
@@ -23,6 +23,7 @@ from treeai._language.schema.references import Asset
 from treeai._language.schema.value_type import Schema, SchemaWriter, ValueType
 from treeai._language.schema.values import NO_ARGUMENTS, Arguments
 from treeai._language.yaml.items import Item
+from treeai._systems.tactics.definitions.loops import Loop
 
 TargetType = Literal["actor", "location", "any", "none", "passive"]
 _UNCHANGING = (int, float, bool, str, type(None))
@@ -148,16 +149,20 @@ class CommandDefinition(Asset):
         return isinstance(rule, CheckedExpression) and "target" in rule.names_in[rule.tree]
 
     @cached_property
-    def compiled_scorers(self) -> dict[str | None, Any]:
-        """The command's rules as functions over many pairs, by the text of the score adjustment in each."""
+    def scoring_loops(self) -> dict[str | None, Loop | None]:
+        """The command's rules as loops over many pairs, by the text of the score adjustment in each."""
         return {}
 
     def suits(self, target: Target | None) -> bool:
         if target is None or not self.takes_target:
             return target is None and not self.takes_target
+        return bool(self.suited([target], [0]))
+
+    def suited(self, targets: Sequence[Any], places: Sequence[int]) -> Sequence[int]:
+        """Those of some places in a list whose targets are of the kind that it takes."""
         if self.target == "location":
-            return target.actor is None or given_position(target) is not None
-        return self.target == "any" or target.actor is not None
+            return [place for place in places if given_position(targets[place]) is not None]
+        return places if self.target == "any" else [place for place in places if targets[place].actor is not None]
 
     @property
     def needs(self) -> str:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping
-from typing import NamedTuple, TypeVar
+from types import MappingProxyType
+from typing import Any, NamedTuple, TypeVar
 
 from treeai._core.actors import Actor, Order, Target
 from treeai._systems.tactics.definitions.capacity import CapacityPolicy, Physical, Share, is_slot, physical
 from treeai._systems.tactics.definitions.plans import BatchId
 
 K = TypeVar("K")
+
+_NONE: Mapping[Actor, Claim] = MappingProxyType({})
 
 
 class Claim(NamedTuple):
@@ -39,7 +42,7 @@ def aimed(claim: Claim, policy: CapacityPolicy | None, team: str | None) -> Clai
         return claim
     place = physical(target, policy)
     share = target if is_slot(target) else policy.share(place, team, claim.batch.intent) if policy else place
-    return claim._replace(physical=place, share=share)
+    return Claim(claim.context, claim.order, place, share, claim.capacity, claim.batch, claim.until)
 
 
 def team_of(claim: Claim) -> str | None:
@@ -54,53 +57,69 @@ def _count(counts: dict[K, int], key: K, change: int) -> None:
         del counts[key]
 
 
-# Who held a target at some moment: the counts as they once were, the changes since, and how many of those apply.
-PastHolders = tuple[dict[Actor, int], list[tuple[Actor, int]], int]
+# Who held a target at some moment: the counts by context; or one change to them, and who held it before that.
+PastHolders = dict[Actor, int] | tuple[Actor, int, Any]
 
 
 def past_counts(holders: PastHolders) -> dict[Actor, int]:
-    base, changes, length = holders
-    counts = dict(base)
-    for context, change in changes[:length]:
+    changes = []
+    while isinstance(holders, tuple):
+        context, change, holders = holders
+        changes.append((context, change))
+    counts = dict(holders)
+    for context, change in reversed(changes):
         _count(counts, context, change)
     return counts
 
 
 class Holders:
-    """How many claims each session has on one target, and the capacities that they found for it."""
+    """How many claims each session has on one target, and the capacities that they found for it.
 
-    __slots__ = ("_base", "_by_capacity", "_changes", "counts", "total")
+    Attributes:
+        least: The smallest of those capacities.
+        as_of_now: A snapshot of `counts`, to be read later. Its cost does not grow with their number.
+    """
 
-    def __init__(self) -> None:
+    __slots__ = ("_by_capacity", "_changes", "as_of_now", "counts", "least", "total")
+
+    def __init__(self, capacity: float) -> None:
         self.counts: dict[Actor, int] = {}
         self.total = 0
-        self._by_capacity: dict[float, dict[Actor, int]] = {}
-        self._base: dict[Actor, int] = {}  # never changed, like the entries of `_changes`
-        self._changes: list[tuple[Actor, int]] = []
+        self.least = capacity
+        self.as_of_now: PastHolders = {}
+        self._by_capacity: dict[float, dict[Actor, int]] | None = None  # None while all have found the same
+        self._changes = 0  # in the snapshot
 
     def change(self, context: Actor, capacity: float, change: int) -> None:
+        if self._by_capacity is not None or capacity != self.least:
+            self._count_by_capacity(context, capacity, change)
         _count(self.counts, context, change)
-        _count(found := self._by_capacity.setdefault(capacity, {}), context, change)
-        if not found:
-            del self._by_capacity[capacity]
         self.total += change
-        self._changes.append((context, change))
-        if len(self._changes) > len(self._base) + 8:
-            self._base = dict(self.counts)
-            self._changes = []
+        if self._changes < len(self.counts) // 4:
+            self.as_of_now = (context, change, self.as_of_now)
+            self._changes += 1
+        else:
+            self.as_of_now = self.counts.copy()
+            self._changes = 0
+
+    def _count_by_capacity(self, context: Actor, capacity: float, change: int) -> None:
+        by_capacity = self._by_capacity or {self.least: self.counts.copy()}
+        _count(found := by_capacity.setdefault(capacity, {}), context, change)
+        if not found:
+            del by_capacity[capacity]
+        self.least = min(by_capacity)
+        self._by_capacity = by_capacity if len(by_capacity) > 1 else None
 
     def smaller_capacity(self, capacity: float, context: Actor) -> tuple[float, Actor] | None:
         """The smallest capacity below this one that another session found, and that session's context."""
         smallest = None
-        for found, contexts in self._by_capacity.items():
-            if found < capacity and (other := next((one for one in contexts if one is not context), None)):
-                capacity = found
-                smallest = (found, other)
+        for found, contexts in self._by_capacity.items() if self._by_capacity else [(self.least, self.counts)]:
+            for other in contexts if found < capacity else ():
+                if other is not context:
+                    capacity = found
+                    smallest = (found, other)
+                    break
         return smallest
-
-    def as_of_now(self) -> PastHolders:
-        """A snapshot of the target's holders, to be read later. Its cost does not grow with their number."""
-        return self._base, self._changes, len(self._changes)
 
 
 class Ledger:
@@ -117,7 +136,7 @@ class Ledger:
 
     def of(self, context: Actor) -> Mapping[Actor, Claim]:
         """The claims of one session, by unit."""
-        return self._by_context.get(context, {})
+        return self._by_context.get(context, _NONE)
 
     def count(self, target: Physical) -> int:
         """How many claims there are on a physical target, in all its shares."""
@@ -147,9 +166,12 @@ class Ledger:
         share = claim.share
         if share is None:
             return
-        holders = self.holders.get(share) or self.holders.setdefault(share, Holders())
-        holders.change(claim.context, claim.capacity, change)
-        if not holders.total:
+        holders = self.holders.get(share)
+        if holders is None:
+            holders = self.holders[share] = Holders(claim.capacity)
+        if holders.total + change:
+            holders.change(claim.context, claim.capacity, change)
+        else:
             del self.holders[share]
-        if type(share) is Share or isinstance(share, Target):
+        if share is not claim.physical and isinstance(share, (Share, Target)):
             _count(self._in_shares, claim.physical, change)

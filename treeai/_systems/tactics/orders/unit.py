@@ -40,6 +40,13 @@ class UnitOrders:
         """The order that a direct one would replace: the current one, or the one that is about to replace that."""
         return self.queue[0] if self.is_yielding and self.queue else self.current
 
+    def is_open_to(self, context: Actor) -> bool:
+        """Whether the session of a context can give it an order, or its current order is that session's own."""
+        order = self.current
+        if order is None or (order.owner is context and order.command.cancelable):
+            return True
+        return order.owner is None and not self.queue and not why_firm(order, 0)
+
     def drop_queue(self, keep: int = 0) -> None:
         """End the queued orders after the first `keep`."""
         for waiting in self.queue[keep:]:
@@ -82,9 +89,9 @@ def why_firm(order: Order, priority: float) -> str | None:
 
 
 def why_busy(unit: UnitOrders, context: Actor) -> str | None:
-    """Why the session of a context cannot give a unit an order. None if it can, or if the current order is its own."""
+    """Why the session of a context cannot give a unit an order. None if it is open to that."""
     order = unit.current
-    if order is None or (order.owner is context and order.command.cancelable):
+    if order is None or unit.is_open_to(context):
         return None
     if firm := why_firm(order, 0):
         return firm

@@ -1,94 +1,124 @@
-"""Running one batch: filter, pair, allocate, recheck."""
+"""Running one batch: filter, pair, allocate, recheck. And then, for the units that are left over, saying why."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import count
 from typing import Any
 
 from treeai._core.actors import Actor, Target
 from treeai._core.diagnostics import counted
 from treeai._core.set_order import in_order
-from treeai._language.schema.catalog import Use
 from treeai._systems.tactics.orders.ledger import Claim
 from treeai._systems.tactics.orders.unit import why_queued
-from treeai._systems.tactics.pipeline.filtering import filter_targets, filter_units
-from treeai._systems.tactics.pipeline.inputs import Inputs, Pool
+from treeai._systems.tactics.pipeline.filtering import Filtered, filter_targets, filter_units, why_filtered
+from treeai._systems.tactics.pipeline.inputs import Inputs, Selection
 from treeai._systems.tactics.pipeline.pairing import Pairing
 from treeai._systems.tactics.pipeline.parameters import Terms
-from treeai._systems.tactics.pipeline.reasons import Stops, Why, because, worded
-from treeai._systems.tactics.pipeline.report import BatchReport, Pick, Report
+from treeai._systems.tactics.pipeline.reasons import Idle, Stage, Why, worded
+from treeai._systems.tactics.pipeline.report import Report
+from treeai._systems.tactics.pipeline.resolving import Resolution
 from treeai._systems.tactics.solvers.allocators import greedy
 from treeai._systems.tactics.solvers.problem import AllocationProblem, CellFinder
 from treeai._systems.tactics.solvers.table import NO_TARGET, Cell, Cells, ScoreTable
 
+Picks = dict[Actor, tuple[Any, ...]]  # by unit, the fields of its `Pick`
+_SHARE, _CURRENT = 3, 7  # two of those
+
 
 class BatchRun:
-    """One batch in one evaluation.
+    """One batch in one evaluation. It notes no reasons as it goes, since most units are assigned in the end.
 
     Attributes:
         kept: How many of its units stay as they are, and count toward its limits.
         leaving: The units whose orders it would have replaced, which go on to their queues instead.
+        refusal: Why it picked nobody, if its own settings are the cause.
     """
 
-    __slots__ = ("_filtered", "batch", "inputs", "kept", "leaving", "pool", "report", "stops", "terms")
+    __slots__ = (
+        "_at_limit",
+        "_filtered",
+        "_noted",
+        "_pairing",
+        "_room",
+        "_selection",
+        "_table",
+        "_units",
+        "batch",
+        "inputs",
+        "kept",
+        "leaving",
+        "refusal",
+        "report",
+        "terms",
+    )
 
-    def __init__(self, terms: Terms, pool: Pool, inputs: Inputs, report: Report) -> None:
+    def __init__(self, terms: Terms, inputs: Inputs, report: Report) -> None:
         self.terms = terms
         self.batch = terms.batch
-        self.pool = pool
+        self.refusal = terms.passed_over
         self.inputs = inputs
         self.report = report
-        self.stops = Stops(terms.batch.label)
         self.kept = 0
         self.leaving: Collection[Actor] = ()
-        self._filtered: tuple[Sequence[int], Use | None] | None = None  # the targets, if they were filtered early
+        self._selection: Selection | None = None
+        self._noted: dict[Actor, tuple[Stage, Why]] | None = None  # the units that were picked and then stopped
 
     def still_candidates(self, claims: list[Claim]) -> list[Claim]:
         """Those of the batch's earlier claims that it could make again, capacity aside."""
-        if not claims or self.terms.passed_over:
+        if self.refusal:
             return []
         by_unit = {claim.order.unit: claim for claim in claims}
-        unheard = Stops(self.batch.label)  # a unit that fails here goes through the batches with the others
-        units = filter_units(self.batch, list(by_unit), self.inputs, unheard)
-        self._filtered = filter_targets(self.batch, self.pool, self.inputs)
-        aims = {claim.order.target for claim in claims}
-        places = [place for place in self._filtered[0] if self.pool.targets[place] in aims]
-        table = self.table(Pairing(self.batch, units, self.pool, places, self.inputs, unheard), places)
+        units, _ = filter_units(self.batch, list(by_unit), self.inputs)
+        self._selection = filter_targets(self.batch, self.inputs)
+        pool = self.inputs.pool
+        actors = {claim.order.target and claim.order.target.actor for claim in claims}
+        places = [place for place in self._selection.places if pool.actors[place] in actors]
+        if not pool.are_actors:
+            aims = {claim.order.target for claim in claims}
+            places = [place for place in places if pool.targets[place] in aims]
+        table = self.table(Pairing(self.batch, units, pool.select(places), self.inputs), places)
         self.favour_current(table)
-        return [by_unit[units[row]] for row in table.current]
+        return [by_unit[units[row]] for row in dict.fromkeys([cell // table.width for cell in table.current])]
 
-    def run(self, units: Sequence[Actor], earlier: int) -> dict[Actor, Pick]:
-        """Add the batch's report, and give its picks. `earlier` is how many the batches before it made."""
+    def run(self, units: Sequence[Actor]) -> Picks:
+        """Add the batch's report, and give its picks."""
         batch = self.batch
-        stops = self.stops
-        refusal = self.terms.passed_over
-        if refusal:
-            for unit in units:
-                stops.note(unit, "filter", because, *refusal)
-        passed = () if refusal else filter_units(batch, units, self.inputs, stops)
-        places, last_filter = ((), None) if refusal else self._filtered or filter_targets(batch, self.pool, self.inputs)
-        pairing = Pairing(batch, passed, self.pool, places, self.inputs, stops)
-        for unit in pairing.wanting_a_target:
-            stops.note(unit, "filter" if self.pool.targets else "source", self.why_no_target, last_filter)
-        table = self.table(pairing, places)
-        picks: dict[Actor, Pick] = {}
-        if pairing.has_candidates or (batch.allocator and not refusal):
+        inputs = self.inputs
+        self._units = passed = units
+        self._filtered: Filtered = ()
+        if self.refusal:
+            passed = ()
+            selection = inputs.pool.select(())
+        else:
+            if batch.assignee_filters:
+                passed, self._filtered = filter_units(batch, units, inputs)
+            selection = self._selection = self._selection or filter_targets(batch, inputs)
+        pairing = self._pairing = Pairing(batch, passed, selection, inputs)
+        table = self._table = self.table(pairing, selection.places)
+        scores = table.scores
+        picks: Picks = {}
+        if (batch.allocator and not self.refusal) or table.has_candidates():
             self.favour_current(table)
-            by_team = self.inputs.policy is not None and "team" in self.inputs.policy.per
-            picks, refusal = self.choose(self.by_team(table, places) if by_team else table, pairing.queued)
-        own = range(earlier, earlier + len(picks))
-        seen = (len(units), passed, table.targets, table.flat(), table.answers, pairing.resolved)
-        self.report.batches.append(BatchReport(batch, *seen, self.kept, refusal, own))
+            if inputs.policy is not None and "team" in inputs.policy.per:
+                self._table = self.by_team(table, selection.places)
+            picks = self.choose(self._table, pairing.queued)
+        seen = (batch, len(units), passed, table.targets, scores, table.answers, self.kept, self.refusal, len(picks))
+        self.report.seen += seen
         return picks
 
     def table(self, pairing: Pairing, places: Sequence[int]) -> ScoreTable:
         """The scores, with the room that the first unit's team has."""
         capacities = self.report.capacities
         units = pairing.units
-        numbers = capacities.numbers(places, units[0].team, self.batch.intent, self.inputs) if units else places
+        numbers = capacities.wholes(places)
+        if units and capacities.is_divided:
+            numbers = capacities.shares_of(numbers, units[0].team, self.batch.intent, self.inputs)
         physical = [*numbers, capacities.no_target]
-        limit = max(self.terms.most - self.kept, 0)
-        return ScoreTable(units, pairing.targets, pairing.scores, pairing.answers, {}, physical, capacities.room, limit)
+        limit = self.terms.most - self.kept if self.terms.most > self.kept else 0
+        return ScoreTable(
+            units, pairing.targets, pairing.scores, pairing.placements, {}, physical, capacities.room, limit
+        )
 
     def by_team(self, table: ScoreTable, places: Sequence[int]) -> ScoreTable:
         """The table with the room of each team, if its units are of several."""
@@ -96,75 +126,95 @@ class BatchRun:
         groups = [teams.setdefault(unit.team, len(teams)) for unit in table.units]
         if len(teams) < 2:
             return table
-        numbers = self.report.capacities.numbers
-        return table.divided(groups, [numbers(places, team, self.batch.intent, self.inputs) for team in teams])
+        capacities = self.report.capacities
+        wholes = capacities.wholes(places)
+        return table.divided(
+            groups, [capacities.shares_of(wholes, one, self.batch.intent, self.inputs) for one in teams]
+        )
 
     def favour_current(self, table: ScoreTable) -> None:
         """Find each unit's present pairing among its candidates, and give it the keep bonus."""
-        held = self.inputs.ledger.of(self.report.context)
-        if not held or not table.units:
+        held = self.inputs.ledger.of(self.inputs.context)
+        if not held:
             return
         targets = table.targets
-        bonus = self.terms.keep_bonus
+        width = len(targets)
         physicals = self.report.capacities.physicals
-        columns: dict[object, tuple[int, ...]] = {}
-        for column, number in enumerate(table.physical):
-            key = physicals[number]
-            columns[key] = (*columns[key], column) if key in columns else (column,)
-        current = table.current
+        columns: dict[object, Any] = dict(zip(map(physicals.__getitem__, table.physical), zip(count()), strict=False))
+        if len(columns) < width:
+            columns = {key: [] for key in columns}
+            for column, number in enumerate(table.physical):
+                columns[physicals[number]].append(column)
+        scores = table.by_cell()
+        is_dense = scores is not table.scores
         for row, unit in enumerate(table.units):
             if unit not in held or (claim := held[unit]).physical not in columns:
                 continue
             order = claim.order
             for column in columns[claim.physical]:
                 target = targets[column]
-                line = table.scores[row]
-                score = line[column] + bonus
-                if score == score and (target is order.target or target == order.target):
-                    command, variant = table.answers[row][NO_TARGET if target is None else target.source_tag]  # type: ignore[misc]
-                    if command.name == order.command.name and variant == order.variant:
-                        line[column] = score
-                        current[row] = (*current[row], column) if row in current else (column,)
+                cell = row * width + column
+                if (is_dense or cell in scores) and (target is order.target or target == order.target):
+                    score = scores[cell] + self.terms.keep_bonus
+                    if score == score:
+                        command, variant = table.answers[row][NO_TARGET if target is None else target.source_tag]  # type: ignore[misc]
+                        if command.name == order.command.name and variant == order.variant:
+                            scores[cell] = score
+                            table.current[cell] = None
 
-    def choose(self, table: ScoreTable, queued: list[int]) -> tuple[dict[Actor, Pick], Why | None]:
-        """The batch's picks; or none, and why, if they are too few."""
+    def choose(self, table: ScoreTable, queued: Sequence[int]) -> Picks:
+        """The batch's picks; or none, if they are too few."""
         leaving = []
         picks = self.pick(table)
         # A unit with a queue takes no new order from a plan, so the room that it was given goes to the others.
-        while queued and (
-            rows := [row for row in queued if (pick := picks.get(table.units[row])) and not pick.current]
-        ):
+        while queued and (rows := _rows_with_new_orders(queued, table, picks)):
             self.withdraw(picks)
             for row in rows:
                 leaving.append(table.units[row])
                 table.rule_out(row)
             picks = self.pick(table)
-        refusal = None
         if len(picks) + self.kept < self.terms.fewest:
             short = f"could have only {counted(len(picks) + self.kept, 'unit')}"
             reason = f"the batch {self.batch.label} {short}, and its min_assignments is {self.terms.fewest:g}"
-            refusal = (reason, self.batch.written.where("min_assignments"))
-            for unit in (*picks, *leaving):
-                self.stops.note(unit, "capacity", because, *refusal)
-        elif leaving:
+            self.refusal = (reason, self.batch.written.where("min_assignments"))
+            for unit in leaving:
+                self.note(unit, "capacity", self.refusal)
+            self.withdraw(picks)
+            return {}
+        if leaving:
             self.leaving = dict.fromkeys(leaving)
             for unit in leaving:
                 reason = f"{why_queued(self.inputs.orders.units[unit])}, and starts in place of a new one from the plan"
-                self.stops.note(unit, "commit", because, reason, self.inputs.at)
-        if len(picks) < len(table.units):
-            self.note_left_over(table, picks, refusal)
-        if refusal:
-            self.withdraw(picks)
-        return {} if refusal else picks, refusal
+                self.note(unit, "commit", (reason, self.inputs.at))
+        self._at_limit = len(picks) == table.limit
+        self._room = table.room.copy()
+        return picks
 
-    def pick(self, table: ScoreTable) -> dict[Actor, Pick]:
-        return self.recheck(self.allocate(table) if self.batch.allocator else greedy(table), table)
+    def pick(self, table: ScoreTable) -> Picks:
+        picks: Picks = {}
+        id = self.terms.id
+        commit_for = self.terms.commit_for
+        room = table.room
+        taken = self.report.capacities.taken
+        scores = table.by_cell()
+        targets = table.targets
+        width = len(targets)
+        for row, column in self.rechecked(table, picks) if self.batch.allocator else greedy(table):
+            unit = table.units[row]
+            target = targets[column]
+            number = table.physical[column]
+            answer = table.answers[row][NO_TARGET if target is None else target.source_tag]
+            cell = row * width + column
+            picks[unit] = (unit, answer, target, number, scores[cell], id, commit_for, cell in table.current)
+            room[number] -= 1
+            taken[number] += 1
+        return picks
 
-    def withdraw(self, picks: dict[Actor, Pick]) -> None:
+    def withdraw(self, picks: Picks) -> None:
         capacities = self.report.capacities
         for pick in picks.values():
-            capacities.room[pick.share] += 1
-            capacities.taken[pick.share] -= 1
+            capacities.room[pick[_SHARE]] += 1
+            capacities.taken[pick[_SHARE]] -= 1
 
     def allocate(self, table: ScoreTable) -> Iterator[Cell]:
         """The picks of the batch's own allocator that were candidates."""
@@ -185,32 +235,20 @@ class BatchRun:
             else:
                 self.refuse(unit, target, "that was not a candidate")
 
-    def recheck(self, cells: Iterable[Cell], table: ScoreTable) -> dict[Actor, Pick]:
+    def rechecked(self, table: ScoreTable, picks: Picks) -> Iterator[Cell]:
         """An allocator is not trusted: each pick must be of a unit that is still free, and within capacity."""
-        picks: dict[Actor, Pick] = {}
-        id = self.terms.id
-        commit_for = self.terms.commit_for
-        capacities = self.report.capacities
-        room = capacities.room
-        for row, column in cells:
+        for row, column in self.allocate(table):
             unit = table.units[row]
             target = table.targets[column]
             number = table.physical[column]
             if unit in picks:
                 self.refuse(unit, target, "the unit had been picked already")
-            elif room[number] < 1:
-                self.refuse(unit, target, worded(capacities.why_full(number, target, self.inputs)[0]))
+            elif table.room[number] < 1:
+                self.refuse(unit, target, worded(self.report.capacities.why_full(number, target, self.inputs)[0]))
             elif len(picks) == table.limit:
                 self.refuse(unit, target, f"the batch had reached its max_assignments of {self.terms.most}")
             else:
-                answer = table.answers[row][NO_TARGET if target is None else target.source_tag]
-                score = float(table.scores[row][column])
-                is_current = column in table.current.get(row, ())
-                fields = (unit, answer, target, number, score, id, commit_for, is_current)
-                picks[unit] = tuple.__new__(Pick, fields)  # quicker
-                room[number] -= 1
-                capacities.taken[number] += 1
-        return picks
+                yield row, column
 
     def refuse(self, unit: Any, target: Any, reason: str) -> None:
         batch = self.batch
@@ -222,38 +260,64 @@ class BatchRun:
             return
         shown = Target(target) if isinstance(target, Actor) else target if isinstance(target, Target) else None
         self.report.refused += ((unit, "failed", None, 0, shown, None, batch.label, reason),)
-        self.stops.note(unit, "commit", because, reason, at)
+        self.note(unit, "commit", (reason, at))
 
-    def note_left_over(self, table: ScoreTable, picks: dict[Actor, Pick], refusal: Why | None) -> None:
-        rows = [row for row, unit in enumerate(table.units) if unit not in picks]
-        for row, column in zip(rows, table.best_columns(rows), strict=True):
-            if column is None:
-                continue
-            if refusal:
-                self.stops.note(table.units[row], "capacity", because, *refusal)
-                continue
-            number = table.physical[column]
-            full = number if self.report.capacities.room[number] < 1 else None
-            at_limit = len(picks) == table.limit
-            self.stops.note(table.units[row], "capacity", self.why_left_over, full, table.targets[column], at_limit)
+    def note(self, unit: Actor, stage: Stage, why: Why) -> None:
+        self._noted = self._noted or {}
+        self._noted.setdefault(unit, (stage, why))
 
-    def why_left_over(self, full: int | None, target: Target | None, at_limit: bool) -> Why:
+    def add_stops(self, left: Sequence[Actor], idle: dict[Actor, list[Idle]]) -> None:
+        """Give each unit that no batch has taken its furthest stop in this one, with the values that it has now."""
+        rows = dict(zip(self._pairing.units, count(), strict=False))
+        paired = [rows[unit] for unit in left if unit in rows]
+        best = dict(zip(paired, self._table.best_columns(paired), strict=True)) if paired else {}
+        stop: tuple[Stage, Why]
+        for unit in left:
+            if self._noted and unit in self._noted:
+                stop = self._noted[unit]
+            elif unit in rows:
+                stop = self._stop_of(rows[unit], best[rows[unit]])
+            elif use := next((use for use, dropped in self._filtered if unit in dropped), None):
+                stop = ("filter", why_filtered(self.batch, unit, use, self.inputs))
+            elif self.terms.passed_over and unit in self._units:
+                stop = ("filter", self.terms.passed_over)
+            else:
+                continue
+            idle.setdefault(unit, []).append(Idle(stop[0], *stop[1], self.batch.label))
+
+    def _stop_of(self, row: int, best_column: int | None) -> tuple[Stage, Why]:
+        if best_column is not None:
+            return "capacity", self.refusal or self.why_left_over(best_column)
+        if why := self._pairing.why_no_candidate(row):
+            return "command", why
+        unit = self._pairing.units[row]
+        placement = self._pairing.placements[row]
+        resolution = Resolution(self.batch.intent, self.inputs)
+        if len(self._pairing.targets) == 1 and (placement[None] or resolution.may_need_a_target(unit)):
+            return "filter" if self.inputs.pool.targets else "source", self.why_no_target()
+        return "resolver", resolution.why_not(unit, list(placement))
+
+    def why_left_over(self, column: int) -> Why:
         batch = self.batch
-        if at_limit:
+        if self._at_limit:
             kept = f", with {counted(self.kept, 'unit')} kept from before" if self.kept else ""
             reason = f"the batch {batch.label} has reached its max_assignments of {self.terms.most}{kept}"
             return reason, batch.written.where("max_assignments")
-        if full is not None:
-            return self.report.capacities.why_full(full, target, self.inputs)
+        if self._room[number := self._table.physical[column]] < 1:
+            return self.report.capacities.why_full(number, self._table.targets[column], self.inputs)
         at = batch.written.where("allocator")
         fault = self.inputs.faults.by_location.get(at)
         return fault.message if fault else f"the allocator {batch.allocator_name} passed it over", at
 
-    def why_no_target(self, use: Use | None) -> Why:
-        if use is not None:
+    def why_no_target(self) -> Why:
+        if self._selection and (use := self._selection.emptied_by):
             return f"it needs a target, and none passes {use.label} in the batch {self.batch.label}", use.at
         reports = self.report.target_sources
         if not reports:
             return "it needs a target, and there are no target sources", self.inputs.at
         states = (f"{one.use.extension.name} {'is ' * (one.status != 'failed')}{one.status}" for one in reports)
         return f"it needs a target, and the sources found none ({', '.join(states)})", reports[0].use.at
+
+
+def _rows_with_new_orders(rows: Sequence[int], table: ScoreTable, picks: Picks) -> list[int]:
+    return [row for row in rows if (pick := picks.get(table.units[row])) and not pick[_CURRENT]]

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import compress, count, islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from treeai._core.actors import Actor, Target
 from treeai._core.diagnostics import Location
-from treeai._systems.tactics.definitions.capacity import UNLIMITED, Physical, Share, is_slot, physical
+from treeai._systems.tactics.definitions.capacity import UNLIMITED, Limit, Physical, Share, are_slots, physical
 from treeai._systems.tactics.orders.ledger import Claim, PastHolders, past_counts
-from treeai._systems.tactics.pipeline.inputs import Inputs, Pool
+from treeai._systems.tactics.pipeline.inputs import Inputs
 from treeai._systems.tactics.pipeline.reasons import Why
 
 _MOST_NAMED = 8  # sessions, in the reason why a target is full
 
-Limit = tuple[float, Location | None]  # a capacity, and the place that gives it
+_NO_LIMIT: Limit = (UNLIMITED, None)
+_CAPACITY = itemgetter(0)
 
 
 class TargetCapacity(NamedTuple):
@@ -52,8 +54,8 @@ class Capacities:
     """
 
     __slots__ = (
-        "_by_share",
         "_context",
+        "_divided",
         "_held",
         "_lowered",
         "_numbers",
@@ -67,39 +69,51 @@ class Capacities:
         "taken",
     )
 
-    def __init__(self, pool: Pool, inputs: Inputs) -> None:
-        targets = pool.targets
+    def __init__(self, inputs: Inputs) -> None:
+        pool = inputs.pool
         self._policy = policy = inputs.policy
-        self._context = inputs.ctx.actor
-        self._targets: list[Any] = targets
-        self._numbers: Sequence[int] = range(len(targets))  # for each target in the pool
-        self.physicals: list[Any] = pool.actors if pool.are_actors else [physical(one, policy) for one in targets]
-        self.shares: list[Any] = self.physicals
-        if not pool.are_actors:
-            self.shares = [one if is_slot(one) else key for one, key in zip(targets, self.physicals, strict=True)]
-        self.found = _capacities(pool, inputs)
-        if len(set(self.shares)) < len(targets):
-            self._merge()
-        self.no_target = len(self.shares)
-        self.physicals = [*self.physicals, None]
-        self.shares = self.physicals if pool.are_actors and not self._is_divided else [*self.shares, None]
-        self.found.append((UNLIMITED, None))
-        self.room = [capacity for capacity, _ in self.found]
-        self.taken = [0] * len(self.room)
-        self._by_share: dict[Hashable, int] = {}
+        self._context = inputs.context
+        self._targets: list[Any] = pool.targets
+        self._numbers: Sequence[int] | None = None  # for each target in the pool, if they are not its place
         self._held: dict[int, PastHolders] = {}  # for those on which others have claims
         self._lowered: dict[int, Limit] = {}  # for those whose holders found a smaller capacity
-        if not self._is_divided:
-            self._count_others(range(self.no_target), inputs)
+        # By the team and the intent of a share, its number for each whole. None if the policy counts all claims as one.
+        self._divided: dict[tuple[str | None, str | None], dict[int, int]] | None = (
+            {} if policy and policy.per else None
+        )
+        self.physicals: list[Any]
+        self.shares: list[Any]
+        if pool.are_actors:
+            self.physicals = self.shares = [*pool.actors, None]
+            self.found = _capacities(pool.targets, inputs)
+        else:
+            self._count_places(inputs)
+        if not (pool.are_actors and pool.are_distinct) and len(set(self.shares)) < len(self.shares):
+            self._merge()
+        self.no_target = len(self.found)
+        self.found.append(_NO_LIMIT)
+        self.room: list[float] = [*map(_CAPACITY, self.found)]
+        self.taken = [0] * len(self.room)
+        if self._divided is None:
+            self._count_others(0, inputs)
+        else:
+            self.shares = self.shares.copy()
 
-    @property
-    def _is_divided(self) -> bool:
-        return self._policy is not None and bool(self._policy.per)
+    def _count_places(self, inputs: Inputs) -> None:
+        """Number a pool with locations in it. The policy is not asked about a formation's slots."""
+        targets = self._targets
+        slots = are_slots(targets)
+        self.physicals = [*[target.actor or physical(target, self._policy) for target in targets], None]
+        self.shares = self.physicals.copy()
+        self.found = _capacities([target for target, slot in zip(targets, slots, strict=True) if not slot], inputs)
+        for place in compress(count(), slots):
+            self.shares[place] = targets[place]
+            self.found.insert(place, (1, inputs.at))
 
     def _merge(self) -> None:
         """Give targets that are physically one the same number, and the smallest of their capacities."""
         numbers: dict[Hashable, int] = {}
-        self._numbers = [numbers.setdefault(key, len(numbers)) for key in self.shares]
+        self._numbers = [numbers.setdefault(key, len(numbers)) for key in self.shares[:-1]]
         firsts: list[int] = []
         found: list[Limit] = []
         for place, (number, limit) in enumerate(zip(self._numbers, self.found, strict=True)):
@@ -108,63 +122,74 @@ class Capacities:
                 found.append(limit)
             elif limit[0] < found[number][0]:
                 found[number] = limit
-        self.shares = list(numbers)
-        self.physicals = [self.physicals[place] for place in firsts]
+        self.shares = [*numbers, None]
+        self.physicals = [*[self.physicals[place] for place in firsts], None]
         self._targets = [self._targets[place] for place in firsts]
         self.found = found
 
-    def _count_others(self, numbers: Iterable[int], inputs: Inputs) -> None:
-        claimed = inputs.ledger.holders
+    def _count_others(self, first: int, inputs: Inputs) -> None:
+        """Take other sessions' claims off the room of the numbers from `first` on."""
         context = self._context
-        shares = self.shares
         room = self.room
-        for number in numbers:
-            holders = claimed.get(shares[number])
+        for number, holders in enumerate(map(inputs.ledger.holders.get, self.shares[first:]), first):
             if holders is not None and (held := holders.total - holders.counts.get(context, 0)):
-                self._held[number] = holders.as_of_now()
-                if smaller := holders.smaller_capacity(room[number], context):
-                    room[number] = smaller[0]
-                    self._lowered[number] = (smaller[0], inputs.opened_at(smaller[1]))
-                room[number] = max(room[number] - held, 0)
+                self._held[number] = holders.as_of_now
+                capacity = room[number]
+                if holders.least < capacity and (smaller := holders.smaller_capacity(capacity, context)):
+                    capacity = smaller[0]
+                    self._lowered[number] = (capacity, inputs.opened_at(smaller[1]))
+                room[number] = capacity - held if capacity > held else 0
 
-    def numbers(self, places: Sequence[int], team: str | None, intent: str, inputs: Inputs) -> Sequence[int]:
-        """For some places in the pool, what a claim for that team and intent would count against."""
-        numbers = places if type(self._numbers) is range else [self._numbers[place] for place in places]
-        return [self._share(number, team, intent, inputs) for number in numbers] if self._is_divided else numbers
+    @property
+    def is_divided(self) -> bool:
+        return self._divided is not None
 
-    def _share(self, whole: int, team: str | None, intent: str, inputs: Inputs) -> int:
-        if isinstance(self.shares[whole], Target):
-            return whole
+    def wholes(self, places: Sequence[int]) -> Sequence[int]:
+        """The numbers of the physical targets at some places in the pool."""
+        return places if self._numbers is None else [*map(self._numbers.__getitem__, places)]
+
+    def shares_of(self, wholes: Sequence[int], team: str | None, intent: str, inputs: Inputs) -> list[int]:
+        """If the policy divides targets, what claims on those for that team and intent would count against."""
         assert self._policy is not None
-        share = self._policy.share(self.physicals[whole], team, intent)
-        if share not in self._by_share:
-            self._by_share[share] = len(self.shares)
-            self.shares.append(share)
+        assert self._divided is not None
+        whose = self._policy.whose(team, intent)
+        numbers = self._divided.setdefault(whose, {})
+        shares = self.shares
+        first = len(shares)
+        for whole in wholes:
+            if whole in numbers:
+                continue
+            if shares[whole] is self._targets[whole]:  # a slot
+                numbers[whole] = whole
+                continue
+            numbers[whole] = len(shares)
+            shares.append(tuple.__new__(Share, (self.physicals[whole], *whose)))
             self.physicals.append(self.physicals[whole])
             self.found.append(self.found[whole])
-            self.room.append(self.found[whole][0])
-            self.taken.append(0)
-            self._count_others([len(self.shares) - 1], inputs)
-        return self._by_share[share]
+        if len(shares) > first:
+            self.room += map(_CAPACITY, self.found[first:])
+            self.taken += [0] * (len(shares) - first)
+            self._count_others(first, inputs)
+        return [*map(numbers.__getitem__, wholes)]
 
     def occupy(self, claims: Iterable[Claim], inputs: Inputs) -> Iterator[tuple[Claim, int]]:
         """Count claims that stand without being chosen again. Gives those whose targets are in the pool, numbered."""
-        wholes = self._wholes()
+        wholes = self._by_key()
         for claim in claims:
             number = wholes.get(claim.share if isinstance(claim.share, Target) else claim.physical)
             if number is not None:
-                if self._is_divided:
-                    number = self._share(number, claim.order.unit.team, claim.batch.intent, inputs)
+                if self._divided is not None:
+                    [number] = self.shares_of([number], claim.order.unit.team, claim.batch.intent, inputs)
                 self.room[number] = max(self.room[number] - 1, 0)
                 self.taken[number] += 1
                 yield claim, number
 
-    def _wholes(self) -> dict[Hashable, int]:
-        return {share: number for number, share in enumerate(self.shares[: self.no_target])}
+    def _by_key(self) -> dict[Hashable, int]:
+        return dict(zip(self.shares, range(self.no_target), strict=False))
 
     def __iter__(self) -> Iterator[TargetCapacity]:
-        wholes = self._wholes()
-        divided = {share.physical for share in self._by_share if isinstance(share, Share)}
+        wholes = self._by_key()
+        divided = set(self.physicals[self.no_target + 1 :])
         for number, share in enumerate(self.shares):
             if share is None or share in divided:
                 continue
@@ -203,14 +228,6 @@ class Capacities:
         return word, at
 
 
-def _capacities(pool: Pool, inputs: Inputs) -> list[Limit]:
-    """The capacity of each target in the pool. The policy is not asked about a formation's slots."""
-    asked = pool.targets if pool.are_actors else [target for target in pool.targets if not is_slot(target)]
+def _capacities(targets: Sequence[Target], inputs: Inputs) -> list[Limit]:
     policy = inputs.policy
-    limits: list[Any] = (
-        policy.capacities(asked, inputs.ctx, inputs.faults) if policy else [(UNLIMITED, None)] * len(asked)
-    )
-    if len(asked) == len(pool.targets):
-        return limits
-    answers = iter(limits)
-    return [(1, inputs.at) if is_slot(target) else next(answers) for target in pool.targets]
+    return policy.capacities(targets, inputs.ctx, inputs.faults) if policy else [_NO_LIMIT] * len(targets)

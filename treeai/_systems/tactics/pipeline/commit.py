@@ -3,61 +3,63 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from treeai._core.actors import Actor, Order
-from treeai._core.status import FAILURE, INTERRUPTED, RUNNING, SUCCESS
+from treeai._core.status import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Status
 from treeai._systems.tactics.definitions.plans import BatchId
 from treeai._systems.tactics.orders.ledger import Claim
 from treeai._systems.tactics.orders.unit import why_busy, why_queued
+from treeai._systems.tactics.pipeline.capacity import Capacities
 from treeai._systems.tactics.pipeline.inputs import Inputs
-from treeai._systems.tactics.pipeline.reasons import Idle, Reason, furthest
-from treeai._systems.tactics.pipeline.report import Pick, RecordKind, Report
+from treeai._systems.tactics.pipeline.reasons import Idle, furthest
+from treeai._systems.tactics.pipeline.report import Report
 
-_ENDINGS = {
+_ENDINGS: dict[Status | None, str] = {
     SUCCESS: "its order had succeeded",
     FAILURE: "its order had failed",
     INTERRUPTED: "its order had been replaced",
 }
 
 
-def commit(picks: list[Pick], inputs: Inputs, report: Report) -> dict[Actor, Order]:
-    """Send each pick's order, unless the unit has it already. Returns the orders of the units that are assigned."""
+def commit(picks: Iterable[tuple[Any, ...]], inputs: Inputs, report: Report) -> dict[Actor, Order]:
+    """Send each `Pick`'s order, unless the unit has it already. Returns the orders of the units that are assigned."""
     after: dict[Actor, Order] = {}
     before = inputs.before
-    claims = inputs.ledger.of(report.context)
+    context = inputs.context
+    claims = inputs.ledger.of(context)
     capacities = report.capacities
-    for unit, (command, variant), target, number, _, batch, commit_for, is_current in picks:
+    for unit, answer, target, number, _, batch, commit_for, is_current in picks:
         old = before.get(unit)
         if is_current and old is not None and old.status is RUNNING:
             after[unit] = old
-            renew(claims[unit], number, batch, inputs, report)
+            renew(claims[unit], number, batch, inputs, capacities)
             continue
-        change: tuple[RecordKind, Reason]
-        change = ("new", "it had no assignment") if old is None else ("reissued", _change(old, is_current))
-        order = Order(unit, command, variant, target, report.context)
+        report.changes[unit] = _ENDINGS.get(old.status, old) if is_current and old is not None else old
+        order = Order(unit, answer.command, answer.variant, target, context)
         if refusal := _send(order, inputs):
-            change = ("failed", refusal)
+            report.unsent = {**report.unsent, unit: refusal}
             report.idle[unit] = [Idle("commit", refusal, inputs.at, batch.label)]
             capacities.taken[number] -= 1
         else:
             after[unit] = order
-            aim = (capacities.physicals[number], capacities.shares[number], capacities.found[number][0])
-            inputs.ledger.hold(Claim(report.context, order, *aim, batch, report.time + commit_for))
-        report.changes[unit] = change
-    for unit, (claim, _) in report.kept.items():
-        after[unit] = claim.order
+            physical = capacities.physicals[number]
+            share = capacities.shares[number]
+            capacity = capacities.found[number][0]
+            inputs.ledger.hold(Claim(context, order, physical, share, capacity, batch, report.time + commit_for))
+    for unit in report.kept:
+        after[unit] = report.kept[unit][0].order
     return after
 
 
-def renew(claim: Claim, number: int, batch: BatchId, inputs: Inputs, report: Report) -> None:
+def renew(claim: Claim, number: int, batch: BatchId, inputs: Inputs, capacities: Capacities) -> None:
     """Bring a claim whose order goes on up to date. A commitment does not pass to another batch."""
-    share = report.capacities.shares[number]
-    capacity = report.capacities.found[number][0]
-    if claim.share != share or claim.capacity != capacity or claim.batch != batch:
+    share = capacities.shares[number]
+    capacity = capacities.found[number][0]
+    if (claim.share, claim.capacity, claim.batch) != (share, capacity, batch):
         until = claim.until if claim.batch == batch else -math.inf
-        inputs.ledger.hold(claim._replace(share=share, capacity=capacity, batch=batch, until=until))
+        inputs.ledger.hold(Claim(claim.context, claim.order, claim.physical, share, capacity, batch, until))
 
 
 def reconcile(after: Mapping[Actor, Order], inputs: Inputs, report: Report) -> None:
@@ -73,21 +75,15 @@ def reconcile(after: Mapping[Actor, Order], inputs: Inputs, report: Report) -> N
     report.stale = stale or ()
 
 
-def _change(old: Order, is_same: bool) -> Reason:
-    if is_same and old.status in _ENDINGS:
-        return _ENDINGS[old.status]
-    return partial("it had '{}'".format, old)
-
-
 def _send(order: Order, inputs: Inputs) -> str | None:
     """Why the order could not be sent, if so: the exits that earlier orders caused can have changed anything."""
     unit = order.unit
     if unit.removed or (order.target is not None and order.target.removed):
         return f"{unit if unit.removed else order.target} was removed during the evaluation"
     orders = inputs.orders.units[unit]
-    if busy := why_busy(orders, inputs.ctx.actor) or why_queued(orders):
-        return busy
+    if orders.queue or not orders.is_open_to(inputs.context):
+        return why_busy(orders, inputs.context) or why_queued(orders)
     inputs.orders.start(order)
-    if unit.order is not order:
+    if orders.current is not order:
         return "its order was ended or replaced as soon as it was given"
     return None

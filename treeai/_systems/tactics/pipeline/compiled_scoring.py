@@ -1,170 +1,130 @@
-"""A command's rules as one Python function over all the pairs of a small batch.
+"""A command's pure rules as one loop over pairs.
 
-What depends on the unit alone or on the target alone is worked out once for each, and `distance` is written out. That
-is sound because the rules are pure. If a rule raises, the caller scores the batch with `Scorer`, which reports it.
+What depends on the unit alone or on the target alone is worked out once for each, and each distance once for a pair.
 """
 
 from __future__ import annotations
 
 import ast
-import math
-import traceback
-from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
+from itertools import takewhile
 
-from treeai._core.actors import Actor, coordinates, distance, flat_coordinates
-from treeai._core.runtime import BaseContext
-from treeai._language.expressions.expression import CheckedExpression, Translator
-from treeai._language.expressions.python import compile_python, parse_python
-from treeai._systems.tactics.definitions.commands import Rule
+from treeai._language.expressions.expression import CheckedExpression
+from treeai._systems.tactics.definitions.commands import CommandDefinition
+from treeai._systems.tactics.definitions.loops import Inlining, Loop, Source, code, conjuncts, indented
 from treeai._systems.tactics.pipeline.scoring import checks_and_terms, rules_of
-from treeai._systems.tactics.solvers.table import Answer
 
-# The names that start with `x` stand for expressions, which are grafted in as syntax trees.
 _TEMPLATE = """
-def fill(c, units, rows, targets, columns, scores, _sees_variant):
+def loop(c, units, rows, targets, columns, _sees_variant):
+    scores = {{}}
     prepared = []
     for column in columns:
         _sees_target = targets[column]
         if {target_checks}:
-            prepared.append((column, _sees_target, {target_values}))
-    unsettled = []
-    for row in rows:
-        _sees_unit = units[row]
-        [{unit_names}] = [{unit_values}]
-        line = scores[row]
-        total = nan
-        for column, _sees_target, {target_names} in prepared:
-            if {checks}:
-                line[column] = total = {total}
-        if total != total:
-            unsettled.append(row)
-    return unsettled
+            {target_lines}
+            prepared.append((column, _sees_target, {target_names}))
+    if prepared:
+        width = len(targets)
+        for row in rows:
+            _sees_unit = units[row]
+            {unit_lines}
+            start = row * width
+            for column, _sees_target, {target_names} in prepared:
+                {checked_distances}
+                if {checks}:
+                    {scored_distances}
+                    scores[start + column] = {total}
+    return scores
 """
-_FILE = "<scores>"
-_DISTANCE = "sqrt((dx := {0}x - {1}x) * dx + (dy := {0}y - {1}y) * dy + (dz := {0}z - {1}z) * dz)"
-_FLAT_DISTANCE = "sqrt((dx := {0}x - {1}x) * dx + (dy := {0}y - {1}y) * dy)"
 
 
-def fill(
-    answer: Answer,
-    adjustment: CheckedExpression | None,
-    ctx: BaseContext,
-    units: Sequence[Actor],
-    rows: list[int],
-    targets: Sequence[Any],
-    columns: list[int],
-    scores: Any,
-) -> list[int]:
-    """Write the rows' scores. Returns those that may have no candidate, for the reference to explain."""
-    compiled = answer.command.compiled_scorers
+def scoring_loop(command: CommandDefinition, adjustment: CheckedExpression | None) -> Loop | None:
+    """The loop, which gives the scores by their cells, NaN included. None if a rule is in Python or impure."""
+    loops = command.scoring_loops
     key = adjustment.text if adjustment else None
-    if key not in compiled:
-        checks, terms = ([rule for _, rule in half] for half in checks_and_terms(rules_of(answer.command, adjustment)))
-        compiled[key] = list(filter(None, (_compile(checks, terms, is_flat) for is_flat in (True, False))))
-    for function in compiled[key]:
-        try:
-            unsettled: list[int] = function(ctx, units, rows, targets, columns, scores, answer.variant)
-        except Exception as error:  # rules call the game's code, which may raise anything
-            if isinstance(error, NameError) and traceback.extract_tb(error.__traceback__)[-1].filename == _FILE:
-                raise  # no rule can cause this, so the function was written wrongly
-            continue
-        return unsettled
-    return rows
+    if key not in loops:
+        checks, terms = ([rule for _, rule in half] for half in checks_and_terms(rules_of(command, adjustment)))
+        is_pure = all(isinstance(rule, CheckedExpression) and rule.is_pure for rule in (*checks, *terms))
+        loops[key] = Loop(partial(_write, checks, terms)) if is_pure else None  # type: ignore[arg-type]
+    return loops[key]
 
 
-def _compile(checks: Sequence[Rule], terms: Sequence[Rule], is_flat: bool) -> Callable[..., Any] | None:
-    """The template's function, or None if a rule is in Python or impure. A flat one raises for a 3D position."""
-    rules = [rule for rule in (*checks, *terms) if isinstance(rule, CheckedExpression) and rule.is_pure]
-    if len(rules) < len(checks) + len(terms):
-        return None
-    parts = _Parts(is_flat)
-    namespace = {
-        "nan": math.nan,
-        "sqrt": math.sqrt,
-        "float": float,
-        "place": flat_coordinates if is_flat else coordinates,
-    }
-    conditions: dict[str, list[str]] = {"target_checks": [], "checks": []}
+def _write(checks: list[CheckedExpression], terms: list[CheckedExpression], source: Source) -> str:
+    hoisted = _Hoisted(source)
+    conditions = [(rule, part) for rule in checks for part in conjuncts(rule.tree)]
+    of_target = list(takewhile(lambda condition: "unit" not in condition[0].names_in[condition[1]], conditions))
+    target_checks = [source.graft(Inlining(rule, source).translate(part)) for rule, part in of_target]
+    pair_checks = [
+        source.graft(_Hoisting(rule, hoisted).translate(part)) for rule, part in conditions[len(of_target) :]
+    ]
+    checked = len(hoisted.lines["pair"])
     total = "0.0"
-    for index, rule in enumerate(rules):
-        namespace |= rule.namespace
-        if index == 0 and checks and "unit" not in rule.names_in[rule.tree]:
-            conditions["target_checks"].append(parts.name(rule.translate("c.blackboard")))
-        elif index < len(checks):
-            conditions["checks"].append(parts.name(_Hoisting(rule, parts).translate(rule.tree)))
-        else:
-            term = parts.name(_Hoisting(rule, parts).translate(rule.tree))
-            total = f"float({total} + {term})"
-    source = _TEMPLATE.format(
-        **{f"{side}_names": ", ".join(values) for side, values in parts.hoisted.items()},
-        **{f"{side}_values": ", ".join(values.values()) for side, values in parts.hoisted.items()},
-        **{key: " and ".join(names) or "True" for key, names in conditions.items()},
+    for rule in terms:
+        total = f"float({total} + {source.graft(_Hoisting(rule, hoisted).translate(rule.tree))})"
+    return _TEMPLATE.format(
+        target_checks=" and ".join(target_checks) or "True",
+        target_lines=indented(hoisted.lines["target"], 3),
+        target_names=", ".join(hoisted.target_names),
+        unit_lines=indented(hoisted.lines["unit"], 3),
+        checked_distances=indented(hoisted.lines["pair"][:checked], 4),
+        checks=" and ".join(pair_checks) or "True",
+        scored_distances=indented(hoisted.lines["pair"][checked:], 5),
         total=total,
     )
-    module = ast.fix_missing_locations(parts.visit(parse_python(source)))
-    exec(compile_python(module, _FILE), namespace)
-    return namespace["fill"]  # type: ignore[return-value]
 
 
-class _Parts(ast.NodeTransformer):
-    """The translated expressions by the names that stand for them, and the variables that hold some of them."""
+class _Hoisted:
+    """The lines that set variables for each unit, for each target and for each pair. Each is written once."""
 
-    def __init__(self, is_flat: bool) -> None:
-        self.is_flat = is_flat
-        self.hoisted: dict[str, dict[str, str]] = {"unit": {}, "target": {}}
-        self._trees: dict[str, ast.expr] = {}
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.lines: dict[str, list[str]] = {"unit": [], "target": [], "pair": []}
+        self.target_names: list[str] = []
+        self._places: dict[str, str] = {}
+        self._distances: dict[tuple[str, str], str] = {}
 
-    def name(self, tree: ast.expr) -> str:
-        name = f"x{len(self._trees)}"
-        self._trees[name] = tree
-        return name
-
-    def hoist(self, side: str, tree: ast.expr) -> str:
-        """The variable that holds an expression's value."""
-        variable = f"{side}{len(self.hoisted[side])}"
-        self.hoisted[side][variable] = self.name(tree)
+    def value(self, side: str, tree: ast.expr) -> str:
+        variable = f"{side}{len(self.lines[side])}"
+        self._add(side, [f"{variable} = {self.source.graft(tree)}"], [variable])
         return variable
 
-    def hoist_position(self, side: str, tree: ast.expr) -> str:
-        """The stem of the variables that hold the coordinates of an expression's value."""
-        stem = f"{side}{len(self.hoisted[side])}"
-        variables = ", ".join(stem + axis for axis in ("xy" if self.is_flat else "xyz"))
-        self.hoisted[side][f"({variables})"] = f"place({self.name(tree)})"
-        return stem
+    def place(self, side: str, tree: ast.expr, is_actor: bool) -> str:
+        if (key := ast.dump(tree)) not in self._places:
+            stem = self._places[key] = f"place{len(self._places)}"
+            self._add(side, self.source.read_place(stem, self.source.graft(tree), is_actor), self.source.axes(stem))
+        return self._places[key]
 
-    def visit_Name(self, node: ast.Name) -> ast.expr:
-        return self._trees.get(node.id, node)
+    def distance(self, first: str, second: str) -> str:
+        if (first, second) not in self._distances:
+            variable = self._distances[first, second] = f"distance{len(self._distances)}"
+            self._add("pair", [f"{variable} = {self.source.distance(first, second)}"], [])
+        return self._distances[first, second]
+
+    def _add(self, side: str, lines: list[str], variables: list[str]) -> None:
+        self.lines[side] += lines
+        if side == "target":
+            self.target_names += variables
 
 
-class _Hoisting(Translator):
-    """Translates a rule, with a variable in place of each part that does not depend on both sides."""
+class _Hoisting(Inlining):
+    """Translates a rule, with a variable in place of each distance, and each part that depends on one side alone."""
 
-    def __init__(self, rule: CheckedExpression, parts: _Parts) -> None:
-        super().__init__(rule, "c.blackboard")
-        self._rule = rule
-        self._parts = parts
+    def __init__(self, rule: CheckedExpression, hoisted: _Hoisted) -> None:
+        super().__init__(rule, hoisted.source)
+        self._hoisted = hoisted
+        self._plain = Inlining(rule, hoisted.source).translate
 
     def translate(self, node: ast.expr) -> ast.expr:
-        if isinstance(node, ast.Constant | ast.Slice):
+        if isinstance(node, ast.Constant | ast.Slice) or self.is_thing(node):
             return super().translate(node)
         if side := self._side(node):
-            return ast.Name(self._parts.hoist(side, self._plain(node)), ast.Load())
-        match node:
-            case ast.Call(ast.Name(name), [a, b]) if self.functions[name].call is distance:
-                if (first := self._side(a)) and (second := self._side(b)):
-                    p = self._parts.hoist_position(first, self._plain(a))
-                    q = self._parts.hoist_position(second, self._plain(b))
-                    tree: ast.expr = parse_python(
-                        (_FLAT_DISTANCE if self._parts.is_flat else _DISTANCE).format(p, q), "eval"
-                    ).body
-                    return tree
+            return code(self._hoisted.value(side, self._plain(node)))
+        if isinstance(node, ast.Call) and self.is_distance(node) and all(map(self._side, node.args)):
+            places = [self._hoisted.place(self._side(end), self._plain(end), self.is_thing(end)) for end in node.args]
+            return code(self._hoisted.distance(*places))
         return super().translate(node)
 
-    def _plain(self, node: ast.expr) -> ast.expr:
-        return self._rule.translate("c.blackboard", node)
-
-    def _side(self, node: ast.expr) -> str | None:
-        """The one side that a part depends on, or None if it depends on both."""
-        names = self._rule.names_in[node]
-        return "unit" if "target" not in names else None if "unit" in names else "target"
+    def _side(self, node: ast.expr) -> str:
+        """The one side that a part depends on, or nothing if it depends on both."""
+        names = self.rule.names_in[node]
+        return "unit" if "target" not in names else "" if "unit" in names else "target"

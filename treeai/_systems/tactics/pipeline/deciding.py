@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
-from functools import partial
-from itertools import chain
+from itertools import chain, filterfalse
+from typing import Any
 
 from treeai._core.actors import Actor
 from treeai._core.runtime import EPSILON
@@ -15,32 +14,33 @@ from treeai._systems.tactics.definitions.plans import BatchId
 from treeai._systems.tactics.orders.ledger import Claim
 from treeai._systems.tactics.pipeline.batches import BatchRun
 from treeai._systems.tactics.pipeline.commit import renew
-from treeai._systems.tactics.pipeline.inputs import Inputs, Pool
+from treeai._systems.tactics.pipeline.inputs import Inputs
 from treeai._systems.tactics.pipeline.parameters import terms_of
 from treeai._systems.tactics.pipeline.reasons import Idle, Reason
-from treeai._systems.tactics.pipeline.report import Pick, Report
+from treeai._systems.tactics.pipeline.report import Report
 
 
-def decide(units: Sequence[Actor], pool: Pool, inputs: Inputs, report: Report) -> list[Pick]:
-    """The picks of all the batches. Every unit that is left over gets its stops."""
+def decide(units: Sequence[Actor], inputs: Inputs, report: Report) -> list[tuple[Any, ...]]:
+    """The fields of the picks of all the batches. Every unit that is left over gets its stops."""
     plan = inputs.plan
     if plan.blackboard.given:
         report.parameters = {key: in_words(inputs.ctx.blackboard[key]) for key in plan.blackboard.given}
-    runs = [BatchRun(terms, pool, inputs, report) for terms in terms_of(plan, inputs.ctx, inputs.faults)]
+    runs = [BatchRun(terms, inputs, report) for terms in terms_of(plan, inputs.ctx, inputs.faults)]
     if plan.commits or inputs.orders.may_hold or inputs.orders.runtime.paused:
         units = _set_aside(units, runs, inputs, report)
-    picks: list[Pick] = []
+    picks: list[tuple[Any, ...]] = []
     leaving: list[Actor] = []
     for run in runs:
-        chosen = run.run(units, len(picks))
-        if chosen or run.leaving:
+        if chosen := run.run(units):
             picks += chosen.values()
+            units = [*filterfalse(chosen.__contains__, units)]
+        if run.leaving:
             leaving += run.leaving
-            units = [unit for unit in units if unit not in chosen and unit not in run.leaving]
-    report.picked = list(chain.from_iterable(picks))
-    left = [*units, *leaving]
-    for run in runs:
-        run.stops.take(left, report.idle)
+            units = [*filterfalse(run.leaving.__contains__, units)]
+    report.picked += chain.from_iterable(picks)
+    if units or leaving:
+        for run in runs:
+            run.add_stops([*units, *leaving], report.idle)
     return picks
 
 
@@ -48,24 +48,26 @@ def _set_aside(units: Sequence[Actor], runs: list[BatchRun], inputs: Inputs, rep
     """Keep the units that are committed, paused or in an uninterruptible node. Returns those that are free."""
     claims = [claim for claim in inputs.ledger.of(report.context).values() if claim.order.status is RUNNING]
     report.kept = kept = _committed(claims, units, runs, report.time)
+    may_be_left = inputs.orders.may_hold or inputs.orders.runtime.paused
     for claim in claims:
         unit = claim.order.unit
         orders = inputs.orders.units[unit]
         orders.is_awaited = orders.is_yielding
-        if unit not in kept and (reason := _why_left(unit, inputs)):
+        if may_be_left and unit not in kept and (reason := _why_left(unit, inputs)):
             kept[unit] = (claim, reason)
             orders.is_awaited |= inputs.orders.holds(unit)
     if kept:
-        counts = Counter(claim.batch for claim, _ in kept.values())
+        standing = [claim for claim, _ in kept.values()]
+        batches = [claim.batch for claim in standing]
         for run in runs:
-            run.kept = counts[run.terms.id]
-        for claim, number in report.capacities.occupy([claim for claim, _ in kept.values()], inputs):
-            renew(claim, number, claim.batch, inputs, report)
+            run.kept = batches.count(run.terms.id)
+        for claim, number in report.capacities.occupy(standing, inputs):
+            renew(claim, number, claim.batch, inputs, report.capacities)
     free = []
     for unit in units:
         if unit in kept:
             continue
-        if reason := _why_left(unit, inputs):
+        if may_be_left and (reason := _why_left(unit, inputs)):
             report.idle[unit] = [Idle("command", reason, inputs.at, None)]
         else:
             free.append(unit)
@@ -82,8 +84,9 @@ def _committed(
             by_batch.setdefault(claim.batch, []).append(claim)
     kept: dict[Actor, tuple[Claim, Reason]] = {}
     for run in runs:
-        for claim in run.still_candidates(by_batch.get(run.terms.id, [])) if run.batch.commit_for else ():
-            kept[claim.order.unit] = (claim, partial("it is committed until {:g}s".format, claim.until))
+        if run.batch.commit_for and run.terms.id in by_batch:
+            for claim in run.still_candidates(by_batch[run.terms.id]):
+                kept[claim.order.unit] = (claim, f"it is committed until {claim.until:g}s")
     return kept
 
 

@@ -12,8 +12,8 @@ from treeai._core.diagnostics import Location
 from treeai._core.runtime import TraceEvent
 from treeai._systems.tactics.pipeline.capacity import TargetCapacity
 from treeai._systems.tactics.pipeline.reasons import Idle, Stage, furthest, worded
-from treeai._systems.tactics.pipeline.report import BatchReport, RecordKind, Report, SourceReport
-from treeai._systems.tactics.solvers.table import NO_TARGET
+from treeai._systems.tactics.pipeline.report import BatchReport, Pick, RecordKind, Report, SourceReport
+from treeai._systems.tactics.solvers.table import NO_TARGET, candidates_in
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Evaluation:
             given = (claim.order.command.name, claim.order.variant, claim.order.target)
             records.append(Record(unit, "kept", *given, None, claim.batch.label or None, worded(reason)))
         for unit, (command, variant), target, _, score, batch, _, _ in report.picks:
-            kind, reason = report.changes.get(unit, ("kept", "the same pairing, and its order still stands"))
+            kind, reason = report.change_of(unit)
             records.append(Record(unit, kind, command.name, variant, target, score, batch.label, worded(reason)))
         for order, reason in report.stale:
             given = (order.command.name, order.variant, order.target)
@@ -106,6 +106,7 @@ class Evaluation:
 
     def to_dict(self, candidates: int | None = 3) -> dict[str, Any]:
         """Return plain data, with each unit's best `candidates` in each batch. With None, all of them are listed."""
+        picks = self._report.picks
         return {
             "context": self.context.id,
             "plan": self._report.plan,
@@ -116,7 +117,7 @@ class Evaluation:
             "target_sources": [_source(report) for report in self._report.target_sources],
             "units": [unit.id for unit in self._report.units],
             "targets": [target_data(target) for target in self._report.targets],
-            "batches": [_batch(done, self._report, candidates) for done in self._report.batches],
+            "batches": [_batch(done, self._report, picks, candidates) for done in self._report.batches],
             "capacity": [_capacity(capacity) for capacity in self._report.capacities],
             "records": [_record(record) for record in self.records],
             "idle": {unit.id: _stops(stops) for unit, stops in self._report.idle.items()},
@@ -158,14 +159,13 @@ def _source(report: SourceReport) -> dict[str, Any]:
     return {"source": report.use.label, "location": str(report.use.at), "status": report.status, "items": items}
 
 
-def _batch(report: BatchReport, whole: Report, most: int | None) -> dict[str, Any]:
+def _batch(report: BatchReport, whole: Report, picks: list[Pick], most: int | None) -> dict[str, Any]:
     batch = report.batch
     width = len(report.targets)
     best = []
     counts = []
     for row, unit in enumerate(report.units):
-        scores = enumerate(report.scores[row * width : (row + 1) * width].tolist())
-        line = sorted((-score, column) for column, score in scores if score == score)
+        line = sorted((-score, column) for column, score in candidates_in(report.scores, row, width))
         counts.append(len(line))
         for score, column in line[:most]:
             target = report.targets[column]
@@ -194,7 +194,7 @@ def _batch(report: BatchReport, whole: Report, most: int | None) -> dict[str, An
                 "target": target_data(p.target),
                 "score": _number(p.score),
             }
-            for p in whole.picks[report.picks.start : report.picks.stop]
+            for p in picks[report.picks.start : report.picks.stop]
         ],
     }
 

@@ -4,70 +4,82 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import compress
+from functools import partial
 from typing import Any
 
-from treeai._core.actors import Actor
+from treeai._core.actors import Actor, Tags
 from treeai._language.schema.catalog import Use
 from treeai._systems.tactics.definitions.commands import with_values
 from treeai._systems.tactics.definitions.plans import Batch
 from treeai._systems.tactics.definitions.traits import FilterTraits
 from treeai._systems.tactics.pipeline.filters import AllowedTags
-from treeai._systems.tactics.pipeline.inputs import Inputs, Pool
-from treeai._systems.tactics.pipeline.reasons import Stops, Why
+from treeai._systems.tactics.pipeline.inputs import Inputs, Selection
+from treeai._systems.tactics.pipeline.reasons import Why
+
+Filtered = tuple[tuple[Use, set[Actor]], ...]  # each filter that dropped units, with those units
 
 
-def filter_units(batch: Batch, units: Sequence[Actor], inputs: Inputs, stops: Stops) -> Sequence[Actor]:
+def filter_units(batch: Batch, units: Sequence[Actor], inputs: Inputs) -> tuple[Sequence[Actor], Filtered]:
+    filtered: Filtered = ()
     for use in batch.assignee_filters:
-        verdicts = _passing(use, units, inputs)
-        for unit, passes in zip(units, verdicts, strict=True):
-            if not passes:
-                stops.note(unit, "filter", _why_filtered, batch, unit, use, inputs)
-        units = list(compress(units, verdicts))
-    return units
+        passed = _passing(use, units, inputs)
+        if len(passed) < len(units):
+            filtered += ((use, set(units).difference(passed)),)
+            units = passed
+    return units, filtered
 
 
-def filter_targets(batch: Batch, pool: Pool, inputs: Inputs) -> tuple[Sequence[int], Use | None]:
-    """The places in the pool of the targets that pass; and if none does, the filter that removed the last."""
-    targets, _, tags, _ = pool
-    places: Sequence[int] = range(len(targets))
-    for use in batch.target_filters if targets else ():
-        if isinstance(allowed := use.prepared, AllowedTags):
-            places = [place for place in places if allowed[tags[place]]]
+def filter_targets(batch: Batch, inputs: Inputs) -> Selection:
+    pool = inputs.pool
+    filters = batch.target_filters if pool.targets else ()
+    if len(filters) == 1 and type(allowed := filters[0].prepared) is AllowedTags:
+        tags = [*filter(allowed.__getitem__, pool.by_tag)]
+        if len(tags) == 1:
+            return pool.select_tag(tags[0])
+    places: Sequence[int] = range(len(pool.targets))
+    for use in filters:
+        if type(allowed := use.prepared) is AllowedTags:
+            places = [place for place in places if allowed[pool.source_tags[place]]]
         else:
-            places = list(compress(places, _passing(use, [targets[place] for place in places], inputs)))
+            passed = set(map(id, _passing(use, [pool.targets[place] for place in places], inputs)))
+            places = [place for place in places if id(pool.targets[place]) in passed]
         if not places:
-            return places, use
-    return places, None
+            return pool.select(places, emptied_by=use)
+    return pool.select(places)
 
 
 def _passing(use: Use, candidates: Sequence[Any], inputs: Inputs) -> list[Any]:
-    """For each candidate, whether it passes a filter."""
+    """The candidates that pass a filter."""
     ctx = inputs.ctx
-    if callable(test := use.prepared):
-        try:
-            return test(ctx, candidates)  # type: ignore[no-any-return]
-        except Exception:
-            pass  # it is pure, so it is safe to ask again, and to tell which one failed
-    verdicts = []
+    passed: list[Any] | None = use.prepared(ctx, candidates) if callable(use.prepared) else None
+    if passed is not None:
+        return passed
+    passed = []
     arguments = None
     for candidate in candidates:
         try:
             arguments = use.arguments.evaluate(ctx) if arguments is None else arguments
             if (verdict := use.extension.code(ctx, candidate, **arguments)) is None:
                 raise TypeError("it must return a bool, not None. Is a `return` missing?")
-            verdicts.append(bool(verdict))
+            if verdict:
+                passed.append(candidate)
         except Exception as error:
             inputs.faults.note(use.at, f"the filter {use.extension.name} failed, so {candidate} was left out", error)
-            verdicts.append(False)
-    return verdicts
+    return passed
 
 
-def _why_filtered(batch: Batch, unit: Actor, use: Use, inputs: Inputs) -> Why:
-    opening = f"the batch {batch.label} takes only units"
+def why_filtered(batch: Batch, unit: Actor, use: Use, inputs: Inputs) -> Why:
     traits = FilterTraits.of(use.extension.code)
     if traits.condition:
         values = with_values(use.arguments.given[traits.condition], inputs.ctx, unit)
-        return lambda: f"{opening} for which " + re.sub(r"\bcandidate\b", "unit", values()), use.at
-    tags = f", and its tags are [{', '.join(unit.tags)}]" if traits.reads_tags else ""
-    return f"{opening} that pass {use.label}{tags}", use.at
+        return lambda: f"{_opening(batch)} for which " + re.sub(r"\bcandidate\b", "unit", values()), use.at
+    return partial(_not_passed, batch, use, unit.tags if traits.reads_tags else None), use.at
+
+
+def _opening(batch: Batch) -> str:
+    return f"the batch {batch.label} takes only units"
+
+
+def _not_passed(batch: Batch, use: Use, tags: Tags | None) -> str:
+    shown = "" if tags is None else f", and its tags are [{', '.join(tags)}]"
+    return f"{_opening(batch)} that pass {use.label}{shown}"

@@ -3,28 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import Any
 
 from treeai._core.actors import fold, matches, queries_of
 from treeai._core.runtime import BaseContext
 from treeai._language.schema.scalars import Tag
+from treeai._systems.tactics.definitions.loops import sieve
 from treeai._systems.tactics.definitions.traits import FilterTraits
 from treeai._systems.tactics.sources.source import CandidateRule
 
 _MOST_REMEMBERED = 256
 
-_Test = Callable[[BaseContext, Sequence[Any]], list[Any]]
+_Test = Callable[[BaseContext, Sequence[Any]], list[Any] | None]  # the candidates that pass, or None if it cannot tell
+
+
+class _Verdicts(dict[frozenset[str], bool]):
+    """Whether each set of tags passes a `Tags` filter, worked out once."""
+
+    def __init__(self, *lists: tuple[str, ...]) -> None:
+        self._some, self._every, self._unwanted = (frozenset(map(fold, queries)) for queries in lists)
+
+    def __missing__(self, has: frozenset[str]) -> bool:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        has_some = not self._some or not self._some.isdisjoint(has)
+        return self.setdefault(has, has_some and self._every <= has and self._unwanted.isdisjoint(has))
 
 
 def _tag_test(any: tuple[str, ...] = (), all: tuple[str, ...] = (), none: tuple[str, ...] = ()) -> _Test:
-    some, every, unwanted = (frozenset(map(fold, queries)) for queries in (any, all, none))
-
-    @lru_cache
-    def passes(has: frozenset[str]) -> bool:
-        return (not some or not some.isdisjoint(has)) and every <= has and unwanted.isdisjoint(has)
-
-    return lambda ctx, candidates: [passes(queries_of(candidate.tags)) for candidate in candidates]
+    passes = _Verdicts(any, all, none)
+    return lambda ctx, candidates: [candidate for candidate in candidates if passes[queries_of(candidate.tags)]]
 
 
 @FilterTraits(reads_tags=True, prepare=_tag_test)
@@ -38,7 +46,7 @@ def tags(
         all: It must have each of these.
         none: It must have none of these.
     """
-    return bool(_tag_test(any, all, none)(ctx, [candidate])[0])
+    return bool(_tag_test(any, all, none)(ctx, [candidate]))
 
 
 class AllowedTags(dict[str | None, bool]):
@@ -67,8 +75,8 @@ def source_tag(ctx: BaseContext, candidate: Any, allowed: tuple[Tag, ...] = (), 
 
 
 def _where_test(condition: CandidateRule) -> _Test | None:
-    holds = condition.evaluate
-    return (lambda ctx, candidates: [bool(holds(ctx, one)) for one in candidates]) if condition.is_pure else None
+    loop = sieve(condition)
+    return loop.run if loop else None
 
 
 @FilterTraits(shorthand="condition", condition="condition", prepare=_where_test)

@@ -4,54 +4,71 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import repeat
 from operator import attrgetter, is_
 from typing import Any
 
-from treeai._core.actors import Actor, Target, as_target, fold, follow, key_of, parts_of
+from treeai._core.actors import Actor, Target, as_target, fold, follow, given_position, key_of, location, move, parts_of
 from treeai._core.diagnostics import escaping_logger
 from treeai._core.runtime import BaseContext
 from treeai._systems.tactics.definitions.faults import Faults
-from treeai._systems.tactics.pipeline.inputs import Pool
-from treeai._systems.tactics.pipeline.report import SourceReport
+from treeai._systems.tactics.pipeline.inputs import Pool, places_by_tag
+from treeai._systems.tactics.sources.places import Points, as_position
 from treeai._systems.tactics.sources.source import OpenSource
 
 _REMOVED = attrgetter("removed")
+_ACTOR = attrgetter("actor")
+_SOURCE_TAG = attrgetter("source_tag")
 
 logger = escaping_logger("treeai.tactics")
 
 
-def gather_units(
-    sources: Sequence[OpenSource], ctx: BaseContext, faults: Faults
-) -> tuple[list[Actor], list[SourceReport]]:
+def gather_units(sources: Sequence[OpenSource], ctx: BaseContext, faults: Faults) -> tuple[list[Actor], list[Any]]:
+    """The units, and the fields of each source's report."""
+    given: list[Any] = []
+    if len(sources) == 1 and sources[0].gives_actors:
+        return _ask(sources[0], _as_units, ctx, faults, given), given
     units = []
-    reports = []
     for source in sources:
-        reports.append(_ask(source, _as_units, ctx, faults))
-        units += reports[-1].items
-    return (units if len(set(units)) == len(units) else list(dict.fromkeys(units))), reports
+        units += _ask(source, _as_units, ctx, faults, given)
+    return list(dict.fromkeys(units)), given
 
 
-def gather_targets(sources: Sequence[OpenSource], ctx: BaseContext, faults: Faults) -> tuple[Pool, list[SourceReport]]:
+def gather_targets(sources: Sequence[OpenSource], ctx: BaseContext, faults: Faults) -> tuple[Pool, list[Any]]:
+    """The pool, and the fields of each source's report."""
     targets: list[Target] = []
     actors: list[Actor | None] = []
     tags: list[str | None] = []
-    reports = []
+    by_tag: dict[str | None, Sequence[int]] = {}
+    are_actors = is_grouped = True
+    given: list[Any] = []
     for source in sources:
-        report = _ask(source, _as_targets, ctx, faults)
-        reports.append(report)
-        targets += report.items
-        if report.items is source.targets:
+        items = _ask(source, _as_targets, ctx, faults, given)
+        if not items:
+            continue
+        start = len(targets)
+        targets += items
+        if items is source.targets:
             actors += source.actors
-            tags += [source.use.extras.get("source_tag")] * len(source.actors)
+            tags += [source.tag] * len(items)
         else:
-            actors += [target.actor for target in report.items]
-            tags += [target.source_tag for target in report.items]
-    distinct = set(actors)
-    if len(distinct) < len(actors):
+            are_actors = False
+            actors += map(_ACTOR, items)
+            tags += map(_SOURCE_TAG, items)
+            is_grouped &= tags[start:].count(tags[start]) == len(items)
+        is_grouped &= tags[start] not in by_tag
+        by_tag[tags[start]] = range(start, len(targets))
+    # Targets that are one have the same actor, or no actor and the same position.
+    are_distinct = len(set(actors if are_actors else [one.actor or given_position(one) for one in targets])) == len(
+        actors
+    )
+    if not are_distinct:
         targets = _merged(targets)
-        actors = [target.actor for target in targets]
-        tags = [target.source_tag for target in targets]
-    return Pool(targets, actors, tags, None not in distinct), reports
+        actors = [*map(_ACTOR, targets)]
+        tags = [*map(_SOURCE_TAG, targets)]
+    if not (are_distinct and is_grouped):
+        by_tag = places_by_tag(tags)
+    return Pool(targets, actors, tags, by_tag, are_actors, are_distinct), given
 
 
 def _merged(targets: list[Target]) -> list[Target]:
@@ -66,6 +83,8 @@ def _merged(targets: list[Target]) -> list[Target]:
 
 
 def _as_units(source: OpenSource, items: Iterable[Any]) -> list[Actor]:
+    if source.gives_actors:
+        return items  # type: ignore[return-value]
     units = [item if isinstance(item, Actor) else _as_unit(item) for item in items if item is not None]
     return [unit for unit in units if not unit.removed]
 
@@ -77,18 +96,28 @@ def _as_unit(item: Any) -> Actor:
     return unit
 
 
-def _as_targets(source: OpenSource, items: Iterable[Any]) -> list[Target]:
+def _as_targets(source: OpenSource, items: Any) -> Sequence[Target]:
     """An actor's target is live, so the one from the last evaluation will do."""
-    items = list(items)
+    tag = source.tag
+    if source.gives_actors:
+        if items != source.actors:
+            earlier = dict(zip(source.actors, source.targets, strict=True))
+            source.targets = [earlier[actor] if actor in earlier else Target(actor, None, tag) for actor in items]
+            source.actors = items
+        return source.targets
     keyed = source.keyed
     if keyed:
         source.keyed = {}
+    if isinstance(items, Points):
+        return _as_locations(items, tag, keyed, source.keyed)
+    items = list(items)
     if len(items) == len(source.actors) and all(map(is_, items, source.actors)) and not any(map(_REMOVED, items)):
         return source.targets
-    tag = source.use.extras.get("source_tag")
     earlier = dict(zip(source.actors, source.targets, strict=True))
-    actors = source.actors = []
-    own = source.targets = []
+    actors: list[Actor] = []
+    own: list[Target] = []
+    source.actors = actors
+    source.targets = own
     targets = []
     for item in items:
         if not isinstance(item, Actor):
@@ -100,6 +129,23 @@ def _as_targets(source: OpenSource, items: Iterable[Any]) -> list[Target]:
             own.append(target)
             actors.append(item)
     return own if len(own) == len(targets) else targets
+
+
+def _as_locations(
+    points: Points, tag: str | None, before: dict[Hashable, Target], now: dict[Hashable, Target]
+) -> list[Target]:
+    """A pattern's points, whose keys all differ."""
+    places, keys = points.places(range(len(points)))
+    positions = map(as_position, places)
+    if not points.has_keys:
+        return [*map(location, positions, repeat(tag), keys)]
+    for key, position in zip(keys, positions, strict=True):
+        if (target := before.get(key)) is not None and target.actor is None:
+            move(target, position, tag)
+        else:
+            target = location(position, tag, key)
+        now[key] = target
+    return [*now.values()]
 
 
 def _followed(latest: Target, before: dict[Hashable, Target], now: dict[Hashable, Target]) -> Target:
@@ -116,18 +162,22 @@ def _followed(latest: Target, before: dict[Hashable, Target], now: dict[Hashable
 
 
 def _ask(
-    source: OpenSource, convert: Callable[[OpenSource, Iterable[Any]], list[Any]], ctx: BaseContext, faults: Faults
-) -> SourceReport:
+    source: OpenSource, convert: Callable[[OpenSource, Any], Any], ctx: BaseContext, faults: Faults, given: list[Any]
+) -> Any:
+    """A source's items. Adds the fields of its report to `given`."""
     use = source.use
     try:
-        given = source.gather(ctx)
-        items = convert(source, () if given is None else given)
+        found = source.gather(ctx)
+        items = convert(source, () if found is None else found)
     except Exception as error:
         source.keyed = {}
         faults.note(use.at, f"the source {use.extension.name} gave nothing", error)
-        return SourceReport(use, "failed", [])
+        given += (use, "failed", ())
+        return ()
     if logger.isEnabledFor(logging.DEBUG):
         logger.debug("%s: the source %s gave [%s]", ctx.actor, use.label, ", ".join(map(str, items)))
-    if given is None:
-        return SourceReport(use, "failed" if use.at in faults.by_location else "pending", items)
-    return SourceReport(use, "ok" if items else "empty", items)
+    if found is None:
+        given += (use, "failed" if use.at in faults.by_location else "pending", items)
+    else:
+        given += (use, "ok" if items else "empty", items)
+    return items

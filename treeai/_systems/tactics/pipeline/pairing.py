@@ -2,218 +2,172 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from math import nan
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from math import isnan, nan
+from typing import Any
 
-from treeai._core.actors import Actor
-from treeai._core.diagnostics import Location
-from treeai._systems.tactics.definitions.commands import bound, with_values
+from treeai._core.actors import Actor, Target
+from treeai._systems.tactics.definitions.commands import with_values
 from treeai._systems.tactics.definitions.plans import Batch
-from treeai._systems.tactics.definitions.units import UnitType
-from treeai._systems.tactics.orders.unit import command_of, why_busy
-from treeai._systems.tactics.pipeline.compiled_scoring import fill
-from treeai._systems.tactics.pipeline.inputs import Inputs, Pool
-from treeai._systems.tactics.pipeline.reasons import Stops, Why, because
-from treeai._systems.tactics.pipeline.resolving import Resolution
-from treeai._systems.tactics.pipeline.scoring import Rejection, Scorer
-from treeai._systems.tactics.solvers.table import NO_TARGET, Answer
+from treeai._systems.tactics.pipeline.compiled_scoring import scoring_loop
+from treeai._systems.tactics.pipeline.inputs import Inputs, Selection
+from treeai._systems.tactics.pipeline.placing import Block, Placement, Placer
+from treeai._systems.tactics.pipeline.reasons import Why
+from treeai._systems.tactics.pipeline.scoring import Rejection, Scorer, checks_and_terms, rules_of
+from treeai._systems.tactics.solvers.table import Answer
 
 VECTOR_FROM = 1000  # pairs: below this, NumPy's set-up costs more than it saves
-_MOST_REMEMBERED = 256  # sets of source tags, for one unit type
-
-
-_Block = tuple[Answer, str | None]  # a command, and the source tag of the targets that it is tried on
-
-
-class _Placement(NamedTuple):
-    """What an intent comes to for a unit: its answer for each source tag, and the blocks that it is scored in."""
-
-    answers: Mapping[str | None, Answer | None]
-    blocks: list[_Block]
-    is_answered: bool
-    is_ready: bool  # for every command that it was asked about
 
 
 class Pairing:
-    """Fills `scores`, a row for each unit, with NaN where there is no candidate. The last column is "no target".
+    """The scores of a batch's units at its targets, as a `ScoreTable` has them.
 
     Attributes:
-        answers: For each row, the unit's answer by source tag.
-        wanting_a_target: The units that only the lack of a target kept from an answer.
+        placements: For each row, what the intent comes to for its unit.
         queued: The rows of the units that have one of this session's orders, and others waiting behind it.
-        resolved: How many units the intent gave a command for.
+        placer: What has placed the units that are unlike the others of their type, if there were any.
     """
 
-    def __init__(
-        self, batch: Batch, units: Sequence[Actor], pool: Pool, places: Sequence[int], inputs: Inputs, stops: Stops
-    ) -> None:
-        self.batch = batch
-        self.units = units
-        targets, _, tags, self._are_actors = pool
-        self.targets = (*[targets[place] for place in places], None)
-        self.answers: list[Mapping[str | None, Answer | None]] = []
-        self.wanting_a_target: list[Actor] = []
-        self.queued: list[int] = []
-        self.resolved = 0
-        self.has_candidates = False
+    __slots__ = (
+        "_batch",
+        "_inputs",
+        "_rejections",
+        "_selection",
+        "placements",
+        "placer",
+        "queued",
+        "scores",
+        "targets",
+        "units",
+    )
+
+    def __init__(self, batch: Batch, units: Sequence[Actor], selection: Selection, inputs: Inputs) -> None:
+        self._batch = batch
         self._inputs = inputs
-        self._stops = stops
-        self._resolution = Resolution(batch.intent, inputs)
-        self.scores: Any
-        if len(units) * len(self.targets) < VECTOR_FROM or not inputs.has_numpy:
-            self.scores = [[nan] * len(self.targets) for _ in units]
-        else:
+        self._selection = selection
+        self._rejections: dict[tuple[Block, int], Rejection] | None = None
+        self.units = units
+        self.targets = selection.targets
+        self.placer: Placer | None = None
+        self.queued: tuple[int, ...] = ()
+        self.scores: Any = {}
+        if len(units) * len(self.targets) >= VECTOR_FROM and inputs.has_numpy:
             import numpy
 
             self.scores = numpy.full((len(units), len(self.targets)), nan)
-        self._columns: dict[str | None, list[int]] = {}  # by source tag
-        for column, place in enumerate(places):
-            if tags[place] in self._columns:
-                self._columns[tags[place]].append(column)
-            else:
-                self._columns[tags[place]] = [column]
-        for (answer, tag), rows in self._place_units().items():
-            self._score(answer, self._columns[tag] if answer.command.takes_target else [len(places)], rows)
+        for block, rows in self._place_units().items():
+            answer = self.placements[rows[0]][block[2]]
+            assert answer is not None
+            if columns := selection.columns_for(answer.command, block[2]):
+                self._score(block, answer, rows, columns)
 
-    def _place_units(self) -> dict[_Block, list[int]]:
+    def _place_units(self) -> dict[Block, list[int]]:
         """The rows in each block. Most units are like the others of their type, and go where those have gone before."""
-        blocks: dict[_Block, list[int]] = {}
-        units = self._inputs.orders.units
-        context = self._inputs.ctx.actor
-        key = (self.batch.intent, *self._columns)
-        known: dict[UnitType | None, tuple[_Placement, list[list[int]]]] = {}
+        blocks: dict[Block, list[int]] = {}
+        placements: list[Placement] = []
+        self.placements = placements
+        orders_of = self._inputs.orders.units
+        context = self._inputs.context
+        key = (self._batch.intent, *self._selection.columns)
         for row, unit in enumerate(self.units):
-            orders = units.get(unit)
-            unit_type = None
-            if orders is not None and (orders.current is None or not why_busy(orders, context)):
+            placement = None
+            orders = orders_of.get(unit)
+            if orders is not None and orders.is_open_to(context):
                 if orders.queue:
-                    self.queued.append(row)
+                    self.queued += (row,)
                 if not unit.components and not hasattr(unit.body, "resolve_intent"):
-                    unit_type = orders.unit_type
-            if unit_type in known:
-                placement, row_lists = known[unit_type]
-            else:
-                placement = (unit_type and unit_type.fixed_answers.get(key)) or self._place(unit)
-                row_lists = [blocks.setdefault(block, []) for block in placement.blocks]
-                if unit_type and (key in unit_type.fixed_answers or self._remember(placement, unit_type, key)):
-                    known[unit_type] = (placement, row_lists)
-            self.answers.append(placement.answers)
-            for rows in row_lists:
-                rows.append(row)
-            if placement.is_answered:
-                self.resolved += 1
-            else:
-                self._note_unanswered(unit, placement.answers)
+                    placement = orders.unit_type.fixed_answers.get(key)
+                    if placement is None:
+                        placement = self._placer().place_typical(unit, orders.unit_type, key)
+            if placement is None:
+                placement = self._placer().place(unit)
+            placements.append(placement)
+            for block in placement.blocks:
+                if block in blocks:
+                    blocks[block].append(row)
+                else:
+                    blocks[block] = [row]
         return blocks
 
-    def _remember(self, placement: _Placement, unit_type: UnitType, key: object) -> bool:
-        """Keep a placement for the whole type, if nothing about the unit itself was asked or held against it."""
-        commands = (answer.command for answer in placement.answers.values() if answer is not None)
-        asks_the_unit = any(command.can_obey is not None and not command.obeys_by_target for command in commands)
-        is_typical = placement.is_ready and not asks_the_unit and self._resolution.is_fixed_for(unit_type)
-        if is_typical and len(unit_type.fixed_answers) < _MOST_REMEMBERED:
-            unit_type.fixed_answers[key] = placement
-        return is_typical
+    def _placer(self) -> Placer:
+        if self.placer is None:
+            self.placer = Placer(self._batch, self._selection.columns, self._inputs)
+        return self.placer
 
-    def _place(self, unit: Actor) -> _Placement:
-        resolve = self._resolution.answer
-        answers = {tag: resolve(unit, tag) for tag in self._columns}
-        if None not in answers:
-            answers[None] = resolve(unit, None)
-        blocks: list[_Block] = []
-        targetless = []
-        ready = {}
-        for tag, answer in answers.items():
-            if answer is None or (answer.command.takes_target and tag not in self._columns):
-                continue
-            if answer not in ready:
-                ready[answer] = self._is_ready(unit, answer)
-            if ready[answer] and answer.command.takes_target:
-                blocks.append((answer, tag))
-            elif ready[answer]:
-                targetless.append(answer)
-        # One that a source's tag has chosen is more specific than the one for any case.
-        answers[NO_TARGET] = min(targetless, key=lambda answer: answer == answers[None], default=None)
-        if chosen := answers[NO_TARGET]:
-            blocks.append((chosen, NO_TARGET))
-        return _Placement(answers, blocks, bool(ready), all(ready.values()))
-
-    def _note_unanswered(self, unit: Actor, answers: Mapping[str | None, Answer | None]) -> None:
-        if not self._columns and (answers[None] or self._resolution.may_need_a_target(unit)):
-            self.wanting_a_target.append(unit)
-        else:
-            self._stops.note(unit, "resolver", self._resolution.why_not, unit, list(answers))
-
-    def _is_ready(self, unit: Actor, answer: Answer) -> bool:
-        """Whether a unit passes the checks that do not depend on the target."""
-        inputs = self._inputs
-        orders = inputs.orders.units.get(unit)
-        command = answer.command
-        if orders is None:
-            return self._stop(unit, "it has no unit type, so it has no command system", None)
-        if (current := orders.current) is not None and (busy := why_busy(orders, inputs.ctx.actor)):
-            if not current.command.cancelable:
-                return self._stop(unit, busy, command_of(current).written.where("cancelable"))
-            return self._stop(unit, busy, inputs.opened_at(current.owner) if current.owner else self.batch.written.at)
-        if command.name not in orders.unit_type.capabilities:
-            at = orders.unit_type.written.where("commands")
-            return self._stop(unit, f"'{command}' is not among the commands of '{unit.unit}'", at)
-        if not command.cancelable:
-            at = command.written.where("cancelable")
-            return self._stop(unit, f"'{command}' is not cancelable, and a plan gives only commands that are", at)
-        if command.can_obey is None or command.obeys_by_target:
-            return True
-        try:
-            if bound(command.can_obey, inputs.ctx)(unit, None, answer.variant):
-                return True
-        except Exception as error:
-            consequence = f"can_obey failed for {unit}, so '{command}' was ruled out"
-            inputs.faults.note(command.can_obey.location, consequence, error)
-        self._reject(unit, answer, Rejection("can_obey", command.can_obey, -1))
-        return False
-
-    def _stop(self, unit: Actor, reason: str, at: Location | None) -> bool:
-        self._stops.note(unit, "command", because, reason, at)
-        return False
-
-    def _score(self, answer: Answer, columns: list[int], rows: list[int]) -> None:
-        command = answer.command
-        targets = self.targets
-        all_suit = command.target != "location" and (self._are_actors or command.target != "actor")
-        suitable = columns if all_suit else [column for column in columns if command.suits(targets[column])]
-        if not suitable:
-            for row in rows:
-                reason = f"'{command}' takes {command.needs}, and {targets[columns[0]]} is not one"
-                self._stop(self.units[row], reason, command.written.where("target"))
+    def _score(self, block: Block, answer: Answer, rows: list[int], columns: Sequence[int]) -> None:
+        if type(self.scores) is dict:
+            found = self._score_in_python(block, answer, rows, columns)
+            self.scores = self.scores | found if self.scores else found
             return
-        adjustment = self.batch.score_adjustment
-        ctx = self._inputs.ctx
-        is_large = self._inputs.has_numpy and len(rows) * len(suitable) >= VECTOR_FROM
-        unsettled = (
-            rows if is_large else fill(answer, adjustment, ctx, self.units, rows, targets, suitable, self.scores)
-        )
-        rejections: dict[int, Rejection] | None = {}
-        if unsettled:
-            scorer = Scorer(answer, adjustment, targets, suitable, ctx, self._inputs.faults)
-            if is_large:
-                from treeai._systems.tactics.pipeline.array_scoring import score_all
+        from treeai._systems.tactics.pipeline import array_scoring
 
-                rejections = score_all(scorer, self.units, rows, self.scores)
-            if rejections is None or not is_large:
-                rejections = scorer.fill(self.units, unsettled, self.scores)
-        for row, rejection in (rejections or {}).items():
-            self._reject(self.units[row], answer, rejection)
-        self.has_candidates |= len(rejections or ()) < len(rows)
+        groups: Iterable[tuple[list[int], Sequence[int]]] = [(rows, columns)]
+        if len(rows) * len(columns) >= VECTOR_FROM:
+            scorer = self._scorer(answer, columns)
+            if (rejections := array_scoring.score_all(scorer, self.units, rows, self.scores)) is not None:
+                self._keep(block, rejections)
+                return
+            groups = array_scoring.worth_scoring(scorer, self.units, rows)
+        for some_rows, some_columns in groups:
+            array_scoring.store_cells(self.scores, self._score_in_python(block, answer, some_rows, some_columns))
 
-    def _reject(self, unit: Actor, answer: Answer, rejection: Rejection) -> None:
-        self._stops.note(unit, "command", self._why_rejected, unit, answer, rejection)
+    def _score_in_python(
+        self, block: Block, answer: Answer, rows: list[int], columns: Sequence[int]
+    ) -> dict[int, float]:
+        command, variant = answer
+        loop = scoring_loop(command, self._batch.score_adjustment)
+        given = (self._inputs.ctx, self.units, rows, self.targets, columns, variant)
+        scores: dict[int, float] | None = loop.run(*given) if loop else None
+        if scores is None or isnan(sum(scores.values())):
+            scores = {}
+        elif command.obeys_by_target and command.valid_target:  # the reference tells which of the two stopped a unit
+            scored = {cell // len(self.targets) for cell in scores}
+            rows = [row for row in rows if row not in scored]
+        else:
+            return scores
+        self._keep(block, self._scorer(answer, columns).fill(self.units, rows, scores))
+        return scores
+
+    def _scorer(self, answer: Answer, columns: Sequence[int]) -> Scorer:
+        inputs = self._inputs
+        return Scorer(answer, self._batch.score_adjustment, self.targets, columns, inputs.ctx, inputs.faults)
+
+    def _keep(self, block: Block, rejections: Mapping[int, Rejection]) -> None:
+        if self._rejections is None:
+            self._rejections = {}
+        self._rejections.update(((block, row), rejection) for row, rejection in rejections.items())
+
+    def why_no_candidate(self, row: int) -> Why | None:
+        """Why the commands that the intent gave a unit left it without a candidate. None if it gave none."""
+        unit = self.units[row]
+        if self.placer and (refusal := self.placer.refusals.get(unit)):
+            return self._why_rejected(unit, *refusal) if isinstance(refusal[0], Answer) else refusal
+        placement = self.placements[row]
+        if not placement.blocks:
+            return None
+        block = placement.blocks[0] if len(placement.blocks) == 1 else self._first_scored(placement.blocks)
+        answer = placement[block[2]]
+        assert answer is not None
+        command = answer.command
+        columns = self._selection.columns_for(command, block[2])
+        if not columns:
+            first = self.targets[self._selection.columns[block[2]][0]]
+            return f"'{command}' takes {command.needs}, and {first} is not one", command.written.where("target")
+        rejection = self._rejections and self._rejections.get((block, row))
+        if not rejection:  # a loop has scored it, so the command's only check has stopped it
+            [check], _ = checks_and_terms(rules_of(command, None))
+            rejection = Rejection(*check, columns[0])
+        return self._why_rejected(unit, answer, rejection)
+
+    def _first_scored(self, blocks: Sequence[Block]) -> Block:
+        return next(block for placement in self.placements for block in placement.blocks if block in blocks)
 
     def _why_rejected(self, unit: Actor, answer: Answer, rejection: Rejection) -> Why:
         key, rule, column = rejection
-        target = self.targets[column]
+        target: Target | None = self.targets[column]
         values = with_values(rule, self._inputs.ctx, unit, target, answer.variant)
-        fault = self._inputs.faults.by_location.get(rule.location)
+        faults = self._inputs.faults.by_location
+        fault = faults.get(rule.location) if faults else None
 
         def word() -> str:
             verdict = "gives no number" if key.startswith("score") else "does not hold"

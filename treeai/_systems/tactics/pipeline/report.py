@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
@@ -13,10 +13,12 @@ from treeai._language.schema.catalog import Use
 from treeai._systems.tactics.definitions.plans import Batch, BatchId
 from treeai._systems.tactics.orders.ledger import Claim
 from treeai._systems.tactics.pipeline.capacity import Capacities
+from treeai._systems.tactics.pipeline.placing import Placement
 from treeai._systems.tactics.pipeline.reasons import Idle, Reason, Why
 from treeai._systems.tactics.solvers.table import Answer
 
 RecordKind = Literal["new", "kept", "reissued", "stale", "failed"]
+SourceStatus = Literal["ok", "empty", "pending", "failed"]
 _EMPTY: Mapping[Any, Any] = MappingProxyType({})
 
 
@@ -33,11 +35,10 @@ class Pick(NamedTuple):
     current: bool
 
 
-@dataclass(slots=True)
-class SourceReport:
+class SourceReport(NamedTuple):
     use: Use
-    status: Literal["ok", "empty", "pending", "failed"]
-    items: list[Any]
+    status: SourceStatus
+    items: Sequence[Any]
 
 
 @dataclass(slots=True)
@@ -46,9 +47,8 @@ class BatchReport:
 
     Attributes:
         targets: The targets that passed its filters, and then None.
-        scores: For each of `units` in turn, its score at each of `targets`. NaN is no candidate.
+        scores: Those of `units` at `targets`, as a `ScoreTable` has them.
         answers: For each of `units`, its answer by source tag.
-        resolved: How many units the intent gave a command for.
         kept: How many units it has from before, which count toward its limits.
         refusal: Why it picked nobody, if its own settings are the cause.
         picks: The places of its own picks among the evaluation's.
@@ -59,49 +59,101 @@ class BatchReport:
     units: Sequence[Actor]
     targets: Sequence[Target | None]
     scores: Any
-    answers: Sequence[Mapping[str | None, Answer | None]]
-    resolved: int
+    answers: Sequence[Placement]
     kept: int
     refusal: Why | None
     picks: range
 
+    @property
+    def resolved(self) -> int:
+        """How many units the intent gave a command for."""
+        return sum(placement.is_answered for placement in self.answers)
 
-@dataclass(slots=True, eq=False)
+
 class Report:
     """One evaluation, as the pipeline fills it in.
 
-    A world keeps one for each session, and the garbage collector walks them all, so it holds few objects of its own.
+    A world keeps one for each session, and the garbage collector walks them all. So it holds flat lists of fields, and
+    makes records of those for whoever asks.
 
     Attributes:
+        units_given, targets_given: The fields of each `SourceReport`.
         parameters: The values of the plan's keys, in words.
+        seen: The fields of each `BatchReport`, with the number of its picks in place of their range.
         idle: For each unit that was left over, its stop in each batch.
         kept: The claims that stand without being chosen again, each with the reason, by unit.
-        picked: The fields of each pick, one pick after another.
-        changes: The kind and the reason of the record of each pick that was not simply kept, by its unit.
+        picked: The fields of each `Pick`.
+        changes: For each pick that was not simply kept, by its unit: the order that it had, or how the same order
+            had ended, or None.
+        unsent: Why a pick's order could not be sent, by its unit.
         refused: The fields of the `Record` of each pick that an allocator should not have made.
         stale: Each order that was withdrawn, with the reason.
     """
 
-    context: Actor
-    plan: str
-    number: int
-    time: float
-    units: Sequence[Actor]
-    assignee_sources: Sequence[SourceReport]
-    targets: Sequence[Target]
-    target_sources: Sequence[SourceReport]
-    capacities: Capacities
-    parameters: Mapping[str, str] = field(default_factory=lambda: _EMPTY)
-    batches: list[BatchReport] = field(default_factory=list)
-    idle: dict[Actor, list[Idle]] = field(default_factory=dict)
-    kept: Mapping[Actor, tuple[Claim, Reason]] = field(default_factory=lambda: _EMPTY)
-    picked: list[Any] = field(default_factory=list)
-    changes: dict[Actor, tuple[RecordKind, Reason]] = field(default_factory=dict)
+    parameters: Mapping[str, str] = _EMPTY
+    kept: Mapping[Actor, tuple[Claim, Reason]] = _EMPTY
+    unsent: Mapping[Actor, str] = _EMPTY
     refused: tuple[tuple[Any, ...], ...] = ()
     stale: Sequence[tuple[Order, Reason]] = ()
     diagnostics: Sequence[Diagnostic] = ()
 
+    def __init__(
+        self,
+        context: Actor,
+        plan: str,
+        number: int,
+        time: float,
+        units: Sequence[Actor],
+        units_given: list[Any],
+        targets: Sequence[Target],
+        targets_given: list[Any],
+        capacities: Capacities,
+    ) -> None:
+        self.context = context
+        self.plan = plan
+        self.number = number
+        self.time = time
+        self.units = units
+        self.units_given = units_given
+        self.targets = targets
+        self.targets_given = targets_given
+        self.capacities = capacities
+        self.seen: list[Any] = []
+        self.idle: dict[Actor, list[Idle]] = {}
+        self.picked: list[Any] = []
+        self.changes: dict[Actor, Order | str | None] = {}
+
+    @property
+    def assignee_sources(self) -> list[SourceReport]:
+        return list(map(SourceReport._make, grouped(self.units_given, len(SourceReport._fields))))
+
+    @property
+    def target_sources(self) -> list[SourceReport]:
+        return list(map(SourceReport._make, grouped(self.targets_given, len(SourceReport._fields))))
+
+    @property
+    def batches(self) -> list[BatchReport]:
+        reports = []
+        start = 0
+        for *fields, count in grouped(self.seen, len(BatchReport.__slots__)):
+            reports.append(BatchReport(*fields, range(start, start + count)))  # type: ignore[call-arg]
+            start += count
+        return reports
+
     @property
     def picks(self) -> list[Pick]:
-        size = len(Pick._fields)
-        return [Pick._make(self.picked[start : start + size]) for start in range(0, len(self.picked), size)]
+        return list(map(Pick._make, grouped(self.picked, len(Pick._fields))))
+
+    def change_of(self, unit: Actor) -> tuple[RecordKind, Reason]:
+        """The kind and the reason of the record of a unit that was picked."""
+        if unit in self.unsent:
+            return "failed", self.unsent[unit]
+        if unit not in self.changes:
+            return "kept", "the same pairing, and its order still stands"
+        if (before := self.changes[unit]) is None:
+            return "new", "it had no assignment"
+        return "reissued", before if isinstance(before, str) else f"it had '{before}'"
+
+
+def grouped(fields: list[Any], size: int) -> Iterator[tuple[Any, ...]]:
+    return zip(*[iter(fields)] * size, strict=True)

@@ -46,12 +46,13 @@ class Scorer:
         answer: Answer,
         adjustment: CheckedExpression | None,
         targets: Sequence[Any],
-        columns: list[int],
+        columns: Sequence[int],
         ctx: BaseContext,
         faults: Faults,
     ) -> None:
         self.command, self.variant = answer
         self.columns = columns
+        self._width = len(targets)
         self.aims = [targets[column] for column in columns]
         self.ctx = ctx
         self._rules = rules_of(self.command, adjustment)
@@ -59,19 +60,17 @@ class Scorer:
         self._bound = [bound(rule, ctx) if rule else None for rule in self._rules.values()]
         self._faults = faults
 
-    def fill(self, units: Sequence[Actor], rows: list[int], scores: Any) -> dict[int, Rejection]:
-        """Write the rows' scores, and say why any has no candidate."""
-        columns = as_slice(self.columns)
+    def fill(self, units: Sequence[Actor], rows: list[int], scores: dict[int, float]) -> dict[int, Rejection]:
+        """Add the rows' candidates to the scores by cell, and say why any row has none."""
         rejections = {}
         for row in rows:
             line, rejection = self.score(units[row])
             if rejection:
                 rejections[row] = rejection
-            if isinstance(columns, slice):
-                scores[row][columns] = line
-            else:
-                for column, score in zip(columns, line, strict=True):
-                    scores[row][column] = score
+            start = row * self._width
+            scores |= {
+                start + column: score for column, score in zip(self.columns, line, strict=True) if score == score
+            }
         return rejections
 
     def score(self, unit: Actor) -> tuple[list[float], Rejection | None]:
@@ -114,8 +113,3 @@ class Scorer:
         if rule.location not in self._faults.by_location:
             pairing = f"{unit} and {target}" if target else unit
             self._faults.note(rule.location, f"{key} failed for {pairing}, so '{self.command}' was ruled out", error)
-
-
-def as_slice(indices: list[int]) -> slice | list[int]:
-    """Rising indices as a slice, which is quicker to write to, if they have no gaps."""
-    return slice(indices[0], indices[-1] + 1) if indices[-1] - indices[0] == len(indices) - 1 else indices

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from heapq import heapify, heappop, heappush
 from typing import Any
 
 from treeai._language.schema.traits import Traits
@@ -30,52 +29,30 @@ def optimal(problem: AllocationProblem) -> Cells:
 
 
 def greedy(table: ScoreTable) -> Cells:
-    if type(table.scores) is list:
-        return _take_from_lists(table)
+    if type(table.scores) is dict:
+        return _take_in_order(table)
     taker = _Taker(table)
     _take_in_rounds(table, taker)
     return Cells(taker.cells)
 
 
-def _take_from_lists(table: ScoreTable) -> Cells:
-    """A heap holds each unit's best pair that may still be possible, so most pairs are never ranked at all."""
-    room = table.room.copy()
+def _take_in_order(table: ScoreTable) -> Cells:
+    scores = table.scores
+    ranked = [*table.current, *sorted(scores)]  # the order of ties, which the sort keeps
+    ranked.sort(key=scores.__getitem__, reverse=True)
+    width = len(table.targets)
     physical_of = table.physical
-    ranked: dict[int, list[int]] = {}  # for each row that has lost a target, its other columns, the best last
-
-    def best(row: int) -> tuple[float, bool, int, int] | None:
-        line = table.scores[row]
-        if row not in ranked:
-            top = max(line)  # which passes over NaN, unless that comes first
-            found = line.index(top)
-            if top != top or room[physical_of[found]] < 1:
-                possible = [c for c, score in enumerate(line) if score == score and room[physical_of[c]] > 0]
-                ranked[row] = sorted(possible, key=line.__getitem__, reverse=True)[::-1]
-        if row in ranked:
-            columns = ranked[row]
-            while columns and room[physical_of[columns[-1]]] < 1:
-                columns.pop()
-            if not columns:
-                return None
-            found = columns[-1]
-            top = line[found]
-        for column in table.current.get(row, ()):
-            if line[column] == top and room[physical_of[column]] > 0:
-                return -top, False, row, column
-        return -top, True, row, found
-
-    heap = [entry for row in range(len(table.units)) if (entry := best(row))]
-    heapify(heap)
+    room = table.room.copy()
+    free = [True] * len(table.units)
+    wanted = min(table.limit, len(free))
     cells = Cells()
-    wanted = table.limit
-    while heap and wanted:
-        _, _, row, column = heappop(heap)
-        if room[physical_of[column]] > 0:
-            room[physical_of[column]] -= 1
-            cells.append((row, column))
-            wanted -= 1
-        elif entry := best(row):
-            heappush(heap, entry)
+    for cell in ranked if wanted else ():
+        if free[cell // width] and room[physical := physical_of[cell % width]] > 0:
+            cells.append(divmod(cell, width))
+            free[cell // width] = False
+            room[physical] -= 1
+            if not (wanted := wanted - 1):
+                break
     return cells
 
 
@@ -106,7 +83,7 @@ def _take_in_rounds(table: ScoreTable, taker: _Taker) -> None:
     scores, physical_of = table.scores, numpy.array(table.physical)
     free, is_open = numpy.frombuffer(taker.free, dtype=bool), numpy.frombuffer(taker.open, dtype=bool)
     width = scores.shape[1]
-    current = [row * width + column for row, held in table.current.items() for column in held]
+    current = list(table.current)
     quota, floor, left = _PAIRS_A_UNIT * len(scores), numpy.inf, numpy.inf
     while taker.wanted and floor > -numpy.inf:
         open_columns = is_open[physical_of]

@@ -20,7 +20,7 @@ def solve(table: ScoreTable) -> list[Cell]:
     """The rows and columns to pick, from the highest score down."""
     if not table.units:
         return []
-    scores = numpy.asarray(table.scores, dtype=float)
+    scores = table.dense()
     target_of = numpy.array(table.physical)
     best = _best_by_target(scores, target_of, len(table.room))
     allowed = ~numpy.isnan(best)
@@ -82,15 +82,16 @@ def _best_cell(table: ScoreTable, scores: Any, target_of: Any, row: int, target:
     columns = [
         column for column in numpy.flatnonzero(target_of == target).tolist() if not numpy.isnan(scores[row, column])
     ]
-    return row, max(columns, key=lambda column: (scores[row, column], column in table.current.get(row, ())))
+    return row, max(columns, key=lambda column: (scores[row, column], table.is_current(row, column)))
 
 
 def _current(table: ScoreTable, scores: Any, target_of: Any) -> Any:
     """By unit and target, whether the best candidate is the pairing that the unit has already."""
     current = numpy.zeros((len(scores), len(table.room)), dtype=bool)
-    for row, columns in table.current.items():
-        target = target_of[columns[0]]
-        current[row, target] = _best_cell(table, scores, target_of, row, target)[1] in columns
+    for cell in table.current:
+        row, column = divmod(cell, table.width)
+        target = target_of[column]
+        current[row, target] = table.is_current(*_best_cell(table, scores, target_of, row, target))
     return current
 
 

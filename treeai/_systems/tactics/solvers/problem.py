@@ -58,7 +58,7 @@ class AllocationProblem:
     def _candidate(self, row: int, column: int, score: float) -> Candidate:
         table = self._table
         command, variant = table.answer(row, column)
-        is_current = column in table.current.get(row, ())
+        is_current = table.is_current(row, column)
         return Candidate(self.units[row], table.targets[column], score, command.name, variant, is_current)
 
 

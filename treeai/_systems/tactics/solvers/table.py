@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from treeai._core.actors import Actor, Target
@@ -32,10 +32,12 @@ class Answer(NamedTuple):
 class ScoreTable:
     """A row for each unit, and a column for each target. The last column, whose target is None, is "no target".
 
+    Cells are numbered row after row.
+
     Attributes:
-        scores: Lists or an array, with NaN where there is no candidate.
+        scores: The candidates' scores by the numbers of their cells; or an array, with NaN where there is no candidate.
         answers: For each row, the unit's answer for each source tag, and under `NO_TARGET`.
-        current: By row, the columns of the pairing that the unit has already.
+        current: The numbers of the cells of the pairings that the units have already, in rising order.
         physical: For each column, the number of its physical target. Columns with the same number share their room.
         room: For each physical target, how many more units it takes.
         limit: The most picks that the batch allows.
@@ -45,10 +47,31 @@ class ScoreTable:
     targets: Sequence[Target | None]
     scores: Any
     answers: Sequence[Mapping[str | None, Answer | None]]
-    current: dict[int, tuple[int, ...]]
+    current: dict[int, None]
     physical: Sequence[int]
     room: list[float]
     limit: float
+
+    @property
+    def width(self) -> int:
+        return len(self.targets)
+
+    def by_cell(self) -> Any:
+        """The scores, to be read and written by the numbers of their cells."""
+        return self.scores if type(self.scores) is dict else self.scores.ravel().data
+
+    def has_candidates(self) -> bool:
+        return bool(self.scores if type(self.scores) is dict else (self.scores == self.scores).any())
+
+    def dense(self) -> Any:
+        """The scores as an array."""
+        if type(self.scores) is not dict:
+            return self.scores
+        import numpy
+
+        scores = numpy.full((len(self.units), self.width), math.nan)
+        scores.ravel()[list(self.scores)] = list(self.scores.values())
+        return scores
 
     def compacted(self) -> ScoreTable:
         """The same table with only its own physical targets, numbered in the order of their columns."""
@@ -63,43 +86,49 @@ class ScoreTable:
         """
         width = len(self.targets) - 1
         last = width * len(numbers)
+
+        def moved(cell: int) -> int:
+            row, column = divmod(cell, width + 1)
+            return row * (last + 1) + (last if column == width else groups[row] * width + column)
+
         scores: Any
-        if type(self.scores) is list:
-            scores = [[math.nan] * (last + 1) for _ in groups]
+        if type(self.scores) is dict:
+            scores = {moved(cell): score for cell, score in self.scores.items()}
         else:
             import numpy
 
             scores = numpy.full((len(groups), last + 1), math.nan)
-        for row, group in enumerate(groups):
-            scores[row][group * width : (group + 1) * width] = self.scores[row][:width]
-            scores[row][last] = self.scores[row][width]
-        current = {
-            row: tuple(last if column == width else groups[row] * width + column for column in columns)
-            for row, columns in self.current.items()
-        }
+            for row, group in enumerate(groups):
+                scores[row, group * width : (group + 1) * width] = self.scores[row, :width]
+            scores[:, last] = self.scores[:, width]
+        current = dict.fromkeys(map(moved, self.current))
         targets = (*tuple(self.targets[:width]) * len(numbers), None)
         physical = [*chain.from_iterable(numbers), self.physical[width]]
         return replace(self, targets=targets, scores=scores, current=current, physical=physical)
 
     def rule_out(self, row: int) -> None:
-        self.scores[row][:] = [math.nan] * len(self.targets)
-        self.current.pop(row, None)
+        is_sparse = type(self.scores) is dict
+        for cell in range(row * self.width, (row + 1) * self.width):
+            self.current.pop(cell, None)
+            if is_sparse:
+                self.scores.pop(cell, None)
+        if not is_sparse:
+            self.scores[row] = math.nan
 
     def score(self, row: int, column: int) -> float:
         scores = self.scores
-        score: float = scores[row][column] if type(scores) is list else scores.item(row, column)
+        is_sparse = type(scores) is dict
+        score: float = scores.get(row * self.width + column, math.nan) if is_sparse else scores.item(row, column)
         return score
 
-    def line(self, row: int) -> list[float]:
-        line = self.scores[row]
-        return line if type(line) is list else line.tolist()
+    def is_current(self, row: int, column: int) -> bool:
+        return row * self.width + column in self.current
 
     def cells(self) -> Iterator[tuple[int, int, float]]:
         """The row, column and score of every candidate."""
         for row in range(len(self.units)):
-            for column, score in enumerate(self.line(row)):
-                if score == score:
-                    yield row, column, score
+            for column, score in candidates_in(self.scores, row, self.width):
+                yield row, column, score
 
     def answer(self, row: int, column: int) -> Answer:
         target = self.targets[column]
@@ -107,8 +136,9 @@ class ScoreTable:
 
     def best_columns(self, rows: list[int]) -> list[int | None]:
         """Each row's highest-scoring column, or None if it has no candidate."""
-        if type(self.scores) is list:
-            return [_best_column(self.scores[row]) for row in rows]
+        if type(self.scores) is dict:
+            lines = [candidates_in(self.scores, row, self.width) for row in rows]
+            return [max(line, key=itemgetter(1))[0] if line else None for line in lines]
         import numpy
 
         scores = self.scores[rows]
@@ -116,19 +146,10 @@ class ScoreTable:
         columns = zip(is_best.argmax(axis=1).tolist(), is_best.any(axis=1), strict=True)
         return [column if found else None for column, found in columns]
 
-    def flat(self) -> Any:
-        """All the scores, row after row, in one array."""
-        if type(self.scores) is not list:
-            return self.scores.ravel()
-        flat = array("d")
-        for line in self.scores:
-            flat.fromlist(line)
-        return flat
 
-
-def _best_column(line: list[float]) -> int | None:
-    top = -math.inf
-    for score in line:
-        if score > top:
-            top = score
-    return line.index(top) if top in line else None
+def candidates_in(scores: Any, row: int, width: int) -> list[tuple[int, float]]:
+    """The column and the score of each candidate in one row of a table's scores."""
+    if type(scores) is not dict:
+        return [(column, score) for column, score in enumerate(scores[row].tolist()) if score == score]
+    start = row * width
+    return [(cell - start, scores[cell]) for cell in range(start, start + width) if cell in scores]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from itertools import filterfalse
 from typing import Annotated
 
 from treeai._core.actors import Actor, Position
@@ -9,12 +11,13 @@ from treeai._core.runtime import BaseContext, runtime_of
 from treeai._language.schema.game_types import GroupName
 from treeai._language.schema.hints import Omissible
 from treeai._language.schema.scalars import Extent, Tag
+from treeai._systems.tactics.definitions.loops import sieve
 from treeai._systems.tactics.definitions.traits import SourceTraits, untagged
 from treeai._systems.tactics.orders.system import Orders
 from treeai._systems.tactics.sources.source import BaseSource, CandidateRule
 
 
-@SourceTraits(source_tags=untagged)
+@SourceTraits(gives_actors=True, source_tags=untagged)
 class SquadMembers(BaseSource):
     """The units of a squad.
 
@@ -31,14 +34,13 @@ class SquadMembers(BaseSource):
             raise ValueError(f"there is no squad to look up: give 'squad', or put '{ctx.actor}' in one")
 
     def gather(self, ctx: BaseContext) -> list[Actor]:
-        roster = runtime_of(ctx).roster
-        members = roster.members("squad", self.squad or ctx.actor.squad)
-        units = runtime_of(ctx).get(Orders).units
-        found = roster.in_spawn_order([member for member in members if member in units])
+        runtime = runtime_of(ctx)
+        members = runtime.roster.members("squad", self.squad or ctx.actor.squad)
+        found = runtime.roster.in_spawn_order(filter(runtime.get(Orders).units.__contains__, members))
         return found if self.role is None else [unit for unit in found if self.role in unit.tags]
 
 
-@SourceTraits(source_tags=untagged, radius="within")
+@SourceTraits(gives_actors=True, source_tags=untagged, radius="within")
 def actors(
     ctx: BaseContext,
     team: Omissible[Annotated[str, GroupName("team")]] = None,
@@ -61,6 +63,7 @@ def actors(
     context = ctx.actor
     ours = context.team
     wanted = ours if team == "same" else team
+    found: Iterable[Actor]
     if within is not None:
         found = runtime.space.near(around or context.position, within)
     else:
@@ -68,16 +71,23 @@ def actors(
         smallest = min(groups, key=len, default=roster.serials)
         found = roster.in_spawn_order(smallest)
     if team == "other":
-        friends = roster.members("team", ours)
-        found = [actor for actor in found if actor not in friends and actor.team is not None]
+        found = filterfalse(roster.members("team", ours).__contains__, found)
     elif team is not None:
-        members = roster.members("team", wanted)
-        found = [actor for actor in found if actor in members]
-    for holders in map(roster.tagged, tags):
-        found = [actor for actor in found if actor in holders]
-    if context in found:
-        found.remove(context)
-    return found if where is None else [actor for actor in found if where(ctx, actor)]
+        found = filter(roster.members("team", wanted).__contains__, found)
+    for tag in tags:
+        found = filter(roster.tagged(tag).__contains__, found)
+    if team == "other":
+        others = [actor for actor in found if actor.team is not None]
+    else:
+        others = [actor for actor in found if actor is not context]
+    if where is None:
+        return others
+    loop = sieve(where)
+    passed: list[Actor] | None = loop.run(ctx, others) if loop else None
+    if passed is None:
+        passed = [actor for actor in others if where(ctx, actor)]
+        passed = [actor for actor in passed if not actor.removed]  # by an impure function
+    return passed
 
 
 @SourceTraits(source_tags=untagged)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Hashable
 from typing import Annotated, Literal
 
 from treeai._core.actors import Actor, Position, Target
@@ -11,7 +12,7 @@ from treeai._language.schema.hints import Omissible
 from treeai._language.schema.scalars import Number
 from treeai._systems.tactics.definitions.capacity import slot_key
 from treeai._systems.tactics.definitions.traits import SourceTraits, untagged
-from treeai._systems.tactics.sources.places import MOST_POINTS, Offset, Points, turned
+from treeai._systems.tactics.sources.places import MOST_POINTS, Offset, Pattern, Points, turned
 from treeai._systems.tactics.sources.source import BaseSource, PoolSizes
 
 _ROUNDING = 1e-9  # so that a right angle is no about-face
@@ -64,15 +65,8 @@ class Formation(BaseSource):
         heading = self._heading or 0.0
         if self._heading is not None:
             runtime_of(ctx).get(Headings).latest[ctx.actor] = heading
-        shape = self.shape
-        spacing = self.spacing
-        across = -spacing if self._is_mirrored else spacing
-
-        def offset(index: int) -> Offset:
-            ahead, left = _slot(shape, index, size)
-            return turned(ahead * spacing, left * across, heading)
-
-        return Points(ctx, centre, size, offset, slot_key)
+        across = -self.spacing if self._is_mirrored else self.spacing
+        return Points(ctx, centre, Pattern(size, _offset, _key, (self.shape, size, self.spacing, across, heading)))
 
     def _wanted_heading(self, centre: Position, ctx: BaseContext) -> float | None:
         """None if it has nothing to face, or has come up to what it was facing, where a small step would spin it."""
@@ -100,6 +94,15 @@ class Formation(BaseSource):
             elif abs(turn) > math.pi / 2 + _ROUNDING:  # an about-face: the left wing is now the right
                 self._is_mirrored = not self._is_mirrored
         self._heading = heading
+
+
+def _key(index: int, *shape: object) -> Hashable:
+    return slot_key(index)
+
+
+def _offset(index: int, shape: str, size: int, spacing: float, across: float, heading: float) -> Offset:
+    ahead, left = _slot(shape, index, size)
+    return turned(ahead * spacing, left * across, heading)
 
 
 def _slot(shape: str, index: int, size: int) -> Offset:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Annotated, Any
+from functools import lru_cache, partial
+from itertools import chain, repeat
+from typing import Annotated, Any, NamedTuple
 
-from treeai._core.actors import Position, Target
+from treeai._core.actors import Position, Target, location
 from treeai._core.runtime import BaseContext, runtime_of
 from treeai._language.schema.catalog import Use
 from treeai._language.schema.hints import Omissible
@@ -15,44 +17,76 @@ from treeai._language.schema.scalars import Extent, Number
 from treeai._systems.tactics.definitions.traits import SourceTraits, untagged
 
 MOST_POINTS = 100_000
+_MOST_REMEMBERED = 500  # points of one pattern
 
 Offset = tuple[float, float]
 
 
-class Points(Sequence[Position | Target]):
-    """Locations around a centre, each worked out when it is asked for, so that a query can take them bit by bit.
+class Pattern(NamedTuple):
+    """Offsets from a centre. `offset` and `key` take a point's index, and then the `shape`.
 
-    `offset` gives each one's two coordinates along the ground. Without a centre, they are around the context.
-    With `key`, which gives each one's key, they are targets that can move.
+    Attributes:
+        offset: Gives a point's two coordinates along the ground.
+        key: Gives a point's key, if they are targets that can move.
     """
 
-    def __init__(
-        self,
-        ctx: BaseContext,
-        centre: Position | None,
-        count: int,
-        offset: Callable[[int], Offset],
-        key: Callable[[int], Hashable] | None,
-    ) -> None:
+    size: int
+    offset: Callable[..., Offset]
+    key: Callable[..., Hashable] | None
+    shape: tuple[Any, ...]
+
+
+def _lay_out(pattern: Pattern, indices: range) -> tuple[list[Offset], list[Hashable]]:
+    offsets = [pattern.offset(index, *pattern.shape) for index in indices]
+    return offsets, [pattern.key and pattern.key(index, *pattern.shape) for index in indices]
+
+
+_remembered = lru_cache(maxsize=128)(_lay_out)  # most patterns are the same for many sessions, and for a long time
+
+
+class Points(Sequence[Position | Target]):
+    """A pattern around a centre, or else the context. Its points are worked out when they are asked for, so that a
+    query can take them bit by bit. Those with keys are targets.
+    """
+
+    def __init__(self, ctx: BaseContext, centre: Position | None, pattern: Pattern) -> None:
+        self.has_keys = pattern.key is not None
         self._centre = centre or ctx.actor.position
-        self._lift = runtime_of(ctx).ground.lift
-        self._indices = range(count)
-        self._offset = offset
-        self._key = key
+        self._ground = runtime_of(ctx).ground
+        self._pattern = pattern
 
     def __len__(self) -> int:
-        return len(self._indices)
+        return self._pattern.size
 
     def __getitem__(self, index: Any) -> Any:
-        chosen = self._indices[index]
-        return list(map(self._point, chosen)) if isinstance(chosen, range) else self._point(chosen)
+        chosen = range(len(self))[index]
+        if not isinstance(chosen, range):
+            return self[chosen : chosen + 1][0]
+        places, keys = self.places(chosen)
+        positions = map(as_position, places)
+        return [*map(location, positions, repeat(None), keys)] if self.has_keys else [*positions]
 
     def __iter__(self) -> Iterator[Position | Target]:
-        return map(self._point, self._indices)
+        yield from self[:]
 
-    def _point(self, index: int) -> Position | Target:
-        position = self._centre + self._lift(self._offset(index))
-        return position if self._key is None else Target(position=position, key=self._key(index))
+    def places(self, indices: range) -> tuple[Sequence[tuple[float, ...]], Sequence[Hashable]]:
+        """The coordinates and the keys of some of the points, without an object of treeai's for each."""
+        offsets, keys = (_remembered if len(indices) <= _MOST_REMEMBERED else _lay_out)(self._pattern, indices)
+        x, y, *rest = self._centre
+        places: list[tuple[float, ...]]
+        if self._ground.up == "y":
+            z = self._centre.z
+            places = [(x + across, y + 0.0, z + along) for across, along in offsets]
+        elif rest:
+            places = [(x + across, y + along, rest[0] + 0.0) for across, along in offsets]
+        else:
+            places = [(x + across, y + along) for across, along in offsets]
+        if not math.isfinite(sum(chain.from_iterable(places))):
+            places = [Position(list(place)) for place in places]  # which raises for one that is nowhere
+        return places, keys
+
+
+as_position: Callable[[tuple[float, ...]], Position] = partial(tuple.__new__, Position)  # for what `places` gives
 
 
 def _reach(radius: float, spacing: float) -> int:
@@ -91,16 +125,18 @@ def grid(
         follow: Whether each point stays the same target when the grid moves, so that its order goes on.
     """
     reach = _reach(radius, spacing)
-    side = 2 * reach + 1
+    pattern = Pattern((2 * reach + 1) ** 2, _in_grid, _steps if follow else None, (reach, spacing))
+    return Points(ctx, around, pattern)
 
-    def steps(index: int) -> tuple[int, int]:
-        return index % side - reach, index // side - reach
 
-    def offset(index: int) -> Offset:
-        column, row = steps(index)
-        return column * spacing, row * spacing
+def _steps(index: int, reach: int, spacing: float) -> tuple[int, int]:
+    row, column = divmod(index, 2 * reach + 1)
+    return column - reach, row - reach
 
-    return Points(ctx, around, side * side, offset, steps if follow else None)
+
+def _in_grid(index: int, reach: int, spacing: float) -> Offset:
+    column, row = _steps(index, reach, spacing)
+    return column * spacing, row * spacing
 
 
 @SourceTraits(gives_locations=True, source_tags=untagged)
@@ -119,11 +155,15 @@ def ring(
         around: Its centre. By default, the context.
         follow: Whether each point stays the same target when the ring moves, so that its order goes on.
     """
+    return Points(ctx, around, Pattern(count, _in_ring, _index if follow else None, (radius, count)))
 
-    def offset(index: int) -> Offset:
-        return turned(radius, 0.0, math.tau * index / count)
 
-    return Points(ctx, around, count, offset, int if follow else None)
+def _index(index: int, radius: float, count: int) -> int:
+    return index
+
+
+def _in_ring(index: int, radius: float, count: int) -> Offset:
+    return turned(radius, 0.0, math.tau * index / count)
 
 
 def turned(ahead: float, left: float, angle: float) -> Offset:

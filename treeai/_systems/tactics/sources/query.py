@@ -8,10 +8,11 @@ from bisect import insort
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Annotated, Any, Literal
 
-from treeai._core.actors import Target, as_target, distance
+from treeai._core.actors import Target, as_target, distance, location
 from treeai._core.runtime import BaseContext, Data, Decoder, Encoder
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.schema.catalog import Use, Uses
@@ -21,9 +22,11 @@ from treeai._language.schema.reader import Reader
 from treeai._language.schema.scalars import Count
 from treeai._language.schema.traits import Traits
 from treeai._language.yaml.items import Item
+from treeai._systems.tactics.definitions.loops import Loop, conjuncts
 from treeai._systems.tactics.definitions.traits import SourceTraits, source_tags_of
-from treeai._systems.tactics.sources.places import Points
-from treeai._systems.tactics.sources.source import BaseSource, CandidateRule, OpenSource
+from treeai._systems.tactics.sources.places import Points, as_position
+from treeai._systems.tactics.sources.query_loop import query_loop
+from treeai._systems.tactics.sources.source import BaseSource, CandidateRule, OpenSource, ticks
 
 _CONTEXT = ("context", "self")
 
@@ -46,6 +49,11 @@ class QueryTest(Checked):
         if self.where is None and self.score is None:
             reader.error(self.written.at, "a test needs a 'where', a 'score' or both")
 
+    @cached_property
+    def loops(self) -> dict[bool, Loop | None]:
+        """For a query's first test, all its tests as a loop, by whether that takes bare coordinates."""
+        return {}
+
 
 @Traits(noun="a pick", one_of=("best", "random_of_best"))
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +69,13 @@ class QueryPick:
     random_of_best: Count | None = None
 
 
+def _ticks(use: Use) -> bool:
+    given = use.arguments.given
+    return bool(use.arguments.dynamic) or given.get("budget") is not None or ticks(given["generate"])
+
+
 @SourceTraits(
+    ticks=_ticks,
     source_tags=lambda use: source_tags_of(use.arguments.given["generate"]),
     saved={"_untested": None, "_passed": [], "_result": None, "_delivered": True},
 )
@@ -149,15 +163,42 @@ class Query(BaseSource, Linked):
             self._passed = []
         start = self._tested
         self._tested = int(min(start + budget, len(self._items)))
-        for item in map(as_target, self._items[start : self._tested]):
-            if not item.removed and (score := self._score(item, ctx)) is not None:
-                insort(self._passed, (score, item), key=_descending)
         wanted = self._wanted
+        passed = self._passing(self._items, range(start, self._tested), ctx)
+        if self._passed:
+            for one in passed:
+                insort(self._passed, one, key=_descending)
+        else:
+            self._passed = passed
         if wanted is not None and all(item.actor is None for _, item in self._passed[:wanted]):
             del self._passed[wanted:]  # a location is never removed, so those behind them cannot be picked
         if self._tested == len(self._items):
             self._items = None
             self._delivered = False
+
+    def _passing(self, items: Sequence[Any], indices: range, ctx: BaseContext) -> list[tuple[float, Target]]:
+        """Those of some items that pass and may be picked, from the highest score down."""
+        scores: dict[int, float] | None
+        if isinstance(items, Points) and (loop := self._loop(on_coordinates=True)):
+            places, keys = items.places(indices)
+            if (scores := loop.run(ctx, places)) is not None:
+                best = _ranked(scores)[: self._wanted]
+                return [(scores[one], location(as_position(places[one]), None, keys[one])) for one in best]
+        targets = [*map(as_target, items[indices.start : indices.stop])]
+        loop = self._loop(on_coordinates=False)
+        scores = loop.run(ctx, targets) if loop else None
+        if scores is None:
+            tested = ((index, self._score(item, ctx)) for index, item in enumerate(targets) if not item.removed)
+            scores = {index: score for index, score in tested if score is not None}
+        return [(scores[one], targets[one]) for one in _ranked(scores)]
+
+    def _loop(self, on_coordinates: bool) -> Loop | None:
+        if not self.tests:
+            return None
+        loops = self.tests[0].loops
+        if on_coordinates not in loops:
+            loops[on_coordinates] = query_loop([(test.where, test.score) for test in self.tests], on_coordinates)
+        return loops[on_coordinates]
 
     def _generate(self, ctx: BaseContext) -> Iterable[Any] | None:
         """Generate the items. With a budget, their number decides how many ticks it takes, so all are generated."""
@@ -191,6 +232,10 @@ class Query(BaseSource, Linked):
         return [ctx.random.choice(best)] if is_random and best else best
 
 
+def _ranked(scores: dict[int, float]) -> list[int]:
+    return sorted(scores, key=scores.__getitem__, reverse=True)
+
+
 def _descending(passed: tuple[float, Target]) -> float:
     return -passed[0]
 
@@ -201,9 +246,7 @@ def narrowing(generate: Use, where: CheckedExpression | None) -> tuple[str, Call
     given = generate.arguments.given
     if not parameter or where is None or not where.is_pure or given.keys() & {parameter, "around", "where"}:
         return None
-    first = where.tree
-    while isinstance(first, ast.BoolOp) and isinstance(first.op, ast.And):
-        first = first.values[0]
+    first = next(conjuncts(where.tree))
     if not (isinstance(first, ast.Compare) and len(first.ops) == 1):
         return None
     sides = [first.left, first.comparators[0]]

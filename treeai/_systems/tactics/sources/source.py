@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -14,6 +14,7 @@ from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.schema.catalog import Use
 from treeai._language.schema.game_types import Sees
 from treeai._language.schema.instances import Outdated, is_bare, renew_constants, restore_state, save_state
+from treeai._systems.tactics.definitions.traits import SourceTraits
 
 CandidateRule = Annotated[CheckedExpression, Sees("candidate")]
 
@@ -36,25 +37,53 @@ class BaseSource(Parameterized):
         raise NotImplementedError(f"{type(self).__name__} must define gather()")
 
 
+def ticks(use: Use) -> bool:
+    """Whether a use of a source has work to do in every tick."""
+    code = use.extension.code
+    if not isinstance(code, type) or code.tick is BaseSource.tick:  # type: ignore[attr-defined]
+        return False
+    has_work = SourceTraits.of(code).ticks
+    return has_work is None or has_work(use)
+
+
 class OpenSource:
     """A source in use. Its parameters are worked out afresh each time that it is asked.
 
     Attributes:
         actors: The actors that it last gave, and `targets` their targets.
         keyed: The targets with keys that it last gave, by key.
+        tag: The source tag of those of its targets that have none.
+        gives_actors: As in `SourceTraits`.
         ticks: Whether it has work to do in every tick.
     """
 
+    __slots__ = (
+        "_instance",
+        "_is_class",
+        "_made_with",
+        "actors",
+        "gives_actors",
+        "keyed",
+        "tag",
+        "targets",
+        "ticks",
+        "use",
+    )
+
     def __init__(self, use: Use) -> None:
-        code = use.extension.code
-        self.use = use
-        self.actors: list[Actor] = []
-        self.targets: list[Target] = []
+        self.actors: Sequence[Actor] = ()
+        self.targets: Sequence[Target] = ()
         self.keyed: dict[Hashable, Target] = {}
-        self._is_class = isinstance(code, type)
-        self.ticks = self._is_class and code.tick is not BaseSource.tick
+        self._is_class = isinstance(use.extension.code, type)
         self._instance: BaseSource | None = None
         self._made_with: dict[str, Any] = {}  # the computed parameters that its `__init__` saw
+        self._take(use)
+
+    def _take(self, use: Use) -> None:
+        self.use = use
+        self.tag: str | None = use.extras.get("source_tag")
+        self.gives_actors = SourceTraits.of(use.extension.code).gives_actors
+        self.ticks = ticks(use)
 
     def ready(self, ctx: BaseContext) -> BaseSource:
         """The instance of a class, with its parameters as they are now."""
@@ -78,17 +107,21 @@ class OpenSource:
         source.validate(ctx)
 
     def gather(self, ctx: BaseContext) -> Iterable[Any] | None:
+        items: Iterable[Any] | None
         if self._is_class:
             source = self.ready(ctx)
             source.validate(ctx)
-        items: Iterable[Any] | None = source.gather(ctx) if self._is_class else self.use.call(ctx, ctx)
-        return in_order(items)
+            items = source.gather(ctx)
+        else:
+            arguments = self.use.arguments
+            items = self.use.extension.code(ctx, **(arguments.evaluate(ctx) if arguments.dynamic else arguments.given))
+        return items if type(items) is list else in_order(items)
 
     def adopt(self, use: Use) -> None:
         """Go on as the same source of an asset that a reload has read again."""
         if self._instance is not None:
             renew_constants(vars(self._instance), self.use.arguments, use.arguments)
-        self.use = use
+        self._take(use)
 
     def save(self, encode: Encoder) -> Data | None:
         if self._instance is None:
