@@ -88,6 +88,7 @@ class Edit:
     Attributes:
         fates: By each old op that holds state, parents first.
         is_identity: Whether the tree is as it was, and only read again. Its subtrees may have changed.
+        keeps_keys: Whether its blackboard has the same keys and defaults.
         calls: The old ops that call subtrees.
     """
 
@@ -114,6 +115,9 @@ class Edit:
                 fate.op and fate.op.slot == op.slot and not fate.loss and fate.moves.is_identity
                 for op, fate in self.fates.items()
             )
+        )
+        self.keeps_keys = _keys_of(old) == _keys_of(new) and all(
+            key == name for key, name in patch.new_keys(old.asset).items()
         )
         self.calls = [op for op in self.fates if isinstance(op, TreeCall)]
         self._by_slot = {slot: op for op in self.fates for slot in _slots_of(op)}
@@ -155,6 +159,10 @@ class Edit:
             if fate.moves.is_identity or issubclass(op.extension.code, Rearrangeable)
             else "its children have changed"
         )
+
+
+def _keys_of(program: Program) -> list[tuple[str, Any]]:
+    return [(key, item.content()) for key, item in program.asset.written.entries("blackboard").items()]
 
 
 def _slots_of(op: Chain | TaskOp) -> range:

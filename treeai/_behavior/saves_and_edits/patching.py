@@ -111,7 +111,7 @@ def _transfer(runner: Runner, program: Program, patch: Patch, passed: Container[
     fates = edit.holders(runner.slots)
     limits = list(limits_at_stake(runner, fates, patch)) if patch.is_stale(old.asset) else ()
     slots: list[Any] = [None] * program.size
-    if passed is not None and not edit.is_identity:
+    if passed is not None and not edit.keeps_keys:
         renew_keys(runner.ctx, old, program, passed, patch)
     for op, fate in fates.items():
         if fate.op is not None:

@@ -133,13 +133,16 @@ def _save_runner(runner: Runner, encode: Encoder) -> Data:
     if ctx.event is not None:
         data["event"] = encode.value(ctx.event, f"an event of {owner}")
     if inbox := runner.inbox:
-        data["inbox"] = {"place": runner.run.runtime.inboxes[ctx.actor].index(inbox)}
-        if inbox.events:
-            data["inbox"]["events"] = [encode.value(event, f"an event of {owner}") for event in inbox.events]
+        place = runner.run.runtime.inboxes[ctx.actor].index(inbox)
+        if place or inbox.events or not inbox.permanent:  # or else it is as a new brain opens it
+            events = [encode.value(event, f"an event of {owner}") for event in inbox.events]
+            data["inbox"] = {"place": place, "events": events}
     for slot, other_slot, one in _saved_tree(program, encode.memo).slots:
         if slots[slot] is None and slots[other_slot] is None:
             continue
-        if state := {"child": slots[slot]} if one.is_chain else _save_op(one, runner, encode):
+        if one.is_chain:
+            nodes[one.name] = slots[slot]
+        elif state := _save_op(one, runner, encode):
             nodes[one.name] = state
     return data
 
@@ -212,16 +215,16 @@ class _Restorer:
             ctx.event = decode.value(data["event"])
         if saved := data.get("inbox"):
             inbox = runner.open_inbox()
-            inbox.events = decode.value(saved["events"]) if "events" in saved else []
+            inbox.events = decode.value(saved["events"])
             inbox.place = saved["place"]
             runner.run.runtime.inboxes[ctx.actor].sort(key=_PLACE)
         ops = _saved_tree(runner.program, decode.memo).ops
         for name, state in data["nodes"].items():
             if (one := ops.get(name)) is None:
-                if state.get("running"):
+                if isinstance(state, dict) and state.get("running"):
                     decode.losses.note("a running task starts again, since it is a function now", None, ctx.actor)
             elif one.is_chain:
-                runner.slots[one.slot] = state["child"]
+                runner.slots[one.slot] = state
             else:
                 self._op(one, runner, state)
         runner.slots_changed()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 from treeai._behavior.saves_and_edits.edits import Moves
@@ -11,6 +12,31 @@ from treeai._core.runtime import Patch
 from treeai._core.status import SUCCESS
 from treeai._systems.states.chart import Chart, StateNode
 from treeai._systems.states.steps import RESCORE, Activation, after_timer
+
+_PLACE = attrgetter("path", "can_be_leaf", "task_list", "foreground", "state.history", "state.rescore")
+_TIMED = ("after", "delay", "event", "outcome")  # the keys of a transition that its timers depend on
+
+
+def keeps_places(old: Chart, new: Chart, moves: Moves, patch: Patch) -> bool:
+    """Whether active states, timers and history all mean what they did, as when an edit has only tuned a condition."""
+    if (old, new) not in patch.edits:
+        patch.edits[old, new] = (
+            moves.is_identity
+            and len(old.states) == len(new.states)
+            and len(old.transitions) == len(new.transitions)
+            and all(
+                patch.successor(was) is now
+                and patch.stays(was)
+                and not patch.is_in_doubt(was, False)
+                and _PLACE(was) == _PLACE(now)
+                for was, now in zip(old.states, new.states, strict=True)
+            )
+            and all(
+                patch.successor(was) is now and patch.stays(was) and patch.changes(was).isdisjoint(_TIMED)
+                for was, now in zip(old.transitions, new.transitions, strict=True)
+            )
+        )
+    return bool(patch.edits[old, new])
 
 
 def carry_activations(

@@ -17,7 +17,7 @@ from treeai._core.runtime import EPSILON, BaseContext, Data, Decoder, Encoder, E
 from treeai._core.status import RUNNING, SUCCESS, Status
 from treeai._language.schema.instances import Linked
 from treeai._systems.states.chart import ResolvedTransition
-from treeai._systems.states.edits import carry_activations, carry_history
+from treeai._systems.states.edits import carry_activations, carry_history, keeps_places
 from treeai._systems.states.inlining import inline_machine
 from treeai._systems.states.selection import Selection
 from treeai._systems.states.steps import Activation, Step, after_timer
@@ -348,6 +348,8 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
     def rearrange(self, old: Node, moves: Moves, patch: Patch, ctx: BaseContext) -> None:
         old_chart = old.arguments.given["chart"]
         self.reschedule(moves, self.chart.periods, ctx.time)
+        if keeps_places(old_chart, self.chart, moves, patch):
+            return
         self._history = carry_history(self._history, old_chart, patch, ctx.actor)
         if not self.active:
             return

@@ -71,7 +71,7 @@ def _add_timers(world: Data) -> None:
                 node["attributes"]["_drawn"] = computed
 
 
-def _write_active_states_in_place(world: Data, today: Library, losses: Losses) -> None:
+def _flatten_runs(world: Data, today: Library, losses: Losses) -> None:
     """Revision 3 also leaves out what is at its default, and needs no step for that."""
 
     def in_place(data: Any) -> Any:
@@ -84,7 +84,9 @@ def _write_active_states_in_place(world: Data, today: Library, losses: Losses) -
     runners = [actor["brain"] for actor in world["actors"] if actor.get("brain")]
     runners += [run for actor in world["actors"] if actor.get("unit") for run in actor["unit"]["runs"].values()]
     while runners:
-        for node in runners.pop()["nodes"].values():
+        nodes = runners.pop()["nodes"]
+        for name, node in nodes.items():
+            nodes[name] = node.get("child", node)
             runners += filter(None, (node.get("subtree"), *node.get("subtrees", {}).values()))
             if "active" in node:
                 node["active"] = [activation(*in_place(one)) for one in in_place(node["active"])]
@@ -93,7 +95,7 @@ def _write_active_states_in_place(world: Data, today: Library, losses: Losses) -
 MIGRATIONS: tuple[Callable[[Data, Library, Losses], None], ...] = (
     _add_settings_and_unit_types,
     _add_assets_and_timers,
-    _write_active_states_in_place,
+    _flatten_runs,
 )
 
 
