@@ -266,3 +266,20 @@ def test_a_loop_keeps_its_place_when_its_step_is_wrapped(patch, calls):
     text = tree(f"{{for_each: {{in: [a, b, c], do: {step}}}}}")
     run(patch(text, step, f"{{sequence: [{step}, Succeed]}}", ticks=2), 1)
     assert calls == ["b"]
+
+
+def test_a_running_variant_gets_a_key_that_its_base_has_gained(load):
+    text = """
+    {command: base, target: none, blackboard: {%s}, run: {sequence: [{wait: 1}, {set: {self.got: %s}}]}}
+    ---
+    {command: variant, extends: base}
+    ---
+    {unit: orc, commands: [variant]}
+    """
+    world = treeai.World(load(text % ("", 0)))
+    orc = world.spawn(unit="orc")
+    world.give_order(orc, "variant")
+    world.tick(0)
+    world.reload(load(text % ("k: 5", "=k")))
+    world.tick(1)
+    assert orc.got == 5
