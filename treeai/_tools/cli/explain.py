@@ -96,7 +96,7 @@ def command(
     if not is_recording(run):
         moment = _play(run, time, seed, settings, workspace, story)
     elif seed is None and not settings:
-        moment = _read_recording(run, time, story)
+        moment = _read_recording(run, time, story, {normal(id) for id in (actor or unit, context) if id is not None})
     else:
         raise click.UsageError("--seed and --set are for a scenario: a recording cannot be changed")
     unit = _known(actor or unit, moment)
@@ -228,7 +228,8 @@ def _play(
         return _Moment(decisions.evaluations(), decisions.orders, queues, decisions.removed, set(play.spawned))
 
 
-def _read_recording(path: str, time: float, story: ActorStory | None) -> _Moment:
+def _read_recording(path: str, time: float, story: ActorStory | None, asked: set[str]) -> _Moment:
+    """Read up to a time, and on only for an actor that is `asked` about and may be spawned later."""
     reader = RecordingReader(path)
     decisions = Decisions()
     actors = set[str]()
@@ -248,6 +249,8 @@ def _read_recording(path: str, time: float, story: ActorStory | None) -> _Moment
                 queues |= frame.get("queues", {})
             if story and end <= time + EPSILON:
                 story.add(frame)
+            if end > time + EPSILON and asked <= actors:
+                break
         evaluations = decisions.evaluations()
         # Worded here too, so that parts which are missing are blamed on the file.
         list(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -31,6 +33,8 @@ COMMANDS = (
     "import",
     "lsp",
 )
+# These run no game, end soon, and free little. In a large project, collecting their garbage would double their time.
+_BRIEF = ("validate", "rename", "graph", "diff", "view", "tasks", "schema", "import")
 
 FAILED = 1
 INVALID = 2
@@ -84,4 +88,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # a pipe on Windows is not UTF-8
     logging.getLogger("treeai").addHandler(logging.NullHandler())  # the commands report diagnostics themselves
+    if sys.argv[1:2] and sys.argv[1] in _BRIEF:
+        gc.disable()
+        atexit.register(gc.freeze)  # or Python would collect on its way out
     cli(prog_name="treeai", windows_expand_args=False)  # click would expand names and settings too: see paths.py

@@ -79,7 +79,7 @@ def compare(
     `renames` has those that were made in the old assets beforehand, by the new asset to tell them under.
     """
     before, after = ({(a.family, a.name): a for a in sorted(side, key=reading_order)} for side in (olds, news))
-    diffs = [_Comparison(before[key], after[key]).diff() for key in after if key in before]
+    diffs = [_diff(before[key], after[key]) for key in after if key in before]
     gone = [asset for key, asset in before.items() if key not in after]
     come = [asset for key, asset in after.items() if key not in before]
     if len(olds) == len(news) == len(gone) == 1 and gone[0].family == come[0].family:
@@ -89,6 +89,13 @@ def compare(
     for diff in diffs:
         diff.changes[:0] = [_shown_rename(diff.merged, one) for one in (renames or {}).get(diff.asset, ())]
     return sorted(diffs, key=lambda diff: reading_order(diff.asset))
+
+
+def _diff(old: Asset, new: Asset) -> AssetDiff:
+    """Most of a project is written as it was, and needs no matching."""
+    if old.kind != "project" and old.written.content() == new.written.content():  # a rename leaves a project's text
+        return AssetDiff(new, "changed", outline(new))
+    return _Comparison(old, new).diff()
 
 
 def _shown_rename(top: Part, renamed: Renamed) -> Change:
