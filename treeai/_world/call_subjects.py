@@ -15,7 +15,9 @@ from treeai._core.diagnostics import Location, is_library
 from treeai._core.runtime import Probe, System
 from treeai._language.expressions.expression import SOURCE, CheckedExpression
 from treeai._language.schema.catalog import Catalog, Extension, Use
-from treeai._systems.tactics.pipeline.scoring import Scorer
+from treeai._systems.tactics.definitions.commands import CommandDefinition
+from treeai._systems.tactics.pipeline.pairing import Pairing
+from treeai._systems.tactics.pipeline.scoring import rules_of
 from treeai._systems.tactics.running_session import RunningPlan
 from treeai._systems.tactics.sources.source import OpenSource
 
@@ -53,9 +55,8 @@ def _plan(session: RunningPlan) -> Subject:
     return Subject("plan", session.name, getattr(session.setup.plan, "at", session.setup.at))
 
 
-def _scoring(scorer: Scorer) -> Subject:
-    rules = tuple(rule for _, rule in (*scorer.checks, *scorer.terms) if isinstance(rule, CheckedExpression))
-    command = scorer.command
+def _scoring(command: CommandDefinition, adjustment: CheckedExpression | None) -> Subject:
+    rules = tuple(rule for rule in rules_of(command, adjustment).values() if isinstance(rule, CheckedExpression))
     return Subject("scoring", command.name, rules[0].location if len(rules) == 1 else command.at, rules=rules)
 
 
@@ -68,7 +69,6 @@ _WORKERS: dict[type, tuple[Callable[[Any], Any], Callable[[Any], Subject]]] = {
     Op: (lambda op: op.node, _node),
     Run: (type, lambda _: Subject("stepping", "stepping")),
     RunningPlan: (lambda session: (session.setup.plan, session.setup.at), _plan),
-    Scorer: (lambda scorer: (scorer.command, *(rule for _, rule in scorer.terms)), _scoring),
     OpenSource: (lambda source: source.use, lambda source: _use(source.use)),
     Use: (lambda use: use, _use),
     System: (type, lambda system: Subject("system", type(system).__name__)),
@@ -104,6 +104,8 @@ class CallSubjects:
             return self._always(_registered(extension, code))
         if first in self._classes and _is_method(code, first):
             return self._by_argument(type, lambda instance: self._method(type(instance), code), object)
+        if first is Pairing and "answer" in code.co_varnames[: code.co_argcount]:  # however it scores that answer
+            return self._find_scoring
         if module.startswith("treeai._"):
             worker = next((cls for cls in _WORKERS if issubclass(first, cls)), None)
             return worker and self._by_argument(*_WORKERS[worker], worker)
@@ -115,6 +117,10 @@ class CallSubjects:
         """Several tasks may inherit one method, and so may a class that is not registered."""
         extension = self._classes.get(cls)
         return _registered(extension, code) if extension else Subject("code", code.co_qualname, _place(code), True)
+
+    def _find_scoring(self, frame: FrameType) -> Subject:
+        subject = _scoring(frame.f_locals["answer"].command, _first_argument(frame)._batch.score_adjustment)
+        return self._subjects.setdefault(subject, subject)
 
     def _always(self, subject: Subject) -> Finder:
         subject = self._subjects.setdefault(subject, subject)

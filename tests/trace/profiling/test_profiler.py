@@ -54,7 +54,7 @@ def line_of(text):
 class Game:
     """Each of its functions takes the seconds that `costs` gives for its name."""
 
-    def __init__(self, engine="compiled", text=GUARD, **costs):
+    def __init__(self, engine="compiled", text=GUARD, pure=False, **costs):
         self.now = 0.0
         self.calls = []
         registry = treeai.Registry()
@@ -89,7 +89,7 @@ class Game:
         def sees(far: float) -> bool:
             return bool(spend("sees"))
 
-        @registry.function
+        @registry.function(pure=pure)
         def threat(target: treeai.Actor) -> float:
             return spend("threat")
 
@@ -135,7 +135,7 @@ def line(location):
         ("glance", "task", '"glance"', "glance:", "tree:guard"),
         ("sweep", "task", '"sweep"', "sweep:", "tree:chores"),
         ("sees", "function", "@registry.function", "sees(1)", "tree:guard"),
-        ("threat", "function", "@registry.function", "score:", "plan:fight"),
+        ("threat", "function", "pure=pure", "score:", "plan:fight"),
         ("foes", "source", '"foes"', "- foes", "plan:fight"),
     ],
 )
@@ -150,6 +150,12 @@ def test_the_first_spot_is_the_slow_one_with_its_lines(engine, slow, kind, defin
     assert Path(first["location"].rpartition(":")[0]).name == "test_profiler.py"
     assert defined in Path(__file__).read_text().splitlines()[line(first["location"]) - 1]
     assert line(first["used_at"]) == line_of(used)
+
+
+def test_rules_that_run_as_one_loop_still_lead_to_the_slow_one():
+    first = Game(pure=True, threat=5).profile()["spots"][0]
+
+    assert (first["name"], line(first["used_at"])) == ("threat", line_of("score:"))
 
 
 def test_a_slow_property_of_a_body_is_found():
