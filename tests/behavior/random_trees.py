@@ -191,7 +191,9 @@ def exclude_each_other(first, second):
 class Referee:
     """Logs the calls of one world's tasks, picks their results and their mischief, and notes every broken rule."""
 
-    def __init__(self, seed, mischief):
+    def __init__(self, seed, mischief, patience=2, naps=0):
+        self.results = [*[Status.RUNNING] * patience, Status.SUCCESS, Status.FAILURE]
+        self.naps = naps  # how likely a call is to ask for sleep
         self.random, self.mischief = Random(seed), mischief
         self.calls, self.broken = [], []
         self.entered = {}  # the places of each actor's running tasks
@@ -236,7 +238,9 @@ class Referee:
             self.misbehave(ctx)
         finally:
             self.callers.pop()
-        return self.random.choice([Status.RUNNING, Status.RUNNING, Status.SUCCESS, Status.FAILURE])
+        if self.naps and self.random.random() < self.naps:
+            ctx.sleep(self.random.choice([0, 0.3, 1]))
+        return self.random.choice(self.results)
 
 
 def spawn(world, referee):

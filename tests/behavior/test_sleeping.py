@@ -1,4 +1,7 @@
-"""A compiled run that is only waiting is not ticked. The py_trees engine never sleeps, and must tell the same story."""
+"""A compiled run goes straight to the node that has work, and is not ticked while it only waits.
+
+The py_trees engine does neither, and must tell the same story.
+"""
 
 import io
 import os
@@ -8,7 +11,7 @@ from typing import ClassVar
 import pytest
 
 import treeai
-from tests.behavior.random_trees import CONDITIONS, EVENTS, REGISTRY, Referee, SeededDrawing, load, spawn
+from tests.behavior.random_trees import CONDITIONS, EVENTS, MODIFIERS, REGISTRY, Referee, SeededDrawing, load, spawn
 from treeai._behavior.engines import compiled
 from treeai._world.world import systems_of
 
@@ -62,9 +65,29 @@ class Waiting(SeededDrawing):
         return self.pick(triggers) | {"to": self.pick(states)["name"]} | self.some({"reenter": [True]}, 1)
 
 
-def versions(seed):
+class Working(SeededDrawing):
+    """Trees in which a task often runs for long, below guards that seldom change their minds."""
+
+    plain = 8
+    modifiers: ClassVar = MODIFIERS | {
+        "timeout": [*TIMES, "=n % 3"],
+        "while": ["shared.flag", "n % 7", "random() < 0.9"],
+    }
+
+    def bare_node(self, place, depth):
+        is_task = self.pick(range(2 + depth * 2)) == 0
+        return {self.pick(["Work", "Steps"]): {"place": place}} if is_task else super().bare_node(place, depth)
+
+    def transition(self, states):
+        rare = [{"if": "n % 5 == 0"}, {"if": "random() < 0.1"}, {"event": self.pick(EVENTS)}, {"after": "=n % 4"}]
+        rare += [{"event": "Seen", "delay": 0.5}, {"if": "not shared.flag", "delay": 0.5}, {"after": 2}]
+        is_rare = self.pick(range(4))
+        return self.pick(rare) | {"to": self.pick(states)["name"]} if is_rare else super().transition(states)
+
+
+def versions(seed, kind):
     """A project, an equal copy of it, and one in which a tree has changed."""
-    drawing = Waiting(Random(seed))
+    drawing = kind(Random(seed))
     drawing.tree(("behavior_tree", "state_tree")[seed % 2], "", 2)
     first = [load(drawing.assets, REGISTRY) for _ in range(2)]
     drawing.pick(drawing.assets)["blackboard"]["added"] = 1
@@ -72,9 +95,11 @@ def versions(seed):
 
 
 def story(projects, seed, engine):
-    """All that can be seen of a world that a game disturbs between uneven ticks, and how many runs slept in them."""
+    """All that can be seen of a world that a game disturbs between uneven ticks, and how many runs rested in them."""
     random = Random(seed)
-    referee = Referee(seed, mischief=random.choice([0, 0, 0.1]))
+    referee = Referee(
+        seed, mischief=random.choice([0, 0, 0.1]), patience=random.choice([2, 12]), naps=random.choice([0, 0.15])
+    )
     world = treeai.World(projects[0], seed=seed, engine=engine, on_error="fail")
     spawn(world, referee)
     world.spawn(brain="tree0", components=[referee], tick_interval=random.choice([0, 0, 0.4]))
@@ -97,7 +122,7 @@ def story(projects, seed, engine):
             world.pause(actor)
         elif roll < 24:
             world.resume(actor)
-        before = {brain: brain.run.wake for brain in systems_of(world).brains.of.values() if not brain.throttle}
+        before = {brain: brain.run.due for brain in systems_of(world).brains.of.values() if not brain.throttle}
         world.tick(random.choice(STEPS))
         asleep += sum(wake > world.time for wake in before.values())
         for actor in world.actors:
@@ -117,10 +142,11 @@ def restored(world, referee, engine):
 
 
 @pytest.mark.slow
-def test_sleeping_changes_nothing_that_can_be_seen(monkeypatch):
+@pytest.mark.parametrize("kind", [Waiting, Working])
+def test_resting_changes_nothing_that_can_be_seen(kind, monkeypatch):
     asleep = 0
     for seed in range(SEEDS):
-        projects = versions(seed)
+        projects = versions(seed, kind)
         expected, _ = story(projects, seed, "py_trees")
         whole, slept = story(projects, seed, "compiled")
         assert whole == expected, seed
@@ -153,7 +179,7 @@ def ticked(rig, count, dt):
         ("{KeepRunning: {}, cooldown: 2}", [1]),
         ("{KeepRunning: {}, services: [{X: {}, every: 4}]}", [1, 5, 9]),
         ("{parallel: [wait: 2, wait: 6, KeepRunning]}", [1, 3, 7]),
-        ("{sequence: [race: [wait: 6, wait: 2], KeepRunning]}", [1, 3]),
+        ("{sequence: [race: [wait: 6, wait: 2], KeepRunning]}", [1, 3, 7]),  # for the wait that lost
         ("{subtree: nap}", [1, 8, 9]),
         ("{KeepRunning: {}, while: go}", list(range(1, 11))),
     ],
@@ -171,9 +197,9 @@ def test_a_state_tree_wakes_for_its_evaluators_its_timers_and_its_events(rig):
           {name: Watch, transitions: [{event: Seen, to: Fight}]},
           {name: Fight, tasks: [KeepRunning]}]"""
     )
-    assert ticked(rig, 14, dt=1) == [1, 2, 6, 7, 11]  # the tick after a transition is the first that may sleep
+    assert ticked(rig, 14, dt=1) == [1, 6, 11]
     rig.send("Seen")
-    assert ticked(rig, 8, dt=1) == [15, 16, 21]
+    assert ticked(rig, 8, dt=1) == [15, 21]
     assert rig.npc.brain.state == "Fight"
 
 

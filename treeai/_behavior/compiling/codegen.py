@@ -1,195 +1,132 @@
-"""Writing ops out as Python.
+"""Writing ops out as Python. The code for an op leaves its status in `r`.
 
-The skeleton is made from templates with numbered names in them. Expressions are grafted in as syntax trees, and every
-other value is a global, so that no text from an asset is ever parsed as code.
-
-The code for an op leaves its status in `r`. In it, `self` is the runner, `c` its context, `b` its blackboard, `s` its
-slots, `run` its run and `now` the time; `S`, `F` and `R` are the statuses.
-
-A node that is only waiting sets `run.wake` to the time at which it will next have work. Whatever is above it either
-brings that time forward to its own next work, or has the node written so that it does not sleep at all.
+Where the code `may_rest`, an op that returns RUNNING also leaves its point, as `running/resuming.py` describes.
+Below a busy op it does not, until an op that has a slot for its point.
 """
 
 from __future__ import annotations
 
-import ast
-import keyword
-import math
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
-from treeai._behavior.compiling.grafting import graft, put_on_one_line
-from treeai._behavior.running.control_ops import ComputedSubtreeOp, ControlOp
-from treeai._behavior.running.decisions import NOTING_GLOBALS, noting
-from treeai._behavior.running.ops import (
-    NEVER_RUNS,
-    Assign,
-    Chain,
-    Check,
-    Guard,
-    Instant,
-    Op,
-    Rewrite,
-    TaskOp,
-    make_room,
-)
-from treeai._behavior.running.run import Abort
-from treeai._core.runtime import BaseTask, Runtime
-from treeai._core.status import FAILURE, RUNNING, SUCCESS, Status
+from treeai._behavior.compiling.source import NAMES, Source, is_word
+from treeai._behavior.running.control_ops import ComputedSubtreeOp, ControlOp, TreeCall
+from treeai._behavior.running.decisions import noting
+from treeai._behavior.running.ops import NEVER_RUNS, Assign, Chain, Check, Guard, Instant, Op, Rewrite, TaskOp
+from treeai._behavior.running.resuming import Busy
+from treeai._core.runtime import BaseTask
+from treeai._core.status import FAILURE, SUCCESS, Status
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.expressions.observing import observing
-from treeai._language.expressions.python import compile_python, parse_python
-from treeai._language.schema.containers import Anything
 from treeai._language.schema.instances import is_bare
-from treeai._language.schema.values import Computed, Dynamic, copied
 
-_MOST_NESTED = 11  # Python allows twenty nested blocks in one function, and the innermost op needs some
-_NAMES = {SUCCESS: "S", FAILURE: "F", RUNNING: "R"}
-_GLOBALS = {
-    **{name: status for status, name in _NAMES.items()},
-    **{thing.__name__: thing for thing in (Abort, BaseException, Exception, copied, len, type, make_room)},
-    "containers": (list, dict),
-    "inf": math.inf,
-    **NOTING_GLOBALS,
-    "new": object.__new__,
-}
-_LOCALS = {
-    "s": "self.slots",
-    "b": "c.blackboard",
-    "now": "runtime.time",
-    "_visit": "run.trace.append",
-    "_note": "run.notes.extend",
-}
+_MOST_NESTED = 8  # Python allows twenty nested blocks in one function, and an op may need two and the innermost more
 _STOP = "if run.stopping: raise Abort"
 
 Code = Callable[[Any], Status]
 
 
-def generate(root: Op, runtime: Runtime, traced: bool) -> dict[Op, Code]:
+def generate(root: Op, traced: bool) -> dict[Op, Code]:
     """A function for `root`, and one for each op below it that is ticked from outside. Each takes the runner."""
-    out = Writer(runtime, traced)
+    out = Writer(traced)
     out.function_for(root)
-    while out.waiting:
-        out.waiting.pop()()
-    module = parse_python("\n".join([*out.lines, *out.closing]))
-    graft(module.body, out.grafts)
-    put_on_one_line(module)
-    exec(compile_python(module, f"<tree {root.node.asset}>"), out.globals)
-    return {op: out.globals[name] for op, name in out.functions.items()}
+    module = out.compile(f"<tree {root.node.asset}>")
+    return {op: module[name] for op, name in out.functions.items()}
 
 
-def _is_word(name: str) -> bool:
-    return name.isascii() and name.isidentifier() and not keyword.iskeyword(name)
+def _is_written_out(op: TaskOp) -> bool:
+    return op.traits.inline is not None and (op.traits.ends_last or not op.has_holders)
 
 
-class Writer:
+def _polls(op: Op) -> bool:
+    """Whether an op has work of its own in every tick, even while all its children wait."""
+    if isinstance(op, Chain):
+        return op.reactive and any(child.slot != NEVER_RUNS for child in op.children[1:])
+    if isinstance(op, Guard):
+        return op.always and op.slot != NEVER_RUNS
+    if not isinstance(op, ControlOp):
+        return False
+    if _is_written_out(op):
+        return op.traits.polls is not None and op.traits.polls(op)
+    return op.traits.rests is None
+
+
+def _is_busy(op: Op) -> bool:
+    """Whether the point of an op's child cannot stand for the op."""
+    return _polls(op) or (isinstance(op, ControlOp) and (op.traits.side_by_side or op.traits.binds is not None))
+
+
+class Writer(Source):
     """Writes the code of one tree. A node's `inline` trait uses it to write its own."""
 
-    def __init__(self, runtime: Runtime, traced: bool) -> None:
+    def __init__(self, traced: bool) -> None:
+        super().__init__()
         self.traced = traced
-        self.lines: list[str] = []
-        self.closing: list[str] = []  # lines that follow all the functions
-        self.globals: dict[str, Any] = {**_GLOBALS, "runtime": runtime}
-        self.grafts: dict[str, ast.expr] = {}
         self.functions: dict[Op, str] = {}
-        self.waiting: list[Callable[[], None]] = []
-        self._indent = ""
+        self.may_rest = not traced
         self._depth = 0
-        self._may_sleep = False
-
-    def write(self, *lines: str) -> None:
-        self.lines.extend(self._indent + line for line in lines)
-
-    @contextmanager
-    def block(self, header: str) -> Iterator[None]:
-        self.write(header)
-        self._indent += " "
-        yield
-        self._indent = self._indent[:-1]
-
-    def constant(self, value: Any) -> str:
-        name = f"g{len(self.globals)}"
-        self.globals[name] = value
-        return name
-
-    def expression(self, expression: CheckedExpression, negated: bool = False) -> str:
-        """A name that stands for an expression. It must be the whole of an `if`'s test or of an assigned value."""
-        self.globals.update(expression.namespace)
-        name = f"x{len(self.grafts)}"
-        tree = expression.translate("b")
-        self.grafts[name] = ast.UnaryOp(ast.Not(), tree) if negated else tree
-        return name
 
     def test(self, check: Check, negated: bool = False) -> str:
         """Return the code of a condition, for an `if`. When tracing, first write the lines that record it."""
         if not self.traced:
             return self.expression(check.expression, negated)
-        name = self.expression(check.expression)
-        self.grafts[name], inputs = observing(check.expression, "b")
-        self.write(*noting(name, self.constant(check.node.question(check.kind)), inputs))
+        tree, inputs = observing(check.expression, "b")
+        self.write(*noting(self.graft(check.expression, tree), self.constant(check.node.question(check.kind)), inputs))
         return f"{'not ' * negated}holds"
-
-    def value(self, value: Any, variable: str) -> str:
-        """Return the name that holds a parameter's value. If it is computed, write the lines that set `variable`."""
-        if isinstance(value, Computed):
-            self.write(f"{variable} = {self.expression(value.expression)}")
-            self.write(f"{variable} = {self.constant(value.convert)}({variable}, c)")
-        elif isinstance(value, Dynamic):
-            self.write(f"{variable} = {self.constant(value.evaluate)}(c)")
-        return variable if isinstance(value, Dynamic) else self.constant(value)
 
     def failure(self, op: Op, expression: CheckedExpression | None = None) -> str:
         """The call that reports the exception `e` as the op's."""
         at = f", {self.constant(expression.location)}" if expression else ""
         return f"self.fail({self.constant(op.node)}, e{at})"
 
-    def function(self, parameters: str, write_body: Callable[[], None]) -> str:
-        """Declare a function of the runner and `parameters`, and return its name. Its body is written later."""
-        name = self.constant(None)
-
-        def write_function() -> None:
-            self._may_sleep = not self.traced
-            with self.block(f"def {name}(self{parameters}):"):
-                start = len(self.lines)
-                grafts = len(self.grafts)
-                write_body()
-                used = set(re.findall(r"\w+", "\n".join(self.lines[start:]) + " b" * (len(self.grafts) > grafts)))
-                loads = (f"; {local} = {source}" for local, source in _LOCALS.items() if local in used)
-                self.lines.insert(start, f" c = self.ctx; run = self.run{''.join(loads)}")
-
-        self.waiting.append(write_function)
-        return name
+    def holds(self, *ops: Op) -> str:
+        """The code for whether any of some ops holds. It is empty if none of them can."""
+        tests = [
+            f"s[{op.slot}] is not None"
+            if op.uninterruptible
+            else f"{self.constant(op)}.holds(self)"
+            if isinstance(op, TreeCall)
+            else self.holds(*op.children)
+            for op in ops
+            if op.may_hold
+        ]
+        return " or ".join(tests)
 
     def function_for(self, op: Op) -> str:
-        def write_body() -> None:
-            self.op(op)
-            self.write("return r")
-
         if op not in self.functions:
-            self.functions[op] = self.function("", write_body)
+            self.functions[op] = self.function("", partial(self._function_body, op))
         return self.functions[op]
 
-    def sleep(self, until: str) -> list[str]:
-        """Return the lines that let a running node sleep until a time."""
-        return [f"run.wake = {until}"] if self._may_sleep else []
+    def _function_body(self, op: Op) -> None:
+        if self.traced or not _is_busy(op):
+            self._op(op)
+        else:
+            self.write("if run.outcome is not None: return run.take_outcome()")
+            with self.resting(not _polls(op)):
+                self._op(op)
+            is_awake = "r is R" if _polls(op) else "r is R and run.found is not ASLEEP"
+            self.write(f"if {is_awake}: run.found = {self.point(op, self.functions[op])}")
+        self.write("return r")
+
+    def point(self, op: Op, function: str) -> str:
+        """The code for the point of a busy op, at which that function is called."""
+        busy = self.constant(Busy(op))
+        self.closing.append(f"{busy}.tick = {function}")
+        return f"({busy}, self)"
+
+    def leave(self, point: str) -> list[str]:
+        """Return the line that leaves a running op's point."""
+        return [f"run.found = {point}"] if self.may_rest else []
+
+    def sleep(self, until: str | None = None) -> list[str]:
+        """Return the lines that let a running op sleep, until a time or else until something wakes its run."""
+        return [*self.leave("ASLEEP"), *(self.wake_by(until) if until else ())]
 
     def wake_by(self, time: str) -> list[str]:
-        """Return the lines that wake a control node by a time, even if its children would sleep longer."""
-        return [f"if run.wake > now and run.wake > {time}: run.wake = {time}"] if self._may_sleep else []
-
-    def call(self, call: str) -> None:
-        """Tick code that was written elsewhere, and so may go to sleep."""
-        self.write(f"r = {call}", *([] if self._may_sleep or self.traced else ["run.wake = 0.0"]))
-
-    def call_unless_asleep(self, runner: str) -> None:
-        """Tick a subtree that only time can wake. Where the whole run must stay awake, it sleeps alone."""
-        if self._may_sleep:
-            self.call(f"{runner}.tick()")
-        else:
-            self.write(f"if {runner}.wake > now: r = R")
-            self.write(f"else: r = {runner}.tick(); {runner}.wake = run.wake; run.wake = 0.0")
+        """Return the line that has a control ticked by a time, whatever its children do."""
+        return [f"if {time} < run.due: run.due = {time}"] if self.may_rest else []
 
     def stop_if_asked(self) -> None:
         self.write(_STOP)
@@ -199,37 +136,69 @@ class Writer:
         self.stop_if_asked()
         self.op(op)
 
+    def call(self, op: Op) -> None:
+        """Tick an op through a function of its own, for one that would otherwise be written more than once."""
+        self.write(f"r = {self.function_for(op)}(self)")
+
     @contextmanager
-    def sleeping(self, allowed: bool) -> Iterator[None]:
-        outer = self._may_sleep
-        self._may_sleep &= allowed
+    def resting(self, allowed: bool) -> Iterator[None]:
+        outer = self.may_rest
+        self.may_rest = allowed and not self.traced
         yield
-        self._may_sleep = outer
+        self.may_rest = outer
 
     @contextmanager
     def side_by_side(self) -> Iterator[Callable[..., None]]:
-        """Gives a function that ticks one of several children. The run sleeps for as long as all of them do."""
-        wake = f"wake{self._depth}"
+        """Gives a function that ticks one of a busy op's children. The op sleeps once all of them do."""
+        asleep = f"asleep{self._depth}"
 
         def run_child(op: Op, apart: bool = False) -> None:
-            if apart:
-                self.write(_STOP)
-                self.call(f"{self.function_for(op)}(self)")
+            self.stop_if_asked()
+            write = partial(self.call, op) if apart else partial(self._reach, op)
+            if op.point_slot:
+                self._resume(op, write)
             else:
-                self.child(op)
-            if self._may_sleep:
-                self.write(f"if r is R and run.wake < {wake}: {wake} = run.wake", "run.wake = 0.0")
+                write()
+            if self.may_rest:
+                point = f"s[{op.point_slot}]" if op.point_slot else "run.found"
+                self.write(f"if r is R and {point} is not ASLEEP: {asleep} = False")
 
-        self.write(*[f"{wake} = inf; {wake}_sent = runtime.events_sent"] * self._may_sleep)
+        self.write(*[f"{asleep} = True"] * self.may_rest)
         yield run_child
-        # One child may have sent an event to a state tree in another, which had gone to sleep already.
-        self.write(*(f"if runtime.events_sent == {wake}_sent: {line}" for line in self.sleep(wake)))
+        if self.may_rest:
+            with self.block(f"if {asleep}:"):
+                self.write("run.found = ASLEEP", "if run.quiet: run.due = 0.0")  # whoever kept its point must hear
+            self.write("else: run.found = None")
 
     def op(self, op: Op) -> None:
+        if op.point_slot and not (self.may_rest or self.traced):
+            self._resume(op, partial(self._reach, op))
+        else:
+            self._reach(op)
+
+    def _resume(self, op: Op, write_usual_tick: Callable[[], None]) -> None:
+        """Tick an op at its point if the run is quiet, as `tick_runs` does at the top."""
+        point = f"s[{op.point_slot}]"
+        self.write(f"k = {point}")
+        self.write(f"if k is None or not run.quiet or s[{op.slot}] is None: r = None", "elif k is ASLEEP: r = R")
+        with self.block("else:"):
+            self.write("try: r = k[0].tick(k[1])", "except BaseException as e: r = run.hand_over(k[0], None, e)")
+            with self.block("else:"):
+                self.write("if r is not R or run.stopping or run.nap is not None: r = run.hand_over(k[0], r)")
+        with self.block("if r is None:"), self.resting(True):
+            self.write("run.found = None")
+            write_usual_tick()
+            self.write(f"{point} = run.found if r is R else None")
+
+    def _reach(self, op: Op) -> None:
+        is_too_deep = self._depth >= _MOST_NESTED and bool(op.children) and isinstance(op, Chain | TaskOp)
+        if is_too_deep or (self.may_rest and _is_busy(op)):
+            self.call(op)
+        else:
+            self._op(op)
+
+    def _op(self, op: Op) -> None:
         nests = bool(op.children) and isinstance(op, Chain | TaskOp)
-        if nests and self._depth >= _MOST_NESTED:
-            self.call(f"{self.function_for(op)}(self)")
-            return
         if self.traced and op.innermost and not op.outermost:
             self.write(f"_visit({self.constant(op.node.visits['started'])})")
         self._depth += nests
@@ -244,7 +213,7 @@ class Writer:
                 self._guard(op)
             case Rewrite():
                 self.op(op.children[0])
-                self.write(f"if r is not R: r = {_NAMES[op.on_success]} if r is S else {_NAMES[op.on_failure]}")
+                self.write(f"if r is not R: r = {NAMES[op.on_success]} if r is S else {NAMES[op.on_failure]}")
             case Assign():
                 self._assign(op)
             case Instant():
@@ -253,7 +222,7 @@ class Writer:
                 self._task(op)
         self._depth -= nests
         if self.traced and op.outermost:
-            success, failure, running = (self.constant(op.node.visits[status.value]) for status in _NAMES)
+            success, failure, running = (self.constant(op.node.visits[status.value]) for status in NAMES)
             self.write(f"_visit({failure} if r is F else {success} if r is S else {running})")
         if isinstance(op, Instant):  # after the trace, which must show a task that stopped its own run
             self.write(_STOP)
@@ -264,14 +233,14 @@ class Writer:
         can_run = [index for index, child in enumerate(op.children) if child.slot != NEVER_RUNS]
         resumes = bool(can_run) and (op.has_holders or not op.reactive)
         if resumes:
-            self.write(f"{resume} = {self.constant(op)}.first(self)" if op.reactive else f"{resume} = {slot} or 0")
+            self.write(f"{resume} = {slot} or 0", *[f"if not ({self.holds(*op.children)}): {resume} = 0"] * op.reactive)
         with self.block("while True:"):
             if not (can_run or op.reactive):  # only an edit can have left it running
                 self.write(f"if {slot} is not None: r = self.resume_chain({self.constant(op)}); break")
             for index, child in enumerate(op.children):
                 with self.block(f"if {resume} <= {index}:" if resumes else "if True:"):
                     self._link(op, index, child)
-            self.write(f"r = {_NAMES[op.goes_on]}", "break")
+            self.write(f"r = {NAMES[op.goes_on]}", "break")
         if can_run and op.reactive:
             with self.block(f"if r is not R and {slot} is not None:"):
                 self.write(f"{self.constant(op)}.halt_child(self)", _STOP)  # an exit may stop the run
@@ -286,9 +255,8 @@ class Writer:
         if isinstance(check, Check):
             self._checked_link(check, goes_on, inverted)
             return
-        with self.sleeping(index == 0 or not chain.reactive):
-            self.op(child)
-        with self.block(f"if r is not {_NAMES[goes_on]}:"):
+        self.op(child)
+        with self.block(f"if r is not {NAMES[goes_on]}:"):
             if child.slot != NEVER_RUNS:
                 slot = f"s[{chain.slot}]"
                 with self.block(f"if r is R and {slot} != {index}:"):
@@ -304,7 +272,7 @@ class Writer:
             return [f"_visit({self.constant(check.node.visits[visit])})"] if self.traced else []
 
         stops = FAILURE if goes_on is SUCCESS else SUCCESS
-        stop = [*traced(stops.value), f"r = {_NAMES[stops]}", "break"]
+        stop = [*traced(stops.value), f"r = {NAMES[stops]}", "break"]
         stops_when_false = (goes_on is SUCCESS) != inverted
         if inverted:
             self.write(*traced("started"))
@@ -318,12 +286,12 @@ class Writer:
 
     def _guard(self, op: Guard) -> None:
         self.write("r = R")
-        is_free = f"not {self.constant(op)}.holds(self)" if op.may_hold else "True"
+        is_free = f"not ({self.holds(op)})" if op.may_hold else "True"
         with self.block(f"if {is_free}:" if op.always else f"if s[{op.slot}] is None:"):
             with self.block("try:"):
                 self.write(f"if {self.test(op.check, negated=True)}: r = F")
             self.write(f"except Exception as e: r = {self.failure(op, op.check.expression)}")
-        with self.block("if r is R:"), self.sleeping(not op.always):
+        with self.block("if r is R:"):
             self.op(op.children[0])
         if op.always:
             with self.block(f"elif s[{op.slot}] is not None:"):
@@ -332,12 +300,10 @@ class Writer:
     def _assign(self, op: Assign) -> None:
         with self.block("try:"):
             for place, value in op.assignments:
-                if isinstance(value, Computed) and isinstance(value.type, Anything):
-                    self.write(f"r = {self.expression(value.expression)}")
-                    source = "copied(r) if type(r) in containers else r"
-                else:
-                    source = self.value(value, "r")
-                if place.owner == "blackboard":
+                source = self.value(value, "r")
+                if place.owner == "self":
+                    self.write(f"setattr(c.actor, {self.constant(place.key)}, {source})")
+                elif place.owner == "blackboard":
                     self.write(f"b[{self.constant(place.key)}] = {source}")
                 else:
                     self.write(f"{self.constant(place)}.write(c, {source})")
@@ -354,7 +320,7 @@ class Writer:
         with self.block("try:"):
             if self.traced:
                 arguments = f", **{this}.traced_arguments(self)"
-            elif all(map(_is_word, op.arguments.given)):  # these are the function's own names, not the asset's
+            elif all(map(is_word, op.arguments.given)):  # these are the function's own names, not the asset's
                 arguments = "".join(f", {name}={value}" for name, value in self._arguments(op).items())
             else:
                 arguments = f", **{self.constant(op.arguments)}.evaluate(c)"
@@ -367,9 +333,10 @@ class Writer:
 
     def _task(self, op: TaskOp) -> None:
         with self.block("try:"):
-            if op.traits.inline is None or self.traced or (op.has_holders and not op.traits.ends_last):
+            if self.traced or not _is_written_out(op):
                 self.tick(op)
             else:
+                assert op.traits.inline is not None
                 op.traits.inline(self, op)
             self.write(_STOP)
         self.write(f"except BaseException as e: r = {self.constant(op)}.crash(self, e)")
@@ -379,13 +346,28 @@ class Writer:
         for child in op.children:
             self.function_for(child)
         task = self.enter(op)
-        self.write(f"r = {self.constant(op)}.tick_task({task}, self)" if op.has_holders else f"r = {task}.tick(c)")
+        this = self.constant(op)
+        if not isinstance(op, ControlOp):
+            self.write(f"r = {this}.tick_task({task}, self) if run.detours else {task}.tick(c)")
+            self.finish(op)
+            if not op.extension.instant:
+                self.write(f"elif run.detours: {this}.rest({task}, self)")
+                self.write(*(f"else: {line}" for line in self.leave(f"({task}, c)")))
+            return
+        rests = op.traits.rests
+        if rests is None and not self.traced:  # it may leave a running child out, whose timers then go unseen
+            self.write("run.quiet = False")
+        self.write(f"r = {this}.tick_task({task}, self)" if op.has_holders else f"r = {task}.tick(c)")
         self.finish(op)
+        if self.may_rest and not op.extension.instant:
+            with self.block("else:"):
+                self.write(
+                    *[f"k = {self.constant(rests)}({task})", *self.wake_by("k")] if rests else self.leave("None")
+                )
 
     def finish(self, op: TaskOp) -> None:
         """Exit a task, and whatever it leaves running, if `r` says that it has finished."""
-        with self.block("if True:" if op.extension.instant else "if r is not R:"):
-            self.write(f"r = {self.constant(op)}.finish(self, r)", *(self.sleep("0.0") if op.children else ()))
+        self.write(f"if {'True' if op.extension.instant else 'r is not R'}: r = {self.constant(op)}.finish(self, r)")
 
     def enter(self, op: TaskOp) -> str:
         """Enter a task unless it is running. Returns the name of the variable that then holds it."""
@@ -395,7 +377,7 @@ class Writer:
         self.write(f"{task} = s[{op.slot}]")
         with self.block(f"if {task} is None:"):
             is_plain = is_bare(cls) and not (op.wraps or isinstance(op, ComputedSubtreeOp))
-            if self.traced or not is_plain or not all(map(_is_word, op.arguments.given)):
+            if self.traced or not is_plain or not all(map(is_word, op.arguments.given)):
                 self.write(f"{task} = {this}.enter(self)")
                 return task
             if op.displaces:
@@ -411,6 +393,7 @@ class Writer:
                 self.write(f"{task}.children = s[{op.branches_slot}] or self.branches({this})")
             self.write(f"s[{op.slot}] = {task}", *[f"{kept} = {task}"] * op.remembers)
             if cls.enter is not BaseTask.enter:
-                self.write(f"r = {task}.enter(c)", f"if r is not None: {this}.check_entry(r)")
+                self.write("run.nap = None", f"r = {task}.enter(c)")
+                self.write(f"if r is not None or run.detours: {this}.entered({task}, r, run)")
             self.write(*[_STOP] * (bool(op.arguments.dynamic) or cls.enter is not BaseTask.enter))
         return task

@@ -68,11 +68,11 @@ class Compiler:
         root = cls.program.root
         detail = self._runtime.probe.detail
         if detail is not Detail.NODES and cls.is_whole:
-            code.update(generate(root, self._runtime, traced=bool(detail)))
+            code.update(generate(root, traced=bool(detail)))
         elif detail is not Detail.NODES:
             code.update({part: self._warming(cls, part) for part in _parts(root)})
         cls.code = code
-        cls.tick = code[root] if detail is not Detail.NODES and cls.is_whole else lambda runner: code[root](runner)
+        cls.tick = code[root] if detail is not Detail.NODES and cls.is_whole else _tick_root
 
     def _warming(self, cls: Any, part: Op) -> Code:
         ticks = count()
@@ -81,7 +81,7 @@ class Compiler:
             runtime = self._runtime
             if next(ticks) >= _HOT and self._compiled_in != runtime.ticks:  # one a tick, so that no frame stands out
                 self._compiled_in = runtime.ticks
-                cls.code.update(generate(part, runtime, traced=bool(runtime.probe.detail)))
+                cls.code.update(generate(part, traced=bool(runtime.probe.detail)))
             return interpret(part, _tick_child, runner)
 
         return tick
@@ -110,8 +110,13 @@ class _Interpreted(dict[Op, Code]):
 
 def _tick_child(runner: Any, op: Op) -> Status:
     status: Status = runner.code[op](runner)
-    runner.run.wake = 0.0  # only compiled code knows when it may let its children sleep
+    runner.run.found = None  # only compiled code knows whether it may be passed over
     return status
+
+
+def _tick_root(runner: Any) -> Status:
+    runner.run.quiet = False
+    return _tick_child(runner, runner.program.root)
 
 
 class CompiledRunner(Runner):
@@ -150,7 +155,6 @@ class CompiledRunner(Runner):
 
     def rebuild(self, program: Program, slots: list[Any]) -> None:
         self.slots = slots
-        self.wake = 0.0
         self.__class__ = self.compiler.runner_class(program)
         self.follow_probe()
 
@@ -164,6 +168,4 @@ class _CompiledBranch(Branch):
         run = runner.run
         if run.stopping:
             raise Abort
-        status = interpret_all(runner, self.op) if run.is_followed else runner.code[self.op](runner)
-        run.wake = 0.0  # as in _tick_child
-        return status
+        return interpret_all(runner, self.op) if run.is_followed else runner.code[self.op](runner)

@@ -47,7 +47,7 @@ def fail(ctx: BaseContext) -> bool:
 
 def _inline_keep_running(out: Writer, op: TaskOp) -> None:
     out.enter(op)
-    out.write("r = R", *out.sleep("inf"))
+    out.write("r = R", *out.sleep())
 
 
 @NodeTraits(results=[], saved={}, inline=_inline_keep_running)
@@ -59,7 +59,7 @@ def _inline_wait(out: Writer, op: TaskOp) -> None:
     task = out.enter(op)
     with out.block(f"if now >= {task}._until:"):
         out.write("r = S", f"s[{op.slot}] = None")
-        out.write(f"if runtime.probe.ending_listeners: {out.constant(op)}.tell_ending(self, S)")
+        out.write(f"if run.runtime.probe.ending_listeners: {out.constant(op)}.tell_ending(self, S)")
     with out.block("else:"):
         out.write("r = R", *out.sleep(f"{task}._until"))
 
@@ -86,7 +86,7 @@ class Wait(BaseTask):
 
 def _inline_wait_for(out: Writer, op: TaskOp) -> None:
     out.tick(op)
-    out.write(*(f"if r is R and not s[{op.slot}]._inbox.events: {line}" for line in out.sleep("inf")))
+    out.write(*(f"if r is R: {line}" for line in out.sleep()))
 
 
 @NodeTraits(shorthand="event", results=[SUCCESS], saved={}, inline=_inline_wait_for, hears_events=True)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, MutableMapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeVar, cast
 
 from treeai._behavior.nodes.definitions import Node
-from treeai._behavior.nodes.traits import Keyword, deadlines
+from treeai._behavior.nodes.traits import Keyword, deadlines, forever
 from treeai._behavior.running.runner import Branch
 from treeai._behavior.saves_and_edits.edits import Moves, Rearrangeable
 from treeai._core.diagnostics import Code
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_UNBOUND = object()
+
 
 def shuffled(weights: Sequence[float], random: Random) -> list[int]:
     """The indices in a random order in which the heavier tend to come first. Those without weight are left out."""
@@ -34,7 +37,7 @@ def shuffled(weights: Sequence[float], random: Random) -> list[int]:
 
 def ranked(scores: Sequence[float]) -> list[int]:
     """The indices from the highest score down, ties in their own order."""
-    return sorted(range(len(scores)), key=lambda index: -scores[index])
+    return sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
 
 
 def _check_parallel(node: Node, reader: Reader) -> None:
@@ -137,7 +140,7 @@ class _Reordered(BaseControl, Rearrangeable):
         self._waiting = moves.kept(self._waiting)  # a new child takes part from the next entry
 
 
-@Keyword(child_keys=("weight",), saved={"_waiting": []})
+@Keyword(child_keys=("weight",), saved={"_waiting": []}, ends_last=True, rests=forever)
 class RandomSelector(_Reordered):
     """A selector that shuffles its children on entry, by their `weight`."""
 
@@ -157,7 +160,8 @@ class RandomSequence(RandomSelector):
 
 def challengers(scores: Sequence[float], current: int, margin: float) -> list[int]:
     """The indices that beat the current one by more than a margin, from the highest score down."""
-    return [index for index in ranked(scores) if scores[index] > scores[current] + margin]
+    bar = scores[current] + margin
+    return [index for index in ranked(scores) if scores[index] > bar] if max(scores) > bar else []
 
 
 def check_margin(written: Item, reader: Reader) -> None:
@@ -169,6 +173,8 @@ def check_margin(written: Item, reader: Reader) -> None:
     child_keys=("score",),
     saved={"_waiting": [], "_due": 0.0},
     reactive_with="rescore",
+    ends_last=True,
+    rests=lambda selector: math.inf if selector.rescore is None else selector._due - EPSILON,
     postpone=deadlines("_due"),
     check=lambda node, reader: check_margin(node.written.value[node.kind], reader),
 )
@@ -202,13 +208,12 @@ class UtilitySelector(_Reordered):
     def _displace(self, current: int) -> Status | None:
         """Try the children that now outscore the running one. The first that does not fail takes its place."""
         scores = [child.score() for child in self.children]
-        order = ranked(scores)
         better = challengers(scores, current, self.margin)
         self._explain("rescore", [*better, current], scores)
         for tried, index in enumerate(better):
             if (status := self.children[index].tick()) is not FAILURE:
                 self.children[current].interrupt()
-                self._waiting = order[tried:]
+                self._waiting = ranked(scores)[tried:]
                 return status
         return None
 
@@ -225,7 +230,21 @@ class _LoopKey(Name):
         return name
 
 
-@Keyword(body="do", binds="as", interrupts_own_children=True, saved={"_index": 0})
+def _inline_for_each(out: Writer, op: TaskOp) -> None:
+    task = out.enter(op)
+    with out.side_by_side() as run_child:
+        out.write("r = S")
+        with out.block(f"while r is S and {task}._index < len({task}.in_):"):
+            out.write(f"{task}_outer = {task}.bind(b)")
+            with out.block("try:"):
+                run_child(op.children[0], apart=True)
+            out.write(f"finally: {task}.unbind(b, {task}_outer)", f"if r is S: {task}._index += 1")
+    out.finish(op)
+
+
+@Keyword(
+    body="do", binds="as", interrupts_own_children=True, saved={"_index": 0}, ends_last=True, inline=_inline_for_each
+)
 class ForEach(BaseControl, Rearrangeable):
     """Runs the node under `do` for each item, as a sequence.
 
@@ -260,15 +279,21 @@ class ForEach(BaseControl, Rearrangeable):
         self._with_item(action, ctx.blackboard)
 
     def _with_item(self, action: Callable[[], T], blackboard: MutableMapping[str, Any]) -> T:
-        """Call `action` with the loop's key set to the item. Then put the key back, as a parallel node may use it."""
-        key = self.as_
-        outer = [blackboard[key]] if key in blackboard else []
-        blackboard[key] = copied(self.in_[self._index])
+        outer = self.bind(blackboard)
         try:
             return action()
         finally:
-            self.in_[self._index] = blackboard.get(key)
-            if outer:
-                blackboard[key] = outer[0]
-            else:
-                blackboard.pop(key, None)
+            self.unbind(blackboard, outer)
+
+    def bind(self, blackboard: MutableMapping[str, Any]) -> Any:
+        """Set the loop's key to the item. Returns what `unbind` puts back, as a parallel node may use that key."""
+        outer = blackboard.get(self.as_, _UNBOUND)
+        blackboard[self.as_] = copied(self.in_[self._index])
+        return outer
+
+    def unbind(self, blackboard: MutableMapping[str, Any], outer: Any) -> None:
+        self.in_[self._index] = blackboard.get(self.as_)
+        if outer is _UNBOUND:
+            blackboard.pop(self.as_, None)
+        else:
+            blackboard[self.as_] = outer

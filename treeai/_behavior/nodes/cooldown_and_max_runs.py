@@ -109,20 +109,27 @@ class CooldownGroups(System):
 
 
 def _inline_gate(out: Writer, op: TaskOp) -> None:
-    if isinstance(op.node.modifiers.get("cooldown"), Cooldown):
-        out.tick(op)
-        return
-    cooldown = None if op.arguments.dynamic else op.arguments.given.get("cooldown")
-    if cooldown is not None:
-        ended = f"s[{op.memory_slot}]._ended"
-        is_cooling = f"s[{op.memory_slot}] is not None and {ended} is not None and now - {ended}"
-        out.write(f"if s[{op.slot}] is None and {is_cooling} < {out.constant(cooldown - EPSILON)}: r = F")
-    with out.block("if True:" if cooldown is None else "else:"):
+    given = op.arguments.given
+    gate = f"s[{op.memory_slot}]"
+    is_plain = not (given["computed"] or isinstance(op.node.modifiers.get("cooldown"), Cooldown))
+    refusals = []  # that need no entry, since nothing is drawn or worked out for them
+    if not op.arguments.dynamic:
+        if not is_plain:
+            refusals.append(f"not {gate}.has_cooled(c)")
+        elif "cooldown" in given:
+            length = out.constant(given["cooldown"] - EPSILON)
+            refusals.append(f"{gate}._ended is not None and now - {gate}._ended < {length}")
+        if "max_runs" in given and "chance" not in given:
+            refusals.append(f"{gate}._runs >= {out.constant(given['max_runs'])}")
+    out.write(f"if s[{op.slot}] is None and {gate} is not None and ({' or '.join(refusals) or False}): r = F")
+    with out.block("else:"):
         task = out.enter(op)
         with out.block(f"if {task}._admitted:"):
             out.child(op.children[0])
-            length = "" if op.arguments.given["computed"] else f"; {task}._drawn = {task}.cooldown"
-            out.write(f"if r is not R: s[{op.slot}] = None; {task}._ended = now{length}")
+            if is_plain:
+                out.write(f"if r is not R: s[{op.slot}] = None; {task}._ended = now; {task}._drawn = {task}.cooldown")
+            else:
+                out.finish(op)
         out.write(f"else: r = F; s[{op.slot}] = None")
 
 
@@ -151,7 +158,7 @@ class Gate(BaseControl):
     def enter(self, ctx: BaseContext) -> None:
         self._admitted = False  # until its cooldown has been worked out, which may raise
         is_admitted = (
-            self._has_cooled(ctx)
+            self.has_cooled(ctx)
             and (self.chance is None or self._is_lucky(self.chance, ctx))
             and self._runs < self.max_runs
         )
@@ -190,7 +197,7 @@ class Gate(BaseControl):
         return self._roll < chance
 
     def _refusal(self, ctx: BaseContext) -> tuple[Any, ...]:
-        if not self._has_cooled(ctx):
+        if not self.has_cooled(ctx):
             groups = runtime_of(ctx).get(CooldownGroups)
             end = (self._ended or 0.0) + self._length if self.group is None else groups.end_of(self.group, ctx)
             return "cooldown", round(end - ctx.time, 6), self.group
@@ -205,7 +212,7 @@ class Gate(BaseControl):
             if self.group is not None:
                 runtime_of(ctx).get(CooldownGroups).start(self.group, self._drawn, ctx)
 
-    def _has_cooled(self, ctx: BaseContext) -> bool:
+    def has_cooled(self, ctx: BaseContext) -> bool:
         if self.group is not None:
             return runtime_of(ctx).get(CooldownGroups).is_ready(self.group, ctx)
         return self._ended is None or ctx.time - self._ended >= self._length - EPSILON

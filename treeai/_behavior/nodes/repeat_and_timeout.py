@@ -25,9 +25,9 @@ def _inline_repeat(out: Writer, op: TaskOp) -> None:
     task = out.enter(op)
     out.child(op.children[0])
     with out.block(f"if r is {out.constant(op.arguments.given['after'])}:"):
-        out.write(f"{task}._runs += 1", f"if {task}._runs < {task}.times: r = R")
+        out.write(f"{task}._runs += 1", "; ".join([f"if {task}._runs < {task}.times: r = R", *out.leave("None")]))
     if op.arguments.given["after"] is SUCCESS:
-        out.write(f"if r is F and runtime.probe.ending_listeners: {task}.tell_failure(c)")
+        out.write(f"if r is F and run.runtime.probe.ending_listeners: {task}.tell_failure(c)")
     out.write(f"if r is not R: s[{op.slot}] = None")
 
 
@@ -57,12 +57,13 @@ class Repeat(BaseControl):
 def _inline_timeout(out: Writer, op: TaskOp) -> None:
     task = out.enter(op)
     out.child(op.children[0])
-    out.write(f"if r is R and now >= {task}._deadline: r = F")
-    out.write(*out.wake_by(f"{task}._deadline"))
+    with out.block("if r is R:"):
+        out.write(f"if now >= {task}._deadline and not ({out.holds(*op.children) or False}): r = F")
+        out.write(*(f"el{line}" for line in out.wake_by(f"{task}._deadline")))
     out.finish(op)
 
 
-@NodeTraits(saved={"_deadline": 0.0}, inline=_inline_timeout, postpone=deadlines("_deadline"))
+@NodeTraits(saved={"_deadline": 0.0}, ends_last=True, inline=_inline_timeout, postpone=deadlines("_deadline"))
 class Timeout(BaseControl):
     """`timeout` fails a node that is still running at its deadline."""
 
@@ -82,7 +83,15 @@ class Timeout(BaseControl):
         return FAILURE
 
 
-@NodeTraits(saved={})
+def _inline_on_exit(out: Writer, op: TaskOp) -> None:
+    for action in op.children[:-1]:
+        out.function_for(action)
+    out.enter(op)
+    out.child(op.children[-1])
+    out.finish(op)
+
+
+@NodeTraits(saved={}, ends_last=True, inline=_inline_on_exit)
 class OnExit(BaseControl, Rearrangeable):
     """The last child is the node, and the others run once when it has ended."""
 

@@ -68,12 +68,12 @@ class Scheduler(BaseControl):
 def inline_due(out: Writer, task: str, services: Sequence[Op], periods: Sequence[Any]) -> list[str]:
     """Write `run_due` out. Returns the lines that keep the run from sleeping past the next service."""
     for index, (service, period) in enumerate(zip(services, periods, strict=False)):
-        with out.block(f"if now >= {task}._due[{index}] - {EPSILON}:"), out.sleeping(False):
+        with out.block(f"if now >= {task}._due[{index}] - {EPSILON}:"), out.resting(False):
             seconds = out.value(period, "r")
             out.write(f"{task}._due[{index}] = now + {seconds}")
             if period:
                 out.stop_if_asked()
-                out.call(f"{task}.catch_up({index}, c, {out.function_for(service)}, self)")
+                out.write(f"r = {task}.catch_up({index}, c, {out.function_for(service)}, self)")
             else:
                 out.child(service)
             out.write(f"if r is R: raise {out.constant(Error)}({out.constant(_KEPT_RUNNING)})")
@@ -83,10 +83,19 @@ def inline_due(out: Writer, task: str, services: Sequence[Op], periods: Sequence
 def _inline_services(out: Writer, op: TaskOp) -> None:
     waking = inline_due(out, out.enter(op), op.children, op.arguments.given["periods"])
     out.child(op.children[-1])
-    out.write(*waking, f"if r is not R: s[{op.slot}] = None")
+    out.write(f"if r is not R: s[{op.slot}] = None")
+    if waking:
+        with out.block("else:"):
+            out.write(*waking)
 
 
-@NodeTraits(saved=SAVED_SCHEDULE, ends_last=True, inline=_inline_services, postpone=Scheduler.postpone)
+@NodeTraits(
+    saved=SAVED_SCHEDULE,
+    ends_last=True,
+    inline=_inline_services,
+    polls=lambda op: not all(op.arguments.given["periods"]),
+    postpone=Scheduler.postpone,
+)
 class Services(Scheduler, Rearrangeable):
     """The first children are the services, and the last is the node that they serve."""
 

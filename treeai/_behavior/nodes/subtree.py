@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
+from treeai._behavior.compiling.refusals import refusals_of
 from treeai._behavior.nodes.definitions import Node, Tree
-from treeai._behavior.nodes.traits import Keyword
+from treeai._behavior.nodes.traits import Keyword, forever
 from treeai._behavior.running.blackboards import own_keys
 from treeai._behavior.running.control_ops import SubtreeOp
+from treeai._behavior.running.runner import Branch
 from treeai._core.diagnostics import unknown
 from treeai._core.runtime import BaseContext, BaseControl
 from treeai._core.status import Status
@@ -21,7 +23,6 @@ from treeai._language.schema.values import Place
 if TYPE_CHECKING:
     from treeai._behavior.compiling.codegen import Writer
     from treeai._behavior.running.ops import TaskOp
-    from treeai._behavior.running.runner import Branch
 
 _KEYED = ("with", "link")
 
@@ -49,13 +50,16 @@ def _inline_subtree(out: Writer, op: TaskOp) -> None:
     if not isinstance(op, SubtreeOp):  # its tree is worked out on entry
         out.tick(op)
         return
-    out.enter(op)
-    inner = f"s[{op.memory_slot}]"
-    if op.callee.hears_events:
-        out.call(f"{inner}.tick()")
-    else:
-        out.call_unless_asleep(inner)
-    out.write(f"if r is not R: s[{op.slot}] = None")
+    out.write("r = None")
+    if refusals := refusals_of(op):
+        with out.block(f"if s[{op.slot}] is None:"):
+            with out.block("try:"):
+                for index, (expression, tree) in enumerate(refusals):
+                    out.write(f"{'el' * bool(index)}if {out.graft(expression, tree)}: r = F")
+            out.write("except Exception: pass")  # the subtree will meet it again, and report it
+    with out.block("if r is None:"):
+        out.enter(op)
+        out.write(f"r = s[{op.memory_slot}].tick()", f"if r is not R: s[{op.slot}] = None")
 
 
 @Keyword(
@@ -65,6 +69,7 @@ def _inline_subtree(out: Writer, op: TaskOp) -> None:
     saved={},
     ends_last=True,
     inline=_inline_subtree,
+    rests=forever,
 )
 class Subtree(BaseControl):
     """Runs another behavior tree or a state tree, whose blackboard is reset on each entry.
@@ -75,18 +80,18 @@ class Subtree(BaseControl):
         link: Its keys that are the same as one of the caller's, for reading and writing.
     """
 
+    children: Sequence[Branch]
     tree: Annotated[Ref[Tree], AssetName("tree")]
     with_: dict[str, Any] | None = None
     link: Annotated[Mapping[str, Place] | None, _Links(OutputKey())] = None
 
     def enter(self, ctx: BaseContext) -> None:
-        branch: Branch = self.children[0]  # type: ignore[assignment]
-        branch.runner.wake = 0.0
-        inner = branch.runner.ctx
+        inner = self.children[0].runner.ctx
         inner.event = ctx.event
         own = own_keys(inner)
         own.clear()
-        own.update(self.tree.asset.blackboard.evaluate(inner))
+        defaults = self.tree.asset.blackboard
+        own.update(defaults.evaluate(inner) if defaults.dynamic else defaults.given)
         if self.with_:
             own.update(self.with_)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -36,6 +37,8 @@ class NodeTraits(Traits):
         interrupts_own_children: Whether its `exit` interrupts its children, in an order of its own.
         ends_last: It never finishes while a child is running, so an uninterruptible one cannot keep it waiting.
         inline: Writes its `tick` out for the compiled engine. Its methods stay the reference.
+        polls: For a control with `inline`, whether it has work of its own in every tick, and not only at set times.
+        rests: For a control that only ticks its one running child until some time: gives that time.
         postpone: Moves the times that a task holds on by some seconds, for which its actor was paused.
     """
 
@@ -55,6 +58,8 @@ class NodeTraits(Traits):
     interrupts_own_children: bool = False
     ends_last: bool = False
     inline: Callable[[Writer, TaskOp], None] | None = None
+    polls: Callable[[TaskOp], bool] | None = None
+    rests: Callable[[Any], float] | None = None
     postpone: Callable[[Any, float], None] | None = None
 
 
@@ -74,6 +79,11 @@ def deadlines(name: str) -> Callable[[Any, float], None]:
         setattr(task, name, [time + seconds for time in due] if isinstance(due, list) else due + seconds)
 
     return postpone
+
+
+def forever(task: Any) -> float:
+    """The `rests` of a control that has no timer."""
+    return math.inf
 
 
 PLAIN = NodeTraits()

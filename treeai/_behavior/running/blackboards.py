@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator, Mapping, MutableMapping
 from operator import eq
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from treeai._core.diagnostics import describe
 from treeai._core.runtime import BaseContext, Patch
@@ -54,7 +54,7 @@ class LinkedBlackboard(MutableMapping[str, Any]):
 def own_keys(ctx: BaseContext) -> dict[str, Any]:
     """A tree's blackboard, apart from its links to its caller's."""
     blackboard = ctx.blackboard
-    return blackboard.own if type(blackboard) is LinkedBlackboard else cast("dict[str, Any]", blackboard)
+    return blackboard.own if type(blackboard) is LinkedBlackboard else blackboard  # type: ignore[return-value]
 
 
 def renew_keys(ctx: BaseContext, old: Program, new: Program, passed: Container[str], patch: Patch) -> None:

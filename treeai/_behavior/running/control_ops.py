@@ -30,8 +30,10 @@ class ControlOp(TaskOp):
         control.children = runner.slots[self.branches_slot] or runner.branches(self)
         return control
 
-    def tick_task(self, task: Any, runner: Runner) -> Status:
+    def tick_task(self, task: Any, runner: Runner) -> Any:
         """A control that has finished is kept running, with its running children, for as long as one of them holds."""
+        if not self.has_holders:
+            return task.tick(runner.ctx)
         status: Status | None = runner.slots[self.result_slot]
         if status is None:
             status = self.status_of(task.tick(runner.ctx))

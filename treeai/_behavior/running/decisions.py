@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
 from treeai._core.diagnostics import Location
+from treeai._core.runtime import BaseContext
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.expressions.observing import SCALARS, Observed, frozen, input_variables
-from treeai._language.schema.values import Computed
+from treeai._language.schema.values import Computed, number_function
 
 Kind = Literal[
     "if",
@@ -48,6 +49,11 @@ class Question:
     def expression(self) -> CheckedExpression | None:
         rule = self.rule.expression if isinstance(self.rule, Computed) else self.rule
         return rule if isinstance(rule, CheckedExpression) else None
+
+    @cached_property
+    def number(self) -> Callable[[BaseContext], float]:
+        """Works a score or a weight out. One that is not given is 0."""
+        return number_function(self.rule or 0)
 
     @cached_property
     def observed(self) -> Observed:

@@ -10,8 +10,10 @@ from treeai._behavior.nodes import repeat_and_timeout
 from treeai._behavior.nodes.cooldown_and_max_runs import Cooldown, Gate
 from treeai._behavior.nodes.definitions import GATES, GUARDS, Node, Tree
 from treeai._behavior.nodes.services import Services
+from treeai._behavior.nodes.traits import PLAIN
 from treeai._behavior.running.control_ops import CONTROL_SLOTS, ComputedSubtreeOp, ControlOp, SubtreeOp
 from treeai._behavior.running.ops import (
+    NEVER_RUNS,
     Chain,
     Check,
     Guard,
@@ -37,6 +39,7 @@ def lower(root: Node, asset: Any, mocks: Mapping[str, Extension], program_of: Ca
     op, depth = lowering.node(root, None)
     reserve_stack(depth)
     _mark_holders(op)
+    lowering.place_points(op)
     hears_events = any(
         node.traits.hears_events or (node.callee and program_of(node.callee).hears_events) for node in root.walk()
     )
@@ -67,6 +70,15 @@ class _Lowering:
     def slots(self, count: int) -> int:
         self.size += count
         return self.size - count
+
+    def place_points(self, root: Op) -> None:
+        """Give a slot for a point to the ops that are slow to walk through, and to those that run side by side."""
+        for op in root.walk():
+            traits = op.traits if isinstance(op, ControlOp) else PLAIN
+            together = op.children if traits.side_by_side or traits.hears_events or traits.binds else ()
+            for below in (*[op] * bool(traits.calls or traits.rests), *together):
+                if below.slot != NEVER_RUNS and (below.children or isinstance(below, ControlOp)):
+                    below.point_slot = below.point_slot or self.slots(1)
 
     def node(self, node: Node, reactive_parents: ReactiveParents) -> tuple[Op, int]:
         """The node's outermost op, and how many levels of ops it has."""

@@ -17,7 +17,8 @@ from treeai._behavior.nodes.definitions import WRAPPERS, Node
 from treeai._behavior.nodes.traits import NodeTraits
 from treeai._behavior.running.decisions import Kind
 from treeai._behavior.running.generators import WrappedTask
-from treeai._behavior.running.run import Abort
+from treeai._behavior.running.resuming import ASLEEP
+from treeai._behavior.running.run import Abort, Run
 from treeai._behavior.running.runner import Branch, Runner, runner_of
 from treeai._behavior.running.trace import TaskEnded
 from treeai._core.diagnostics import Code, Error
@@ -39,6 +40,7 @@ class Op:
     node: Node
     slot: int = field(default=NEVER_RUNS, kw_only=True)
     children: Sequence[Op] = field(default=(), kw_only=True)
+    point_slot: int = field(default=NEVER_RUNS, kw_only=True)  # where a busy op above it keeps its point, if it may
     outermost: bool = field(default=False, kw_only=True)  # of its node's ops: it gives the node's result
     innermost: bool = field(default=False, kw_only=True)  # it is the node itself, and no modifier
     uninterruptible: bool = field(default=False, kw_only=True)
@@ -274,7 +276,7 @@ class TaskOp(Call):
             task = runner.slots[self.slot]
             if task is None:
                 task = self.enter(runner)
-            status: Status = self.tick_task(task, runner) if self.has_holders else task.tick(runner.ctx)
+            status: Status = self.tick_task(task, runner)
             if status is not RUNNING or self.extension.instant:
                 status = self.finish(runner, status)
             if runner.run.stopping:
@@ -284,7 +286,30 @@ class TaskOp(Call):
         return status
 
     def tick_task(self, task: Any, runner: Runner) -> Any:
-        return task.tick(runner.ctx)
+        """Tick a task unless it is asleep, or has been ticked already as its run's point."""
+        run = runner.run
+        if run.outcome is not None:
+            status = run.take_outcome()
+        else:
+            if run.detours:
+                run.nap = None  # whoever asked for it was no running task
+                if run.runtime.time < run.naps.get(id(task), 0.0):
+                    return RUNNING
+                run.end_nap(task)
+            status = task.tick(runner.ctx)
+        if run.nap is not None:
+            run.take_nap(task)
+        return status
+
+    def rest(self, task: Any, runner: Runner) -> None:
+        """For compiled code, leave the point of a running task that may have gone to sleep."""
+        run = runner.run
+        if run.nap is not None:
+            run.take_nap(task)
+        until = run.naps.get(id(task))
+        if until is not None and until < run.due:
+            run.due = until
+        run.found = (task, runner.ctx) if until is None else ASLEEP
 
     def enter(self, runner: Runner) -> Any:
         run = runner.run
@@ -301,15 +326,18 @@ class TaskOp(Call):
             if self.innermost:  # there is no task whose exit would tell
                 runner.exited(self.node, INTERRUPTED if run.runtime.raises else FAILURE)
             raise
-        self.check_entry(task.enter(runner.ctx))
+        run.nap = None
+        self.entered(task, task.enter(runner.ctx), run)
         if run.stopping:
             raise Abort
         return task
 
-    @staticmethod
-    def check_entry(result: Any) -> None:
+    def entered(self, task: Any, result: Any, run: Run) -> None:
+        """Take what a task's `enter` has returned, or asked for."""
         if result is False or result is FAILURE:
             raise Error(f"enter() returned {result}, but only tick() gives a task's result")
+        if run.nap is not None and not self.extension.has_children:
+            run.take_nap(task)
 
     def instance(self, runner: Runner, values: dict[str, Any]) -> Any:
         """The task for an entry with these parameters, not yet entered."""
@@ -379,6 +407,8 @@ class TaskOp(Call):
         if task is None:
             return True
         runner.slots[self.slot] = None
+        if runner.run.naps:
+            runner.run.end_nap(task)
         try:
             task.exit(runner.ctx, outcome)
         except Exception as error:

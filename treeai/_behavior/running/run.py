@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from treeai._behavior.nodes.definitions import Node, Visit
 from treeai._behavior.running.decisions import Notes
+from treeai._behavior.running.resuming import ASLEEP, Outcome, Point
 from treeai._core.actors import Actor
 from treeai._core.diagnostics import Location, RunError, describe
 from treeai._core.runtime import Runtime
-from treeai._core.status import INTERRUPTED, Status
+from treeai._core.status import INTERRUPTED, RUNNING, Status
 
 if TYPE_CHECKING:
     from treeai._behavior.running.runner import Runner
@@ -35,10 +36,17 @@ class Run:
         ticker: The runner, or something that decides when and how to tick it.
         stopping: Whether its tasks must exit at the next chance.
         wake: The time before which a tick would do nothing, and so is skipped.
+        due: The time before which a tick can start at `point`. `resuming.py` explains this and the next three.
+        found: The point of the node that has just returned RUNNING.
+        quiet: Whether no timer has come due, and no event has arrived, since the last tick from the top.
+        outcome: That of a point, while the nodes above it are on their way down to it.
+        nap: The time that a task has just asked to sleep until.
+        naps: When each sleeping task wakes, by its `id`.
+        detours: Whether a task may be asleep or have an outcome, so that compiled code cannot simply tick it.
         trace: This tick's visits, while a listener wants them.
         notes: This tick's decisions, whenever there is a trace.
         last_trace: The visits that were last taken, as `last_notes` are the decisions.
-        turn: The number of the world's tick in which it last ran.
+        turn: The number of the world's tick in which it last ran from the top.
         is_followed: Whether a listener wants this actor's nodes in particular, so that its trees are interpreted.
     """
 
@@ -46,10 +54,18 @@ class Run:
         "_cleanups",
         "actor",
         "closed",
+        "detours",
+        "due",
+        "found",
         "is_followed",
         "last_notes",
         "last_trace",
+        "nap",
+        "naps",
         "notes",
+        "outcome",
+        "point",
+        "quiet",
         "runner",
         "runtime",
         "status",
@@ -70,7 +86,11 @@ class Run:
         self.ticking = False
         self.stopping = False
         self.closed = False
-        self.wake = 0.0
+        self.found: Point | None = None
+        self.outcome: Outcome | None = None
+        self.nap: float | None = None
+        self.naps: dict[int, float] = {}
+        self.detours = False
         self.turn = -1
         self.trace: list[Visit] | None = None
         self.notes: Notes = _UNTRACED
@@ -89,7 +109,46 @@ class Run:
         self.wake_up()
 
     def wake_up(self) -> None:
+        """Have the next tick start from the top, and look at every node."""
         self.wake = math.inf if self.closed else 0.0
+        self.due = 0.0
+        self.point: Any = None
+        self.quiet = False
+
+    def hand_over(self, ticker: object, result: object, error: BaseException | None = None) -> None:
+        """Keep the outcome of a point. Nothing stops the tick until that has been taken."""
+        self.outcome = Outcome(ticker, result, error, self.stopping)
+        self.stopping = False
+        self.detours = True
+
+    def take_outcome(self) -> Any:
+        assert self.outcome is not None
+        _, result, error, self.stopping = self.outcome
+        self.outcome = None
+        self._settle_detours()
+        if error is not None:
+            raise error
+        return result
+
+    def ask_for_nap(self, until: float) -> None:
+        """Note the wish of the task that is being ticked. Whoever ticks it knows which that is."""
+        self.nap = until
+        self.detours = True
+        self.quiet = False
+
+    def take_nap(self, task: object) -> None:
+        """Put a task to sleep, since it has just asked for that."""
+        assert self.nap is not None
+        self.naps[id(task)] = self.nap
+        self.nap = None
+        self.detours = True
+
+    def end_nap(self, task: object) -> None:
+        self.naps.pop(id(task), None)
+        self._settle_detours()
+
+    def _settle_detours(self) -> None:
+        self.detours = bool(self.naps) or self.nap is not None or self.outcome is not None
 
     @property
     def holds(self) -> bool:
@@ -99,6 +158,7 @@ class Run:
     def postpone(self, seconds: float) -> None:
         """Move all the run's timers on, as if that much time had not passed."""
         self.runner.postpone(seconds)
+        self.naps = {task: time + seconds for task, time in self.naps.items()}
         self.wake_up()
 
     def report(self, node: Node, error: Exception, at: Location | None = None, runner: Runner | None = None) -> None:
@@ -139,6 +199,7 @@ class Run:
     def unwind(self) -> None:
         self.runtime.catch_up_timers(self.actor)
         self.ticking = True  # an exit may ask for another interruption
+        self.found = self.outcome = None
         acting = self.runtime.space.acting
         if acting is not None:
             acting.append(self)
@@ -163,26 +224,50 @@ def tick_runs(runs: Iterable[Run], runtime: Runtime) -> None:
     """Tick the runs that are awake. This is the hot loop of a crowd."""
     now = runtime.time
     turn = runtime.ticks
+    inf = math.inf
     acting = runtime.space.acting
     paused = runtime.paused
     for run in runs:
         if run.wake > now or (paused and run.actor in paused):
             continue
-        run.ticking = True
-        run.turn = turn
         if acting is not None:
             acting.append(run)
         try:
-            run.status = run.ticker.tick()
+            run.ticking = True
+            if run.due > now:
+                ticker, argument = run.point
+                try:
+                    status = ticker.tick(argument)
+                except BaseException as error:
+                    run.hand_over(ticker, None, error)
+                else:
+                    if status is RUNNING and not run.stopping and run.nap is None:
+                        run.ticking = False
+                        continue
+                    run.hand_over(ticker, status)
+            else:
+                run.quiet = False
+                run.due = inf
+                run.turn = turn
+            run.found = None
+            run.status = status = run.ticker.tick()
         except BaseException as error:
             run.status = INTERRUPTED
             run.unwind()
             if not isinstance(error, Abort):
                 raise
+            continue
+        run.ticking = False
+        run.nap = None
+        if run.stopping:
+            run.unwind()
+        elif status is not RUNNING or (point := run.found) is None:
+            run.due = 0.0
+        elif point is ASLEEP:
+            run.wake = run.due
         else:
-            run.ticking = False
-            if run.stopping:
-                run.unwind()
+            run.point = point
+            run.quiet = True
 
 
 def take_traces(runs: Iterable[Run]) -> tuple[dict[Actor, list[Visit]], dict[Actor, Notes]]:

@@ -28,11 +28,10 @@ class Runner(ABC):
     Attributes:
         slots: Its state, which means the same on both engines.
         caller: For a subtree, the runner and the op that call it.
-        wake: For a subtree, the time before which a tick would do nothing.
         displaces: Whether a long task in it may have to interrupt a branch of one of its callers.
     """
 
-    __slots__ = ("caller", "ctx", "displaces", "inbox", "run", "slots", "wake")
+    __slots__ = ("caller", "ctx", "displaces", "inbox", "run", "slots")
     program: Program
 
     def __init__(
@@ -44,7 +43,6 @@ class Runner(ABC):
         self.inbox: Inbox | None = None
         self.caller: tuple[Runner, TreeCall] | None = None
         self.displaces = False
-        self.wake = 0.0
         if caller is not None:
             self.set_caller(*caller)
 
@@ -170,7 +168,7 @@ class Runner(ABC):
 
 def runner_of(ctx: BaseContext) -> Runner:
     """The runner of the tree that a task is in."""
-    runner: Runner = ctx._runner  # type: ignore[assignment]
+    runner: Runner = ctx._runner
     return runner
 
 
@@ -214,7 +212,7 @@ class Branch(ABC):
         try:
             if self.runner.run.trace is not None:
                 return self.runner.weigh(node.question(key), default)
-            return number_of(node.modifiers.get(key, default), self.runner.ctx)
+            return node.question(key).number(self.runner.ctx) if key in node.modifiers else default
         except Exception as error:
             self.runner.fail(node, error, node.written.where(key))
             return on_error

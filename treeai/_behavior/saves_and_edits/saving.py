@@ -155,6 +155,8 @@ def _save_op(one: _SavedOp, runner: Runner, encode: Encoder) -> Data:
     if task is not None and (is_running or not op.wraps or task.save_state() is not None):
         data = _save_task(task, one, encode, f"{one.title}, for '{runner.ctx.actor.id}'")
         data["running"] = is_running
+        if runner.run.naps and id(task) in runner.run.naps:
+            data["sleeps_until"] = encode.value(runner.run.naps[id(task)], one.title)
     if one.is_control and (result := runner.slots[op.result_slot]) is not None:
         data["result"] = result.value
     if not one.is_call:
@@ -234,6 +236,9 @@ class _Restorer:
         if state.get("running") or (op.remembers and "running" in state):
             task = self._task(one, runner, state)
             runner.slots[op.slot] = task if state["running"] else None
+            if "sleeps_until" in state:
+                runner.run.ask_for_nap(self._decode.value(state["sleeps_until"]))
+                runner.run.take_nap(task)
         if "subtree" in state and isinstance(op, SubtreeOp):
             self.runner(runner.branches(op)[0].runner, state["subtree"])
         if "subtrees" in state and isinstance(op, ComputedSubtreeOp):

@@ -87,7 +87,9 @@ def _path(path: str) -> Access:
     owner, _, last = path.rpartition(".")
     if not all(part.strip() for part in path.split(".")):
         raise ValueError(f"an attribute path is like 'transform.pos', not {path!r}")
-    owner_of: Getter = attrgetter(owner) if owner else lambda body: body
+    if not owner:
+        return Access(attrgetter(path), lambda body, value: setattr(body, last, value), (path,))
+    owner_of = attrgetter(owner)
     return Access(attrgetter(path), lambda body, value: setattr(owner_of(body), last, value), path)
 
 

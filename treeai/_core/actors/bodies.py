@@ -88,8 +88,9 @@ class EmbodiedActor(Actor):
         setattr(cls, name, property(access.through("body")))
         setattr(cls._target_classes[0], name, property(access.through("actor.body")))
 
-    def __getattr__(self, name: str) -> Any:
-        is_new = _is_property(name) and name not in self._accesses and not self._is_entity
+    def _learn(self, name: str) -> Any:
+        """The `__getattr__` of an actor whose body has attributes. Having one makes every read a little slower."""
+        is_new = _is_property(name) and name not in self._accesses
         try:
             value = getattr(self.body, name) if is_new else object.__getattribute__(self, name)
         except AttributeError as error:
@@ -105,6 +106,9 @@ class EmbodiedActor(Actor):
         return callable(member) and isroutine(member)
 
     def __setattr__(self, name: str, value: Any) -> None:
+        if name in self.__dict__ and (access := self._accesses.get(name)):  # it has been written before
+            access.set(self.body, value)
+            return
         if not _is_property(name) or (self._is_entity and name not in self._accesses):
             object.__setattr__(self, name, value)
             return
@@ -113,7 +117,7 @@ class EmbodiedActor(Actor):
                 object.__setattr__(self, name, value)
                 return
             self._forward(name, own_attribute(name))
-        if name not in vars(self) and not callable(value) and self._is_method(name):
+        if not callable(value) and self._is_method(name):
             raise AttributeError(f"'{name}' is a method of the body of '{self}', so it cannot be set. Use another name")
         try:
             self._accesses[name].set(self.body, value)
@@ -154,6 +158,7 @@ def embodied_class(
         "_labels": tuple(labels),
         "_is_entity": for_entities,
         "_raw_position": property(position.through("body")),
+        **({} if for_entities else {"__getattr__": EmbodiedActor._learn}),
         **{label.name: property(attrgetter(f"_{label.name}"), label.write) for label in labels},
     }
     cls: type[EmbodiedActor] = type("Actor", (EmbodiedActor,), members)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
-from math import isfinite, sqrt
+from math import inf, isfinite, sqrt
 from typing import Any
 
 
@@ -113,10 +113,20 @@ def distance(a: Any, b: Any) -> float:
     >>> treeai.distance(npc, (3, 4))
     5.0
     """
-    p, q = getattr(a, "position", a), getattr(b, "position", b)
-    if type(p) is not Position or type(q) is not Position:
-        p, q = position_of(p), position_of(q)
-    dx, dy = p[0] - q[0], p[1] - q[1]
-    dz = p.z - q.z if len(p) + len(q) > 4 else 0.0
+    p, q = getattr(a, "_raw_position", None), getattr(b, "_raw_position", None)
+    if p is None:
+        p = getattr(a, "position", a)
+    if q is None:
+        q = getattr(b, "position", b)
+    try:
+        if len(p) == 2 == len(q) and type(p) is not str is not type(q):  # with no `Position` made for either
+            (x, y), (to_x, to_y) = p, q
+            dx, dy = float(x) - float(to_x), float(y) - float(to_y)
+            if (gap := sqrt(dx * dx + dy * dy)) < inf:
+                return gap
+    except (TypeError, ValueError, OverflowError):
+        pass
+    (x, y, z), (to_x, to_y, to_z) = coordinates(a), coordinates(b)
+    dx, dy, dz = x - to_x, y - to_y, z - to_z
     # Not math.dist: NumPy must be able to give the very same bits, or ties would break differently.
     return sqrt(dx * dx + dy * dy + dz * dz)

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from treeai._core.runtime.runtime import Runtime
 
 
+EPSILON = 1e-9  # how close two times must be to count as the same
+
+
 class BaseContext:
     """The base of `treeai.Context`. Its `world` has no type here, so that no system can call up through it."""
 
@@ -28,7 +31,7 @@ class BaseContext:
         self.blackboard = blackboard
         self.event: Event | None = None
         self._runtime = runtime
-        self._runner = runner
+        self._runner: Any = runner
 
     @property
     def time(self) -> float:
@@ -52,6 +55,17 @@ class BaseContext:
 
     def _draw(self, shape: Shape) -> None:
         self._runtime.probe.show(Drawn(self.actor, shape, self))
+
+    def sleep(self, seconds: float) -> None:
+        """Have this task left alone for that much game time. It stays running, and its next `tick` comes then.
+
+        Guards, timeouts and transitions still act, and may interrupt it. Call this in a task's `enter` or `tick`, or
+        in a generator before `yield`. In an instant task or a control it does nothing.
+        """
+        if not seconds >= 0:
+            raise ValueError(f"a task sleeps for at least 0 seconds, not {seconds!r}")
+        if self._runner is not None:
+            self._runner.run.ask_for_nap(self._runtime.time + float(seconds) - EPSILON)
 
     def send(self, event: str, to: Actor | str | int | None = None, payload: Mapping[str, Any] | None = None) -> None:
         """Queue an event, by default for this actor."""

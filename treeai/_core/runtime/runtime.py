@@ -33,7 +33,6 @@ from treeai._core.runtime.probe import Probe
 from treeai._core.runtime.system import Data, Decoder, Encoder, System
 from treeai._core.runtime.trace import Diagnosed, EventSent
 
-EPSILON = 1e-9  # how close two times must be to count as the same
 _DIAGNOSTICS_KEPT = 1000
 
 logger = escaping_logger("treeai")

@@ -152,6 +152,10 @@ def _is_number(node: ast.expr) -> bool:
     return isinstance(node, ast.Constant) and not isinstance(node.value, str)
 
 
+def _is_float(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and type(node.value) is float
+
+
 class Translator:
     """Builds new nodes only: the checked tree is shared, and a user's text becomes nothing but constants."""
 
@@ -182,6 +186,7 @@ class Translator:
                 return built if all(isinstance(e, ast.Constant) for e in elements) else _call("_bounded", built)
             case ast.BinOp(left, op, right):
                 harmless = isinstance(op, ast.Add) and (_is_number(left) or _is_number(right))
+                harmless |= isinstance(op, ast.Mult) and (_is_float(left) or _is_float(right))
                 if type(op) in _GUARDS and not harmless:
                     return _call(f"_{_GUARDS[type(op)]}", go(left), go(right))
                 return ast.BinOp(go(left), op, go(right))

@@ -101,11 +101,11 @@ def power(a: Any, b: Any) -> Any:
 
 
 def attribute(thing: Any, name: str) -> Any:
-    if type(thing) is Position and name in Position._visible:
-        return getattr(thing, name)
     if isinstance(thing, HasProperties) and name not in HIDDEN_ATTRIBUTES:
         value = getattr(thing, name)
         return value if type(value) in _SCALARS or type(value) is Position else data(value)
+    if type(thing) is Position and name in Position._visible:
+        return getattr(thing, name)
     if isinstance(thing, Mapping):
         if name not in thing:
             raise Refused(unknown("key", name, map(str, thing)))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -35,9 +34,19 @@ def resolve(value: Any, ctx: BaseContext) -> Any:
 
 def number_of(value: Any, ctx: BaseContext) -> float:
     """A score, a weight or a time, however it was written."""
-    number = float(value(ctx) if isinstance(value, CheckedExpression) else resolve(value, ctx))
-    if math.isnan(number):
-        raise Error("this is not a number (NaN)")
+    return number_function(value)(ctx)
+
+
+def number_function(value: Any) -> Callable[[BaseContext], float]:
+    """`number_of` for one value, to be kept by whoever asks often."""
+    evaluate = value.evaluate if isinstance(value, (CheckedExpression, Dynamic)) else lambda ctx: value
+
+    def number(ctx: BaseContext) -> float:
+        result = float(evaluate(ctx))
+        if result != result:
+            raise Error("this is not a number (NaN)")
+        return result
+
     return number
 
 
@@ -64,7 +73,10 @@ class Computed(Dynamic):
         try:
             return self.type.convert(value, ctx)
         except (ValueError, LookupError) as error:
-            raise Error(f"={self.expression}: {error}") from error
+            raise self.refusal(error) from error
+
+    def refusal(self, error: Exception) -> Error:
+        return Error(f"={self.expression}: {error}")
 
 
 @dataclass(frozen=True)
@@ -86,7 +98,9 @@ class Built(Dynamic):
     parts: Arguments
 
     def evaluate(self, ctx: BaseContext) -> Any:
-        parts = self.parts.evaluate(ctx)
+        return self.of_parts(self.parts.evaluate(ctx))
+
+    def of_parts(self, parts: dict[Any, Any]) -> Any:
         if len(parts) > 1 and len(nested := [part for part in parts.values() if type(part) in _NESTED]) > 1:
             bounded(nested)  # or `[=x, =x]` could double in every tick
         return self.build(parts)
@@ -158,7 +172,7 @@ class Place(Dynamic):
         return _Attributes(ctx.actor) if self.owner == "self" else runtime_of(ctx).shared
 
     def write(self, ctx: BaseContext, value: Any) -> None:
-        self.store(ctx)[self.key] = value
+        (ctx.blackboard if self.owner == "blackboard" else self.store(ctx))[self.key] = value
 
     def evaluate(self, ctx: BaseContext) -> Output[Any]:
         return Output(self, ctx)
@@ -188,4 +202,4 @@ class Output(Generic[T]):
 
     def set(self, value: T) -> None:
         """Write to the key."""
-        self._place.store(self._ctx)[self._place.key] = value
+        self._place.write(self._ctx, value)

@@ -68,6 +68,7 @@ class Throttle:
             return self.inner.tick()
         finally:
             runtime.dt = frame
+            self.run.found = None
             self.run.wake = self.due - EPSILON  # whatever its nodes wait for, since each thought moves `last` on
 
 

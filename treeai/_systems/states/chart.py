@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from treeai._behavior.nodes.definitions import Node, Siblings, step
 from treeai._behavior.running.decisions import Kind, Question
 from treeai._behavior.running.lowering import periods
+from treeai._core.actors import matches
 from treeai._core.diagnostics import Location, listed, unknown
+from treeai._core.runtime import Event
 
 if TYPE_CHECKING:
     from treeai._systems.states.definitions import State, StateTree, Transition
@@ -66,6 +69,15 @@ class StateNode:
     def rescores(self) -> bool:
         """Whether it reads its children's scores again while one is active."""
         return self.state.rescore is not None and self.state.select == "utility"
+
+    @cached_property
+    def rescored(self) -> list[tuple[StateNode, StateNode]]:
+        """The states above it that rescore, outermost first, each with its child that leads here."""
+        return [(parent, child) for parent, child in pairwise(self.from_root) if parent.rescores]
+
+    def defers(self, event: Event) -> bool:
+        """Whether an event is kept while this state is the active leaf."""
+        return any(matches(event.tag, tag) for node in self.from_root for tag in node.state.defer)
 
     @cached_property
     def triggered(self) -> list[ResolvedTransition]:
@@ -159,10 +171,6 @@ class Chart:
     @cached_property
     def has_history(self) -> bool:
         return any(node.state.history for node in self.states)
-
-    @cached_property
-    def rescores(self) -> bool:
-        return any(node.rescores for node in self.states)
 
     def _place_actions(self, state: State | StateTree) -> None:
         for transition in state.transitions:

@@ -1,30 +1,42 @@
 """A state tree as Python: a function for each leaf, with the conditions and the tasks of all its active states.
 
-Only the usual tick is written out. Events, completions, scores, selections that have conditions, and the ticks of an
-uninterruptible task go to the `Machine`'s own methods.
-In this code, `m` is the machine, `a` its activations and `events` its queue.
+Only the usual tick is written out. Events, completions, scores and selections that have conditions go to the
+`Machine`'s own methods. In this code, `m` is the machine, `a` its activations and `events` its queue.
+
+A leaf's function is told whether this tick's step has been `decided`. When it is called as a point, that is None.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 
 from treeai._behavior.compiling.codegen import Writer
 from treeai._behavior.nodes.services import inline_due
-from treeai._behavior.running.ops import TaskOp
+from treeai._behavior.running.ops import Op, TaskOp
 from treeai._core.runtime import EPSILON
 from treeai._systems.states.chart import Chart, ResolvedTransition, StateNode
-from treeai._systems.states.steps import RESCORE, Step
+from treeai._systems.states.steps import RESCORE, Step, after_timer
 
 _MOST_WRITTEN = 1500  # transitions and tasks, each counted for every leaf below its state
-_EARLY = 1e-6  # a run wakes this much before an `after`, whatever the rounding
+
+
+def _leaves(chart: Chart) -> list[StateNode]:
+    return [state for state in chart.states if state.can_be_leaf]
+
+
+def _is_too_large(chart: Chart) -> bool:
+    sizes = (1 + len(state.transitions) + len(state.tasks) for leaf in _leaves(chart) for state in leaf.from_root)
+    return sum(sizes) > _MOST_WRITTEN
+
+
+def polls(op: TaskOp) -> bool:
+    chart: Chart = op.arguments.given["chart"]
+    return not all(chart.periods) or _is_too_large(chart)
 
 
 def inline_machine(out: Writer, op: TaskOp) -> None:
     chart: Chart = op.arguments.given["chart"]
-    leaves = [state for state in chart.states if state.can_be_leaf]
-    sizes = (1 + len(state.transitions) + len(state.tasks) for leaf in leaves for state in leaf.from_root)
-    if sum(sizes) > _MOST_WRITTEN:
+    if _is_too_large(chart):
         out.tick(op)
         return
     for transition in chart.transitions:
@@ -33,13 +45,16 @@ def inline_machine(out: Writer, op: TaskOp) -> None:
     machine = out.enter(op)
     out.write(*["c.event = None"] * bool(chart.periods))
     waking = inline_due(out, machine, op.children, chart.periods)
-    functions = {leaf.index: out.function(", m, a", _Leaf(out, op, leaf).write) for leaf in leaves}
-    table = out.constant(None)
+    table = out.new_name()
+    functions = {leaf.index: _Leaf(out, op, leaf, table).function for leaf in _leaves(chart)}
     out.closing.append(f"{table} = [{', '.join(functions.get(state.index, 'None') for state in chart.states)}]")
     out.write(f"a = {machine}.active")
-    with out.block("if a:"):
-        out.call(f"{table}[a[-1].state](self, {machine}, a)")
-    out.write(f"else: r = {machine}.proceed({machine}.start(c), c)", *waking)
+    out.write(f"if run.outcome is not None and run.outcome.is_of({out.constant(op)}): r = run.take_outcome()")
+    out.write(f"elif a: r = {table}[a[-1].state](self, run.outcome is not None)")
+    with out.block("else:"):
+        out.write(f"step = {machine}.start(c)", f"{machine}.take(step, c)")
+        out.write(f"r = step.result if step.leaf is None else {table}[step.leaf.index](self, True)")
+    out.write(*waking)
     out.finish(op)
 
 
@@ -54,50 +69,82 @@ def _always_selected(state: StateNode) -> StateNode | None:
     return None
 
 
-@dataclass
 class _Leaf:
-    """Writes the tick of a machine whose active leaf is `leaf`."""
+    """Writes the tick of a machine whose active leaf is `leaf`. `table` names the list of all such functions."""
 
-    out: Writer
-    op: TaskOp
-    leaf: StateNode
+    def __init__(self, out: Writer, op: TaskOp, leaf: StateNode, table: str) -> None:
+        self.out = out
+        self.op = op
+        self.leaf = leaf
+        self.table = table
+        self.triggered = [transition for transition in leaf.triggered if not self._is_spared(transition)]
+        self.rescores = [f"a[{state.depth}].timers.get({RESCORE}, (0.0,))[0] - {EPSILON}" for state, _ in leaf.rescored]
+        self.function = out.function(", decided=None", self.write)
 
     def write(self) -> None:
         out = self.out
-        path = self.leaf.from_root
-        tasks = (self.op.children[index] for state in path for index in state.tasks)
-        holds = " or ".join(f"{out.constant(task)}.holds(self)" for task in tasks if task.may_hold)
-        if holds:
-            out.write(f"if {holds}: return m.proceed(m.decide(c), c)")
-        triggered = [transition for transition in self.leaf.triggered if not self._is_spared(transition)]
-        rescores = [
-            f"a[{state.depth}].timers.get({RESCORE}, (0.0,))[0] - {EPSILON}" for state in path[:-1] if state.rescores
-        ]
-        reacts = any(transition.definition.is_internal for state in path for transition in state.transitions)
-        out.write("events = self.inbox.events")
-        with out.block("try:" if reacts else "if True:"):
+        out.write(f"m = s[{self.op.slot}]", "a = m.active", "events = self.inbox.events")
+        with out.block("if not decided:"):
+            self._decide()
+        is_polled = polls(self.op) or not all(map(_only_waits, self.triggered))
+        tasks = [index for state in self.leaf.from_root for index in state.tasks]
+        if is_polled:
+            with out.resting(False), out.side_by_side() as run_child:
+                self._tasks(run_child)
+        elif len(tasks) > 1:
+            with out.side_by_side() as run_child:
+                self._tasks(run_child)
+        else:  # the task's point can stand for the machine
+            out.write("run.found = ASLEEP")
+            self._tasks(self._only_task)
+        with out.block("if decided is not None or not run.quiet:"):
+            if is_polled or len(tasks) > 1:
+                is_awake = "True" if is_polled else "run.found is not ASLEEP"
+                out.write(f"if {is_awake}: run.found = {out.point(self.op, self.function)}")
+            for time in self._deadlines():
+                out.write(f"k = {time}", *out.wake_by("k"))
+            out.write("if m._completed or events and m.has_news(events): run.due = 0.0")
+        if self.leaf.from_root[0].foreground:
+            with out.block("if a[0].result is not None:"):
+                out.write("run.due = 0.0", f"if not ({self._holds(0) or False}): return m.finish(c)")
+        out.write("return R")
+
+    def _decide(self) -> None:
+        """Write `Machine.decide` out, and the taking of its step."""
+        out = self.out
+        out.write("step = None", "asked = False")
+        with out.block("try:"), out.block("while True:"):
             for transition in self.leaf.timed:
                 self._watch(transition)
-            for transition in triggered:
+            for transition in self.triggered:
                 self._attempt(transition)
-            with out.block(f"if events or m._completed{''.join(f' or now >= {due}' for due in rescores)}:"):
+            timers = " or ".join(["m._completed", *(f"now >= {due}" for due in self.rescores)])
+            with out.block(f"if events or not run.quiet and ({timers}):"):
                 self._take_if("m.conclude(events, c)")
-        if reacts:
-            out.write("finally: m.forget_reactions()")
-        # Time alone, or an event, which wakes the run, can end the wait for these.
-        can_sleep = all(t.definition.delay is None and (t.definition.event or _fixed_after(t)) for t in triggered)
-        with out.sleeping(can_sleep):
-            self._tasks()
-            for transition in triggered if can_sleep else ():
-                if not transition.definition.event:
-                    after = out.constant(transition.definition.after - _EARLY)
-                    out.write(*out.wake_by(f"a[{transition.source.depth}].since + {after}"))
-            for due in rescores:
-                out.write(*out.wake_by(due))
-            may_end = " or a[0].result is not None" if holds else ""
-            out.write(*(f"if events or m._completed{may_end}: {line}" for line in out.sleep("0.0")))
-        goes_on = " or ".join(filter(None, ["a[0].result is None", holds]))
-        out.write(f"return R if {goes_on} else m.finish(c)" if path[0].foreground else "return R")
+            out.write("break")
+        with out.block("finally:"):
+            out.write("if asked: m.forget_reactions()")
+        with out.block("if step is not None:"):
+            out.write("m.take(step, c)", "if step.leaf is None: return step.result")
+            out.write("if decided is None: run.due = 0.0")  # whoever kept this point must hear of the new one
+            out.write(f"return {self.table}[step.leaf.index](self, True)")
+
+    def _deadlines(self) -> Iterator[str]:
+        """The code for each time at which the machine has work, whatever its tasks do."""
+        yield from self.rescores
+        for transition in filter(_only_waits, self.triggered):
+            source = f"a[{transition.source.depth}]"
+            rule = transition.definition
+            if rule.event and rule.delay is not None:
+                yield f"{source}.timers.get({transition.index}, (inf,))[0]"
+            elif not rule.event and _fixed_after(transition):
+                yield f"{source}.since + {self.out.constant(rule.after - EPSILON)}"
+            elif not rule.event:
+                yield f"{source}.timers.get({after_timer(transition.index)}, (0.0,))[0]"
+
+    def _holds(self, depth: int) -> str:
+        states = self.leaf.from_root[depth:]
+        return self.out.holds(*(self.op.children[index] for state in states for index in state.tasks))
 
     def _is_spared(self, transition: ResolvedTransition) -> bool:
         return transition.spares_active_target and transition.target in self.leaf.from_root
@@ -143,11 +190,13 @@ class _Leaf:
                 self._take_if(f"m.attempt({out.constant(transition)}, events, c)")
             return
         self._test(transition)
-        with out.block("if r:"):
-            if rule.is_internal:
-                out.write(f"m.react({out.constant(transition)}, None, events, c)")
-            elif step := self._fixed_step(transition):
-                out.write("c.event = None", f"return m.proceed({out.constant(step)}, c)")
+        if rule.is_internal:
+            out.write(f"if r: asked = True; m.react({out.constant(transition)}, None, events, c)")
+            return
+        holds = self._holds(transition.first_entered(self.leaf) if transition.target else 0)
+        with out.block(f"if r and not ({holds or False}):"):
+            if step := self._fixed_step(transition):
+                out.write("c.event = None", f"step = {out.constant(step)}", "break")
             else:
                 self._take_if(f"m.follow({out.constant(transition)}, None, c)")
 
@@ -160,21 +209,34 @@ class _Leaf:
         return Step("", leaf, depth, transition) if is_fixed else None
 
     def _take_if(self, step: str) -> None:
-        self.out.write(f"r = {step}", "if r is not None: return m.proceed(r, c)")
+        self.out.write("asked = True", f"step = {step}", "if step is not None: break")
 
-    def _tasks(self) -> None:
+    def _tasks(self, run_child: Callable[..., None]) -> None:
         out = self.out
-        with out.side_by_side() as run_child:
-            for state in (state for state in self.leaf.from_root if state.tasks):
-                out.write(f"activation = a[{state.depth}]", "unfinished = activation.unfinished")
-                with out.block("if unfinished:"):
-                    out.write("c.event = activation.event")
-                    for index in state.tasks:
-                        with out.block(f"if {index} in unfinished:" if len(state.tasks) > 1 else "if True:"):
-                            task = self.op.children[index]
-                            out.function_for(task)  # for the tick of a transition
-                            run_child(task, apart=bool(task.children) or state is not self.leaf)
-                            out.write(f"if r is not R: m.task_ended(activation, {index}, r)")
+        for state in (state for state in self.leaf.from_root if state.tasks):
+            out.write(f"activation = a[{state.depth}]", "unfinished = activation.unfinished")
+            with out.block("if unfinished:"):
+                out.write("c.event = activation.event")
+                for index in state.tasks:
+                    with out.block(f"if {index} in unfinished:" if len(state.tasks) > 1 else "if True:"):
+                        task = self.op.children[index]
+                        run_child(task, apart=bool(task.children) or state is not self.leaf)
+                        with out.block("if r is not R:"):
+                            out.write(f"m.task_ended(activation, {index}, r)", "run.found = ASLEEP")
+                            out.write("if m._completed: run.wake_up()")
+
+    def _only_task(self, task: Op, apart: bool) -> None:
+        self.out.stop_if_asked()
+        if apart:
+            self.out.call(task)
+        else:
+            self.out.op(task)
+
+
+def _only_waits(transition: ResolvedTransition) -> bool:
+    """Whether only an event or a time can make a transition fire."""
+    rule = transition.definition
+    return bool(rule.event) or (rule.after is not None and rule.if_ is None and rule.delay is None)
 
 
 def _fixed_after(transition: ResolvedTransition) -> bool:

@@ -18,7 +18,7 @@ from treeai._core.status import RUNNING, SUCCESS, Status
 from treeai._language.schema.instances import Linked
 from treeai._systems.states.chart import ResolvedTransition
 from treeai._systems.states.edits import carry_activations, carry_history, keeps_places
-from treeai._systems.states.inlining import inline_machine
+from treeai._systems.states.inlining import inline_machine, polls
 from treeai._systems.states.selection import Selection
 from treeai._systems.states.steps import Activation, Step, after_timer
 from treeai._systems.states.trace import Reacted, StateChanged
@@ -34,6 +34,7 @@ _COMPLETED = (Status.SUCCESS, Status.FAILURE)
     saved=SAVED_SCHEDULE | {"_caller_event": None, "_completed": False, "_history": {}},
     ends_last=True,
     inline=inline_machine,
+    polls=polls,
     postpone=lambda machine, seconds: machine.postpone(seconds),
 )
 class Machine(Selection, Scheduler, Linked, Rearrangeable):
@@ -129,13 +130,18 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
     def conclude(self, events: list[Event], ctx: BaseContext) -> Step | None:
         """No triggered transition has fired: answer a completion, and drop the events that nothing took."""
         step = self._after_completion(events, ctx) if self._completed else None
-        if step is None and self.chart.rescores:
+        if step is None and self.chart.states[self.active[-1].state].rescored:
             step = self._rescore(ctx)
         # A state that merely starts again has refused these events already.
         if events and (step is None or (step.transition is None and step.leaf is self.leaf)):
-            deferred = [tag for state in self.leaf.from_root for tag in state.state.defer]
-            events[:] = [one for one in events if one in self._kept or any(matches(one.tag, tag) for tag in deferred)]
+            events[:] = [one for one in events if one in self._kept or self.leaf.defers(one)]
         return step
+
+    def has_news(self, events: list[Event]) -> bool:
+        """Whether a tick may do anything with the queued events. It will not, if they are only being kept."""
+        leaf = self.leaf
+        wanted = [transition.definition.event for transition in leaf.triggered if transition.definition.event]
+        return any(not leaf.defers(event) or any(matches(event.tag, tag) for tag in wanted) for event in events)
 
     def _after_completion(self, events: list[Event], ctx: BaseContext) -> Step | None:
         for done in self.active:

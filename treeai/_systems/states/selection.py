@@ -67,12 +67,12 @@ class Selection(BaseControl):
     def _numbers(self, parent: StateNode, key: str, on_error: float, ctx: BaseContext) -> list[float]:
         """The scores or the weights of a state's children."""
         runner = runner_of(ctx)
-        if runner.run.trace is None:
-            return [self._number(state, key, on_error, ctx) for state in parent.state.states]
+        is_traced = runner.run.trace is not None
         numbers = []
         for child in parent.children:
             try:
-                numbers.append(runner.weigh(child.questions[key], 0.0))
+                question = child.questions[key]
+                numbers.append(runner.weigh(question, 0.0) if is_traced else question.number(ctx))
             except Exception as error:
                 runner.fail(self.chart.tree.root, error, child.state.written.where(key))
                 numbers.append(on_error)
@@ -155,24 +155,26 @@ class Selection(BaseControl):
 
     def _rescore(self, ctx: BaseContext) -> Step | None:
         """The step to a child that has overtaken an active one, outermost first."""
-        path = self.leaf.from_root
-        for parent, child, activation in zip(path, path[1:], self.active, strict=False):
-            if not parent.rescores or self._is_held(child.depth):
+        runner = runner_of(ctx)
+        now = runner.run.runtime.time
+        for parent, child in self.leaf.rescored:
+            if runner.program.root.has_holders and self._is_held(child.depth):
                 continue
             ctx.event = None
-            if RESCORE not in activation.timers:
-                activation.timers[RESCORE] = (
-                    activation.since + self._number(parent.state, "rescore", math.inf, ctx),
-                    None,
-                )
-            if ctx.time < activation.timers[RESCORE][0] - EPSILON:
-                if activation.timers[RESCORE][0] == math.inf:  # it failed, and may work in the next tick
-                    del activation.timers[RESCORE]
+            activation = self.active[parent.depth]
+            timers = activation.timers
+            if RESCORE not in timers:
+                timers[RESCORE] = (activation.since + self._number(parent.state, "rescore", math.inf, ctx), None)
+            if now < timers[RESCORE][0] - EPSILON:
+                if timers[RESCORE][0] == math.inf:  # it failed, and may work in the next tick
+                    del timers[RESCORE]
                 continue
-            activation.timers[RESCORE] = (ctx.time + self._number(parent.state, "rescore", 0.0, ctx), None)
+            timers[RESCORE] = (now + self._number(parent.state, "rescore", 0.0, ctx), None)
             margin = self._number(parent.state, "margin", math.inf, ctx)
             scores = self._numbers(parent, "score", -math.inf, ctx)
             better = challengers(scores, parent.children.index(child), margin)
+            if not better and runner.run.trace is None:
+                continue
             if leaf := self._first_of(parent, "rescore", better, scores, ctx):
                 return Step(f"{leaf.from_root[child.depth].path} outscored {child.path}", leaf, child.depth)
         return None

@@ -57,11 +57,14 @@ def _check(node: Node, reader: Reader) -> None:
 def _inline(out: Writer, op: TaskOp) -> None:
     task = out.enter(op)
     out.write(f"r = {task}._running")
-    with out.block(f"if r is not None and now < r.due - {EPSILON} and not (r.closed or r.ticking_sources):"):
+    with out.block(
+        f"if not run.detours and r is not None and now < r.due - {EPSILON} and not (r.closed or r.ticking_sources):"
+    ):
         out.write("r = R")
     with out.block("else:"):
-        out.write(f"r = {task}.tick(c)")
+        out.write(f"r = {out.constant(op)}.tick_task({task}, self)")
         out.finish(op)
+    out.write(*out.leave(f"({task}, c)"))
 
 
 @NodeTraits(one_of=("plan", "inline_plan"), check=_check, saved={}, inline=_inline)

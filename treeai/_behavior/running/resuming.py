@@ -1,0 +1,43 @@
+"""Going straight to the node that has work, without walking down to it.
+
+Compiled code that returns RUNNING leaves a *point* in `run.found`, which says what the next tick must do:
+
+- `ASLEEP`, if its nodes only wait;
+- a task and its context, if all that is above the task only waits;
+- a `Busy` and its runner, for a node that has work of its own in every tick, as a `while` has;
+- None, if it must be ticked as usual.
+
+Whatever waits brings `run.due` forward to its next work. Until then the run is *quiet*, and its ticks start at the
+point. A busy node keeps a point for each part below it in the same way. When a point gives anything but RUNNING, the
+nodes above it have work again: they are ticked as usual, and get its `Outcome` in place of a second tick.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+Point: TypeAlias = tuple[Any, Any]  # something with a `tick`, and the argument for that
+ASLEEP: Point = (None, None)
+
+
+class Busy:
+    """The code of an op that has work in every tick."""
+
+    __slots__ = ("op", "tick")
+    tick: Callable[[Any], Any]
+
+    def __init__(self, op: object) -> None:
+        self.op = op
+
+
+class Outcome(NamedTuple):
+    """What a point's tick returned or raised, and whether it stopped its run."""
+
+    ticker: Any
+    result: Any
+    error: BaseException | None
+    stopping: bool
+
+    def is_of(self, op: object) -> bool:
+        return type(self.ticker) is Busy and self.ticker.op is op
