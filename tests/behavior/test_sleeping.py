@@ -75,7 +75,7 @@ class Working(SeededDrawing):
     }
 
     def bare_node(self, place, depth):
-        is_task = self.pick(range(2 + depth * 2)) == 0
+        is_task = self.pick(range(2 + max(depth, 0) * 2)) == 0
         return {self.pick(["Work", "Steps"]): {"place": place}} if is_task else super().bare_node(place, depth)
 
     def transition(self, states):

@@ -179,16 +179,21 @@ class Writer(Source):
     def _resume(self, op: Op, write_usual_tick: Callable[[], None]) -> None:
         """Tick an op at its point if the run is quiet, as `tick_runs` does at the top."""
         point = f"s[{op.point_slot}]"
-        self.write(f"k = {point}")
-        self.write(f"if k is None or not run.quiet or s[{op.slot}] is None: r = None", "elif k is ASLEEP: r = R")
+        self.write(f"k = {point}", f"if k is None or not run.quiet or s[{op.slot}] is None: r = None")
         with self.block("else:"):
-            self.write("try: r = k[0].tick(k[1])", "except BaseException as e: r = run.hand_over(k[0], None, e)")
-            with self.block("else:"):
-                self.write("if r is not R or run.stopping or run.nap is not None: r = run.hand_over(k[0], r)")
+            self.tick_point()
         with self.block("if r is None:"), self.resting(True):
             self.write("run.found = None")
             write_usual_tick()
             self.write(f"{point} = run.found if r is R else None")
+
+    def tick_point(self) -> None:
+        """Tick the point `k`. That leaves `r` RUNNING, or else None, with an outcome for the ops above the point."""
+        self.write("if k is ASLEEP: r = R")
+        with self.block("else:"):
+            self.write("try: r = k[0].tick(k[1])", "except BaseException as e: r = run.hand_over(k[0], None, e)")
+            with self.block("else:"):
+                self.write("if r is not R or run.stopping or run.nap is not None: r = run.hand_over(k[0], r)")
 
     def _reach(self, op: Op) -> None:
         is_too_deep = self._depth >= _MOST_NESTED and bool(op.children) and isinstance(op, Chain | TaskOp)
@@ -287,7 +292,8 @@ class Writer(Source):
     def _guard(self, op: Guard) -> None:
         self.write("r = R")
         is_free = f"not ({self.holds(op)})" if op.may_hold else "True"
-        with self.block(f"if {is_free}:" if op.always else f"if s[{op.slot}] is None:"):
+        is_entering = f"s[{op.slot}] is None" + " and run.outcome is None" * self.may_rest  # its point may have ended
+        with self.block(f"if {is_free if op.always else is_entering}:"):
             with self.block("try:"):
                 self.write(f"if {self.test(op.check, negated=True)}: r = F")
             self.write(f"except Exception as e: r = {self.failure(op, op.check.expression)}")

@@ -77,7 +77,7 @@ class _Lowering:
             traits = op.traits if isinstance(op, ControlOp) else PLAIN
             together = op.children if traits.side_by_side or traits.hears_events or traits.binds else ()
             for below in (*[op] * bool(traits.calls or traits.rests), *together):
-                if below.slot != NEVER_RUNS and (below.children or isinstance(below, ControlOp)):
+                if below.slot != NEVER_RUNS:
                     below.point_slot = below.point_slot or self.slots(1)
 
     def node(self, node: Node, reactive_parents: ReactiveParents) -> tuple[Op, int]:

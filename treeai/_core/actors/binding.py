@@ -6,7 +6,7 @@ import copy
 from collections.abc import Callable, Iterable
 from numbers import Integral
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from treeai._core.actors.actor import BUILT_IN_ATTRIBUTES, WRITABLE_ATTRIBUTES
 from treeai._core.diagnostics.names import normal
@@ -16,22 +16,22 @@ Setter = Callable[[Any, Any], object]
 
 
 class Access(NamedTuple):
-    """How one name is read off a body and written to it. `path` is its attribute path, if it is one."""
+    """How one name is read off a body and written to it. `paths` are the attribute paths that `get` reads, if any."""
 
     get: Getter
     set: Setter
-    path: str | None = None
+    paths: tuple[str, ...] = ()
 
-    def through(self, owner: str) -> Getter:
+    def through(self, owner: Literal["body", "actor.body"]) -> Getter:
         """A getter for an object that holds the body at the attribute path `owner`."""
-        if self.path is not None:
-            return attrgetter(f"{owner}.{self.path}")
+        if self.paths:
+            return attrgetter(*(f"{owner}.{path}" for path in self.paths))
         get = self.get
-        body_of = attrgetter(owner)
+        is_actor = owner == "body"
 
         def read(holder: Any) -> Any:
             try:
-                return get(body_of(holder))
+                return get(holder.body if is_actor else holder.actor.body)
             except LookupError as error:  # as an ECS says that an entity lacks a component
                 raise AttributeError(f"its binding found nothing: {error!r}") from error
 
@@ -90,7 +90,7 @@ def _path(path: str) -> Access:
     if not owner:
         return Access(attrgetter(path), lambda body, value: setattr(body, last, value), (path,))
     owner_of = attrgetter(owner)
-    return Access(attrgetter(path), lambda body, value: setattr(owner_of(body), last, value), path)
+    return Access(attrgetter(path), lambda body, value: setattr(owner_of(body), last, value), (path,))
 
 
 def _coordinates(paths: Iterable[str]) -> Access:
@@ -100,7 +100,7 @@ def _coordinates(paths: Iterable[str]) -> Access:
         for axis, coordinate in zip(axes, position, strict=False):
             axis.set(body, coordinate)
 
-    return Access(attrgetter(*paths), move)
+    return Access(attrgetter(*paths), move, tuple(paths))
 
 
 def _refusal(name: str) -> Setter:

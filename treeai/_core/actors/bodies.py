@@ -177,13 +177,14 @@ def _position_access(actor: Actor) -> Access:
 
 
 def position_getter(actor: Actor) -> Getter:
-    """The function that reads the position off an actor's body, unchecked."""
-    return _position_access(actor).get
+    """The function that gives the position of such an actor, unchecked."""
+    getter: Getter = type(actor)._raw_position.fget  # type: ignore[attr-defined]
+    return getter
 
 
 def is_position_bound(actor: Actor) -> bool:
     """Whether a binding says where a body's position is, in place of its `position`."""
-    return _position_access(actor).path != "position"
+    return _position_access(actor).paths != ("position",)
 
 
 def property_names(actor: Actor) -> tuple[str, ...]:

@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import logging
 import math
-from collections.abc import Callable, Iterable
-from math import floor
+from collections.abc import Callable, Collection, Iterable
+from math import dist, floor
 from operator import attrgetter
-from typing import Any, Protocol
+from typing import Protocol
 
 from treeai._core.actors.actor import Actor
 from treeai._core.actors.bodies import position_getter
-from treeai._core.actors.geometry import Position
+from treeai._core.actors.geometry import Position, distance
 from treeai._core.actors.ground import Ground
 from treeai._core.diagnostics.warning_codes import Code
 
 _MOST_SCANNED = 200  # bodies, beyond which a game is told of `index_bodies`
-_MOST_ANSWERS = 8
+_SLACK = 1 / 8  # of the finest grid's cell: how far an actor may stray before it is put in its place again
 _FINEST_STAND_IN = 64  # times finer than the grid that it stands in for
 _LOOKS_AN_ENTRY = 16  # what putting an entry in a new grid costs, in looks at a cell
 _SMALLEST_CELL = 2.0**-8
 _LARGEST_RADIUS = 1e100
 
+_NOWHERE = (math.nan, math.nan, math.nan)
 _SERIAL = attrgetter("serial")
 
 
@@ -33,16 +34,22 @@ class Acting(Protocol):
 
 
 class _Entry:
-    """Where an actor was last seen. `seen` is the position as its body gave it, and `x` is NaN if it is nowhere."""
+    """Where an actor was when it was last put in its place.
 
-    __slots__ = ("actor", "read", "seen", "serial", "x", "y", "z")
+    Attributes:
+        read: Gives the actor's position now, unchecked.
+        seen: That place, with as many coordinates as the actor has. It is empty if the actor is nowhere.
+        place: The same with three coordinates, which are NaN if it is nowhere.
+    """
+
+    __slots__ = ("actor", "place", "read", "seen", "serial")
 
     def __init__(self, actor: Actor, serial: int) -> None:
         self.actor = actor
-        self.read: Any = None if actor.body is None else position_getter(actor)
+        self.read = position_getter(actor)
         self.serial = serial
-        self.seen: Any = None
-        self.x = self.y = self.z = math.nan
+        self.seen: tuple[float, ...] = _NOWHERE
+        self.place: tuple[float, ...] = _NOWHERE
 
 
 class _Cell(dict[_Entry, None]):
@@ -54,17 +61,12 @@ class _Cell(dict[_Entry, None]):
 
 
 class _Grid:
-    """Square cells of one size, on the ground. It catches up with those who have moved only when it is asked.
-
-    Attributes:
-        looks: How many columns and cells its last query looked at.
-    """
+    """Square cells of one size, on the ground. It catches up with those who have moved only when it is asked."""
 
     def __init__(self, size: float, entries: Iterable[_Entry], ground: Ground) -> None:
         self.size = size
         self.moved = dict.fromkeys(entries)
-        self.looks = 0
-        self._rows_cut_y = "y" in ground.axes
+        self._depth = 1 if "y" in ground.axes else 2  # the axis that rows cut
         self._columns: dict[int, dict[int, _Cell]] = {}
         self._cell_of: dict[_Entry, _Cell] = {}
 
@@ -77,33 +79,31 @@ class _Grid:
                 if not self._columns[cell.column]:
                     del self._columns[cell.column]
 
-    def around(self, x: float, y: float, z: float, reach: float) -> list[_Entry]:
+    def around(self, centre: tuple[float, ...], reach: float) -> list[_Entry]:
         """The entries in every cell that a square touches."""
         size = self.size
-        depth = y if self._rows_cut_y else z
+        x = centre[0]
+        depth = centre[self._depth]
         if self.moved:
             self._catch_up()
         found: list[_Entry] = []
         columns = range(floor((x - reach) / size), floor((x + reach) / size) + 1)
         rows = range(floor((depth - reach) / size), floor((depth + reach) / size) + 1)
-        looks = len(columns)
         for column in columns:
             if cells := self._columns.get(column):
                 some, others = (rows, cells) if len(rows) <= len(cells) else (cells, rows)
-                looks += len(some)
                 for row in some:
                     if row in others:
                         found += cells[row]
-        self.looks = looks
         return found
 
     def _catch_up(self) -> None:
         size = self.size
-        rows_cut_y = self._rows_cut_y
+        depth = self._depth
         for entry in self.moved:
             try:
-                column = floor(entry.x / size)
-                row = floor((entry.y if rows_cut_y else entry.z) / size)
+                column = floor(entry.place[0] / size)
+                row = floor(entry.place[depth] / size)
             except (ValueError, OverflowError):  # nowhere, or beyond the reach of any query that uses a grid
                 self.remove(entry)
                 continue
@@ -126,6 +126,9 @@ class SpatialIndex:
     An actor tells the index when it moves, and a body cannot. So all bodies are read again for each query; or, if the
     game has given its word (`trusts_bodies`), once in a tick, and after that only those whose own tasks have run.
 
+    An entry is moved only once its actor has strayed by some slack. A query looks that much further, and measures
+    the true distance of those who are about as far as its edge.
+
     Attributes:
         acting: While all bodies have been read in this tick, the runs that have been ticked since the last query.
     """
@@ -138,16 +141,20 @@ class SpatialIndex:
         self._entries: dict[Actor, _Entry] = {}
         self._bodies: dict[_Entry, None] = {}
         self._moved: dict[Actor, None] = {}
+        self._added: dict[_Entry, None] = {}
         self._grids: dict[float, _Grid] = {}
-        self._looks: dict[float, int] = {}  # by the size of a grid that has not been made, what its stand-ins have cost
-        self._centre: tuple[float, ...] = ()
-        self._answers: dict[float, list[_Entry]] = {}  # around that centre, by radius, until someone moves
+        self._looks: dict[
+            float, float
+        ] = {}  # by the size of a grid that has not been made, what its stand-ins have cost
+        self._slack = 0.0
+        # The last search, until an entry moves: its centre and its radius, and each entry with its distance.
+        self._searched: tuple[tuple[float, ...], float, list[tuple[float, Actor]]] | None = None
         self._has_read_bodies = False
         self._has_advised = False
 
     def add(self, actor: Actor, serial: int) -> None:
         entry = self._entries[actor] = _Entry(actor, serial)
-        self._moved[actor] = None
+        self._added[entry] = None
         if actor.body is not None:
             self._bodies[entry] = None
 
@@ -157,14 +164,15 @@ class SpatialIndex:
 
     def remove(self, actor: Actor) -> None:
         self._moved.pop(actor, None)
-        self._answers.clear()
+        self._searched = None
         if entry := self._entries.pop(actor, None):
             self._bodies.pop(entry, None)
+            self._added.pop(entry, None)
             for grid in self._grids.values():
                 grid.moved.pop(entry, None)
                 grid.remove(entry)
         if not self._entries:
-            for table in (self._entries, self._bodies, self._moved, self._grids):
+            for table in (self._entries, self._bodies, self._moved, self._added, self._grids):
                 table.clear()  # a dictionary keeps its size until it is cleared
 
     def begin_tick(self) -> None:
@@ -176,55 +184,50 @@ class SpatialIndex:
 
     def near(self, centre: Position, radius: float) -> list[Actor]:
         """The actors within `radius`, in spawn order."""
-        self._catch_up()
-        place = centre[:]
-        if place != self._centre or len(self._answers) > _MOST_ANSWERS:
-            self._centre = place
-            self._answers.clear()
         radius = float(radius)
-        if radius not in self._answers:
-            self._answers[radius] = self._search(place[0], place[1], place[2] if len(place) == 3 else 0.0, radius)
-        return [entry.actor for entry in self._answers[radius]]
+        place = centre[:] if len(centre) == 3 else (centre[0], centre[1], 0.0)
+        self._catch_up()
+        last = self._searched
+        if last is None or last[0] != place or not radius <= last[1] <= 4 * radius:
+            last = self._searched = (place, radius, self._search(place, radius))
+        doubt = self._slack + radius * 1e-9 + 1e-150  # also for rounding
+        inner = radius - doubt if radius < _LARGEST_RADIUS else -1.0
+        outer = radius + doubt
+        return [one for gap, one in last[2] if gap < inner or (gap <= outer and distance(centre, one) <= radius)]
 
-    def _search(self, x: float, y: float, z: float, radius: float) -> list[_Entry]:
-        nearby: Iterable[_Entry] | None = None
-        for wider, entries in self._answers.items():
-            if radius < wider <= 2 * radius:
-                nearby = entries
-        if nearby is None:
-            is_ordinary = 0 <= radius < _LARGEST_RADIUS and abs(x) + abs(y) + abs(z) < _LARGEST_RADIUS
-            nearby = self._around(x, y, z, radius) if is_ordinary else self._entries.values()
-        sqrt = math.sqrt
-        found = []
-        for entry in nearby:
-            dx = x - entry.x
-            dy = y - entry.y
-            dz = z - entry.z
-            if sqrt(dx * dx + dy * dy + dz * dz) <= radius:  # as `distance` has it, to the last bit
-                found.append(entry)
-        found.sort(key=_SERIAL)
-        return found
+    def _search(self, centre: tuple[float, ...], radius: float) -> list[tuple[float, Actor]]:
+        """The actors that may be within a radius, in spawn order, each after its entry's distance."""
+        is_ordinary = 0 <= radius < _LARGEST_RADIUS and sum(map(abs, centre)) < _LARGEST_RADIUS
+        grid = self._grid_for(radius) if is_ordinary else None
+        reach = self._slack + radius * (1 + 1e-9) + 1e-150
+        nearby = list(self._entries.values()) if grid is None else grid.around(centre, reach)
+        nearby.sort(key=_SERIAL)
+        return [(gap, entry.actor) for entry in nearby if (gap := dist(centre, entry.place)) <= reach]
 
-    def _around(self, x: float, y: float, z: float, radius: float) -> list[_Entry]:
-        """Search the grid whose cells suit the radius. Until making that grid would pay off, search a finer one."""
+    def _grid_for(self, radius: float) -> _Grid:
+        """The grid whose cells suit a radius. Until making that would pay off, a finer one stands in."""
         size = max(math.ldexp(1.0, math.frexp(radius)[1]), _SMALLEST_CELL)  # the next power of two
-        reach = radius * (1 + 1e-9) + 1e-150  # a shorter distance may round to 0
         if size not in self._grids:
             finer = max((other for other in self._grids if size / _FINEST_STAND_IN <= other < size), default=None)
             if finer is not None and self._looks.get(size, 0) < _LOOKS_AN_ENTRY * len(self._entries):
-                found = self._grids[finer].around(x, y, z, reach)
-                self._looks[size] = self._looks.get(size, 0) + self._grids[finer].looks
-                return found
+                self._looks[size] = self._looks.get(size, 0) + (2 * radius / finer + 1) ** 2
+                return self._grids[finer]
             self._grids[size] = _Grid(size, self._entries.values(), self._ground)
-        return self._grids[size].around(x, y, z, reach)
+            self._slack = min(self._grids) * _SLACK
+            self._follow(self._entries.values())
+        return self._grids[size]
 
     def _catch_up(self) -> None:
         entries = self._entries
         acting = self.acting
+        if self._added:
+            added = list(self._added)
+            self._added.clear()
+            self._locate(added)
         if acting is not None and self._has_read_bodies:
-            self._read([entry for run in acting if (entry := entries.get(run.actor)) and entry.read is not None])
+            self._follow([entry for run in acting if (entry := entries.get(run.actor))])
         elif self._bodies:
-            self._read(self._bodies)
+            self._follow(self._bodies)
             self._has_read_bodies = acting is not None
             self._advise()
         if acting and (len(acting) > 1 or not acting[0].ticking):
@@ -232,18 +235,20 @@ class SpatialIndex:
         if self._moved:
             moved = [entries[actor] for actor in self._moved]
             self._moved.clear()
-            self._locate(moved)
+            self._follow(moved)
 
-    def _read(self, bodies: Iterable[_Entry]) -> None:
+    def _follow(self, entries: Collection[_Entry]) -> None:
+        """Move the entries of those who have strayed."""
+        slack = self._slack
         try:
-            moved = [entry for entry in bodies if tuple(entry.read(entry.actor.body)) != entry.seen]
-        except (AttributeError, LookupError, TypeError):
-            moved = list(bodies)
-        if moved:
-            self._locate(moved)
+            strays = [entry for entry in entries if not dist(entry.read(entry.actor), entry.seen) <= slack]
+        except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
+            strays = list(entries)
+        if strays:
+            self._locate(strays)
 
     def _locate(self, entries: list[_Entry]) -> None:
-        self._answers.clear()
+        self._searched = None
         for entry in entries:
             try:
                 position = entry.actor.position
@@ -253,12 +258,10 @@ class SpatialIndex:
                         Code.INVALID_BODY, f"'{entry.actor}' is left out of spatial queries: {error}", entry.actor
                     )
                 entry.seen = ()
-                entry.x = math.nan
+                entry.place = _NOWHERE
             else:
-                entry.seen = position[:]  # a plain tuple, which compares without a call into Python
-                entry.x = position[0]
-                entry.y = position[1]
-                entry.z = position[2] if len(position) == 3 else 0.0
+                entry.seen = position[:]  # a plain tuple, which the garbage collector does not track
+                entry.place = entry.seen if len(position) == 3 else (position[0], position[1], 0.0)
         for grid in self._grids.values():
             grid.moved.update(dict.fromkeys(entries))
 

@@ -14,6 +14,7 @@ from treeai._behavior.compiling.codegen import Writer
 from treeai._behavior.nodes.services import inline_due
 from treeai._behavior.running.ops import Op, TaskOp
 from treeai._core.runtime import EPSILON
+from treeai._language.expressions.expression import CheckedExpression
 from treeai._systems.states.chart import Chart, ResolvedTransition, StateNode
 from treeai._systems.states.steps import RESCORE, Step, after_timer
 
@@ -83,11 +84,13 @@ class _Leaf:
 
     def write(self) -> None:
         out = self.out
+        is_polled = polls(self.op) or not all(map(_only_waits, self.triggered))
+        tasks = [index for state in self.leaf.from_root for index in state.tasks]
+        if is_polled and len(tasks) < 2:
+            self._shortcut([self.op.children[index] for index in tasks])
         out.write(f"m = s[{self.op.slot}]", "a = m.active", "events = self.inbox.events")
         with out.block("if not decided:"):
             self._decide()
-        is_polled = polls(self.op) or not all(map(_only_waits, self.triggered))
-        tasks = [index for state in self.leaf.from_root for index in state.tasks]
         if is_polled:
             with out.resting(False), out.side_by_side() as run_child:
                 self._tasks(run_child)
@@ -108,6 +111,28 @@ class _Leaf:
             with out.block("if a[0].result is not None:"):
                 out.write("run.due = 0.0", f"if not ({self._holds(0) or False}): return m.finish(c)")
         out.write("return R")
+
+    def _shortcut(self, tasks: list[Op]) -> None:
+        """In a quiet tick, go straight to the one task if no transition's condition holds.
+
+        The conditions must be pure, since the usual tick asks them again if one does hold.
+        """
+        out = self.out
+        rules = [transition.definition for transition in self.triggered if not _only_waits(transition)]
+        if not all(rule.delay is None and rule.after is None and _is_plain(rule.if_) for rule in rules):
+            return
+        with out.block("while decided is None and run.quiet:"):
+            for rule in rules:
+                with out.block("try:"):
+                    out.write(f"if {out.expression(rule.if_)}: break")
+                out.write("except Exception: break")
+            for task in (task for task in tasks if task.point_slot):
+                out.write(f"k = s[{task.point_slot}]")
+                with out.block("if k is None:"):
+                    out.write("decided = True", "break")
+                out.tick_point()
+                out.write(f"if r is None: s[{task.point_slot}] = None; decided = True; break")
+            out.write("return R")
 
     def _decide(self) -> None:
         """Write `Machine.decide` out, and the taking of its step."""
@@ -231,6 +256,10 @@ class _Leaf:
             self.out.call(task)
         else:
             self.out.op(task)
+
+
+def _is_plain(condition: CheckedExpression | None) -> bool:
+    return condition is not None and condition.is_pure and "event" not in condition.names_in[condition.tree]
 
 
 def _only_waits(transition: ResolvedTransition) -> bool:
