@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 
 from treeai._assets.scenarios.scenario import Mock
 from treeai._core.actors import Actor
-from treeai._core.runtime import BaseContext, BaseTask
+from treeai._core.runtime import BaseContext, BaseTask, runtime_of
 from treeai._core.status import INTERRUPTED, Status
 from treeai._language.schema.catalog import Extension
 
@@ -17,28 +18,34 @@ class Mocks:
         self.calls: list[tuple[str, str]] = []  # the actor's id and the call, in this tick
         self._mocks = mocks
         self._ticks: Counter[tuple[str, Actor]] = Counter()
-        self.extensions = {name: self._extension(name) for name in mocks}
+        self.extensions = {name: _extension(name, mock.instant) for name, mock in mocks.items()}
 
-    def _result(self, name: str, ctx: BaseContext) -> Status:
+    def result(self, name: str, ctx: BaseContext) -> Status:
         results = self._mocks[name].results
         key = (name, ctx.actor)
         self.calls.append((ctx.actor.id, f"tick {name}"))
         self._ticks[key] += 1
         return results[min(self._ticks[key], len(results)) - 1]
 
-    def _extension(self, name: str) -> Extension:
-        if self._mocks[name].instant:
-            return Extension("node", name, lambda ctx: self._result(name, ctx), instant=True)
-        mocks = self
 
-        class LongMock(BaseTask):
-            def enter(self, ctx: BaseContext) -> None:
-                mocks.calls.append((ctx.actor.id, f"enter {name}"))
+def _mocks_of(ctx: BaseContext) -> Mocks:
+    return runtime_of(ctx).get(Mocks)
 
-            def tick(self, ctx: BaseContext) -> Status:
-                return mocks._result(name, ctx)
 
-            def exit(self, ctx: BaseContext, outcome: Status) -> None:
-                mocks.calls.append((ctx.actor.id, f"{'interrupt' if outcome is INTERRUPTED else 'exit'} {name}"))
+@lru_cache(maxsize=1024)
+def _extension(name: str, instant: bool) -> Extension:
+    """A mock's code. It knows no world, so that all the runs of a scenario can share their compiled trees."""
+    if instant:
+        return Extension("node", name, lambda ctx: _mocks_of(ctx).result(name, ctx), instant=True)
 
-        return Extension("node", name, LongMock)
+    class LongMock(BaseTask):
+        def enter(self, ctx: BaseContext) -> None:
+            _mocks_of(ctx).calls.append((ctx.actor.id, f"enter {name}"))
+
+        def tick(self, ctx: BaseContext) -> Status:
+            return _mocks_of(ctx).result(name, ctx)
+
+        def exit(self, ctx: BaseContext, outcome: Status) -> None:
+            _mocks_of(ctx).calls.append((ctx.actor.id, f"{'interrupt' if outcome is INTERRUPTED else 'exit'} {name}"))
+
+    return Extension("node", name, LongMock)

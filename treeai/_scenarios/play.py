@@ -87,7 +87,7 @@ class Play:
         self._usage = self.world._usage = Usage(library_of(assets), scenario)
         self._runtime.provide(AssetTable, self._usage.table)
         self.board = self.world._board = PrivateBoard()
-        self.inspection.mock(self.mocks.extensions)
+        self.inspection.mock(self._runtime.provide(Mocks, self.mocks).extensions)
         self.world.shared.update(copied(dict(scenario.shared)))
         self.spawned: set[str] = set()
         self._meter = Meter(scenario.metrics.values(), self._runtime)

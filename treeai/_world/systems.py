@@ -30,7 +30,7 @@ class Systems:
         self.runtime = runtime
         runtime.provide(AssetTable, library)
         runtime.ignored = library.ignored
-        self.engine = runtime.provide(Engine, Engine(runtime, engine))
+        self.engine = runtime.provide(Engine, Engine(runtime, library, engine))
         self.brains = Brains(runtime, self.engine)
         parts = [CooldownGroups(), self.brains, *(part for one in SYSTEMS for part in one.start(runtime, options))]
         for part in parts:

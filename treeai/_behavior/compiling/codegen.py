@@ -30,10 +30,13 @@ Code = Callable[[Any], Status]
 
 def generate(root: Op, traced: bool) -> dict[Op, Code]:
     """A function for `root`, and one for each op below it that is ticked from outside. Each takes the runner."""
-    out = Writer(traced)
-    out.function_for(root)
-    module = out.compile(f"<tree {root.node.asset}>")
-    return {op: module[name] for op, name in out.functions.items()}
+    if traced not in root.compiled:
+        out = Writer(traced)
+        out.function_for(root)
+        module = out.compile(f"<tree {root.node.asset}>")
+        root.compiled[traced] = {op: module[name] for op, name in out.functions.items()}
+    functions: dict[Op, Code] = root.compiled[traced]
+    return functions
 
 
 def _is_written_out(op: TaskOp) -> bool:

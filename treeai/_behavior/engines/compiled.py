@@ -50,7 +50,7 @@ class Compiler:
                 self._generate(cls)
 
     def _prepare(self, program: Program, budget: int) -> int:
-        ops = list(program.root.walk())
+        ops = program.ops
         members = {"__slots__": (), "program": program, "compiler": self, "is_whole": len(ops) <= budget, "tick": None}
         cls: Any = type("CompiledRunner", (CompiledRunner,), members)
         cls.followed = None

@@ -12,33 +12,36 @@ from typing import Any, Literal
 from treeai._behavior.engines.compiled import Compiler
 from treeai._behavior.nodes.definitions import Node, Tree
 from treeai._behavior.running.blackboards import rename_keys
+from treeai._behavior.running.control_ops import Programs
 from treeai._behavior.running.lowering import lower
 from treeai._behavior.running.ops import Program
 from treeai._behavior.running.run import Run
 from treeai._core.actors import Actor
 from treeai._core.runtime import Data, Decoder, Encoder, Patch, Reload, Runtime, System
 from treeai._language.schema.catalog import Extension
-from treeai._language.schema.references import Asset
+from treeai._language.schema.references import Asset, AssetTable
 from treeai._language.schema.values import Arguments, constants_of, copied, is_equal
 
 EngineName = Literal["compiled", "py_trees"]
 ENGINES = ("compiled", "py_trees")
 
 
-class Engine(System):
+class Engine(System, Programs):
     """Lowers and compiles a world's trees, and gives the shared blackboard their defaults.
 
     Attributes:
         mocks: Stand-ins, by the names of the tasks that they replace.
     """
 
-    def __init__(self, runtime: Runtime, name: EngineName) -> None:
+    def __init__(self, runtime: Runtime, assets: AssetTable, name: EngineName) -> None:
         if name not in ENGINES:
             raise ValueError(f"the engine is 'compiled' or 'py_trees', not {name!r}")
         self.mocks: Mapping[str, Extension] = {}
         self._runtime = runtime
-        self._programs: dict[Node, Program] = {}
+        self._programs: dict[Node, Program] = {}  # those that this world uses
+        self._lowered = assets.programs
         self._compiler = Compiler(runtime)
+        runtime.provide(Programs, self)
         self._py_trees = importlib.import_module("treeai._behavior.engines.on_py_trees") if name == "py_trees" else None
         self._declared: dict[str, list[str]] = {}  # by tree, the shared keys whose defaults have been worked out
         self._defaults: dict[str, dict[str, Any]] = {}  # by tree, the constant defaults of its shared keys
@@ -62,7 +65,13 @@ class Engine(System):
     def program(self, root: Node, asset: Asset) -> Program:
         """The lowered program of a tree or a command. Raises `AssetError` if a task in it has no code."""
         if root not in self._programs:
-            self._programs[root] = lower(root, asset, self.mocks, self.program_of)
+            key = (root, frozenset(self.mocks.values()))
+            program = self._lowered.get(key)
+            if program is None:
+                program = self._lowered.setdefault(key, lower(root, asset, self.mocks, self.program_of))
+            for tree in program.callees:
+                self.program_of(tree)
+            self._programs[root] = program
         return self._programs[root]
 
     def assets_in_use(self) -> list[Asset]:
@@ -105,13 +114,14 @@ class Engine(System):
         """
         runtime = self._runtime
         shared = runtime.shared
-        before = (self._programs, self._compiler.kept, self._declared, self._defaults)
+        before = (self._programs, self._lowered, self._compiler.kept, self._declared, self._defaults)
         values = dict(shared)
         random = runtime.random.getstate()
         new_tree = partial(patch.new_name, "tree")
         new_key = partial(patch.new_name, "shared")
         reload = _SharedKeysReload(self, shared, patch, {key: new_key(key) for key in shared})
         self._programs = {}
+        self._lowered = patch.assets.programs
         self._compiler.kept = []
         self._compiler.is_lazy = False
         self._declared = {new_tree(tree): list(map(new_key, keys)) for tree, keys in self._declared.items()}
@@ -123,7 +133,7 @@ class Engine(System):
             yield reload
             reload.added = {key: value for key, value in shared.items() if key not in reload.names.values()}
         except BaseException:
-            self._programs, self._compiler.kept, self._declared, self._defaults = before
+            self._programs, self._lowered, self._compiler.kept, self._declared, self._defaults = before
             runtime.random.setstate(random)
             raise
         finally:

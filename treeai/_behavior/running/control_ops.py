@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator, MutableMapping, Sequence
+from collections.abc import Container, Iterator, MutableMapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,17 @@ from treeai._core.status import INTERRUPTED, RUNNING, Status
 from treeai._language.schema.references import AssetTable
 
 CONTROL_SLOTS = 4
+
+
+class Programs:
+    """What a running tree needs of its world's engine."""
+
+    def program_of(self, tree: Tree) -> Program:
+        raise NotImplementedError
+
+
+def _program_of(tree: Tree, runner: Runner) -> Program:
+    return runner.run.runtime.get(Programs).program_of(tree)
 
 
 @dataclass(eq=False)
@@ -81,7 +92,7 @@ class TreeCall(ControlOp):
     def calls(self, runner: Runner) -> Sequence[Branch]:
         return runner.slots[self.branches_slot] or ()
 
-    def program_for(self, tree: Tree | None) -> Program | None:
+    def program_for(self, tree: Tree | None, runner: Runner) -> Program | None:
         """Return the program that this node would run for a tree, or None if it never calls that tree."""
         raise NotImplementedError
 
@@ -105,7 +116,7 @@ class SubtreeOp(TreeCall):
 
     callee: Program
 
-    def program_for(self, tree: Tree | None) -> Program | None:
+    def program_for(self, tree: Tree | None, runner: Runner) -> Program | None:
         return self.callee if tree is self.callee.asset else None
 
 
@@ -113,14 +124,12 @@ class SubtreeOp(TreeCall):
 class ComputedSubtreeOp(TreeCall):
     """A subtree whose name is worked out on entry. Its `memory_slot` has its branches by their trees' names."""
 
-    program_of: Callable[[Tree], Program]
-
     def instance(self, runner: Runner, values: dict[str, Any]) -> Any:
         tree = values["tree"].asset
         for key in (*(values.get("with_") or ()), *(values.get("link") or ())):
             if key not in tree.blackboard.given:
                 raise Error(f"in '{tree.name}': {unknown('blackboard key', key, tree.blackboard.given)}")
-        runner.slots[self.branches_slot] = (self.branch(runner, self.program_of(tree)),)
+        runner.slots[self.branches_slot] = (self.branch(runner, _program_of(tree, runner)),)
         runner.branches(self)  # the py_trees engine shows the called tree as its child from here on
         return super().instance(runner, values)
 
@@ -137,14 +146,14 @@ class ComputedSubtreeOp(TreeCall):
     def calls(self, runner: Runner) -> Sequence[Branch]:
         return list((runner.slots[self.memory_slot] or {}).values())
 
-    def program_for(self, tree: Tree | None) -> Program | None:
+    def program_for(self, tree: Tree | None, runner: Runner) -> Program | None:
         try:
-            return self.program_of(tree) if tree else None
+            return _program_of(tree, runner) if tree else None
         except AssetError:
             return None
 
     def program_named(self, name: str, runner: Runner) -> Program:
-        return self.program_of(runner.run.runtime.get(AssetTable).find("tree", name))
+        return _program_of(runner.run.runtime.get(AssetTable).find("tree", name), runner)
 
 
 def _check_call(runner: Runner, program: Program) -> None:

@@ -33,19 +33,17 @@ _REWRITES = {"success": (SUCCESS, SUCCESS), "failure": (FAILURE, FAILURE), "inve
 
 
 def lower(root: Node, asset: Any, mocks: Mapping[str, Extension], program_of: Callable[[Tree], Program]) -> Program:
-    for tree in filter(None, (node.callee for node in root.walk())):
+    callees = list(dict.fromkeys(filter(None, (node.callee for node in root.walk()))))
+    for tree in callees:
         program_of(tree)  # from here, where the stack is shallow
     lowering = _Lowering(mocks, program_of)
     op, depth = lowering.node(root, None)
     reserve_stack(depth)
     _mark_holders(op)
     lowering.place_points(op)
-    hears_events = any(
-        node.traits.hears_events or (node.callee and program_of(node.callee).hears_events) for node in root.walk()
-    )
     tasks = (task for task in op.walk() if isinstance(task, TaskOp))
     scopes = [task for task in tasks if task.traits.calls or task.traits.binds]
-    return Program(op, asset, lowering.size, depth, hears_events, scopes=scopes)
+    return Program(op, asset, lowering.size, depth, callees, scopes)
 
 
 def _mark_holders(root: Op) -> None:
@@ -119,7 +117,7 @@ class _Lowering:
             ), program.depth
         if not mock and node.computes_callee:
             slot = self.slots(CONTROL_SLOTS)
-            return ComputedSubtreeOp(node, extension, arguments, reactive_parents, self.program_of, slot=slot), 0
+            return ComputedSubtreeOp(node, extension, arguments, reactive_parents, slot=slot), 0
         if extension.has_children:
             control = ControlOp(node, extension, arguments, reactive_parents, slot=self.slots(CONTROL_SLOTS))
             is_reactive = traits.reactive_with in arguments.given

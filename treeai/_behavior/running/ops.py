@@ -13,7 +13,7 @@ from functools import cached_property
 from types import GeneratorType
 from typing import Any, TypeAlias
 
-from treeai._behavior.nodes.definitions import WRAPPERS, Node
+from treeai._behavior.nodes.definitions import WRAPPERS, Node, Tree
 from treeai._behavior.nodes.traits import NodeTraits
 from treeai._behavior.running.decisions import Kind
 from treeai._behavior.running.generators import WrappedTask
@@ -46,6 +46,11 @@ class Op:
     uninterruptible: bool = field(default=False, kw_only=True)
     may_hold: bool = field(default=False, kw_only=True)  # whether it, or anything below it, is uninterruptible
     has_holders: bool = field(default=False, kw_only=True)  # whether anything below it is
+
+    @cached_property
+    def compiled(self) -> dict[bool, Any]:
+        """The code that has been generated for it, by whether that is traced."""
+        return {}
 
     def __post_init__(self) -> None:
         # A task that remembers owns the first of these too, and a control node all three.
@@ -92,14 +97,18 @@ class Op:
 
 @dataclass(eq=False)
 class Program:
-    """A lowered tree, shared by all the actors that run it. `asset` is the tree or the command that it is from."""
+    """A lowered tree, shared by all the actors and worlds that run it. `asset` is the tree or the command that it is from."""
 
     root: Op
     asset: Any
     size: int
     depth: int
-    hears_events: bool  # whether an event can wake a node in it or in its subtrees
+    callees: Sequence[Tree]  # the subtrees that it names
     scopes: Sequence[TaskOp] = ()  # the ops below which there are further keys: subtrees and loops
+
+    @cached_property
+    def ops(self) -> list[Op]:
+        return list(self.root.walk())
 
     @cached_property
     def layers(self) -> dict[Node, dict[str, Chain | TaskOp]]:

@@ -95,7 +95,7 @@ class Runner(ABC):
                 yield from callee.remembered()
 
     def postpone(self, seconds: float) -> None:
-        for op in self.program.root.walk():
+        for op in self.program.ops:
             op.postpone(self, seconds)
 
     @property
@@ -108,7 +108,7 @@ class Runner(ABC):
 
     def tasks(self) -> Iterator[tuple[Runner, Any]]:
         """The tasks that are running here and in the subtrees, outermost first, each with its runner."""
-        for op in self.program.root.walk():
+        for op in self.program.ops:
             yield from op.tasks(self)
 
     def open_inbox(self) -> Inbox:

@@ -35,7 +35,7 @@ def limits_at_stake(runner: Runner, fates: Mapping[Op, Fate], patch: Patch) -> I
         for key in _in_force(op, runner):
             yield Limit(op.node, key, runner.slots[op.memory_slot], new if new and key in new.node.modifiers else None)
         for inner in runner.callees(op):
-            if not (new and new.program_for(patch.successor(inner.program.asset))):
+            if not (new and new.program_for(patch.successor(inner.program.asset), runner)):
                 yield from _all_limits(inner)
 
 

@@ -31,7 +31,7 @@ def _runs_edited_tree(runner: Runner, program: Program, patch: Patch) -> bool:
     for op in edit.calls:
         if runner.slots[op.slot] is not None and (inner := op.inner(runner)):
             new: Any = edit.fates[op].op
-            callee = new.program_for(patch.successor(inner.program.asset))
+            callee = new.program_for(patch.successor(inner.program.asset), runner)
             if callee is None or _runs_edited_tree(inner, callee, patch):
                 return True
     return False
@@ -95,7 +95,7 @@ def _settle_doubts(runner: Runner, op: Chain | TaskOp, edit: Edit, patch: Patch)
 
 def _prune_call(runner: Runner, op: TreeCall, inner: Runner, fate: Fate, patch: Patch) -> None:
     assert isinstance(fate.op, TreeCall)
-    if program := fate.op.program_for(patch.successor(inner.program.asset)):
+    if program := fate.op.program_for(patch.successor(inner.program.asset), runner):
         _prune(inner, edit_of(inner.program, program, patch), patch, inner.program.root)
     else:
         patch.losses.note(
@@ -157,7 +157,7 @@ def _move_calls(runner: Runner, op: TreeCall, new: TreeCall, slots: list[Any], p
     kept = {}
     for branch in op.calls(runner):
         inner = branch.runner
-        if program := new.program_for(patch.successor(inner.program.asset)):
+        if program := new.program_for(patch.successor(inner.program.asset), runner):
             is_current = inner is op.inner(runner)
             is_running = is_current and runner.slots[op.slot] is not None
             inner.set_caller(runner, new)

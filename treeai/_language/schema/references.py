@@ -136,6 +136,11 @@ class AssetTable:
         return {key: None for asset in self.by_name.values() for key in asset.written.entries("shared")}
 
     @cached_property
+    def programs(self) -> dict[Any, Any]:
+        """The trees that worlds have lowered and compiled, so that the next world need not."""
+        return {}
+
+    @cached_property
     def families(self) -> dict[str, list[Any]]:
         """The assets of each family that has any."""
         families: dict[str, list[Any]] = {}
