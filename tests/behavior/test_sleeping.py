@@ -208,3 +208,99 @@ def test_a_waiting_subtree_sleeps_alone_under_a_guard_and_wakes_when_entered_aga
     rig.node("{while: go, subtree: {tree: nap, with: {time_: =n}}}", more=inner)
     assert [rig.tick(n=9), rig.tick(), rig.tick(go=False)] == ["= R", "= R", "= F"]
     assert [rig.tick(go=True, n=1), rig.tick()] == ["= R", "X = S"]
+
+
+def sleeps(seconds):
+    return lambda ctx: ctx.sleep(seconds)
+
+
+def test_a_task_that_sleeps_is_not_ticked_until_then(rig):
+    rig.node("{sequence: [A, X]}", A="RRS")
+    rig.hooks["A"] = sleeps(2.5)
+    assert rig.ticks(7) == "+A A = R | = R | = R | A = R | = R | = R | A -A X = S"
+
+
+def test_a_task_that_sleeps_as_it_enters_has_its_first_tick_afterward(rig):
+    rig.node("{parallel: [A, B]}")
+    rig.hooks["+A"] = sleeps(2)
+    assert rig.ticks(3) == "+A +B B = R | B = R | A B = R"
+
+
+def test_guards_timeouts_and_events_act_on_a_sleeping_task(rig):
+    rig.states(
+        """states: [
+          {name: One, tasks: [{A: {}, while: go}], transitions: [{outcome: any, to: Two}]},
+          {name: Two, tasks: [{A: {}, timeout: 2}], transitions: [{outcome: any, to: Three}]},
+          {name: Three, tasks: [A], transitions: [{event: Seen, to: Four}]},
+          {name: Four}]"""
+    )
+    rig.hooks["A"] = sleeps(100)
+    assert [rig.tick(), rig.tick(), rig.tick(go=False)] == ["+A A = R", "= R", "!A = R"]
+    assert rig.ticks(5) == "+A A = R | = R | !A = R | +A A = R | = R"
+    assert rig.send("Seen").tick() == "!A = R"
+
+
+def test_a_sleep_is_only_the_running_tasks_own(rig):
+    rig.node("{reactive_sequence: [X, {sequence: [A, B]}]}", A="S")
+    rig.hooks |= {"X": sleeps(9), "A": sleeps(9), "-A": sleeps(9)}
+    assert rig.ticks(3) == "X +A A -A +B B = R | X B = R | X B = R"
+
+
+def test_a_sleep_stands_still_in_a_pause_and_outlasts_a_save(rig, engine):
+    rig.node("A")
+    rig.hooks["A"] = sleeps(3)
+    rig.ticks(2)
+    rig.world.pause(rig.npc)
+    rig.ticks(5)
+    rig.world.resume(rig.npc)
+    rig.world.save(file := io.StringIO())
+    rig.world = treeai.World.restore(io.StringIO(file.getvalue()), rig.world.assets, engine=engine)
+    assert rig.ticks(2) == "= R | A = R"
+
+
+@pytest.mark.parametrize("seconds", [-1, float("nan")])
+def test_a_sleep_needs_a_time(rig, seconds):
+    rig.node("A")
+    rig.hooks["A"] = sleeps(seconds)
+    with pytest.raises(treeai.RunError, match="at least 0 seconds"):
+        rig.tick()
+
+
+@pytest.mark.parametrize("engine", ["compiled"])
+@pytest.mark.parametrize(
+    "root",
+    [
+        "{sequence: [X, {subtree: errand, timeout: 99, cooldown: {time: 1, group: g}}], on_exit: [Y]}",
+        "{utility_selector: {rescore: 50, children: [{subtree: errand, score: 1}, X]}}",
+        "{random_selector: [{subtree: \"='errand'\", repeat: 3}], services: [{X: {}, every: 50}]}",
+        "{subtree: duty}",
+    ],
+)
+def test_a_run_resumes_at_its_running_task(rig, root):
+    more = """---\n{behavior_tree: errand, root: {sequence: [X, {A: {}, uninterruptible: true}]}}\n---
+      {state_tree: duty, states: [{name: On, history: true, tasks: [subtree: errand], defer: [Later],
+        transitions: [{event: Seen, to: Off}, {after: =50 + 1, to: Off}]}, {name: Off}]}"""
+    rig.node(root, more=more).tick()
+    rig.send("Later").ticks(2)
+    ticker, ctx = systems_of(rig.world).brains.of[rig.npc].run.point
+    assert (type(ticker).__name__, ctx.actor, rig.tick()) == ("Scripted", rig.npc, "A = R")
+
+
+@pytest.mark.parametrize("guard", ["if: key > 0", "while: key > 0", "repeat: 1"])
+def test_a_subtree_that_begins_with_conditions_sees_its_links_and_reports_their_errors(rig, guard):
+    root = f"{{{guard}, sequence: [condition: key > 0, condition: 6 / (key - 1) > self.health / 50, A]}}"
+    more = f"---\n{{behavior_tree: sub, blackboard: {{key: 9}}, root: {root}}}"
+    rig.node("{selector: [{subtree: {tree: sub, link: {key: n}}}, X]}", more=more, on_error="fail")
+    assert [rig.tick(n=n) for n in (0, 1, 9, 2)] == ["X = S", "X = S", "X = S", "+A A = R"]
+    assert ["division by zero" in error.message for error in rig.world.diagnostics] == [True]
+
+
+@pytest.mark.parametrize("engine", ["compiled"])
+def test_worlds_that_share_assets_share_their_compiled_code(rig):
+    first = rig.node("{subtree: \"='sub'\"}", more="---\n{behavior_tree: sub, shared: {alarm: 3}, root: A}").world
+    first.tick(1)
+    second = treeai.World(first.assets)
+    other = second.spawn(brain="main")
+    second.tick(1)
+    assert type(other.brain.run.runner).tick is type(rig.npc.brain.run.runner).tick
+    assert second.shared == first.shared == {"alarm": 3}

@@ -129,7 +129,7 @@ def test_a_query_looks_only_at_its_own_part_of_the_ground(assets, up):
         world.spawn(position=placed(up, chance.random(), chance.uniform(0, 300), 0))
     assert world.actors_near(placed(up, 0, 150, 0), 3)
     [grid] = systems_of(world).runtime.space._grids.values()
-    assert 0 < len(grid.around(*placed(up, 0, 150, 0), 3)) < 30
+    assert 0 < len(grid.around(placed(up, 0, 150, 0), 3)) < 30
 
 
 def test_a_scenario_says_which_way_is_up(write, treeai_cli):

@@ -97,7 +97,7 @@ class Op:
 
 @dataclass(eq=False)
 class Program:
-    """A lowered tree, shared by all the actors and worlds that run it. `asset` is the tree or the command that it is from."""
+    """A lowered tree, shared by all the actors and worlds that run it. `asset` is its tree or its command."""
 
     root: Op
     asset: Any

@@ -178,7 +178,7 @@ def _position_access(actor: Actor) -> Access:
 
 def position_getter(actor: Actor) -> Getter:
     """The function that gives the position of such an actor, unchecked."""
-    getter: Getter = type(actor)._raw_position.fget  # type: ignore[attr-defined]
+    getter: Getter = type(actor)._raw_position.fget  # type: ignore[assignment]
     return getter
 
 

@@ -122,9 +122,9 @@ class _Leaf:
         if not all(rule.delay is None and rule.after is None and _is_plain(rule.if_) for rule in rules):
             return
         with out.block("while decided is None and run.quiet:"):
-            for rule in rules:
+            for condition in filter(None, (rule.if_ for rule in rules)):
                 with out.block("try:"):
-                    out.write(f"if {out.expression(rule.if_)}: break")
+                    out.write(f"if {out.expression(condition)}: break")
                 out.write("except Exception: break")
             for task in (task for task in tasks if task.point_slot):
                 out.write(f"k = s[{task.point_slot}]")
