@@ -215,7 +215,7 @@ def renamed(marked, address, name, registry=None):
     registry = registry or treeai.Registry()
     plain = analyze({"a.yaml": text}, registry)
     quick = Analyzer(registry).analyze({"a.yaml": text})  # as the command line does it
-    quick.index_only({*names_at(address), normal(name)})
+    quick = quick.about({*names_at(address), normal(name)})
     assert outcome(quick, address, name) == outcome(plain, address, name)
     return rename(plain, symbol_at(plain.index, address), name)
 

@@ -147,7 +147,7 @@ def _check_result(before: Analysis, after: Analysis, old_name: str, name: str) -
     names = {old_name, name}  # no other can gain or lose a use
     if error := _first_error(after):
         raise Refused(f"{subject} would cause an error: {error}")
-    after.index_only(names)
+    after = after.about(names)
     for old, new in zip_longest(_meanings(before.index, names), _meanings(after.index, names)):
         if old is None or new is None or old[0] != new[0]:
             place = _place(before, old[1]) if old and (new is None or old[1] <= new[1]) else _place(after, new[1])

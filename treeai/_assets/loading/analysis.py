@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -175,10 +176,14 @@ class Analysis:
         with collector_paused():
             return self.index_within(self.all_files)
 
-    def index_only(self, names: Collection[str]) -> None:
-        """Have `index` hold the spans and references of these names alone. A rename needs no others."""
+    def about(self, names: Collection[str]) -> Analysis:
+        """The same, with an `index` that need have the spans and references of these names alone, as for a rename."""
+        if "index" in vars(self):
+            return self
+        narrow = copy(self)
         with collector_paused():
-            self.index = self.index_within(self.all_files, names)
+            narrow.index = self.index_within(self.all_files, names)
+        return narrow
 
     def index_within(self, names: Iterable[str], symbol_names: Collection[str] | None = None) -> Index:
         """The index of some files alone, which is quicker to make."""

@@ -68,7 +68,7 @@ def _rename(old: str, new: str, dry_run: bool, workspace: Workspace) -> None:
     if errors := [found for found in analysis.diagnostics if found.severity == "error"]:
         echo(AssetError(errors), err=True)
         raise Refused("an error can hide a use of the name, so correct these first")
-    analysis.index_only({*names_at(old), normal(new)})
+    analysis = analysis.about({*names_at(old), normal(new)})
     symbol = symbol_at(analysis.index, old)
     result = rename(analysis, symbol, new)
     texts = result.texts | recorded(analysis, result, new, record_file(sources))

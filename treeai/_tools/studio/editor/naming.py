@@ -7,6 +7,7 @@ from pathlib import Path
 
 from treeai._assets.assets import KINDS
 from treeai._assets.index.symbols import Symbol
+from treeai._assets.loading.analysis import Analysis
 from treeai._core.diagnostics import normal, unknown
 from treeai._editing.addresses import described
 from treeai._editing.rename import Rename, rename
@@ -30,7 +31,7 @@ def is_name(place: Place) -> bool:
 
 def check_unused(snapshot: ProjectState, written: Item) -> None:
     """Raise `Refused` if a name is in use. Once it was taken out, its uses could not follow it to a new one."""
-    symbol = _symbol(snapshot, written)
+    symbol = _symbol(snapshot.analysis, written)
     if symbol and any(used is symbol for _, used in snapshot.analysis.index.references):
         raise Refused(f"'{symbol.name}' is in use, so it cannot be left empty. Type the new name, and its uses follow")
 
@@ -39,7 +40,7 @@ def users(snapshot: ProjectState, asset: Place) -> list[str]:
     """The other assets and files that name an asset."""
     index = snapshot.analysis.index
     name = asset.item.get(kind_of(asset.item)) if asset.item else None
-    symbol = _symbol(snapshot, name) if name else None
+    symbol = _symbol(snapshot.analysis, name) if name else None
     assets = [(one.span, one) for one in index.symbols if one.span and one.parent is None and one.kind != "shared"]
     found = [at.file for at, used in index.unplaced if used is symbol]
     for span in (span for span, used in index.references if used is symbol):
@@ -54,27 +55,28 @@ def renamed(snapshot: ProjectState, written: Item, name: str) -> Rename | None:
 
     None if the name can simply be written, though there are errors: nothing uses it, or the uses can be its twin's.
     """
-    symbol = _symbol(snapshot, written)
+    analysis = snapshot.analysis.about({written.text.strip(), normal(name)})
+    symbol = _symbol(analysis, written)
     if symbol is None:
         return None
-    index = snapshot.analysis.index
+    index = analysis.index
     is_used = any(used is symbol for _, used in (*index.references, *index.unplaced))
-    has_errors = any(one.severity == "error" for one in snapshot.analysis.diagnostics)
+    has_errors = any(one.severity == "error" for one in analysis.diagnostics)
     alike = (other for other in index.symbols if other is not symbol and other.name == symbol.name)
     is_copy = any(other.kind == symbol.kind and other.parent is symbol.parent for other in alike)
     if has_errors and (is_copy or not is_used):
         return None
-    result = rename(snapshot.analysis, symbol, name)
+    result = rename(analysis, symbol, name)
     if outside := [file for file in result.texts if file not in snapshot.files.by_name]:
         raise Refused(f"{outside[0]} uses this name, and the studio changes only assets. Use 'treeai rename'")
-    records = recorded(snapshot.analysis, result, name, record_file(snapshot.files.sources))
+    records = recorded(analysis, result, name, record_file(snapshot.files.sources))
     return replace(result, texts=result.texts | records)
 
 
-def _symbol(snapshot: ProjectState, written: Item) -> Symbol | None:
+def _symbol(analysis: Analysis, written: Item) -> Symbol | None:
     """The symbol that is declared by a scalar. Each tree that shares a key declares it, and only the first has it."""
-    span = snapshot.analysis.files[written.at.file].span(written)
-    index = snapshot.analysis.index
+    span = analysis.files[written.at.file].span(written)
+    index = analysis.index
     declared = ((symbol.name_span, symbol) for symbol in index.symbols if symbol.name_span)
     shared = (reference for reference in index.references if reference.symbol.kind == "shared")
     inside = (one for at, one in (*declared, *shared) if at.file == span.file and span.start <= at.start < span.end)
