@@ -11,6 +11,7 @@ from typing import Any
 from treeai._behavior.running.generators import WrappedTask
 from treeai._behavior.running.ops import Op
 from treeai._behavior.running.run import Run
+from treeai._behavior.running.runner import Runner
 from treeai._core.diagnostics import Location, is_library
 from treeai._core.runtime import Probe, System
 from treeai._language.expressions.expression import SOURCE, CheckedExpression
@@ -44,6 +45,7 @@ class Subject:
 
 Finder = Callable[[FrameType], Subject | None]
 LISTENERS = Subject("listeners", "listeners")
+_STEPPING = Subject("stepping", "stepping")
 
 
 def _node(op: Op) -> Subject:
@@ -67,7 +69,8 @@ def _use(use: Use) -> Subject:
 # A function of treeai's works for its first argument, if that is one of these. Each has a key, and then a subject.
 _WORKERS: dict[type, tuple[Callable[[Any], Any], Callable[[Any], Subject]]] = {
     Op: (lambda op: op.node, _node),
-    Run: (type, lambda _: Subject("stepping", "stepping")),
+    Run: (type, lambda _: _STEPPING),
+    Runner: (type, lambda _: _STEPPING),
     RunningPlan: (lambda session: (session.setup.plan, session.setup.at), _plan),
     OpenSource: (lambda source: source.use, lambda source: _use(source.use)),
     Use: (lambda use: use, _use),

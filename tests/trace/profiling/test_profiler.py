@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import treeai
+from treeai._trace.profiling.stopwatch import Overhead, Tally
 
 GUARD = """\
 behavior_tree: guard
@@ -180,6 +181,13 @@ def test_each_second_is_in_one_tree_or_plan():
     assert seconds("tasks") == {"Think": 103, "sweep": 6}
     assert seconds("nodes") == {"Think": 103, "sweep": 6, "glance": 16 * game.calls.count("sees")}
     assert (profile["ticks"], profile["seconds"]) == (3, game.now)
+
+
+def test_the_cost_of_hearing_calls_is_taken_off():
+    tally = Tally(None, None)
+    tally.seconds, tally.python_calls, tally.native_calls = 10, 2, 3
+
+    assert [Overhead(*costs).taken_off(tally) for costs in ((2, 1), (9, 9))] == [3, 0]
 
 
 def test_a_profiled_run_is_the_same_run():

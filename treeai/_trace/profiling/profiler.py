@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from treeai._core.diagnostics import Error
 from treeai._core.runtime import Detail
-from treeai._trace.profiling.stopwatch import Stopwatch, cost_of_an_event
+from treeai._trace.profiling.stopwatch import Overhead, Stopwatch
 from treeai._trace.profiling.summary import summary, text
 from treeai._world.call_subjects import CallSubjects
 from treeai._world.inspection import Inspection
@@ -32,7 +32,7 @@ class Profiler:
         self._check_between_ticks()
         if self._runtime.probe.timer or sys.getprofile():
             raise Error("another profiler is running. Stop that one first")
-        self._event_cost = cost_of_an_event(clock)
+        self._overhead = Overhead.measured(clock)
         self._stopwatch = Stopwatch(CallSubjects(inspection.catalog).finder, clock)
         # At this detail trees are interpreted, so each node has calls of its own.
         self._detach: Callable[[], None] | None = self._runtime.probe.attach(lambda _: None, Detail.NODES)
@@ -54,7 +54,7 @@ class Profiler:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the times so far as plain data, with every row of each table, slowest first."""
-        return summary(self._stopwatch, self._event_cost)
+        return summary(self._stopwatch, self._overhead)
 
     def __str__(self) -> str:
         return text(self.to_dict())

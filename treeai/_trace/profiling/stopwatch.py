@@ -6,18 +6,19 @@ import gc
 import sys
 from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 from treeai._world.call_subjects import LISTENERS, Finder, Subject
 
 Clock = Callable[[], float]
 _TRIALS, _CALLS_A_TRIAL = 9, 300
+_HELPING = ("code", "system", "stepping")  # called from a task or the like, these are part of its work
 
 
 class Tally:
     """A subject as it was reached through others. Its `seconds` leave out those of the tallies `below` it."""
 
-    __slots__ = ("below", "calls", "events", "parent", "seconds", "subject")
+    __slots__ = ("below", "calls", "native_calls", "parent", "python_calls", "seconds", "subject")
 
     def __init__(self, subject: Subject, parent: Tally | None) -> None:
         self.subject = subject
@@ -25,7 +26,7 @@ class Tally:
         self.below: dict[int, Tally] = {}  # by the id of the subject
         self.seconds = 0.0
         self.calls = 0
-        self.events = 0  # how often the hook ran within those seconds
+        self.python_calls = self.native_calls = 0  # that were made within those seconds
 
     def walk(self) -> Iterator[Tally]:
         waiting = [self]
@@ -54,12 +55,15 @@ class Stopwatch:
         self.collecting = 0.0
         self._finder = finder
         self._clock = clock
-        self._finders: dict[int, Finder | None] = {}  # by the id of the code
+        self._every_finder: dict[int, Finder | None] = {}  # by the id of the code
+        self._finders_in_python: dict[int, Finder | None] = {}  # without those of helpers
+        self._finders = self._every_finder
+        self._unknown: Finder | None = self._learn
         self._codes: list[CodeType] = []  # so that those ids are not used again
         self._tally = self.root
         self._frame: FrameType | None = None  # whose return ends the tally
         self._outer_frames: list[FrameType | None] = []
-        self._events = 0
+        self._python_calls = self._native_calls = 0
         self._since = 0.0
         self._collecting_since = 0.0
 
@@ -77,41 +81,54 @@ class Stopwatch:
             sys.setprofile(None)
             self._lap()
             gc.callbacks.remove(self._note_collection)
-            self._tally, self._frame = self.root, None
+            self._switch(self.root, None)
             self._outer_frames.clear()
 
     def _hear(self, frame: FrameType, event: str, _: object) -> None:
-        self._events += 1
         if event == "call":
-            finder = self._finders.get(id(frame.f_code), self._learn)
-            if finder is not None and self._tally.subject is not LISTENERS:
+            self._python_calls += 1
+            if finder := self._finders.get(id(frame.f_code), self._unknown):
                 self._lap()
                 self._enter(finder(frame), frame)
                 self._since = self._clock()
+        elif event == "c_call":
+            self._native_calls += 1
         elif frame is self._frame and event == "return":
             self._lap()
-            self._tally = self._tally.parent or self.root
-            self._frame = self._outer_frames.pop()
+            self._switch(self._tally.parent or self.root, self._outer_frames.pop())
             self._since = self._clock()
 
     def _learn(self, frame: FrameType) -> Subject | None:
         self._codes.append(frame.f_code)
-        finder = self._finders[id(frame.f_code)] = self._finder(frame)
-        return finder(frame) if finder else None
+        finder = self._every_finder[id(frame.f_code)] = self._finder(frame)
+        subject = finder(frame) if finder else None
+        self._finders_in_python[id(frame.f_code)] = None if subject and subject.kind in _HELPING else finder
+        return subject
 
     def _enter(self, subject: Subject | None, frame: FrameType) -> None:
         tally = self._tally
-        if subject is None or subject is tally.subject or (tally.subject.is_python and _is_helper(subject, tally)):
+        if subject is None or subject is tally.subject or _is_helper(subject, tally.subject):
             return
         below = tally.below.get(id(subject)) or tally.below.setdefault(id(subject), Tally(subject, tally))
         below.calls += 1
         self._outer_frames.append(self._frame)
-        self._tally, self._frame = below, frame
+        self._switch(below, frame)
+
+    def _switch(self, tally: Tally, frame: FrameType | None) -> None:
+        """Each call that cannot have a subject here must cost the hook the same, so that this can be taken off."""
+        self._tally, self._frame = tally, frame
+        if tally.subject is LISTENERS:
+            self._finders, self._unknown = {}, None
+        else:
+            self._finders = self._finders_in_python if tally.subject.is_python else self._every_finder
+            self._unknown = self._learn
 
     def _lap(self) -> None:
-        self._tally.seconds += self._clock() - self._since
-        self._tally.events += self._events
-        self._events = 0
+        tally = self._tally
+        tally.seconds += self._clock() - self._since
+        tally.python_calls += self._python_calls
+        tally.native_calls += self._native_calls
+        self._python_calls = self._native_calls = 0
 
     def _note_collection(self, phase: str, _: dict[str, Any]) -> None:
         """A collection is paid for by whoever happens to allocate next, so it is kept apart."""
@@ -123,17 +140,31 @@ class Stopwatch:
             self._since += seconds
 
 
-def _is_helper(subject: Subject, caller: Tally) -> bool:
-    """Whether a call is part of the work of the Python function that made it."""
-    return subject.kind in ("code", "system", "stepping") or (subject.is_python and subject.name == caller.subject.name)
+def _is_helper(subject: Subject, caller: Subject) -> bool:
+    """Whether a call is part of its caller's own work."""
+    if not caller.is_python:
+        return (caller.kind, subject.kind) == ("node", "stepping")
+    return subject.kind in _HELPING or (subject.is_python and subject.name == caller.name)
 
 
-def cost_of_an_event(clock: Clock) -> float:
-    """The seconds that each run of the hook adds to a call that has no subject."""
+class Overhead(NamedTuple):
+    """The seconds that the hook adds to a call that has no subject."""
 
+    python: float
+    native: float
+
+    @classmethod
+    def measured(cls, clock: Clock) -> Overhead:
+        return cls(_cost_of_hearing(lambda _: None, clock), _cost_of_hearing(len, clock))
+
+    def taken_off(self, tally: Tally) -> float:
+        return max(tally.seconds - tally.python_calls * self.python - tally.native_calls * self.native, 0)
+
+
+def _cost_of_hearing(function: Callable[[str], object], clock: Clock) -> float:
     def call() -> None:
         for _ in range(_CALLS_A_TRIAL):
-            _nothing()
+            function("")
 
     costs = []
     for _ in range(_TRIALS):
@@ -142,9 +173,5 @@ def cost_of_an_event(clock: Clock) -> float:
         bare = clock() - start
         stopwatch = Stopwatch(lambda _: None, clock)
         stopwatch.time(call)
-        costs.append((stopwatch.root.seconds - bare) / max(stopwatch.root.events, 1))
-    return max(sorted(costs)[_TRIALS // 4], 0)
-
-
-def _nothing() -> None:
-    len("")
+        costs.append((stopwatch.root.seconds - bare) / _CALLS_A_TRIAL)
+    return max(sorted(costs)[_TRIALS // 4], 0)  # the slower trials were interrupted

@@ -12,15 +12,15 @@ from typing import Any
 
 from treeai._core.diagnostics import Location, counted, escaped
 from treeai._language.yaml.files import shown
-from treeai._trace.profiling.stopwatch import Stopwatch, Tally
+from treeai._trace.profiling.stopwatch import Overhead, Stopwatch, Tally
 from treeai._world.call_subjects import LISTENERS, Subject
 
 Data = dict[str, Any]
 
 TABLES = {"spots": "Slowest spots", "trees": "Trees", "nodes": "Nodes", "tasks": "Tasks", "plans": "Plans"}
 DISTORTION = (
-    "Profiling slows a tick, and its estimated cost is taken off these times. Python that makes many small calls "
-    "can still look up to twice as slow as it is, beside NumPy or waiting. Trees are interpreted while they are "
+    "Profiling slows a tick, and its estimated cost is taken off these times. Python still looks up to twice as "
+    "slow as it is, beside NumPy or waiting, and far slower on a busy machine. Trees are interpreted while they are "
     "profiled, so stepping through them takes far longer than in your game, and is left out of the tables."
 )
 _OWN_CODE = f"{Path(__file__).parents[2]}{os.sep}_"
@@ -28,7 +28,7 @@ _MOST_ROWS = 8
 _WIDEST = 48
 
 
-def summary(stopwatch: Stopwatch, event_cost: float) -> Data:
+def summary(stopwatch: Stopwatch, overhead: Overhead) -> Data:
     """Each second is in one spot, and in at most one node or plan: the innermost."""
     tables: dict[str, dict[Any, Data]] = {name: {} for name in TABLES}
     apart = {"stepping": 0.0, "listeners": 0.0}
@@ -42,7 +42,7 @@ def summary(stopwatch: Stopwatch, event_cost: float) -> Data:
         row["calls"] = row["calls"] if calls is None else (row["calls"] or 0) + calls
 
     for tally in sorted(stopwatch.root.walk(), key=lambda tally: -tally.seconds):
-        seconds = max(tally.seconds - tally.events * event_cost, 0)
+        seconds = overhead.taken_off(tally)
         subject = tally.subject
         if subject is LISTENERS or subject.kind in ("node", "stepping"):
             apart["listeners" if subject is LISTENERS else "stepping"] += seconds
