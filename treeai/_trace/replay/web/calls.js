@@ -42,10 +42,10 @@ export class Call {
     return Call.#ofBehaviours(this.#tick, this.within(this.nodeId(index)));
   }
 
-  /** A behaviour's `feedback_message`, if it was ticked. */
+  /** A behaviour's `feedback_message`. It stays while that is not ticked, so that the rows below hold still. */
   feedbackOf(index) {
     const { actor, frame } = this.#tick;
-    return this.statusOf(index) && actor.history.value(`feedback ${this.id}`, String(index), frame);
+    return actor.history.value(`feedback ${this.id}`, String(index), frame);
   }
 
   constructor(tick, tree, id, visits) {
