@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, Optional
 
 from py_trees.behaviour import Behaviour
 from py_trees.blackboard import Blackboard, Client, KeyMetaData
@@ -31,7 +31,8 @@ def port_fields(cls: type[PortsMixin], codecs: Codecs) -> dict[str, Field]:
     fields = {}
     for name, port in cls.input_ports().items():
         is_needed = relies_on_yaml and port.required and not port.has_default
-        value_type = _input_type(port.data_type, codecs)
+        # An expression that gives null leaves such a port without data, as an unset key does in py_trees.
+        value_type = _input_type(port.data_type if is_needed else Optional[port.data_type], codecs)  # noqa: UP045
         default = REQUIRED if is_needed else port.default_value
         fields[name] = Field(name, name, value_type if is_needed else Maybe(value_type), default, port.description)
     for name, port in cls.output_ports().items():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import get_args
 
 import click
 
@@ -13,6 +14,7 @@ from treeai._tools.cli.main import INVALID
 from treeai._tools.cli.options import json_option
 from treeai._tools.cli.output import echo, print_json
 from treeai._tools.cli.paths import OutputPath, all_paths
+from treeai._tools.importer.dialects import Dialect
 from treeai._tools.importer.topics import summary
 from treeai._tools.importer.versions import Version, parse_version
 
@@ -30,13 +32,23 @@ from treeai._tools.importer.versions import Version, parse_version
     type=parse_version,
     help="The BehaviorTree.CPP that the files were written for, such as 3 or 4.8. By default 4.10.",
 )
+@click.option(
+    "--from",
+    "dialect",
+    type=click.Choice(get_args(Dialect)),
+    help="Whose XML it is. By default, that is told from what only one of the two writes.",
+)
 @json_option
-def command(files: tuple[Path, ...], output: Path, force: bool, version: Version | None, as_json: bool) -> None:
-    """Convert BehaviorTree.CPP XML. Give any file with a TreeNodesModel beside the trees."""
+def command(
+    files: tuple[Path, ...], output: Path, force: bool, version: Version | None, dialect: Dialect | None, as_json: bool
+) -> None:
+    """Convert the XML of BehaviorTree.CPP or py_trees. Give any file with a TreeNodesModel beside the trees."""
     from treeai._tools.importer.importing import import_xml
 
+    if version and dialect == "py_trees":
+        raise click.UsageError("give --btcpp or --from py_trees, not both")
     try:
-        imported = import_xml(files, output, force, version)
+        imported = import_xml(files, output, force, version, dialect)
     except AssetError as error:
         if not as_json:
             raise
@@ -45,6 +57,8 @@ def command(files: tuple[Path, ...], output: Path, force: bool, version: Version
     if as_json:
         _print_report(imported.warnings, imported.trees, imported.tasks, imported.files, imported.placeholders)
         return
+    if imported.read_as_py_trees:
+        echo(f"Read as py_trees' XML: {', '.join(map(shown, imported.read_as_py_trees))}")
     for line in summary(imported.warnings):
         echo(line)
     trees = counted(len(imported.trees), "tree")

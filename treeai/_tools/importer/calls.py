@@ -17,7 +17,8 @@ _AUTOREMAP = ("_autoremap", "__autoremap", SHARED_BLACKBOARD)  # the last two ar
 
 
 def _take_ports(ctx: NodeContext) -> dict[str, str]:
-    return {name: ctx.unread.pop(name) for name in list(ctx.unread) if not name.startswith("_")}
+    is_any = ctx.keys.tree.document.is_py_trees
+    return {name: ctx.unread.pop(name) for name in list(ctx.unread) if is_any or not name.startswith("_")}
 
 
 def custom(ctx: NodeContext, signature: Signature) -> YamlNode:

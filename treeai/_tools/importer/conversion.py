@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from treeai._core.diagnostics import reserve_stack
-from treeai._tools.importer import calls
+from treeai._tools.importer import calls, py_trees_nodes
 from treeai._tools.importer.controls import CONTROLS
 from treeai._tools.importer.decorators import ACTIONS, DECORATORS
 from treeai._tools.importer.key_analysis import KeyAnalysis
@@ -66,10 +66,15 @@ def _tree(tree: XmlTree, keys: TreeKeys, conversion: Conversion) -> Converted:
         for port, text in conversion.library.defaults(tree).items():
             if key_in(text, port) is None and not keys.set_default(port, text):
                 root.remarks.append(f"Nothing uses the port '{port}', whose default is: {text}")
+            elif tree.document.is_py_trees and key_in(text, port) not in (None, port):
+                message = f"'{port}' is another name for {text} in py_trees. Here the two are different keys"
+                root.remarks.append(tree.element.warning(Topic.VALUES, message))
     return Converted(keys, root, ctx.skips, used)
 
 
 def _node(ctx: NodeContext) -> YamlNode:
+    if ctx.keys.tree.document.is_py_trees:
+        return py_trees_nodes.convert(ctx)
     labels = {"name": ctx.unread.pop("name", ""), "description": ctx.unread.pop("_description", "")}
     scripts = {name: ctx.unread.pop(name, "") for name in (*_PRECONDITIONS, *_POSTCONDITIONS)}
     node = _body(ctx).labelled({key: literal(text) for key, text in labels.items() if text not in ("", ctx.id)})

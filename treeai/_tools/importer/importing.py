@@ -10,11 +10,12 @@ from typing import Any
 
 from treeai._assets.assets import Sources
 from treeai._assets.loading.loader import load_sources
-from treeai._assets.registry import Registry
+from treeai._assets.registry import Registry, catalog_of
 from treeai._core.diagnostics import AssetError
 from treeai._language.yaml.files import shown
 from treeai._tools.importer.conversion import convert, standard_nodes
 from treeai._tools.importer.destination import PLACEHOLDER, Destination, origin
+from treeai._tools.importer.dialects import Dialect
 from treeai._tools.importer.key_analysis import KeyAnalysis
 from treeai._tools.importer.library import Library, XmlTree
 from treeai._tools.importer.naming import Naming
@@ -34,14 +35,21 @@ class Imported:
     files: list[Path]
     warnings: list[TopicWarning]
     placeholders: list[str]
+    read_as_py_trees: list[Path]
 
 
-def import_xml(paths: Sequence[Path], folder: Path, force: bool = False, version: Version | None = None) -> Imported:
-    """Convert BehaviorTree.CPP files into assets in `folder`. Raises `AssetError`, and then has written nothing."""
-    library = Library(paths, version)
+def import_xml(
+    paths: Sequence[Path],
+    folder: Path,
+    force: bool = False,
+    version: Version | None = None,
+    dialect: Dialect | None = None,
+) -> Imported:
+    """Convert XML files into assets in `folder`. Raises `AssetError`, and then has written nothing."""
+    library = Library(paths, version, dialect)
     destination = Destination(folder, (document.path for document in library.documents.values()))
     standard = set.intersection(*(standard_nodes(source.version) for source in library.documents.values()))
-    signatures = Signatures(library.models, standard)
+    signatures = Signatures(library.models, standard, catalog_of(destination.registry).extensions["node"])
     analysis = KeyAnalysis()
     naming = Naming(destination)
     all_trees = [*library.as_written, *library.missing.values()]
@@ -70,6 +78,7 @@ def import_xml(paths: Sequence[Path], folder: Path, force: bool = False, version
         files,
         by_topic(_warnings([*reported, Remarked(None, file_remarks)])),
         [tree.name for tree in library.missing.values()],
+        [document.path for document in library.documents.values() if document.is_py_trees],
     )
 
 

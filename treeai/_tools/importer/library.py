@@ -12,6 +12,7 @@ import networkx
 from treeai._core.diagnostics import MOST_NODES, asset_error, closest, listed
 from treeai._language.yaml.files import shown
 from treeai._tools.importer import version3
+from treeai._tools.importer.dialects import Dialect, dialect_of, is_import, respell
 from treeai._tools.importer.elements import Element, Remark, read_xml
 from treeai._tools.importer.literals import key_in
 from treeai._tools.importer.topics import Topic
@@ -29,6 +30,7 @@ class Document:
 
     path: Path
     version: Version
+    is_py_trees: bool = False
     subtree_models: dict[str, Element] = field(default_factory=dict)
     trees: dict[str, XmlTree] = field(default_factory=dict)
     includes: list[Document] = field(default_factory=list)
@@ -52,14 +54,18 @@ class XmlTree:
 class Library:
     """The XML files of an import. `trees` has each tree after those it calls, and `callees` each <SubTree>'s tree."""
 
-    def __init__(self, paths: Sequence[Path], version: Version | None) -> None:
+    def __init__(self, paths: Sequence[Path], version: Version | None, dialect: Dialect | None = None) -> None:
         self._version = version
         self.missing: dict[str, XmlTree] = {}
         self.documents: dict[Path, Document] = {}
         self.models: list[Element] = []
         self.callees: dict[Element, XmlTree] = {}
-        for path in paths:
-            self._read(path, ())
+        roots = {path: read_xml(path) for path in paths}
+        dialects = {path: dialect or ("btcpp" if version else dialect_of(root)) for path, root in roots.items()}
+        # A file that could be either's is taken to be like those that come with it.
+        usual = next((one for one in ("py_trees", "btcpp") if one in dialects.values()), None)
+        for path, root in roots.items():
+            self._read(path, (), dialects[path] or usual, root)
         self.as_written = [tree for document in self.documents.values() for tree in document.trees.values()]
         if not self.as_written and not self.models and not any(d.subtree_models for d in self.documents.values()):
             raise asset_error("there is no <BehaviorTree> and no <TreeNodesModel> to import", self._top.at)
@@ -71,6 +77,8 @@ class Library:
 
     def defaults(self, tree: XmlTree) -> dict[str, str]:
         """Return the defaults of a tree's ports. Version 3 does not read them."""
+        if tree.document.is_py_trees:
+            return {name: text for name, text in tree.element.attributes.items() if name not in ("ID", "name")}
         ports = self._modelled_ports(tree) if tree.document.version.major > 3 else {}
         return {name: text for name, port in ports.items() if (text := port.attributes.get("default"))}
 
@@ -81,18 +89,21 @@ class Library:
         model = next(filter(None, models), None)
         return {port.needs("name"): port for port in ports_of(model)} if model else {}
 
-    def _read(self, path: Path, chain: tuple[Path, ...]) -> Document:
+    def _read(self, path: Path, chain: tuple[Path, ...], dialect: str | None, root: Element | None = None) -> Document:
         if path.is_file() and path.resolve() in self.documents:
             return self.documents[path.resolve()]
-        self._top = root = read_xml(path)
-        version = _version_of(root, self._version)
-        document = self.documents[path.resolve()] = Document(path, version, remarks=root.remarks)
+        self._top = root = root or read_xml(path)
+        is_py_trees = dialect == "py_trees"
+        version = LATEST if is_py_trees else _version_of(root, self._version, could_be_either=dialect is None)
+        document = self.documents[path.resolve()] = Document(path, version, is_py_trees, remarks=root.remarks)
         for element in root.children:
             if element.tag == "BehaviorTree":
                 _add_tree(document, element)
                 continue
             document.remarks += element.remarks
-            if element.tag == "TreeNodesModel":
+            if is_py_trees and is_import(element):
+                self._import(document, element, (*chain, path))
+            elif element.tag == "TreeNodesModel":
                 self.models += [model for model in element.children if model.tag not in SUBTREES]
                 document.subtree_models |= {m.needs("ID"): m for m in element.children if m.tag in SUBTREES}
             elif element.tag == "include":
@@ -120,9 +131,21 @@ class Library:
         if path.resolve() in resolved:
             cycle = " -> ".join(map(shown, (*chain[resolved.index(path.resolve()) :], path)))
             raise asset_error(f"these includes form a cycle: {cycle}", element.at)
+        self._follow(document, element, path, chain)
+
+    def _import(self, document: Document, element: Element, chain: tuple[Path, ...]) -> None:
+        """py_trees' files may import each other, and a program may give its parser more folders to search."""
+        given = element.attributes.get("src") or element.attributes.get("file") or element.needs("src")
+        if (path := document.path.parent / given).is_file():
+            self._follow(document, element, path, chain)
+        else:
+            message = f"there is no file {shown(path)}. If '{given}' is in a search path, give it on the command line"
+            document.remarks.append(element.warning(Topic.PLACEHOLDERS, message))
+
+    def _follow(self, document: Document, element: Element, path: Path, chain: tuple[Path, ...]) -> None:
         if len(chain) >= _LONGEST_CHAIN:
             raise asset_error(f"includes are nested too deeply: the limit is {_LONGEST_CHAIN}", element.at)
-        document.includes.append(self._read(path, chain))
+        document.includes.append(self._read(path, chain, "py_trees" if document.is_py_trees else "btcpp"))
 
     def _callees_first(self) -> list[XmlTree]:
         graph: networkx.DiGraph[Any] = networkx.DiGraph()
@@ -195,7 +218,7 @@ def _reached(document: Document) -> list[Document]:
     return found
 
 
-def _version_of(root: Element, asked: Version | None) -> Version:
+def _version_of(root: Element, asked: Version | None, could_be_either: bool) -> Version:
     """Check a file's top element, and choose the version to read it as. A stated format 4 overrides `asked`."""
     if root.tag != "root":
         raise asset_error(f"this is not BehaviorTree.CPP's XML: it starts with <{root.tag}>, not <root>", root.at)
@@ -205,7 +228,8 @@ def _version_of(root: Element, asked: Version | None) -> Version:
     if stated is None:
         if asked is None and any(element.tag == "BehaviorTree" for element in root.children):
             message = "there is no BTCPP_format, so this is read as version 4. If it is of version 3, pass --btcpp 3"
-            root.warn(Topic.VERSION, f"{message}: subtrees, Parallel and some other nodes differ")
+            other = ". If it is py_trees' XML, pass --from py_trees" * could_be_either
+            root.warn(Topic.VERSION, f"{message}: subtrees, Parallel and some other nodes differ{other}")
         return version
     major = stated.strip().partition(".")[0]
     if major == str(version.major):
@@ -227,5 +251,8 @@ def _add_tree(document: Document, element: Element) -> None:
         raise asset_error(f"duplicate tree '{id}': there is also one at {document.trees[id].element.at}", element.at)
     if len(element.children) != 1:
         raise asset_error(f"a <BehaviorTree> has one top node, but '{id}' has {len(element.children)}", element.at)
-    remarks += [f'{k}="{v}"' for k, v in element.attributes.items() if k not in ("ID", "_description") and v]
+    if document.is_py_trees:
+        respell(element)
+    else:
+        remarks += [f'{k}="{v}"' for k, v in element.attributes.items() if k not in ("ID", "_description") and v]
     document.trees[id] = XmlTree(id, element, document, id, remarks)

@@ -9,8 +9,14 @@ BOOLEANS = {spell(str(value)): value for value in (True, False) for spell in (st
 _NUMBER = re.compile(r"(?P<whole>[-+]?[0-9]{1,30})|[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
+class Text(str):
+    """A literal of py_trees' XML that BehaviorTree.CPP would take for a key."""
+
+
 def key_in(value: str, port: str) -> str | None:
     """Return the key that a port's value points at, if it is no literal."""
+    if isinstance(value, Text):
+        return None
     if value in ("=", "{=}"):
         return port
     bare = value.strip(" ")

@@ -96,7 +96,7 @@ class Naming:
             elif not self._can_declare(signature, id):
                 why = "the project declares it differently. Trees that are imported together share their tasks"
                 self._rename(signature, stem, partial(is_free, signature), why)
-            elif id in registered or id in sandbox:
+            elif (id in registered or id in sandbox) and not signature.is_from_code:
                 whose = "a plugin of this project" if id in registered else f"{_SANDBOX}, where it is loaded,"
                 signature.remarks.append(
                     signature.element.warning(Topic.GUESSES, f"{whose} has a task {id}, which takes its place")

@@ -54,7 +54,7 @@ class NodeContext:
         self.version = keys.tree.document.version
         self.unread = dict(element.attributes)
         self.id = element.tag
-        if element.tag in (*LEAVES, *PARENTS):
+        if element.tag in (*LEAVES, *PARENTS) and not keys.tree.document.is_py_trees:
             self.id = element.needs("ID")
             del self.unread["ID"]
         self.remarks: list[Remark] = [*element.remarks, *filter(None, [element.text.strip()])]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from treeai._core.diagnostics import asset_error
+from treeai._language.schema.catalog import Extension
 from treeai._tools.importer.elements import Element, Remark
 from treeai._tools.importer.library import DIRECTIONS, XmlTree, ports_of
 from treeai._tools.importer.literals import boolean_in, key_in, number_in
@@ -78,6 +79,7 @@ class Signature:
     remarks: list[Remark] = field(default_factory=list)
     is_instant: bool = False
     is_used: bool = False
+    is_from_code: bool = False  # whether it was read from the py_trees behaviour that the project registers
     is_for_tree: bool = False  # whether it is the body of a placeholder tree
 
     def learn(self, element: Element, values: Mapping[str, str]) -> None:
@@ -132,9 +134,12 @@ class Signature:
 
 
 class Signatures:
-    """The custom nodes of an import."""
+    """The custom nodes of an import. `registered` has the tasks of the project that they go into."""
 
-    def __init__(self, models: Iterable[Element], standard: Container[str]) -> None:
+    def __init__(
+        self, models: Iterable[Element], standard: Container[str], registered: Mapping[str, Extension]
+    ) -> None:
+        self.registered = registered
         self.by_id: dict[str, Signature] = {}
         self.remarks: list[Remark] = []
         self.overridden: set[str] = set()  # the standard IDs that a model claims for a custom node
