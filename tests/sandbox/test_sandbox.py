@@ -29,7 +29,7 @@ def run(world, ticks, dt=1):
 def test_the_sandbox_uses_only_the_public_api():
     source = "".join(file.read_text(encoding="utf-8") for file in Path(treeai.sandbox.__file__).parent.glob("*.py"))
     assert not re.findall(r"treeai\._\w+|(?:ctx|world|actor|lanes)\._\w+", source)
-    assert treeai.sandbox.__all__ == ["register"]
+    assert treeai.sandbox.__all__ == ["Sandbox", "register"]
 
 
 def test_move_to_walks_at_its_speed_and_stops_within_reach(start):

@@ -1,13 +1,14 @@
 """A small headless 2D game for scenarios to play in. It is an ordinary plugin, built on the public API alone."""
 
 import treeai
-from treeai.sandbox import _bases, _combat, _movement, _perception, _spawning
+from treeai.sandbox import _bases, _combat, _movement, _perception, _spawning, _walls
+from treeai.sandbox._walls import Sandbox
 
-__all__ = ["register"]
+__all__ = ["Sandbox", "register"]
 
 
 def register(registry: treeai.Registry) -> None:
-    """Add the sandbox's tasks and expression functions."""
+    """Add the sandbox's tasks, its expression functions and its game."""
     registry.task(_movement.MoveTo)
     registry.task(_movement.March)
     registry.task(_combat.Attack)
@@ -19,3 +20,6 @@ def register(registry: treeai.Registry) -> None:
     registry.task(_bases.strike_base)
     for function in (_perception.alive, _perception.ordered_at, _bases.base, _bases.winner):
         registry.function(function, pure=True)
+    registry.task(_movement.Face, fallback=True)
+    registry.function(_walls.line_of_sight, pure=True, fallback=True)
+    registry.game(Sandbox, fallback=True)

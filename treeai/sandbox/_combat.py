@@ -1,6 +1,7 @@
 """Blows, healing, cover and death. Melee, ranged and stationary attackers differ only in `range` and `speed`."""
 
 from treeai import Actor, Context, Status, Task, distance
+from treeai.sandbox._facing import turn
 from treeai.sandbox._properties import TOLERANCE, amount, is_alive
 
 
@@ -13,6 +14,7 @@ class _Action(Task):
         actor = ctx.actor
         if not is_alive(self.target) or distance(actor, self.target) > amount(actor, "range") + 2 * TOLERANCE:
             return Status.FAILURE
+        turn(ctx, self.target.position)
         if ctx.time < amount(actor, "ready_at") - TOLERANCE:
             return Status.RUNNING
         actor.ready_at = ctx.time + amount(actor, "reload")

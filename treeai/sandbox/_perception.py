@@ -1,4 +1,4 @@
-"""Looking around. Nothing blocks the view."""
+"""Finding and counting actors. Walls hide nobody from these."""
 
 from treeai import Actor, Context, Output, Tag, Target, distance
 from treeai.sandbox._properties import is_alive

@@ -6,6 +6,7 @@ TOLERANCE = 1e-9
 
 _DEFAULTS = {
     "speed": 3.0,
+    "turn_speed": float("inf"),
     "range": 1.5,
     "damage": 10.0,
     "healing": 10.0,
