@@ -22,7 +22,9 @@ class Rts(treeai.Game):
 
     map: Literal["ruins", "yard"] = "ruins"
     tiles_per_frame: int = 100
-    binding = treeai.Binding(position="pos", health="hp", max_health="kind.hp", team="faction", squad="faction")
+    binding = treeai.Binding(
+        position="pos", health="hp", max_health="kind.hp", sight="kind.sight", team="faction", squad="faction"
+    )
 
     def start(self, world):
         self.battle = Battle(self.map, world.random, self.tiles_per_frame)
@@ -78,9 +80,14 @@ def can_hit(ctx: Context, unit: Actor, target: Target) -> bool:
     return ctx.world.game.battle.can_hit(unit.body, target.actor.body)
 
 
-def spotted(ctx: Context, team: str) -> list[Actor]:
-    """The enemies that any unit of the team can see."""
-    return [ctx.world.actor_of(unit) for unit in ctx.world.game.battle.spotted_by(team)]
+def in_sight(ctx: Context, unit: Actor, other: Actor) -> bool:
+    """Whether no wall stands between two units."""
+    return ctx.world.game.battle.terrain.in_sight(unit.body.pos, other.body.pos)
+
+
+def is_alarmed(ctx: Context, team: str) -> bool:
+    """Whether any unit of the team sees an enemy, or remembers one."""
+    return any(actor.team == team and actor.contacts for actor in ctx.world.actors)
 
 
 def winner(ctx: Context) -> str | None:
@@ -92,7 +99,7 @@ def register(registry: treeai.Registry) -> None:
     registry.game(Rts)
     registry.task(walk)
     registry.task(Strike)
-    for function in (can_hit, spotted, winner):
+    for function in (can_hit, in_sight, is_alarmed, winner):
         registry.function(function, pure=True)
 
 

@@ -24,7 +24,7 @@ expect:
   - {at: 1, actor: sam, that: self.position.x == 4.5, orders: {sam: null}}
 ---
 scenario: ambush
-description: An archer ignores an enemy behind a wall, shoots once it steps out, and stands down once it is gone.
+description: An archer ignores an enemy behind a wall, shoots once it steps out, and looks for it once it is gone.
 game: {Rts: {map: yard}}
 duration: 7
 actors:
@@ -38,6 +38,7 @@ expect:
   - {at: 1.9, actor: captain, state: Wait, orders: {ann: null}}
   - {at: 2.5, actor: rex, that: self.health == 100, orders: {ann: [attack, rex]}}
   - {at: 3.5, actor: rex, that: self.health < 100}
+  - {at: 5.5, actor: ann, that: "self.order.command == 'move' and self.order.target.position == [5.5, 8.5]"}
   - {at: 7, actor: captain, state: Wait, orders: {ann: null}}
 ---
 scenario: battle

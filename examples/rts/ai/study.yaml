@@ -7,7 +7,7 @@ until: winner() != null
 actors:
   - {id: attacker, brain: captain, team: blue, squad: blue, position: [3, 2.5], blackboard: {objective: [27, 10], patience: 0}}
   - {id: rival, brain: rival, team: red, squad: red, position: [29, 2.5]}
-  - {id: ned, unit: soldier, team: blue, position: [6.5, 10.5], properties: {health: 60}}
+  - {id: ned, unit: soldier, team: blue, position: [6.5, 10.5], properties: {health: 20}}
   - {id: ted, unit: archer, team: blue, position: [2.5, 8.5]}
 presets:
   plain: {}
@@ -32,9 +32,17 @@ root:
           intent: Intent.Engage
           assignee_filters:
             - Tags: {any: [Role.Ranged]}
+          target_filters:
+            - SourceTag: {allowed: [Source.Seen]}
           score_adjustment: -target.health / 10
           keep_bonus: 4
-        - {name: Charge, intent: Intent.Engage, keep_bonus: 2}
+        - {name: Charge, intent: Intent.Engage, target_filters: [{SourceTag: {allowed: [Source.Seen]}}], keep_bonus: 2}
+        - name: Search
+          intent: Intent.March
+          target_filters:
+            - SourceTag: {allowed: [Source.Remembered]}
+          score_adjustment: -distance(unit, target)
     assignee_sources: [SquadMembers]
     target_sources:
-      - From: =spotted(self.team)
+      - {Contacts: {of: squad, visible: true}, source_tag: Source.Seen}
+      - {Contacts: {of: squad, visible: false}, source_tag: Source.Remembered}

@@ -1,4 +1,4 @@
-"""The rules: walking, jostling, seeing and striking."""
+"""The rules: walking, jostling and striking."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -36,12 +36,6 @@ class Battle:
     def winner(self) -> str | None:
         factions = {unit.faction for unit in self.units}
         return None if len(factions) > 1 else next(iter(factions), "nobody")
-
-    def spotted_by(self, faction: str) -> list[Unit]:
-        """The other units that any of a faction's own can see."""
-        lookouts = [unit for unit in self.units if unit.faction == faction]
-        others = (unit for unit in self.units if unit.faction != faction)
-        return [other for other in others if any(self._is_within(unit, other, unit.kind.sight) for unit in lookouts)]
 
     def can_hit(self, unit: Unit, victim: Unit) -> bool:
         return self._is_within(unit, victim, unit.kind.reach)
