@@ -7,6 +7,7 @@ NAMES = (
     "battle",
     "crowd",
     "assignment",
+    "senses",
     "shipped",
     "loading",
     "saving",

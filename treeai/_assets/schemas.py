@@ -10,6 +10,7 @@ from treeai._assets.assets import KEYS_OF_OTHERS, KINDS
 from treeai._assets.project import Project
 from treeai._behavior.nodes.reading import MODIFIERS
 from treeai._language.schema.catalog import Catalog, Extension
+from treeai._language.schema.fields import RecordType
 from treeai._language.schema.hints import record_of, summary
 from treeai._language.schema.value_type import Schema, SchemaWriter
 from treeai._language.yaml.files import PROJECT_FILE
@@ -83,8 +84,13 @@ def _is_of_kind(kind: str) -> Schema:
 def _keys_schema(cls: type, writer: SchemaWriter) -> Schema:
     reference = record_of(cls).schema(writer)
     keys = writer.definitions[reference["$ref"].rpartition("/")[2]]
-    if "extends" in keys["properties"] and len(keys["required"]) > 1:  # a base may give all but the name
-        keys |= {"if": {"required": ["extends"]}, "else": {"required": keys.pop("required")}}
+    if "extends" in keys["properties"]:  # a base may give all but the name, also within a record
+        needed: Schema = {"required": keys.pop("required")} if len(keys["required"]) > 1 else {}
+        for key, field in record_of(cls).fields.by_key.items():
+            if isinstance(record := getattr(field.type, "type", field.type), RecordType) and record.fields.required:
+                inner = writer.definitions[record.schema(writer)["$ref"].rpartition("/")[2]]
+                needed.setdefault("properties", {})[key] = {"required": inner.pop("required")}
+        keys |= {"if": {"required": ["extends"]}, "else": needed} if needed else {}
     return reference
 
 

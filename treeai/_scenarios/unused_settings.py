@@ -48,6 +48,8 @@ class Usage:
 
     def note_spawn(self, actor: Actor, given: Mapping[str, Any]) -> None:
         """Note an actor that has just been spawned with those keywords."""
+        if senses := given.get("senses") and self._library.by_name.get(("senses", normal(given["senses"]))):
+            self._spawned.add(senses)
         for family, keyword in (("unit", "unit"), ("tree", "brain")):
             if asset := given.get(keyword) and self._library.by_name.get((family, normal(given[keyword]))):
                 self._spawned.add(asset)

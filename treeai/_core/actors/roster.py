@@ -109,7 +109,8 @@ class Roster:
         self.by_id.pop(actor.id, None)
         del self.serials[actor]
         if not self.by_id:
-            for table in (self.by_id, self.serials, self._by_body, self._tagged, *self._groups.values()):
+            tables: list[dict[Any, Any]] = [self.by_id, self.serials, self._by_body, self._tagged]
+            for table in (*tables, *self._groups.values()):
                 table.clear()  # a dictionary keeps its size until it is cleared
 
     def find(self, actor: Actor | str | int) -> Actor:

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from importlib import import_module
+from itertools import chain
 
-from treeai._core.actors import Actor, Position, Roster
+from treeai._core.actors import Actor, Roster
 from treeai._core.runtime import Runtime
-from treeai._systems.senses.definitions import Figures
-from treeai._systems.senses.sight import ALL_ROUND, Look
+from treeai._systems.senses.definitions import ALL_ROUND, Figures
+from treeai._systems.senses.sight import Look, placed
 
-_MOST_SCANNED = 400  # pairs, which take Python about as long as a sweep takes to start
+_MOST_SCANNED = 1000  # pairs, which take Python about as long as a sweep takes to start
 _QUERY_COST = 100  # of one look in the world's index, in actors that a sweep reads
 _MOST_POOLS = 4
 _ALL_EXPLAINED = 64  # candidates. Among more, only those within `_WIDER` times the range are explained
 _WIDER = 2
+_SLACK = 1 + 1e-6  # a game's vectors may have less precision than Python's numbers
 
 
 def admits(figures: Figures, observer: Actor, other: Actor) -> bool:
@@ -75,27 +78,42 @@ def _serve(
     if size > _QUERY_COST * len(looks) and is_indexed(runtime):
         is_exact = False
         for look in looks:
-            look.nearby = runtime.space.near(Position(look.x, look.y, look.z), _bounds(look)[0])
-    elif size * len(looks) <= _MOST_SCANNED or (
-        size <= _ALL_EXPLAINED and any(one.misses is not None for one in looks)
-    ):
-        pool = [actor for group in groups for actor in group]
-        for look in looks:
-            look.nearby = pool
+            near = runtime.space.near(look.position, _bounds(look)[0])
+            look.nearby = placed(near, on_nowhere)
+    elif size * len(looks) <= _MOST_SCANNED:
+        _scan(looks, runtime.roster.in_spawn_order(chain(*groups)), on_nowhere)
     else:
         from treeai._systems.senses.sweep import sweep
 
-        pool = []
-        for group in groups:
-            pool += group
-        rows = [(look.x, look.y, look.z, look.across, look.along, *_bounds(look)) for look in looks]
+        pool = runtime.roster.in_spawn_order(chain(*groups))
+        rows = [(look.x, look.y, look.z, look.across, look.along, *_bounds(look, size)) for look in looks]
         for look, nearby in zip(looks, sweep(rows, pool, runtime.ground.up == "y", on_nowhere), strict=True):
             look.nearby = nearby
     for look in () if is_exact else looks:
-        look.nearby = [other for other in look.nearby if admits(look.figures, look.observer.actor, other)]
+        look.nearby = [one for one in look.nearby if admits(look.figures, look.observer.actor, one[0])]
+    for look in looks if len(runtime.roster.serials) <= _ALL_EXPLAINED else ():
+        if look.misses is not None and not look.nearby:
+            look.explain_no_candidates(placed(runtime.roster.serials, lambda actor, error: None))
 
 
-def _bounds(look: Look) -> tuple[float, float]:
+def _scan(looks: Sequence[Look], pool: list[Actor], on_nowhere: Callable[[Actor, Exception], None]) -> None:
+    """Give each look those whose x and y are near enough. Only their positions need to be checked and converted."""
+    try:
+        rough = [(actor, (raw := actor._raw_position)[0], raw[1]) for actor in pool]
+        near = []
+        for look in looks:
+            reach = _bounds(look, len(pool))[0] * _SLACK
+            x, y = look.x, look.y
+            near.append([actor for actor, p, q in rough if not (abs(p - x) > reach or abs(q - y) > reach)])
+    except (AttributeError, LookupError, TypeError):
+        near = [pool] * len(looks)
+    for look, actors in zip(looks, near, strict=True):
+        look.nearby = placed(actors, on_nowhere)
+
+
+def _bounds(look: Look, candidates: float = math.inf) -> tuple[float, float]:
     """How far to search, and the cosine of half the angle. To explain a miss takes those out of view too."""
     reach = look.figures.lose_range
-    return (reach, look.cosine) if look.misses is None else (reach * _WIDER, ALL_ROUND)
+    if look.misses is None:
+        return reach, look.figures.cosine
+    return math.inf if candidates <= _ALL_EXPLAINED else reach * _WIDER, ALL_ROUND

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import ast
+import copy
+import math
+from bisect import bisect
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from operator import itemgetter
-from typing import Annotated, Any, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar
 
 from treeai._core.actors import check_tag, fold
 from treeai._core.diagnostics import Location
-from treeai._core.runtime import BaseContext
+from treeai._core.runtime import EPSILON, BaseContext
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.expressions.scope import Scope
 from treeai._language.schema.containers import ListOf, MapOf, Maybe
@@ -34,6 +39,9 @@ EVENTS = (SEEN, LOST, HEARD, FORGOT, LEVEL)
 AMOUNT = Number(0)
 SHARE = Number(0, 1)
 EVERY = 0.2
+ALL_ROUND = -2.0  # less than any cosine
+_EDGE = 1e-12  # of a cosine, so that one who stands on the cone's edge is in it
+_NO_LEVELS: tuple[str, ...] = ()
 
 _Amount = Annotated[Any, Computable(AMOUNT)]
 _Share = Annotated[Any, Computable(SHARE)]
@@ -116,8 +124,15 @@ class _Levels(MapOf):
         return levels
 
 
-class Figures(NamedTuple):
-    """The values of some senses for one actor at one moment. `levels` has the lowest first."""
+@dataclass(slots=True)
+class Figures:
+    """The values of some senses for one actor at one moment.
+
+    Attributes:
+        cosine: That of half the cone.
+        thresholds: The awareness that each level takes, the lowest first.
+        held: The names of the levels that are held, by how many thresholds have been reached.
+    """
 
     every: float
     team: str | None
@@ -127,7 +142,12 @@ class Figures(NamedTuple):
     cone: float
     hold: float
     decay: float
-    levels: tuple[tuple[str, float], ...]
+    cosine: float
+    thresholds: list[float]
+    held: list[tuple[str, ...]]
+
+    def levels_at(self, awareness: float) -> tuple[str, ...]:
+        return self.held[bisect(self.thresholds, awareness)]
 
 
 @Traits(noun="a set of senses", keys={"name": "senses"}, keeps_dynamic=True)
@@ -169,6 +189,12 @@ class Senses(Asset):
         return self.every, self.notices.team, self.notices.tags, *seeing, self.hold, self.decay
 
     @cached_property
+    def rules_of_sight(self) -> list[tuple[CheckedExpression, Callable[..., Any]]]:
+        """What must hold for a candidate in view, each also as a function of a context, it, and the two positions."""
+        rules = (self.notices.where, self.sight.if_ if self.sight else None)
+        return [(rule, _given_positions(rule)) for rule in rules if rule is not None]
+
+    @cached_property
     def fixed_figures(self) -> Figures | None:
         """The figures, if they are the same for every actor at every moment."""
         is_computed = any(isinstance(value, Dynamic) for value in (*self._values, *self.levels.values()))
@@ -177,7 +203,25 @@ class Senses(Asset):
     def figures(self, ctx: BaseContext) -> Figures:
         every, team, tags, reach, lose_range, cone, hold, decay = [resolve(value, ctx) for value in self._values]
         levels = sorted([(name, resolve(value, ctx)) for name, value in self.levels.items()], key=itemgetter(1))
-        return Figures(every, team, tags, reach, max(reach, lose_range), cone, hold, decay, tuple(levels))
+        thresholds = [least - EPSILON for _, least in levels]
+        held = list(accumulate([(name,) for name, _ in levels], initial=_NO_LEVELS))
+        cosine = math.cos(math.radians(cone / 2)) - _EDGE if cone < 360 else ALL_ROUND
+        return Figures(every, team, tags, reach, max(reach, lose_range), cone, hold, decay, cosine, thresholds, held)
+
+
+class _PositionsAsNames(ast.NodeTransformer):
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        match node:
+            case ast.Attribute(ast.Name("self" | "candidate" as whose), "position"):
+                return ast.Name(f"_{whose}_position", ast.Load())
+        return self.generic_visit(node)
+
+
+def _given_positions(rule: CheckedExpression) -> Callable[..., Any]:
+    """A check has read both positions already, and reading one off a body again would cost as much as a short ray."""
+    tree = _PositionsAsNames().visit(copy.deepcopy(rule.tree))
+    sees = (*rule.sees, "_self_position", "_candidate_position")
+    return CheckedExpression(rule.text, rule.location, tree, sees, rule.functions).evaluate
 
 
 # Those of an actor that has none. It can still be told of others, and forgets them in time.

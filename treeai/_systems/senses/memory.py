@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from treeai._core.actors import Actor, Position, distance
 from treeai._core.diagnostics import Error, Location, RunError, describe
 from treeai._core.runtime import EPSILON, Event, Runtime
 from treeai._systems.senses.definitions import FORGOT, LEVEL, LOST, SEEN, Figures, Senses
+
+_FULL = 1 - EPSILON
 
 Sense = Literal["sight", "hearing", "notice"]
 KnownBy = dict[Actor, dict[Actor, None]]  # for each actor, those that have a contact with it
@@ -110,12 +113,13 @@ class Observer:
             if self.due <= now + EPSILON:
                 self.due = now + every - (now + EPSILON - self.due) % every + EPSILON
 
-    def update(self, seen: dict[Actor, Position], gains: dict[Actor, float] | float | None, figures: Figures) -> None:
-        """Take in what a check saw, and let the rest fade. With no `gains`, it is fully aware at once."""
+    def update(self, seen: dict[Actor, Position], gains: Any, figures: Figures) -> None:
+        """Take in what a check saw, and let the rest fade. `gains` is a number, a mapping, or None for at once."""
         now = self.runtime.time
         memories = self.memories
         elapsed = now - self.checked
-        levels = figures.levels
+        thresholds = figures.thresholds
+        held = figures.held
         for other, position in seen.items():
             memory = memories.get(other) or self.remember(other, Memory(position, "sight", now, now))
             memory.position = position
@@ -124,22 +128,24 @@ class Observer:
                 memory.visible = True
                 memory.sense = "sight"
                 self._send(SEEN, other, memory)
-            if memory.awareness < 1:
-                gain = gains[other] if isinstance(gains, dict) else gains
-                awareness = 1.0 if gain is None else memory.awareness + (gain * elapsed if elapsed else 0.0)
-                memory.awareness = awareness if awareness < 1 - EPSILON else 1.0
-            if levels or memory.levels:
+            if (awareness := memory.awareness) < 1.0:
+                gain = gains[other] if type(gains) is dict else gains
+                awareness += 1.0 if gain is None else gain * elapsed if elapsed else 0.0
+                memory.awareness = awareness = awareness if awareness < _FULL else 1.0
+            if (levels := held[bisect(thresholds, awareness)]) != memory.levels:
                 self._set_levels(other, memory, levels)
-        if len(memories) > len(seen):
-            for other, memory in [entry for entry in memories.items() if entry[0] not in seen]:
-                if memory.visible:
-                    memory.visible = False
-                    self._send(LOST, other, memory)
+        for other, memory in tuple(memories.items()) if len(memories) > len(seen) else ():
+            if other in seen:
+                continue
+            if memory.visible:
+                memory.visible = False
+                self._send(LOST, other, memory)
+            if now > memory.sensed + figures.hold:
                 self._fade(memory, figures)
-                if memory.awareness <= EPSILON:
-                    self.forget(other)
-                elif levels or memory.levels:
-                    self._set_levels(other, memory, levels)
+            if memory.awareness <= EPSILON:
+                self.forget(other)
+            elif (levels := held[bisect(thresholds, memory.awareness)]) != memory.levels:
+                self._set_levels(other, memory, levels)
         self.checked = now
         self.revision += 1
 
@@ -153,7 +159,7 @@ class Observer:
             memory.sense = sense
         memory.sensed = memory.dated = now
         memory.awareness = max(memory.awareness, awareness)
-        self._set_levels(other, memory, figures.levels)
+        self._set_levels(other, memory, figures.levels_at(memory.awareness))
         self.revision += 1
 
     def remember(self, other: Actor, memory: Memory) -> Memory:
@@ -186,14 +192,12 @@ class Observer:
         if seconds > 0:
             memory.awareness -= figures.decay * seconds
 
-    def _set_levels(self, other: Actor, memory: Memory, levels: tuple[tuple[str, float], ...]) -> None:
+    def _set_levels(self, other: Actor, memory: Memory, levels: tuple[str, ...]) -> None:
         before = memory.levels
-        held = levels_at(memory.awareness, levels)
-        if held != before:
-            memory.levels = held
-            for name in held:
-                if name not in before:
-                    self._send(f"{LEVEL}.{name}", other, memory)
+        memory.levels = levels
+        for name in levels:
+            if name not in before:
+                self._send(f"{LEVEL}.{name}", other, memory)
 
     def _send(self, event: str, other: Actor, memory: Memory) -> None:
         self.runtime.post(self.actor, Event(event, {"actor": other, "position": memory.position}))
@@ -239,13 +243,3 @@ class Observer:
             return -round(memory.awareness, 9), -memory.dated, gap, serials[other]
 
         return sorted(others, key=rank)
-
-
-def levels_at(awareness: float, levels: tuple[tuple[str, float], ...]) -> tuple[str, ...]:
-    awareness += EPSILON
-    held: tuple[str, ...] = ()
-    for name, least in levels:
-        if awareness < least:
-            break
-        held += (name,)
-    return held

@@ -9,7 +9,7 @@ from treeai._core.actors import Actor, Position, fold
 from treeai._core.runtime import Data, Decoder, Encoder, Event, Patch, Reload
 from treeai._language.schema.references import AssetTable
 from treeai._systems.senses.definitions import LEVEL, NO_SENSES, Senses
-from treeai._systems.senses.memory import Memory, Observer, levels_at
+from treeai._systems.senses.memory import Memory, Observer
 
 if TYPE_CHECKING:
     from treeai._systems.senses.system import SenseSystem
@@ -91,4 +91,4 @@ def _renew_levels(observer: Observer) -> None:
     """Give the memories the levels that they now hold. No awareness has risen, so no event is sent."""
     if observer.memories and (figures := observer.figures()):
         for memory in observer.memories.values():
-            memory.levels = levels_at(memory.awareness, figures.levels)
+            memory.levels = figures.levels_at(memory.awareness)

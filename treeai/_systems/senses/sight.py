@@ -5,25 +5,24 @@ from __future__ import annotations
 import ast
 import heapq
 import math
-from collections.abc import Callable, Collection
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Sequence
 from math import hypot, sqrt
 from numbers import Real
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from treeai._core.actors import Actor, Position, distance
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.expressions.observing import Shown, frozen, spelled
-from treeai._systems.senses.definitions import AMOUNT, Figures, Sight
+from treeai._systems.senses.definitions import AMOUNT, Figures
 from treeai._systems.senses.memory import Observer
 
-ALL_ROUND = -2.0  # less than any cosine
-_EDGE = 1e-12  # of a cosine, so that one who stands on the cone's edge is in it
+Placed = tuple[Actor, Position, float, float, float]  # with its x, y and z again, which are quicker to read
 _MOST_MISSES = 3
 
 
 class Miss(NamedTuple):
-    """A candidate that was not seen. `test` is range, lose_range, cone or rule, and `figures` are that test's."""
+    """A candidate that was not seen. `test` is notices, range, lose_range, cone, rule or error. `figures` say more."""
 
     actor: str
     test: str
@@ -35,81 +34,62 @@ class Look:
 
     Attributes:
         across: With `along`, its facing as a unit vector on the ground.
-        cosine: That of half its cone.
-        nearby: The candidates, which include all that can be in its view.
+        nearby: The candidates, in spawn order. They include all that can be in its view.
         misses: If someone asks why, the nearest that it did not see.
     """
 
-    __slots__ = ("across", "along", "cosine", "figures", "has_failed", "misses", "nearby", "observer", "x", "y", "z")
+    __slots__ = ("across", "along", "figures", "has_failed", "misses", "nearby", "observer", "position", "x", "y", "z")
 
-    def __init__(self, observer: Observer, figures: Figures, is_explained: bool) -> None:
+    def __init__(self, observer: Observer, figures: Figures, is_y_up: bool, is_explained: bool) -> None:
         self.observer = observer
         self.figures = figures
-        position = observer.actor.position
+        self.position = position = observer.actor.position
         self.x = position[0]
         self.y = position[1]
         self.z = position[2] if len(position) == 3 else 0.0
-        self.nearby: Collection[Actor] = ()
+        self.across, self.along = facing_of(observer.actor, is_y_up) if figures.cone < 360.0 else (1.0, 0.0)
+        self.nearby: Sequence[Placed] = ()
         self.misses: list[Miss] | None = [] if is_explained else None
         self.has_failed = False
-        if figures.cone < 360:
-            self.across, self.along = facing_of(observer.actor, observer.runtime.ground.up == "y")
-            self.cosine = math.cos(math.radians(figures.cone / 2)) - _EDGE
-        else:
-            self.across, self.along, self.cosine = 1.0, 0.0, ALL_ROUND
 
-    def seen(self, sight: Sight, on_nowhere: Callable[[Actor, Exception], None]) -> dict[Actor, Position]:
+    def seen(self, is_y_up: bool) -> dict[Actor, Position]:
         """Those that pass every test, in spawn order, and where they are."""
         observer = self.observer
-        seen = self._in_view(on_nowhere)
-        if len(seen) > 1:
-            seen = {other: seen[other] for other in sorted(seen, key=observer.runtime.roster.serials.__getitem__)}
-        refused: dict[Actor, CheckedExpression] = {}
-        for rule in (observer.senses.notices.where, sight.if_) if seen else ():
-            if rule is not None:
-                self._ask(rule, seen, refused)
-        if self.misses is not None:
-            self.misses = self._nearest_misses(seen, refused)
-        self.nearby = ()
-        return seen
-
-    def _in_view(self, on_nowhere: Callable[[Actor, Exception], None]) -> dict[Actor, Position]:
-        x, y, z, across, along, cosine = self.x, self.y, self.z, self.across, self.along, self.cosine
-        reach = self.figures.range
-        lose_range = self.figures.lose_range
-        actor = self.observer.actor
-        memories = self.observer.memories
-        is_y_up = self.observer.runtime.ground.up == "y"
-        found = {}
-        for other in self.nearby:
-            try:
-                position = other.position
-            except (AttributeError, ValueError) as error:
-                on_nowhere(other, error)
-                continue
-            dx = position[0] - x
-            dy = position[1] - y
-            dz = position[2] - z if len(position) == 3 else -z
+        figures = self.figures
+        memories = observer.memories
+        ctx = observer.ctx
+        rules = observer.senses.rules_of_sight
+        seen = {}
+        refused: dict[Actor, CheckedExpression | None] = {}
+        for other, position, x, y, z in self.nearby:
+            dx = x - self.x
+            dy = y - self.y
+            dz = z - self.z
             gap = sqrt(dx * dx + dy * dy + dz * dz)  # as `distance` has it, to the last bit
-            if gap > reach and (gap > lose_range or other not in memories or not memories[other].visible):
+            if gap > figures.range and (
+                gap > figures.lose_range or other not in memories or not memories[other].visible
+            ):
                 continue
             depth = dz if is_y_up else dy
-            if dx * across + depth * along >= cosine * hypot(dx, depth) and other is not actor and not other.removed:
-                found[other] = position
-        return found
-
-    def _ask(self, rule: CheckedExpression, seen: dict[Actor, Position], refused: dict[Actor, Any]) -> None:
-        holds = rule.evaluate
-        ctx = self.observer.ctx
-        for other in tuple(seen):
-            try:
-                if holds(ctx, other):
-                    continue
-                refused[other] = rule
-            except Exception as error:
-                self._fail(error, rule)
-                refused[other] = None
-            del seen[other]
+            if dx * self.across + depth * self.along < figures.cosine * sqrt(dx * dx + depth * depth):
+                continue
+            if other is observer.actor or other.removed:
+                continue
+            for rule, holds in rules:
+                try:
+                    if not holds(ctx, other, self.position, position):
+                        refused[other] = rule
+                        break
+                except Exception as error:
+                    self._fail(error, rule)
+                    refused[other] = None
+                    break
+            else:
+                seen[other] = position
+        if self.misses is not None:
+            self.misses = [self._miss(*one, refused) for one in self._nearest(self.nearby, seen)]
+        self.nearby = ()
+        return seen
 
     def gains(self, gain: CheckedExpression, seen: Collection[Actor]) -> dict[Actor, float]:
         ctx = self.observer.ctx
@@ -126,17 +106,19 @@ class Look:
             self.has_failed = True
             self.observer.report(error, expression.location)
 
-    def _nearest_misses(self, seen: Collection[Actor], refused: dict[Actor, Any]) -> list[Miss]:
-        here = Position(self.x, self.y, self.z)
-        serials = self.observer.runtime.roster.serials
-        unseen = []
-        for other in self.nearby:
-            if other not in seen and other is not self.observer.actor and not other.removed:
-                with suppress(AttributeError, ValueError):  # it is nowhere
-                    unseen.append((distance(here, other.position), serials[other], other))
-        return [self._miss(other, gap, refused) for gap, _, other in heapq.nsmallest(_MOST_MISSES, unseen)]
+    def explain_no_candidates(self, everyone: Sequence[Placed]) -> None:
+        nearest = self._nearest(everyone, ())
+        self.misses = [Miss(other.id, "notices", (other.team, list(other.tags))) for _, other, _ in nearest]
 
-    def _miss(self, other: Actor, gap: float, refused: dict[Actor, Any]) -> Miss:
+    def _nearest(self, others: Sequence[Placed], seen: Collection[Actor]) -> list[tuple[float, Actor, Position]]:
+        unseen = [
+            (distance(self.position, position), other, position)
+            for other, position, *_ in others
+            if other not in seen and other is not self.observer.actor and not other.removed
+        ]
+        return heapq.nsmallest(_MOST_MISSES, unseen, key=itemgetter(0))
+
+    def _miss(self, gap: float, other: Actor, position: Position, refused: dict[Actor, Any]) -> Miss:
         if other in refused:
             rule = refused[other]
             return (
@@ -148,7 +130,7 @@ class Look:
         key = "lose_range" if memory and memory.visible and self.figures.lose_range > self.figures.range else "range"
         if gap > (limit := getattr(self.figures, key)):
             return Miss(other.id, key, (gap, limit))
-        dx, depth, *_ = self.observer.runtime.ground.from_above(other.position - (self.x, self.y, self.z))
+        dx, depth, *_ = self.observer.runtime.ground.from_above(position - self.position)
         angle = math.atan2(dx * self.along - depth * self.across, dx * self.across + depth * self.along)
         return Miss(other.id, "cone", (abs(math.degrees(angle)) - self.figures.cone / 2,))
 
@@ -160,6 +142,19 @@ class Look:
         return {text: str(value) if isinstance(value, Shown) else spelled(value) for text, value in values.items()}
 
 
+def placed(actors: Iterable[Actor], on_nowhere: Callable[[Actor, Exception], None]) -> list[Placed]:
+    """Each actor with its position. `on_nowhere` is told of those that have none."""
+    found = []
+    for actor in actors:
+        try:
+            position = actor.position
+        except (AttributeError, ValueError) as error:
+            on_nowhere(actor, error)
+        else:
+            found.append((actor, position, position[0], position[1], position[2] if len(position) == 3 else 0.0))
+    return found
+
+
 def facing_of(actor: Actor, is_y_up: bool) -> tuple[float, float]:
     """An actor's `facing`, as a unit vector on the ground. Raises `ValueError`."""
     facing: Any = getattr(actor, "facing", None)
@@ -167,9 +162,10 @@ def facing_of(actor: Actor, is_y_up: bool) -> tuple[float, float]:
         advice = "Give it that property: a direction such as [1, 0], or degrees"
         raise ValueError(f"'{actor}' sees in a cone, but has no 'facing'. {advice}")
     try:
-        if type(facing) is float or (type(facing) not in (list, tuple) and _is_number(facing)):
-            across, along = math.cos(math.radians(facing)), math.sin(math.radians(facing))
-        elif len(facing) == 2:
+        is_angle = type(facing) is float or (type(facing) not in (list, tuple) and _is_number(facing))
+        if is_angle and not math.isnan(angle := math.radians(facing)):
+            return math.cos(angle), math.sin(angle)
+        if len(facing) == 2:
             across, along = facing
         else:
             across, along, height = facing

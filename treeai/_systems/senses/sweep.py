@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from treeai._core.actors import Actor, coordinates
+from treeai._core.actors import Actor, Position
+from treeai._systems.senses.sight import Placed, placed
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.int64]
@@ -26,8 +27,8 @@ def sweep(
     pool: list[Actor],
     is_y_up: bool,
     on_nowhere: Callable[[Actor, Exception], None],
-) -> list[list[Actor]]:
-    """For each look, the actors near enough and in its cone.
+) -> list[list[Placed]]:
+    """For each look, the actors near enough and in its cone, in the order of the pool.
 
     Args:
         looks: Each has x, y and z, the two parts of its facing, its reach, and the cosine of half its cone.
@@ -36,10 +37,17 @@ def sweep(
         on_nowhere: Is told of each actor that has no position.
     """
     x, y, z, across, along, reach, cosine = _columns(looks, 7)
-    their_x, their_y, their_z = _positions(pool, on_nowhere)
+    table = _table(pool)
+    rows = None if table is not None else placed(pool, on_nowhere)
+    if table is None:
+        table = _columns([row[2:] for row in rows or ()], 3)
+    if not (count := table.shape[1]):
+        return [[] for _ in looks]
+    theirs = [*table, np.zeros(count)][:3]
+    their_x, their_y, their_z = theirs
     if is_y_up:
         y, z, their_y, their_z = z, y, their_z, their_y
-    with np.errstate(all="ignore"):  # for those that are nowhere, or too far away to square
+    with np.errstate(all="ignore"):  # for those that are too far away to square
         reach = np.minimum(reach, _FAR) * (1 + _SLACK) + 1 / _FAR
         look, other = _pairs_in_squares(x, y, reach, their_x, their_y)
         dx = their_x[other] - x[look]
@@ -48,9 +56,15 @@ def sweep(
         flat = dx * dx + dy * dy
         is_near = flat + dz * dz <= (reach * reach)[look]
         is_ahead = dx * across[look] + dy * along[look] >= (cosine - _SLACK)[look] * np.sqrt(flat) - 1 / _FAR
-    kept = np.flatnonzero(is_near & is_ahead)
-    found = list(map(pool.__getitem__, other[kept].tolist()))
-    edges = np.searchsorted(look[kept], np.arange(len(looks) + 1)).tolist()
+    look, other = np.divmod(np.sort((look * count + other)[is_near & is_ahead]), count)
+    found: list[Any]
+    if rows is None:
+        axes = [axis[other].tolist() for axis in theirs]
+        positions = map(tuple.__new__, repeat(Position), zip(*axes[: len(table)], strict=True))
+        found = list(zip(map(pool.__getitem__, other.tolist()), positions, *axes, strict=True))
+    else:
+        found = list(map(rows.__getitem__, other.tolist()))
+    edges = np.searchsorted(look, np.arange(len(looks) + 1)).tolist()
     return [found[start:stop] for start, stop in pairwise(edges)]
 
 
@@ -58,24 +72,15 @@ def _columns(rows: Sequence[Sequence[float]], width: int) -> Floats:
     return np.fromiter(chain.from_iterable(rows), float, len(rows) * width).reshape(-1, width).T.copy()
 
 
-def _positions(pool: list[Actor], on_nowhere: Callable[[Actor, Exception], None]) -> Sequence[Floats]:
-    """The x, y and z of each actor, which are NaN for one that is nowhere."""
+def _table(pool: list[Actor]) -> Floats | None:
+    """A row for each axis, if all the actors have valid positions with the same number of coordinates."""
     try:
         raw = list(map(_RAW_POSITION, pool))
         [width] = set(map(len, raw))
-        columns = _columns(raw, width)
-        if width in (2, 3) and math.isfinite(columns.sum()):
-            return [*columns, np.zeros(len(pool))][:3]
+        table = _columns(raw, width)
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
-        pass  # some have two coordinates and some three, or some have none
-    rows = []
-    for actor in pool:
-        try:
-            rows.append(coordinates(actor.position))
-        except (AttributeError, ValueError) as error:
-            on_nowhere(actor, error)
-            rows.append((math.nan,) * 3)
-    return list(_columns(rows, 3))
+        return None
+    return table if width in (2, 3) and np.isfinite(table).all() else None
 
 
 def _pairs_in_squares(x: Floats, y: Floats, reach: Floats, their_x: Floats, their_y: Floats) -> tuple[Indexes, Indexes]:

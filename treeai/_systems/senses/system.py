@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from treeai._core.actors import Actor, Position, check_tag, position_of
+from treeai._core.collector import collector_paused
 from treeai._core.diagnostics import Code
 from treeai._core.runtime import EPSILON, Data, Decoder, Encoder, Patch, Reload, Runtime, System
 from treeai._language.expressions.expression import CheckedExpression
@@ -19,6 +20,7 @@ from treeai._systems.senses.memory import Contact, KnownBy, Observer
 from treeai._systems.senses.saving import SensesReload, restore_observer, save_observer
 from treeai._systems.senses.sight import Look
 
+_CROWD = 32  # observers
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly over an interval, however many there are
 
 
@@ -33,11 +35,12 @@ class SenseSystem(System):
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.observers: dict[Actor, Observer] = {}
-        self.looks: dict[Actor, Look] = {}
+        self.looks: dict[Actor, Look | None] = {}
         self._known_by: KnownBy = {}
         self._users: Counter[Senses] = Counter()
         self._is_sorted = True
         self._count = 0  # of the observers that there have ever been
+        self._removals = 0
         self._nowhere: dict[Actor, None] = {}  # those that have been warned of
         runtime.roster.perception = self
 
@@ -109,49 +112,51 @@ class SenseSystem(System):
         runtime = self.runtime
         now = runtime.time + EPSILON
         due = [one for one in observers if (one.due is None or one.due <= now) and one.actor not in runtime.paused]
-        if not due:
-            return
+        if len(due) > _CROWD:
+            with collector_paused():  # their lists of candidates would set it off, and are gone again at the end
+                self._check_all(due)
+        elif due:
+            self._check_all(due)
+
+    def _check_all(self, due: list[Observer]) -> None:
+        runtime = self.runtime
+        probe = runtime.probe
+        is_y_up = runtime.ground.up == "y"
         checks = []
+        looks = []
         for observer in due:
-            figures = observer.figures()
+            senses = observer.senses
+            figures = senses.fixed_figures or observer.figures()
             observer.schedule(figures.every if figures else EVERY)
+            look = None
+            if figures and senses.sight:
+                try:
+                    look = Look(observer, figures, is_y_up, probe.detail > 0 or observer.actor in probe.followed)
+                    looks.append(look)
+                except Exception as error:
+                    observer.report(error, senses.written.where("sight"))
             if figures:
-                checks.append((observer, figures, self._aim(observer, figures)))
-        candidates.find_nearby([look for _, _, look in checks if look], runtime, self._warn_of_nowhere)
+                checks.append((observer, figures, look))
+        candidates.find_nearby(looks, runtime, self._warn_of_nowhere)
         for observer, figures, look in checks:
-            self._check(observer, figures, look)
+            self._check(observer, figures, look, is_y_up)
 
-    def _aim(self, observer: Observer, figures: Figures) -> Look | None:
-        if observer.senses.sight is None:
-            return None
-        probe = self.runtime.probe
-        try:
-            return Look(observer, figures, bool(probe.detail) or observer.actor in probe.followed)
-        except Exception as error:
-            observer.report(error, observer.senses.written.where("sight"))
-            return None
-
-    def _check(self, observer: Observer, figures: Figures, look: Look | None) -> None:
-        actor = observer.actor
+    def _check(self, observer: Observer, figures: Figures, look: Look | None, is_y_up: bool) -> None:
         sight = observer.senses.sight
         seen: dict[Actor, Position] = {}
         gains: Any = None
-        if look and sight:
-            serials = self.runtime.roster.serials
-            census = len(serials), self.runtime.roster.spawned
-            seen = look.seen(sight, self._warn_of_nowhere)
+        if look and sight and look.nearby:
+            removals = self._removals
+            seen = look.seen(is_y_up)
             gains = look.gains(sight.gain, seen) if type(sight.gain) is CheckedExpression else sight.gain
-            if census != (len(serials), self.runtime.roster.spawned):  # the game's own function has removed someone
+            if removals != self._removals:  # by a function of the game's own
                 seen = {other: position for other, position in seen.items() if not other.removed}
-        if actor.removed:
+        if observer.actor.removed:
             return
-        if look:
-            self.looks[actor] = look
-        else:
-            self.looks.pop(actor, None)
+        self.looks[observer.actor] = look
         observer.update(seen, gains, figures)
         if observer.senses is NO_SENSES and not observer.memories:
-            self._drop(actor)
+            self._drop(observer.actor)
 
     def _warn_of_nowhere(self, actor: Actor, error: Exception) -> None:
         if actor not in self._nowhere and not actor.removed:
@@ -177,6 +182,7 @@ class SenseSystem(System):
                 observer.learn(target, place, "notice", share, figures)
 
     def forget(self, actor: Actor) -> None:
+        self._removals += 1
         if actor in self.observers:
             self._drop(actor)
         if actor in self._known_by:

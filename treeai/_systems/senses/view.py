@@ -90,7 +90,7 @@ class View(SystemView):
     @staticmethod
     def actor_lines(id: str, data: Any) -> Iterator[str]:
         senses = f", with the senses {data['name']}" if data["name"] else ""
-        yield f"{id} knows of{' these' if data['contacts'] else ' nobody'}{senses}{':' * bool(data['contacts'])}"
+        yield f"{id} has these contacts{senses}:" if data["contacts"] else f"{id} has no contacts{senses}"
         yield from (f"  {one['actor']} {_contact_words(one)}" for one in data["contacts"])
         if data["unseen"]:
             yield "At its last check, it did not see:"
@@ -144,6 +144,9 @@ def _miss_words(test: str, figures: list[Any]) -> str:
     if test == "rule":
         readings = ", ".join(f"{text} is {value}" for text, value in figures[1].items())
         return f": `{figures[0]}` is false" + (f", since {readings}" if readings else "")
+    if test == "notices":
+        team = f"is in the team {figures[0]}" if figures[0] else "has no team"
+        return f" does not fit `notices`: it {team}" + (f", and has the tags {some(figures[1])}" if figures[1] else "")
     if test == "error":
         return ": a rule had an error"
     gap, limit = figures

@@ -6,6 +6,7 @@ import { drawGrid, line } from "./ground.js";
 import { Labels } from "./labels.js";
 import { drawLanes, drawSpawner, spawnerLine } from "./lanes.js";
 import { actorColour, colour, healthColour } from "./palette.js";
+import { drawCones, drawContacts, drawNoises } from "./senses.js";
 import { drawShapes } from "./shapes.js";
 
 const FONT = "11px system-ui, sans-serif";
@@ -67,8 +68,11 @@ export class Field {
     pen.font = FONT;
     drawGrid(pen, camera, width, height);
     drawLanes(pen, camera, moment);
+    drawCones(pen, camera, this.#figures, selected);
     drawShapes(pen, camera, moment.world.shapes(moment.frame), colour("dim"));
     this.#drawSketches(pen, moment, selected);
+    drawNoises(pen, camera, moment);
+    drawContacts(pen, camera, this.#figures, selected, moment);
     for (const { actor, ends } of this.#spawners) drawSpawner(pen, ends, actor, actor.id === selected);
     for (const figure of this.#figures.values()) this.#drawOrder(pen, figure, selected);
     for (const figure of this.#figures.values()) drawActor(pen, figure, figure.actor.id === selected);

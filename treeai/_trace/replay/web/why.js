@@ -2,8 +2,9 @@
 
 import { answerItem, latest } from "./answers.js";
 import { actorLink, counted, el, longList, note, place, timeLink } from "./dom.js";
+import { knowledge } from "./senses.js";
 
-const ANSWERS = [problems, selectedRow, verdicts, holders, states, decisions];
+const ANSWERS = [problems, selectedRow, verdicts, holders, states, senses, decisions];
 
 export function whyPanel(scene) {
   const cards = ANSWERS.flatMap((answer) => answer(scene)).filter(Boolean);
@@ -71,6 +72,10 @@ function decisions({ actor, trees, view, run }) {
     answers[0].until === null ? "In its latest tick" : lastAsked(answers[0], run),
     longList(view, "answers", answers, (shown) => el("ol", shown.map(item))),
   );
+}
+
+function senses(scene) {
+  return knowledge(scene).map(([heading, ...body]) => card("senses", "evaluation", heading, body));
 }
 
 /** Who holds a target's slots. */
