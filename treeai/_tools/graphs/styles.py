@@ -61,7 +61,7 @@ STYLES = {
     "plan": Style("folder", "[[{}]]", _PURPLE),
     "command": Style("component", "({})", _GREEN),
     "unit": Style("ellipse", "([{}])", _ORANGE),
-    "senses": Style("cylinder", "[/{}\\]", _TEAL),
+    "senses": Style("note", "[/{}\\]", _TEAL),
     "capacity_policy": Style("octagon", "{{{{{}}}}}", _PINK),
     "scenario": Style("note", "[{}]", _AMBER),
     "renames": Style("note", "[{}]", _GREY),
