@@ -62,6 +62,24 @@ def one_at_a_time():
     return Sequence("Root", True, [branch(number) for number in range(9)])
 
 
+def of_stock_behaviours():
+    """Only py_trees' own classes, and every node is ticked."""
+    stock = py_trees.behaviours
+
+    def branch(number):
+        checks = [stock.Success(f"Check {index}") for index in range(9)]
+        return Sequence(f"Branch {number}", False, [*checks, stock.Periodic("Work", number + 1)])
+
+    return Parallel("Root", ParallelPolicy.SuccessOnAll(synchronise=False), [branch(number) for number in range(9)])
+
+
+TREES = {
+    "Stock behaviours, all ticked": of_stock_behaviours,
+    "91 ticked, with 9 new messages and 9 writes": side_by_side,
+    "About 13 ticked, with 1 of each": one_at_a_time,
+}
+
+
 def seconds_a_tick(tree):
     start = time.process_time()
     for _ in range(TICKS):
@@ -72,7 +90,7 @@ def seconds_a_tick(tree):
 def main():
     row("µs a tick, the best of 15 rounds", "py_trees", "recorded", "added", "SnapshotVisitor")
     with tempfile.TemporaryDirectory() as folder:
-        for label, build in (("91 nodes of 100 tick", side_by_side), ("About 13 of 100 tick", one_at_a_time)):
+        for label, build in TREES.items():
             py_trees.blackboard.Blackboard.clear()
             trees = _, recorded, visited = [py_trees.trees.BehaviourTree(build()) for _ in range(3)]
             assert len(list(recorded.root.iterate())) == 100

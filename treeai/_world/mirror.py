@@ -24,7 +24,7 @@ _TICKED = Ticked({}, {})
 _ADVICE = "Write tree = py_trees.trees.BehaviourTree(root), give treeai that, and call tree.tick() for root.tick_once()"
 
 
-class Mirror(VisitorBase):
+class Mirror(Tracer, VisitorBase):
     """A visitor of the tree, until it is closed. Its `world` has one actor, and its time is the number of ticks.
 
     Args:
@@ -32,7 +32,6 @@ class Mirror(VisitorBase):
     """
 
     def __init__(self, tree: object, before_tick: Callable[[], None] = lambda: None) -> None:
-        super().__init__(full=False)
         if isinstance(tree, Behaviour):
             raise TypeError(f"py_trees tells nobody of the ticks of a bare behaviour, such as '{tree.name}'. {_ADVICE}")
         if not isinstance(tree, BehaviourTree):
@@ -42,9 +41,9 @@ class Mirror(VisitorBase):
         self.world: World = World(load_sources(Sources((), Registry())), on_error="fail")
         self._runtime = systems_of(self.world).runtime
         self._runtime.advance(tree.count)
-        self._actor = self.world.spawn(WATCHED_ACTOR)
-        self.world.game = self._tracer = Tracer(tree.root, WATCHED, self._actor, self._runtime.probe)
-        self.run = self._tracer.visit  # type: ignore[method-assign]
+        Tracer.__init__(self, tree.root, WATCHED, self.world.spawn(WATCHED_ACTOR), self._runtime.probe)
+        VisitorBase.__init__(self, full=False)
+        self.world.game = self
         self._is_ticking = False
         self._first_status: object = tree.root.status  # until the first tick
         # New lists, here and in `close`, since the tree may be going through the old ones.
@@ -59,25 +58,25 @@ class Mirror(VisitorBase):
         self._is_ticking = True
         self._first_status = None
         self._runtime.advance(1)
-        self._tracer.begin(self._tree.root, WATCHED, WATCHED)
+        self.begin(self._tree.root, WATCHED, WATCHED)
 
     def finalise(self) -> None:
         if self._is_ticking:
             self._is_ticking = False
-            self._tracer.end()
-            self._runtime.probe.emit(_TICKED)
+            self.end()
+            self._probe.emit(_TICKED)
 
     def end_broken_tick(self, error: BaseException | None) -> None:
         """py_trees tells a visitor nothing of an exception, so `error` is None if the program has handled that."""
         if not self._is_ticking:
             return
         if isinstance(error, Exception | None):  # Ctrl+C is no fault
-            row = self._tracer.blame(error) if error else None
+            row = self.blame(error) if error else None
             message = (
                 describe(error) if error else "this tick did not finish, as when an exception is caught outside it"
             )
             node, call = (row.id, WATCHED) if row else (None, None)
-            self._runtime.probe.emit(
+            self._probe.emit(
                 Diagnosed(Diagnostic("error", message), self._actor, node, call, python_line(error))
             )
         self.finalise()

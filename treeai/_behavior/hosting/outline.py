@@ -43,20 +43,14 @@ class Outline:
         self.rows = tuple(rows)
         self.identities = list(map(id, self.behaviours))  # a behaviour that is a dataclass has no hash
         self.indices = {identity: index for index, identity in enumerate(self.identities)}
-        self._names = [one.name for one in self.behaviours]
         # A behaviour that has the plain `tick` never ticks a child.
         self._parents = [one for one in self.behaviours if one.children or type(one).tick is not Behaviour.tick]
         self._children = [one.children[:] for one in self._parents]
 
     def is_of(self, root: Behaviour, host: str) -> bool:
-        """Whether the tree is still as it was."""
-        behaviours = self.behaviours
-        is_same_top = root is behaviours[0] and host == self.host
-        return (
-            is_same_top
-            and [one.children for one in self._parents] == self._children
-            and [one.name for one in behaviours] == self._names
-        )
+        """Whether the tree still has this shape."""
+        is_same_top = root is self.behaviours[0] and host == self.host
+        return is_same_top and [one.children for one in self._parents] == self._children
 
     def _steps_of(self, children: list[Behaviour], known: dict[tuple[int, str], str]) -> list[tuple[Behaviour, str]]:
         keys = [(id(child), step(str(child.name))) for child in children]

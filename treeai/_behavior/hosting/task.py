@@ -126,7 +126,7 @@ class BehaviourTask(WrappedTask):
         else:
             with self._tracing(ctx, self._behaviour) as tracer:
                 for visited in self._behaviour.tick():
-                    tracer.visit(visited)
+                    tracer.run(visited)
         status = self._behaviour.status
         self._terminated = status is not TheirStatus.RUNNING
         self._trace(ctx)

@@ -27,7 +27,7 @@ _RUNNING, _SUCCESS, _FAILURE = Status.RUNNING, Status.SUCCESS, Status.FAILURE  #
 
 
 class Tracer(Behaviours):
-    """For each tick, call `begin`, then `visit` with each behaviour that py_trees yields, and then `end`."""
+    """For each tick, call `begin`, then `run` with each behaviour that py_trees yields, and then `end`."""
 
     def __init__(self, root: Behaviour, host: str, actor: Actor, probe: Probe) -> None:
         self._actor = actor
@@ -52,7 +52,7 @@ class Tracer(Behaviours):
             self._follow_changes()
             self._entered = {id(one) for one in self._running if one.status is _RUNNING}
 
-    def visit(self, behaviour: Behaviour) -> None:
+    def run(self, behaviour: Behaviour) -> None:
         status = behaviour.status
         letter = "S" if status is _SUCCESS else "F" if status is _FAILURE else "R" if status is _RUNNING else "I"
         self._visited[id(behaviour)] = letter

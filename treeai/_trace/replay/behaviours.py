@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from itertools import compress, count
+from itertools import compress
 from operator import is_not
 from typing import Any
 
@@ -109,8 +109,9 @@ class BehaviourSampler:
             seen.tree = self._definitions.behaviours(seen.rows)
             seen.feedback = [""] * len(feedback)
         messages = {}
-        for index in compress(count(), map(is_not, feedback, seen.feedback)):
-            new, old = feedback[index], seen.feedback[index]
+        before = seen.feedback
+        for index in compress(range(len(before)), map(is_not, feedback, before)):
+            new, old = feedback[index], before[index]
             if type(new) is not str or type(old) is not str or new != old:
                 messages[f"{index}"] = "" if new is None else str(new)[:_LONGEST_FEEDBACK]
         if not (is_new or messages) and behaviours.statuses == seen.statuses:
