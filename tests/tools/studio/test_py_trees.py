@@ -10,6 +10,7 @@ from tests.behavior.test_hosted_rows import TEXT, fetch
 from tests.tools.studio.client import Client, wait_until
 from tests.tools.studio.hosts import InGame
 from tests.tools.studio.pages import complete, expect, expect_status, row, value, watch
+from treeai._tools.studio.in_game import CROWD
 
 pytestmark = pytest.mark.usefixtures("clear_blackboard")
 
@@ -42,6 +43,7 @@ with treeai.Studio(tree) as studio:
 """
 LOOPS = {
     "poll": "    while True:\n        if studio.poll():\n            tree.tick()\n            time.sleep(0.02)",
+    "poll ignored": "    while True:\n        studio.poll()\n        tree.tick()\n        time.sleep(0.02)",
     "tick_tock": "    tree.tick_tock(20)",
 }
 DRIVE = "py_trees://Shift/Drive"
@@ -137,6 +139,17 @@ def test_a_breakpoint_inside_goes_with_its_node_through_an_edit(host, registry):
     )
     assert game.run() == 2 and game.hits == ["Go ended in success"]
     assert game.breakpoints[0]["subject"] == "tree:guard/sequence/Fetch//Fetch/Go"
+
+
+def test_in_a_crowd_a_breakpoint_inside_traces_only_its_actor(host, registry):
+    registry.task(fetch)
+    game = host(InGame, "behavior_tree: guard\nroot: {Fetch: {ticks: 3}}")
+    for _ in range(CROWD):
+        game.world.spawn(brain="guard")
+    game.page("debug.set_breakpoint", kind="enter", subject="tree:guard//Fetch/Lift", actor="a")
+    assert game.run() == 3 and game.hits == ["Lift was entered"]
+    actors = game.page("debug.view")["history"]["chunk"]["actors"]
+    assert [actor["id"] for actor in actors if actor["tables"].get("behaviours")] == ["a"]
 
 
 def test_breakpoints_have_conditions_and_stay_on_their_behaviour_when_a_namesake_is_inserted(stack):

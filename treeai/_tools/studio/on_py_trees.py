@@ -22,20 +22,21 @@ class OnPyTrees:
             self._mirror.close()
             raise
         self._polled_at: float | None = None
+        self._may_tick = False
         self.url = self._game.url
 
     def poll(self) -> bool:
         self._mirror.check_ticked()
         self._polled_at = self._mirror.world.time
-        may_tick = self._game.poll()
-        if not may_tick:
+        self._may_tick = self._game.poll()
+        if not self._may_tick:
             time.sleep(_NAP)  # such a loop has no frame rate, and would spin
-        return may_tick
+        return self._may_tick
 
     def _before_tick(self) -> None:
-        if self._polled_at != self._mirror.world.time:
-            while not self.poll():
-                pass
+        while not self._may_tick:
+            self.poll()
+        self._may_tick = False
 
     def close(self) -> None:
         """If the last tick hit a breakpoint, as one that raised may have, wait there before the page is lost."""
