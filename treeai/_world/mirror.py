@@ -76,9 +76,7 @@ class Mirror(Tracer, VisitorBase):
                 describe(error) if error else "this tick did not finish, as when an exception is caught outside it"
             )
             node, call = (row.id, WATCHED) if row else (None, None)
-            self._probe.emit(
-                Diagnosed(Diagnostic("error", message), self._actor, node, call, python_line(error))
-            )
+            self._probe.emit(Diagnosed(Diagnostic("error", message), self._actor, node, call, python_line(error)))
         self.finalise()
 
     def check_ticked(self) -> None:

@@ -29,11 +29,10 @@ def draw(graph: Graph | BehaviourTree | Behaviour, format: str | PathLike[str]) 
     """Draw what `graph` returns as "text", "svg", "png", "dot", "mermaid" or "graphml". All but PNG are UTF-8.
 
     >>> svg = treeai.draw(treeai.graph(assets, "guard"), "svg")
-    >>> treeai.draw(tree, "tree.png")
 
     Args:
         graph: What `graph` returns, or a py_trees tree or behaviour.
-        format: One of those words, or a file to write as well, whose extension says which.
+        format: One of those words, or a file to write as well, such as "tree.png".
     """
     import networkx
 
