@@ -105,11 +105,12 @@ class Target(HasProperties):
 
 
 _ActorTarget = type("Target", (Target,), actor_target_members("_position", attrgetter("actor._position")))
+_KeyedTarget = type("Target", (Target,), {"__slots__": (), "__hash__": object.__hash__})  # without a call into Python
 
 
 def location(position: Position, source_tag: str | None, key: Hashable) -> Target:
     """`Target(None, position, source_tag, key=key)`, without checking those."""
-    target = object.__new__(Target)
+    target = object.__new__(Target if key is None else _KeyedTarget)
     target.actor = None
     target._given = position
     target.source_tag = source_tag

@@ -45,8 +45,6 @@ class Share(NamedTuple):
 
 
 def _as_capacity(value: Any, ctx: BaseContext) -> float:
-    if type(value) is int and 0 <= value < _EXACT:
-        return value
     if isinstance(value, float | Real) and not isinstance(value, bool) and not math.isnan(value):
         return UNLIMITED if value == UNLIMITED else floor(max(float(value), 0))
     return float(_CAPACITY.convert(value, ctx))
@@ -59,7 +57,8 @@ def _write_loop(cases: Sequence[_Case], source: Source) -> str:
     text = ""
     for applies, capacity, at in cases:
         if isinstance(capacity, CheckedExpression):
-            text += f"({source.constant(_as_capacity)}({source.rule(capacity)}, c), {source.constant(at)})"
+            is_plain = f"type(value := {source.rule(capacity)}) is int and 0 <= value < {_EXACT}"
+            text += f"(value if {is_plain} else {source.constant(_as_capacity)}(value, c), {source.constant(at)})"
         else:
             text += source.constant((capacity, at))
         if applies is None:
@@ -180,7 +179,7 @@ def slot_key(index: int) -> tuple[str, int]:
 
 
 def are_slots(targets: Sequence[Target]) -> list[bool]:
-    return [type(key) is tuple and key[:1] == (_SLOT,) for key in map(key_of, targets)]
+    return [key is not None and type(key) is tuple and key[:1] == (_SLOT,) for key in map(key_of, targets)]
 
 
 def is_slot(target: Target) -> bool:

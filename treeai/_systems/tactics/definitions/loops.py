@@ -31,6 +31,7 @@ _BUILT_IN: dict[Callable[..., Any], Callable[..., Any]] = {  # each of these onl
 }
 _HELPERS = {
     "float": float,
+    "int": int,
     "type": type,
     "len": len,
     "enumerate": enumerate,
@@ -42,7 +43,7 @@ _HELPERS = {
 # What `flat_coordinates` does for most actors and targets, without the call.
 _READ_FLAT = (
     "{0}x, {0}y = {1}._raw_position",
-    "if type({0}x) is not float or type({0}y) is not float or {0}x - {0}x != {0}y - {0}y:",
+    "if not type({0}x) is type({0}y) is float or ({0}x + {0}y) * 0.0:",  # which is NaN, and true, unless finite
     "    {0}x, {0}y = flat_coordinates({1})",
 )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import count
+from operator import attrgetter
 from typing import Any
 
 from treeai._core.actors import Actor, Target
@@ -20,10 +21,12 @@ from treeai._systems.tactics.pipeline.report import Report
 from treeai._systems.tactics.pipeline.resolving import Resolution
 from treeai._systems.tactics.solvers.allocators import greedy
 from treeai._systems.tactics.solvers.problem import AllocationProblem, CellFinder
-from treeai._systems.tactics.solvers.table import NO_TARGET, Cell, Cells, ScoreTable
+from treeai._systems.tactics.solvers.table import NO_TARGET, Cells, ScoreTable
 
 Picks = dict[Actor, tuple[Any, ...]]  # by unit, the fields of its `Pick`
 _SHARE, _CURRENT = 3, 7  # two of those
+_FEW = 16
+_TEAM = attrgetter("team")
 
 
 class BatchRun:
@@ -77,7 +80,7 @@ class BatchRun:
         if not pool.are_actors:
             aims = {claim.order.target for claim in claims}
             places = [place for place in places if pool.targets[place] in aims]
-        table = self.table(Pairing(self.batch, units, pool.select(places), self.inputs), places)
+        table = Pairing(self.batch, units, pool.select(places), 0, self.report.capacities, self.inputs)
         self.favour_current(table)
         return [by_unit[units[row]] for row in dict.fromkeys([cell // table.width for cell in table.current])]
 
@@ -94,38 +97,30 @@ class BatchRun:
             if batch.assignee_filters:
                 passed, self._filtered = filter_units(batch, units, inputs)
             selection = self._selection = self._selection or filter_targets(batch, inputs)
-        pairing = self._pairing = Pairing(batch, passed, selection, inputs)
-        table = self._table = self.table(pairing, selection.places)
+        limit = self.terms.most - self.kept if self.terms.most > self.kept else 0
+        table = self._pairing = self._table = Pairing(batch, passed, selection, limit, self.report.capacities, inputs)
         scores = table.scores
         picks: Picks = {}
-        if (batch.allocator and not self.refusal) or table.has_candidates():
+        if (scores if type(scores) is dict else (scores == scores).any()) or (batch.allocator and not self.refusal):
             self.favour_current(table)
             if inputs.policy is not None and "team" in inputs.policy.per:
                 self._table = self.by_team(table, selection.places)
-            picks = self.choose(self._table, pairing.queued)
+            picks = self.pick(self._table)
+            if table.queued or self.terms.fewest > 0:
+                picks = self.settle(picks, self._table, table.queued)
+            self._at_limit = len(picks) == limit
+            # What greedy leaves a unit over for is full for good. What an allocator passed over may fill up later.
+            self._room = table.room.copy() if batch.allocator else table.room
         seen = (batch, len(units), passed, table.targets, scores, table.answers, self.kept, self.refusal, len(picks))
         self.report.seen += seen
         return picks
 
-    def table(self, pairing: Pairing, places: Sequence[int]) -> ScoreTable:
-        """The scores, with the room that the first unit's team has."""
-        capacities = self.report.capacities
-        units = pairing.units
-        numbers = capacities.wholes(places)
-        if units and capacities.is_divided:
-            numbers = capacities.shares_of(numbers, units[0].team, self.batch.intent, self.inputs)
-        physical = [*numbers, capacities.no_target]
-        limit = self.terms.most - self.kept if self.terms.most > self.kept else 0
-        return ScoreTable(
-            units, pairing.targets, pairing.scores, pairing.placements, {}, physical, capacities.room, limit
-        )
-
     def by_team(self, table: ScoreTable, places: Sequence[int]) -> ScoreTable:
         """The table with the room of each team, if its units are of several."""
-        teams: dict[str | None, int] = {}
-        groups = [teams.setdefault(unit.team, len(teams)) for unit in table.units]
+        teams = dict(zip(dict.fromkeys(map(_TEAM, table.units)), count(), strict=False))
         if len(teams) < 2:
             return table
+        groups = [teams[unit.team] for unit in table.units]
         capacities = self.report.capacities
         wholes = capacities.wholes(places)
         return table.divided(
@@ -139,33 +134,32 @@ class BatchRun:
             return
         targets = table.targets
         width = len(targets)
-        physicals = self.report.capacities.physicals
-        columns: dict[object, Any] = dict(zip(map(physicals.__getitem__, table.physical), zip(count()), strict=False))
-        if len(columns) < width:
-            columns = {key: [] for key in columns}
-            for column, number in enumerate(table.physical):
-                columns[physicals[number]].append(column)
+        physicals = [*map(self.report.capacities.physicals.__getitem__, table.physical)]
+        columns: dict[object, list[int]] | None = None  # a few that all differ are quicker to search for
+        if width > _FEW or len(set(physicals)) < width:
+            columns = {}
+            for column, key in enumerate(physicals):
+                columns.setdefault(key, []).append(column)
+        aims = columns or physicals
         scores = table.by_cell()
         is_dense = scores is not table.scores
         for row, unit in enumerate(table.units):
-            if unit not in held or (claim := held[unit]).physical not in columns:
-                continue
-            order = claim.order
-            for column in columns[claim.physical]:
-                target = targets[column]
-                cell = row * width + column
-                if (is_dense or cell in scores) and (target is order.target or target == order.target):
-                    score = scores[cell] + self.terms.keep_bonus
-                    if score == score:
-                        command, variant = table.answers[row][NO_TARGET if target is None else target.source_tag]  # type: ignore[misc]
-                        if command.name == order.command.name and variant == order.variant:
-                            scores[cell] = score
-                            table.current[cell] = None
+            if unit in held and (claim := held[unit]).physical in aims:
+                order = claim.order
+                for column in columns[claim.physical] if columns else (physicals.index(claim.physical),):
+                    target = targets[column]
+                    cell = row * width + column
+                    if (is_dense or cell in scores) and (target is order.target or target == order.target):
+                        answer: Any = table.answers[row][NO_TARGET if target is None else target.source_tag]
+                        if (score := scores[cell] + self.terms.keep_bonus) == score:
+                            command, variant = answer
+                            if (command is order.command or command == order.command.name) and variant == order.variant:
+                                scores[cell] = score
+                                table.current[cell] = None
 
-    def choose(self, table: ScoreTable, queued: Sequence[int]) -> Picks:
-        """The batch's picks; or none, if they are too few."""
+    def settle(self, picks: Picks, table: ScoreTable, queued: Sequence[int]) -> Picks:
+        """The picks without the units that have queues; or none, if they are too few."""
         leaving = []
-        picks = self.pick(table)
         # A unit with a queue takes no new order from a plan, so the room that it was given goes to the others.
         while queued and (rows := _rows_with_new_orders(queued, table, picks)):
             self.withdraw(picks)
@@ -186,8 +180,6 @@ class BatchRun:
             for unit in leaving:
                 reason = f"{why_queued(self.inputs.orders.units[unit])}, and starts in place of a new one from the plan"
                 self.note(unit, "commit", (reason, self.inputs.at))
-        self._at_limit = len(picks) == table.limit
-        self._room = table.room.copy()
         return picks
 
     def pick(self, table: ScoreTable) -> Picks:
@@ -197,15 +189,20 @@ class BatchRun:
         room = table.room
         taken = self.report.capacities.taken
         scores = table.by_cell()
-        targets = table.targets
+        units, targets, physical, answers, current = (
+            table.units,
+            table.targets,
+            table.physical,
+            table.answers,
+            table.current,
+        )
         width = len(targets)
-        for row, column in self.rechecked(table, picks) if self.batch.allocator else greedy(table):
-            unit = table.units[row]
-            target = targets[column]
-            number = table.physical[column]
-            answer = table.answers[row][NO_TARGET if target is None else target.source_tag]
-            cell = row * width + column
-            picks[unit] = (unit, answer, target, number, scores[cell], id, commit_for, cell in table.current)
+        for cell in self.rechecked(table, picks) if self.batch.allocator else greedy(table):
+            unit = units[row := cell // width]
+            target = targets[column := cell % width]
+            number = physical[column]
+            answer = answers[row][NO_TARGET if target is None else target.source_tag]
+            picks[unit] = (unit, answer, target, number, scores[cell], id, commit_for, cell in current)
             room[number] -= 1
             taken[number] += 1
         return picks
@@ -216,7 +213,7 @@ class BatchRun:
             capacities.room[pick[_SHARE]] += 1
             capacities.taken[pick[_SHARE]] -= 1
 
-    def allocate(self, table: ScoreTable) -> Iterator[Cell]:
+    def allocate(self, table: ScoreTable) -> Iterator[int]:
         """The picks of the batch's own allocator that were candidates."""
         use = self.batch.allocator
         assert use is not None
@@ -231,13 +228,14 @@ class BatchRun:
         cells = CellFinder(table)
         for unit, target in pairs:
             if cell := cells.cell(unit, target):
-                yield cell
+                yield cell[0] * table.width + cell[1]
             else:
                 self.refuse(unit, target, "that was not a candidate")
 
-    def rechecked(self, table: ScoreTable, picks: Picks) -> Iterator[Cell]:
+    def rechecked(self, table: ScoreTable, picks: Picks) -> Iterator[int]:
         """An allocator is not trusted: each pick must be of a unit that is still free, and within capacity."""
-        for row, column in self.allocate(table):
+        for cell in self.allocate(table):
+            row, column = divmod(cell, table.width)
             unit = table.units[row]
             target = table.targets[column]
             number = table.physical[column]
@@ -248,7 +246,7 @@ class BatchRun:
             elif len(picks) == table.limit:
                 self.refuse(unit, target, f"the batch had reached its max_assignments of {self.terms.most}")
             else:
-                yield row, column
+                yield cell
 
     def refuse(self, unit: Any, target: Any, reason: str) -> None:
         batch = self.batch
@@ -291,7 +289,7 @@ class BatchRun:
         if why := self._pairing.why_no_candidate(row):
             return "command", why
         unit = self._pairing.units[row]
-        placement = self._pairing.placements[row]
+        placement = self._pairing.answers[row]
         resolution = Resolution(self.batch.intent, self.inputs)
         if len(self._pairing.targets) == 1 and (placement[None] or resolution.may_need_a_target(unit)):
             return "filter" if self.inputs.pool.targets else "source", self.why_no_target()

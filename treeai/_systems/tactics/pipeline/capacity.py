@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import compress, count, islice
-from operator import itemgetter
+from functools import partial
+from itertools import compress, count, islice, repeat
+from operator import itemgetter, not_
 from typing import Any, NamedTuple
 
 from treeai._core.actors import Actor, Target
@@ -18,6 +19,7 @@ _MOST_NAMED = 8  # sessions, in the reason why a target is full
 
 _NO_LIMIT: Limit = (UNLIMITED, None)
 _CAPACITY = itemgetter(0)
+_SHARE = partial(tuple.__new__, Share)
 
 
 class TargetCapacity(NamedTuple):
@@ -103,9 +105,11 @@ class Capacities:
         """Number a pool with locations in it. The policy is not asked about a formation's slots."""
         targets = self._targets
         slots = are_slots(targets)
-        self.physicals = [*[target.actor or physical(target, self._policy) for target in targets], None]
+        self.physicals = [*inputs.pool.actors, None]
+        for place in compress(range(len(targets)), map(not_, self.physicals)):
+            self.physicals[place] = physical(targets[place], self._policy)
         self.shares = self.physicals.copy()
-        self.found = _capacities([target for target, slot in zip(targets, slots, strict=True) if not slot], inputs)
+        self.found = _capacities([*compress(targets, map(not_, slots))], inputs)
         for place in compress(count(), slots):
             self.shares[place] = targets[place]
             self.found.insert(place, (1, inputs.at))
@@ -131,8 +135,11 @@ class Capacities:
         """Take other sessions' claims off the room of the numbers from `first` on."""
         context = self._context
         room = self.room
-        for number, holders in enumerate(map(inputs.ledger.holders.get, self.shares[first:]), first):
-            if holders is not None and (held := holders.total - holders.counts.get(context, 0)):
+        claimed = inputs.ledger.holders
+        shares = self.shares
+        for number in compress(count(first), map(claimed.__contains__, shares[first:])):
+            holders = claimed[shares[number]]
+            if held := holders.total - holders.counts.get(context, 0):
                 self._held[number] = holders.as_of_now
                 capacity = room[number]
                 if holders.least < capacity and (smaller := holders.smaller_capacity(capacity, context)):
@@ -140,9 +147,12 @@ class Capacities:
                     self._lowered[number] = (capacity, inputs.opened_at(smaller[1]))
                 room[number] = capacity - held if capacity > held else 0
 
-    @property
-    def is_divided(self) -> bool:
-        return self._divided is not None
+    def numbers(self, places: Sequence[int], units: Sequence[Actor], intent: str, inputs: Inputs) -> list[int]:
+        """What the first unit's claims would count against, at some places in the pool and then at "no target"."""
+        numbers = places if self._numbers is None else self.wholes(places)
+        if self._divided is not None and units:
+            numbers = self.shares_of(numbers, units[0].team, intent, inputs)
+        return [*numbers, self.no_target]
 
     def wholes(self, places: Sequence[int]) -> Sequence[int]:
         """The numbers of the physical targets at some places in the pool."""
@@ -156,21 +166,21 @@ class Capacities:
         numbers = self._divided.setdefault(whose, {})
         shares = self.shares
         first = len(shares)
-        for whole in wholes:
-            if whole in numbers:
-                continue
-            if shares[whole] is self._targets[whole]:  # a slot
-                numbers[whole] = whole
-                continue
-            numbers[whole] = len(shares)
-            shares.append(tuple.__new__(Share, (self.physicals[whole], *whose)))
-            self.physicals.append(self.physicals[whole])
-            self.found.append(self.found[whole])
-        if len(shares) > first:
+        new = [
+            whole
+            for whole in dict.fromkeys(wholes)
+            if whole not in numbers and shares[whole] is not self._targets[whole]
+        ]
+        if new:  # which leaves out slots, since they are not divided
+            numbers.update(zip(new, count(first), strict=False))
+            physicals = [*map(self.physicals.__getitem__, new)]
+            shares += map(_SHARE, zip(physicals, repeat(whose[0]), repeat(whose[1])))
+            self.physicals += physicals
+            self.found += [*map(self.found.__getitem__, new)]
             self.room += map(_CAPACITY, self.found[first:])
-            self.taken += [0] * (len(shares) - first)
+            self.taken += [0] * len(new)
             self._count_others(first, inputs)
-        return [*map(numbers.__getitem__, wholes)]
+        return [*map(numbers.get, wholes, wholes)]
 
     def occupy(self, claims: Iterable[Claim], inputs: Inputs) -> Iterator[tuple[Claim, int]]:
         """Count claims that stand without being chosen again. Gives those whose targets are in the pool, numbered."""

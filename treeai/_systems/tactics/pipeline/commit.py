@@ -64,6 +64,8 @@ def renew(claim: Claim, number: int, batch: BatchId, inputs: Inputs, capacities:
 
 def reconcile(after: Mapping[Actor, Order], inputs: Inputs, report: Report) -> None:
     """Withdraw the orders of the units that had an assignment and have none now."""
+    if inputs.before.keys() <= after.keys():
+        return
     stale = []
     for unit, order in inputs.before.items():
         if unit not in after:
@@ -72,7 +74,7 @@ def reconcile(after: Mapping[Actor, Order], inputs: Inputs, report: Report) -> N
             inputs.orders.end(order, INTERRUPTED, "its assignment went stale")
             gone = "it was removed" if unit.removed else "it has left the pool"
             stale.append((order, furthest(report.idle[unit]).reason if unit in report.idle else gone))
-    report.stale = stale or ()
+    report.stale = stale
 
 
 def _send(order: Order, inputs: Inputs) -> str | None:

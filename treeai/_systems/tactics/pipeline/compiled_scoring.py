@@ -1,6 +1,6 @@
 """A command's pure rules as one loop over pairs.
 
-What depends on the unit alone or on the target alone is worked out once for each, and each distance once for a pair.
+What depends on the unit alone or on the target alone is worked out once for each, and `distance` is written out.
 """
 
 from __future__ import annotations
@@ -15,31 +15,28 @@ from treeai._systems.tactics.definitions.loops import Inlining, Loop, Source, co
 from treeai._systems.tactics.pipeline.scoring import checks_and_terms, rules_of
 
 _TEMPLATE = """
-def loop(c, units, rows, targets, columns, _sees_variant):
-    scores = {{}}
+def loop(c, units, rows, targets, columns, _sees_variant, scores):
     prepared = []
     for column in columns:
         _sees_target = targets[column]
         if {target_checks}:
             {target_lines}
-            prepared.append((column, _sees_target, {target_names}))
+            prepared.append((column, {target_names}))
     if prepared:
         width = len(targets)
         for row in rows:
             _sees_unit = units[row]
             {unit_lines}
             start = row * width
-            for column, _sees_target, {target_names} in prepared:
-                {checked_distances}
+            for column, {target_names} in prepared:
                 if {checks}:
-                    {scored_distances}
                     scores[start + column] = {total}
-    return scores
+    return {may_be_nan}
 """
 
 
 def scoring_loop(command: CommandDefinition, adjustment: CheckedExpression | None) -> Loop | None:
-    """The loop, which gives the scores by their cells, NaN included. None if a rule is in Python or impure."""
+    """The loop, which adds to scores by cell and says if any may be NaN. None if a rule is in Python or impure."""
     loops = command.scoring_loops
     key = adjustment.text if adjustment else None
     if key not in loops:
@@ -54,34 +51,35 @@ def _write(checks: list[CheckedExpression], terms: list[CheckedExpression], sour
     conditions = [(rule, part) for rule in checks for part in conjuncts(rule.tree)]
     of_target = list(takewhile(lambda condition: "unit" not in condition[0].names_in[condition[1]], conditions))
     target_checks = [source.graft(Inlining(rule, source).translate(part)) for rule, part in of_target]
-    pair_checks = [
-        source.graft(_Hoisting(rule, hoisted).translate(part)) for rule, part in conditions[len(of_target) :]
-    ]
-    checked = len(hoisted.lines["pair"])
+    pair_checks = [source.graft(_Hoisting(rule, hoisted).check(part)) for rule, part in conditions[len(of_target) :]]
     total = "0.0"
     for rule in terms:
-        total = f"float({total} + {source.graft(_Hoisting(rule, hoisted).translate(rule.tree))})"
+        hoisting = _Hoisting(rule, hoisted)
+        match rule.tree:
+            case ast.UnaryOp(ast.USub(), gap) if total == "0.0" and hoisting.is_distance(gap):
+                total = f"0.0 - {source.graft(hoisting.translate(gap))}"  # the usual score, which is a float as it is
+            case _:
+                total = f"float({total} + {source.graft(hoisting.translate(rule.tree))})"
     return _TEMPLATE.format(
         target_checks=" and ".join(target_checks) or "True",
         target_lines=indented(hoisted.lines["target"], 3),
         target_names=", ".join(hoisted.target_names),
         unit_lines=indented(hoisted.lines["unit"], 3),
-        checked_distances=indented(hoisted.lines["pair"][:checked], 4),
         checks=" and ".join(pair_checks) or "True",
-        scored_distances=indented(hoisted.lines["pair"][checked:], 5),
         total=total,
+        may_be_nan=total.startswith("float"),
     )
 
 
 class _Hoisted:
-    """The lines that set variables for each unit, for each target and for each pair. Each is written once."""
+    """The lines that set variables for each unit and for each target."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.lines: dict[str, list[str]] = {"unit": [], "target": [], "pair": []}
+        self.lines: dict[str, list[str]] = {"unit": [], "target": []}
         self.target_names: list[str] = []
         self._places: dict[str, str] = {}
-        self._distances: dict[tuple[str, str], str] = {}
+        self.distances: dict[str, str] = {}  # by their text, the variables of those that a check has measured
 
     def value(self, side: str, tree: ast.expr) -> str:
         variable = f"{side}{len(self.lines[side])}"
@@ -94,12 +92,6 @@ class _Hoisted:
             self._add(side, self.source.read_place(stem, self.source.graft(tree), is_actor), self.source.axes(stem))
         return self._places[key]
 
-    def distance(self, first: str, second: str) -> str:
-        if (first, second) not in self._distances:
-            variable = self._distances[first, second] = f"distance{len(self._distances)}"
-            self._add("pair", [f"{variable} = {self.source.distance(first, second)}"], [])
-        return self._distances[first, second]
-
     def _add(self, side: str, lines: list[str], variables: list[str]) -> None:
         self.lines[side] += lines
         if side == "target":
@@ -107,21 +99,33 @@ class _Hoisted:
 
 
 class _Hoisting(Inlining):
-    """Translates a rule, with a variable in place of each distance, and each part that depends on one side alone."""
+    """Translates a rule, with a variable in place of each part that depends on one side alone."""
 
     def __init__(self, rule: CheckedExpression, hoisted: _Hoisted) -> None:
         super().__init__(rule, hoisted.source)
         self._hoisted = hoisted
         self._plain = Inlining(rule, hoisted.source).translate
+        self._first: ast.expr | None = None
+
+    def check(self, node: ast.expr) -> ast.expr:
+        """A condition that every pair must pass. A distance that it begins with is kept for all that comes after."""
+        self._first = node.left if isinstance(node, ast.Compare) else None
+        return self.translate(node)
 
     def translate(self, node: ast.expr) -> ast.expr:
+        if isinstance(node, ast.Name) and node.id == "target" and "_sees_target" not in self._hoisted.target_names:
+            self._hoisted.target_names.append("_sees_target")
         if isinstance(node, ast.Constant | ast.Slice) or self.is_thing(node):
             return super().translate(node)
         if side := self._side(node):
             return code(self._hoisted.value(side, self._plain(node)))
         if isinstance(node, ast.Call) and self.is_distance(node) and all(map(self._side, node.args)):
             places = [self._hoisted.place(self._side(end), self._plain(end), self.is_thing(end)) for end in node.args]
-            return code(self._hoisted.distance(*places))
+            text = self.source.distance(*places)
+            distances = self._hoisted.distances
+            if node is self._first and text not in distances:
+                return code(f"({distances.setdefault(text, f'distance{len(distances)}')} := {text})")
+            return code(distances.get(text, text))
         return super().translate(node)
 
     def _side(self, node: ast.expr) -> str:

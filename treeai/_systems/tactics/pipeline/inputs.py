@@ -69,8 +69,10 @@ class Pool:
 
     def select_tag(self, tag: str | None) -> Selection:
         places = self.by_tag[tag]
-        targets = [*map(self.targets.__getitem__, places), None]
-        return Selection(places, targets, {tag: range(len(places))}, self.are_actors, None)
+        some = (
+            self.targets[places.start : places.stop] if type(places) is range else map(self.targets.__getitem__, places)
+        )
+        return Selection(places, [*some, None], {tag: range(len(places))}, self.are_actors, None)
 
 
 def places_by_tag(tags: Sequence[str | None]) -> dict[str | None, Sequence[int]]:

@@ -3,84 +3,84 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from math import isnan, nan
 from typing import Any
 
 from treeai._core.actors import Actor, Target
 from treeai._systems.tactics.definitions.commands import with_values
 from treeai._systems.tactics.definitions.plans import Batch
+from treeai._systems.tactics.definitions.units import UnitType
+from treeai._systems.tactics.pipeline.capacity import Capacities
 from treeai._systems.tactics.pipeline.compiled_scoring import scoring_loop
 from treeai._systems.tactics.pipeline.inputs import Inputs, Selection
 from treeai._systems.tactics.pipeline.placing import Block, Placement, Placer
 from treeai._systems.tactics.pipeline.reasons import Why
 from treeai._systems.tactics.pipeline.scoring import Rejection, Scorer, checks_and_terms, rules_of
-from treeai._systems.tactics.solvers.table import Answer
+from treeai._systems.tactics.solvers.table import Answer, ScoreTable
 
 VECTOR_FROM = 1000  # pairs: below this, NumPy's set-up costs more than it saves
 
 
-class Pairing:
-    """The scores of a batch's units at its targets, as a `ScoreTable` has them.
+class Pairing(ScoreTable):
+    """The table of a batch's units and targets, which fills itself in. Its room is that of the first unit's team.
 
     Attributes:
-        placements: For each row, what the intent comes to for its unit.
         queued: The rows of the units that have one of this session's orders, and others waiting behind it.
-        placer: What has placed the units that are unlike the others of their type, if there were any.
     """
 
-    __slots__ = (
-        "_batch",
-        "_inputs",
-        "_rejections",
-        "_selection",
-        "placements",
-        "placer",
-        "queued",
-        "scores",
-        "targets",
-        "units",
-    )
+    __slots__ = ("_batch", "_inputs", "_placer", "_rejections", "_selection", "queued")
+    answers: list[Placement]
 
-    def __init__(self, batch: Batch, units: Sequence[Actor], selection: Selection, inputs: Inputs) -> None:
+    def __init__(
+        self,
+        batch: Batch,
+        units: Sequence[Actor],
+        selection: Selection,
+        limit: float,
+        capacities: Capacities,
+        inputs: Inputs,
+    ) -> None:
         self._batch = batch
         self._inputs = inputs
         self._selection = selection
+        self._placer: Placer | None = None  # of the units that are unlike the others of their type
         self._rejections: dict[tuple[Block, int], Rejection] | None = None
-        self.units = units
-        self.targets = selection.targets
-        self.placer: Placer | None = None
         self.queued: tuple[int, ...] = ()
-        self.scores: Any = {}
-        if len(units) * len(self.targets) >= VECTOR_FROM and inputs.has_numpy:
-            import numpy
-
-            self.scores = numpy.full((len(units), len(self.targets)), nan)
+        self.units = units
+        self.targets = targets = selection.targets
+        self.current = {}
+        self.limit = limit
+        is_large = len(units) * len(targets) >= VECTOR_FROM and inputs.has_numpy
+        self.scores = scores = _blank(len(units), len(targets)) if is_large else {}
         for block, rows in self._place_units().items():
-            answer = self.placements[rows[0]][block[2]]
-            assert answer is not None
+            answer: Any = self.answers[rows[0]][block[2]]
             if columns := selection.columns_for(answer.command, block[2]):
-                self._score(block, answer, rows, columns)
+                if type(scores) is dict:
+                    self._score_in_python(block, answer, rows, columns, scores)
+                else:
+                    self._score_in_array(block, answer, rows, columns)
+        self.physical = capacities.numbers(selection.places, units, batch.intent, inputs)
+        self.room = capacities.room
 
     def _place_units(self) -> dict[Block, list[int]]:
         """The rows in each block. Most units are like the others of their type, and go where those have gone before."""
         blocks: dict[Block, list[int]] = {}
-        placements: list[Placement] = []
-        self.placements = placements
-        orders_of = self._inputs.orders.units
+        self.answers = placements = []
+        orders_of = self._inputs.orders.units.get
         context = self._inputs.context
         key = (self._batch.intent, *self._selection.columns)
         for row, unit in enumerate(self.units):
-            placement = None
-            orders = orders_of.get(unit)
-            if orders is not None and orders.is_open_to(context):
+            orders = orders_of(unit)
+            if orders is None or not orders.is_open_to(context):
+                placement = self._place(unit, None, key)
+            else:
                 if orders.queue:
                     self.queued += (row,)
-                if not unit.components and not hasattr(unit.body, "resolve_intent"):
-                    placement = orders.unit_type.fixed_answers.get(key)
-                    if placement is None:
-                        placement = self._placer().place_typical(unit, orders.unit_type, key)
-            if placement is None:
-                placement = self._placer().place(unit)
+                if unit.components or hasattr(unit.body, "resolve_intent"):
+                    placement = self._place(unit, None, key)
+                else:
+                    placement = orders.unit_type.fixed_answers.get(key) or self._place(unit, orders.unit_type, key)
             placements.append(placement)
             for block in placement.blocks:
                 if block in blocks:
@@ -89,16 +89,11 @@ class Pairing:
                     blocks[block] = [row]
         return blocks
 
-    def _placer(self) -> Placer:
-        if self.placer is None:
-            self.placer = Placer(self._batch, self._selection.columns, self._inputs)
-        return self.placer
+    def _place(self, unit: Actor, typical_of: UnitType | None, key: object) -> Placement:
+        placer = self._placer = self._placer or Placer(self._batch, self._selection.columns, self._inputs)
+        return placer.place_typical(unit, typical_of, key) if typical_of else placer.place(unit)
 
-    def _score(self, block: Block, answer: Answer, rows: list[int], columns: Sequence[int]) -> None:
-        if type(self.scores) is dict:
-            found = self._score_in_python(block, answer, rows, columns)
-            self.scores = self.scores | found if self.scores else found
-            return
+    def _score_in_array(self, block: Block, answer: Answer, rows: list[int], columns: Sequence[int]) -> None:
         from treeai._systems.tactics.pipeline import array_scoring
 
         groups: Iterable[tuple[list[int], Sequence[int]]] = [(rows, columns)]
@@ -109,24 +104,26 @@ class Pairing:
                 return
             groups = array_scoring.worth_scoring(scorer, self.units, rows)
         for some_rows, some_columns in groups:
-            array_scoring.store_cells(self.scores, self._score_in_python(block, answer, some_rows, some_columns))
+            found: dict[int, float] = {}
+            self._score_in_python(block, answer, some_rows, some_columns, found)
+            array_scoring.store_cells(self.scores, found)
 
     def _score_in_python(
-        self, block: Block, answer: Answer, rows: list[int], columns: Sequence[int]
-    ) -> dict[int, float]:
+        self, block: Block, answer: Answer, rows: list[int], columns: Sequence[int], scores: dict[int, float]
+    ) -> None:
         command, variant = answer
+        earlier = len(scores)
         loop = scoring_loop(command, self._batch.score_adjustment)
-        given = (self._inputs.ctx, self.units, rows, self.targets, columns, variant)
-        scores: dict[int, float] | None = loop.run(*given) if loop else None
-        if scores is None or isnan(sum(scores.values())):
-            scores = {}
+        may_be_nan = loop and loop.run(self._inputs.ctx, self.units, rows, self.targets, columns, variant, scores)
+        if may_be_nan is None or (may_be_nan and isnan(sum(scores.values()))):
+            while len(scores) > earlier:
+                scores.popitem()
         elif command.obeys_by_target and command.valid_target:  # the reference tells which of the two stopped a unit
-            scored = {cell // len(self.targets) for cell in scores}
+            scored = {cell // self.width for cell in islice(scores, earlier, None)}
             rows = [row for row in rows if row not in scored]
         else:
-            return scores
+            return
         self._keep(block, self._scorer(answer, columns).fill(self.units, rows, scores))
-        return scores
 
     def _scorer(self, answer: Answer, columns: Sequence[int]) -> Scorer:
         inputs = self._inputs
@@ -140,9 +137,9 @@ class Pairing:
     def why_no_candidate(self, row: int) -> Why | None:
         """Why the commands that the intent gave a unit left it without a candidate. None if it gave none."""
         unit = self.units[row]
-        if self.placer and (refusal := self.placer.refusals.get(unit)):
+        if self._placer and (refusal := self._placer.refusals.get(unit)):
             return self._why_rejected(unit, *refusal) if isinstance(refusal[0], Answer) else refusal
-        placement = self.placements[row]
+        placement = self.answers[row]
         if not placement.blocks:
             return None
         block = placement.blocks[0] if len(placement.blocks) == 1 else self._first_scored(placement.blocks)
@@ -160,7 +157,7 @@ class Pairing:
         return self._why_rejected(unit, answer, rejection)
 
     def _first_scored(self, blocks: Sequence[Block]) -> Block:
-        return next(block for placement in self.placements for block in placement.blocks if block in blocks)
+        return next(block for placement in self.answers for block in placement.blocks if block in blocks)
 
     def _why_rejected(self, unit: Actor, answer: Answer, rejection: Rejection) -> Why:
         key, rule, column = rejection
@@ -177,3 +174,9 @@ class Pairing:
             )
 
         return word, rule.location
+
+
+def _blank(rows: int, columns: int) -> Any:
+    import numpy
+
+    return numpy.full((rows, columns), nan)

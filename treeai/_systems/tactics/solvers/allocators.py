@@ -17,7 +17,7 @@ _CHUNK = 400
 
 def greedy_with_capacity(problem: AllocationProblem) -> Cells:
     """Takes candidates from the highest score down. Ties go to a current pairing, then by unit, then by target."""
-    return greedy(table_of(problem))
+    return Cells(greedy(table_of(problem)))
 
 
 @Traits(requires=("treeai._systems.tactics.solvers.optimal",), libraries=("scipy", "numpy"))
@@ -25,34 +25,32 @@ def optimal(problem: AllocationProblem) -> Cells:
     """Assigns as many units as can be assigned and, among those ways, has the highest total score."""
     from treeai._systems.tactics.solvers.optimal import solve
 
-    return Cells(solve(table_of(problem)))
+    table = table_of(problem)
+    return Cells(row * table.width + column for row, column in solve(table))
 
 
-def greedy(table: ScoreTable) -> Cells:
-    if type(table.scores) is dict:
-        return _take_in_order(table)
-    taker = _Taker(table)
-    _take_in_rounds(table, taker)
-    return Cells(taker.cells)
-
-
-def _take_in_order(table: ScoreTable) -> Cells:
+def greedy(table: ScoreTable) -> list[int]:
+    """The numbers of the cells to pick."""
     scores = table.scores
+    width = len(table.targets)
+    if type(scores) is not dict:
+        taker = _Taker(table)
+        _take_in_rounds(table, taker)
+        return [row * width + column for row, column in taker.cells]
     ranked = [*table.current, *sorted(scores)]  # the order of ties, which the sort keeps
     ranked.sort(key=scores.__getitem__, reverse=True)
-    width = len(table.targets)
     physical_of = table.physical
     room = table.room.copy()
     free = [True] * len(table.units)
-    wanted = min(table.limit, len(free))
-    cells = Cells()
+    wanted = len(free) if len(free) < table.limit else table.limit
+    cells = []
     for cell in ranked if wanted else ():
-        if free[cell // width] and room[physical := physical_of[cell % width]] > 0:
-            cells.append(divmod(cell, width))
-            free[cell // width] = False
-            room[physical] -= 1
+        if free[cell // width] and room[physical := physical_of[cell % width]]:
+            cells.append(cell)
             if not (wanted := wanted - 1):
                 break
+            free[cell // width] = False
+            room[physical] -= 1
     return cells
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -17,8 +17,8 @@ Cell = tuple[int, int]  # a row and a column of the scores
 NO_TARGET = ""  # in place of a source tag, for the column that has no target
 
 
-class Cells(list[Cell]):
-    """Picks by their places in the scores, which spares the built-in allocators a search for each."""
+class Cells(list[int]):
+    """Picks by the numbers of their cells, which spares the built-in allocators a search for each."""
 
 
 class Answer(NamedTuple):
@@ -60,9 +60,6 @@ class ScoreTable:
         """The scores, to be read and written by the numbers of their cells."""
         return self.scores if type(self.scores) is dict else self.scores.ravel().data
 
-    def has_candidates(self) -> bool:
-        return bool(self.scores if type(self.scores) is dict else (self.scores == self.scores).any())
-
     def dense(self) -> Any:
         """The scores as an array."""
         if type(self.scores) is not dict:
@@ -77,7 +74,8 @@ class ScoreTable:
         """The same table with only its own physical targets, numbered in the order of their columns."""
         numbers: dict[int, int] = {}
         physical = [numbers.setdefault(number, len(numbers)) for number in self.physical]
-        return replace(self, physical=physical, room=[self.room[number] for number in numbers])
+        room = [self.room[number] for number in numbers]
+        return ScoreTable(self.units, self.targets, self.scores, self.answers, self.current, physical, room, self.limit)
 
     def divided(self, groups: Sequence[int], numbers: Sequence[Sequence[int]]) -> ScoreTable:
         """The table with the targets' columns once for each group of units, since each group has its own room.
@@ -104,7 +102,7 @@ class ScoreTable:
         current = dict.fromkeys(map(moved, self.current))
         targets = (*tuple(self.targets[:width]) * len(numbers), None)
         physical = [*chain.from_iterable(numbers), self.physical[width]]
-        return replace(self, targets=targets, scores=scores, current=current, physical=physical)
+        return ScoreTable(self.units, targets, scores, self.answers, current, physical, self.room, self.limit)
 
     def rule_out(self, row: int) -> None:
         is_sparse = type(self.scores) is dict

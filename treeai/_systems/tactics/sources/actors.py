@@ -76,10 +76,9 @@ def actors(
         found = filter(roster.members("team", wanted).__contains__, found)
     for tag in tags:
         found = filter(roster.tagged(tag).__contains__, found)
-    if team == "other":
-        others = [actor for actor in found if actor.team is not None]
-    else:
-        others = [actor for actor in found if actor is not context]
+    others = [actor for actor in found if actor.team is not None] if team == "other" else [*found]
+    if context in others:
+        others.remove(context)
     if where is None:
         return others
     loop = sieve(where)
