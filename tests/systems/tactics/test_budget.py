@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 import treeai
-from tests.systems.tactics.kit import ARMY, ENEMIES, enemy, orders, soldier, start
+from tests.systems.tactics.kit import ARMY, ENEMIES, enemy, orders, restored, soldier, start
 from treeai._systems.tactics.pipeline.evaluation import Evaluated
 from treeai._world.world import probe_of
 
@@ -211,3 +211,72 @@ def test_sides_that_take_turns_are_not_starved(make):
             (world.pause if number // 5 == turn % 2 else world.resume)(unit)
         world.tick(1)
     assert all(unit.order for unit in units)
+
+
+RESTING = """
+state_tree: captain
+states:
+  - name: Fight
+    tasks:
+      - RunTacticalAssignmentPlan:
+          inline_plan: {reevaluation_interval: 100, batches: [intent: Intent.Engage]}
+          assignee_sources: [SquadMembers]
+          target_sources: [Actors: {team: other}]
+    transitions: [{event: Rest, to: Rest}]
+  - name: Rest
+    transitions: [{event: Fight, to: Fight}]
+"""
+
+
+@pytest.fixture
+def resting(make, engine):
+    """A world with a budget of 1, in which the sessions of a, b, c and d have all just closed."""
+    world = make(RESTING, planning_budget=1, engine=engine)
+    enemy(world, "e")
+    for name in "abcd":
+        soldier(world, name, squad=name, brain="captain")
+    assert turns(world, 4) == list("abcd")
+    for name in "abcd":
+        world.send(name, "Rest")
+    world.tick(1)
+    assert world.tactics.sessions == []
+    return world
+
+
+@pytest.mark.parametrize("is_restored", [False, True])
+def test_closed_sessions_give_up_their_orders_and_claims_in_turn(resting, is_restored):
+    world = restored(resting) if is_restored else resting
+    for left in ("bcd", "cd", "d", ""):
+        assert ("".join(orders(world)), world.tactics.claims("e")) == (left, len(left))
+        world.tick(1)
+
+
+def test_a_closed_session_gives_up_its_orders_when_they_are_in_the_way(resting):
+    old = {name: resting.actor(name).order for name in "cd"}
+    session = start(resting, units=[{"SquadMembers": {"squad": "d"}}])
+    assert list(map(str, session.assignments)) == ["d"]
+    assert old["d"].status is treeai.Status.INTERRUPTED
+    assert start(resting, context="c").assignments[resting.actor("c")] is not old["c"]
+    resting.remove("b")
+    assert resting.tactics.claims("e") == 2
+    turns(resting, 3, dt=0.1)
+    assert list(orders(resting)) == ["c", "d"]
+
+
+def test_a_session_that_waits_for_its_first_turn_has_none_of_the_last_ones_assignments(resting):
+    for name in "ad":
+        resting.send(name, "Fight")
+    assert turns(resting, 1) == ["a"]
+    assert "d" in orders(resting)
+    assert resting.tactics.session("d").assignments == {}
+    assert turns(resting, 1) == ["d"]
+    assert list(resting.tactics.session("d").assignments.values()) == [resting.actor("d").order]
+
+
+def test_a_deferred_session_validates_its_sources_in_its_turn(army):
+    world = army(1, "a")
+    world.spawn("loner", brain="leader")
+    world.tick(0.1)
+    with pytest.raises(treeai.RunError, match="there is no squad to look up"):
+        world.tick(0.1)
+    assert world.tactics.session("loner") is None

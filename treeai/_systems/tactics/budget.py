@@ -1,4 +1,4 @@
-"""The planning budget: how many evaluations one tick may run."""
+"""The planning budget: how many sessions one tick may evaluate, open and close."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ class Budget:
         queue: The contexts that were refused and have not evaluated since, oldest first, and whether each still asks.
             One that is paused or between sessions keeps its place, or a squad that often changes plans could starve.
         reserved: The first of those that ask, for which this tick keeps an evaluation.
+        closings: How many more closed sessions this tick may take the orders of.
     """
 
     def __init__(self, limit: int | None) -> None:
@@ -24,13 +25,18 @@ class Budget:
         self.limit = limit
         self.queue: dict[Actor, bool] = {}
         self.reserved: dict[Actor, None] = {}
-        self._spare = math.inf
+        self.closings = self._spare = math.inf
 
     def begin_tick(self, paused: Container[Actor]) -> None:
         if self.limit is not None:
             asking = (context for context, asks in self.queue.items() if asks and context not in paused)
             self.reserved = dict.fromkeys(islice(asking, self.limit))
             self._spare = self.limit - len(self.reserved)
+            self.closings = self.limit
+
+    def has_room(self, context: Actor) -> bool:
+        """Whether a context would be admitted now."""
+        return self._spare >= 1 or context in self.reserved
 
     def admits(self, context: Actor) -> bool:
         """Whether a context may evaluate now. If not, it waits."""

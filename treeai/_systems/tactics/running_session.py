@@ -7,17 +7,17 @@ import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from treeai._core.actors import Actor, Order, key_of
-from treeai._core.diagnostics import Code, Location
+from treeai._core.diagnostics import Code, Error, Location
 from treeai._core.runtime import EPSILON, BaseContext, Data, Decoder, Encoder, Patch, SessionClosed
-from treeai._core.status import INTERRUPTED
 from treeai._language.schema.catalog import Use
 from treeai._language.schema.values import Arguments
 from treeai._systems.tactics.definitions.capacity import physical
 from treeai._systems.tactics.definitions.faults import Faults
-from treeai._systems.tactics.definitions.plans import BatchId, InlinePlan, Plan
+from treeai._systems.tactics.definitions.plans import InlinePlan, Plan
+from treeai._systems.tactics.orders.closings import restore_orders, save_orders
 from treeai._systems.tactics.orders.ledger import Claim, aimed, team_of
 from treeai._systems.tactics.pipeline.capacity import Capacities
 from treeai._systems.tactics.pipeline.commit import commit, reconcile
@@ -64,22 +64,23 @@ class RunningPlan:
     Attributes:
         count: How many evaluations it has completed.
         due: When it next evaluates.
+        is_checked: Whether its sources have been validated, which a budget can put off until its first turn.
     """
 
     __slots__ = (
-        "_assignee_sources",
         "_available",
         "_latest",
         "_orders",
         "_reported",
         "_session",
-        "_target_sources",
+        "_sources",
         "_tick_faults",
         "closed",
         "context",
         "count",
         "ctx",
         "due",
+        "is_checked",
         "opener",
         "setup",
         "tactics",
@@ -95,9 +96,9 @@ class RunningPlan:
         self.closed = False
         self.count = 0
         self.due = ctx.time
-        self._assignee_sources = tuple(map(OpenSource, setup.assignee_sources))
-        self._target_sources = tuple(map(OpenSource, setup.target_sources))
-        self.ticking_sources = tuple(filter(_TICKS, self.sources))
+        self.is_checked = False
+        self.ticking_sources: tuple[OpenSource, ...] = ()
+        self._sources: tuple[OpenSource, ...] = ()
         self._orders: dict[Actor, Order] = {}  # as the last evaluation left them
         self._latest: Report | Evaluation | None = None
         self._available: bool | None = None
@@ -115,7 +116,20 @@ class RunningPlan:
 
     @property
     def sources(self) -> tuple[OpenSource, ...]:
-        return self._assignee_sources + self._target_sources
+        """Those of its units, and then those of its targets."""
+        if not self._sources:
+            self._sources = tuple(map(OpenSource, (*self.setup.assignee_sources, *self.setup.target_sources)))
+            self.ticking_sources = tuple(filter(_TICKS, self._sources))
+        return self._sources
+
+    def check_sources(self) -> None:
+        """Raises `Error` if one cannot work."""
+        self.is_checked = True
+        for source in self.sources:
+            try:
+                source.validate(self.ctx)
+            except ValueError as error:
+                raise Error(f"the source {source.use.extension.name} ({source.use.at}) is invalid: {error}") from error
 
     @property
     def name(self) -> str:
@@ -123,7 +137,9 @@ class RunningPlan:
 
     @property
     def claims(self) -> Mapping[Actor, Claim]:
-        return self.tactics.ledger.of(self.context) if self.tactics.sessions.get(self.context) is self else {}
+        tactics = self.tactics
+        is_its_own = tactics.sessions.get(self.context) is self and self.context not in tactics.closings.waiting
+        return tactics.ledger.of(self.context) if is_its_own else {}
 
     @property
     def evaluation(self) -> Evaluation | None:
@@ -137,8 +153,9 @@ class RunningPlan:
     def follow_edit(self, patch: Patch) -> None:
         """Go on with the definitions that a reload has read. An edited plan evaluates at once."""
         old = self.setup.plan
+        sources = self.sources
         self.setup = setup = self.opener.setup()
-        for source, use in zip(self.sources, (*setup.assignee_sources, *setup.target_sources), strict=True):
+        for source, use in zip(sources, (*setup.assignee_sources, *setup.target_sources), strict=True):
             source.adopt(use)
         self.ticking_sources = tuple(filter(_TICKS, self.sources))
         if patch.is_stale(old) if isinstance(old, Plan) else old.written.content() != setup.plan.written.content():
@@ -156,6 +173,8 @@ class RunningPlan:
         if is_budgeted and self.context in self.tactics.runtime.paused:  # by a task, earlier in this tick
             return
         if not is_budgeted or self.tactics.budget.admits(self.context):
+            if not self.is_checked:
+                self.check_sources()
             self.evaluate()
         else:
             self._announce("deferred")
@@ -174,7 +193,7 @@ class RunningPlan:
         finally:
             tactics.evaluating = None
             if self.closed:
-                self._stop()
+                self._stop(may_wait=False)
         if self.closed:
             return "empty"
         self._publish(report)
@@ -186,10 +205,16 @@ class RunningPlan:
         setup = self.setup
         faults = self._tick_faults or Faults()
         self._tick_faults = None
-        units, unit_sources = gather_units(self._assignee_sources, ctx, faults)
+        sources = self.sources
+        of_targets = sources[len(setup.assignee_sources) :]
+        if tactics.closings.waiting:
+            tactics.closings.finish(self.context)
+        units, unit_sources = gather_units(sources[: len(setup.assignee_sources)], ctx, faults)
+        if tactics.closings.waiting:
+            tactics.closings.free(units)
         tactics.pool_sizes[self.context] = len(units)
-        pool, target_sources = gather_targets(self._target_sources, ctx, faults)
-        if any(map(_KEYED, self._target_sources)):
+        pool, target_sources = gather_targets(of_targets, ctx, faults)
+        if any(map(_KEYED, of_targets)):
             self._move_claims()
         inputs = Inputs(
             plan_context(ctx, setup.plan, setup.parameters, setup.at, faults),
@@ -257,23 +282,24 @@ class RunningPlan:
             self.opener.announce(self, result)
         return result
 
-    def close(self) -> None:
+    def close(self, may_wait: bool = False) -> None:
+        """With `may_wait`, its orders and claims stand until the budget has room to take them back."""
         self.closed = True
         if self.tactics.sessions.get(self.context) is self and self.tactics.evaluating is not self:
             with self.tactics.runtime.deferred_errors():
-                self._stop()
+                self._stop(may_wait)
 
-    def _stop(self) -> None:
+    def _stop(self, may_wait: bool) -> None:
         tactics = self.tactics
-        assigned = {unit: claim.order for unit, claim in self.claims.items()}
-        orders = self._orders | assigned
+        if self._orders or self.claims:
+            tactics.closings.waiting[self.context] = self._orders
         self._orders = {}
         self._session = None
         tactics.dismiss(self)
-        for unit in assigned:  # first, as an order's exit may start an evaluation
-            tactics.ledger.release(unit)
-        for order in orders.values():
-            tactics.orders.end(order, INTERRUPTED, "its session closed")
+        if not may_wait:
+            tactics.closings.finish(self.context)
+        elif self.context in tactics.closings.waiting:
+            tactics.close_in_turn(self.context)
         logger.info("%s: closed the session of %s", self.context, self.name)
         tactics.runtime.probe.emit(SessionClosed(self.context))
 
@@ -283,9 +309,7 @@ class RunningPlan:
             "count": self.count,
             "due": encode.value(self.due, "a time"),
             "available": self._available,
-            "orders": [encode.order(order) for order in self._orders.values()],
-            "assignments": [encode.order(claim.order) for claim in self.claims.values()],
-            "claims": [encode.value(_terms(claim), "a claim") for claim in self.claims.values()],
+            **save_orders(self._orders, self.claims, encode),
             "pool_size": self.tactics.pool_sizes.get(self.context, 0),
             "keyed": [
                 encode.value(list(one.keyed.values()), f"the targets of {one.use.label}") for one in self.sources
@@ -297,23 +321,15 @@ class RunningPlan:
         self.count = data["count"]
         self.due = decode.value(data["due"])
         self._available = data["available"]
-        self._orders = {order.unit: order for order in map(decode.order, data["orders"])}
+        self._orders = restore_orders(data, self.context, self.tactics.ledger, self.tactics.policy, decode)
+        self.is_checked = self.count > 0
         self.tactics.pool_sizes[self.context] = data["pool_size"]
-        for order, terms in zip(map(decode.order, data["assignments"]), data["claims"], strict=True):
-            capacity, batch, until, team = decode.value(terms)
-            claim = Claim(self.context, order, None, None, capacity, BatchId(*batch), until)
-            self.tactics.ledger.hold(aimed(claim, self.tactics.policy, team))
         if len(self.sources) != len(data["sources"]):
             decode.losses.note("a session's sources start again, since the code of one has changed", None, self.context)
             return
         for source, targets, saved in zip(self.sources, data["keyed"], data["sources"], strict=True):
             source.keyed = {key_of(target): target for target in decode.value(targets)}
             source.restore(saved, decode, self.ctx)
-
-
-def _terms(claim: Claim) -> list[Any]:
-    """What a save needs of a claim, beside its order."""
-    return [claim.capacity, list(claim.batch), claim.until, team_of(claim)]
 
 
 def _log(report: Report, evaluation: Evaluation) -> None:

@@ -24,12 +24,13 @@ from treeai._language.schema.values import copied
 from treeai._systems.tactics.budget import Budget
 from treeai._systems.tactics.definitions.capacity import UNLIMITED, CapacityPolicy
 from treeai._systems.tactics.definitions.plans import PLAN_PARAMETERS, InlinePlan, Plan, unknown_parameters
+from treeai._systems.tactics.orders.closings import Closings
 from treeai._systems.tactics.orders.ledger import Ledger, aimed
 from treeai._systems.tactics.orders.system import Orders
 from treeai._systems.tactics.pipeline.gathering import logger
 from treeai._systems.tactics.running_session import RunningPlan, Setup
 from treeai._systems.tactics.session_api import Result, Tactics
-from treeai._systems.tactics.sources.source import PoolSizes
+from treeai._systems.tactics.sources.source import PoolSizes, ticks
 
 _FROM_PYTHON = Location("<tactics.open>")
 _SOURCE_TAG = Field(
@@ -85,6 +86,7 @@ class TacticalSystem(System):
         self.policy = self.prepare(runtime.get(AssetTable), policy_name)
         self.budget = Budget(planning_budget)
         self.ledger = Ledger()
+        self.closings = Closings(orders, self.ledger)
         orders.on_release = self._reconsider
         orders.catch_up = self._catch_up
         orders.on_finish = self._hear_finish
@@ -142,21 +144,24 @@ class TacticalSystem(System):
         opener = _PythonCall(self.runtime, copied(given), self.runtime.ticks)
         return RunningPlan(self, self.runtime.context(context, {}), opener.setup(), opener)
 
-    def admit(self, running: RunningPlan) -> None:
-        """Open a session. Raises `Error` if its context cannot have it."""
+    def admit(self, running: RunningPlan, may_wait: bool = False) -> None:
+        """Open a session. Raises `Error` if its context cannot have it.
+
+        With `may_wait`, one that the budget will defer leaves its sources until its turn, unless they work meanwhile.
+        """
         context = running.context
         if context.removed:
             raise Error(f"'{context}' has been removed")
         if first := self.sessions.get(context):
             both = f"'{running.name}' ({running.setup.at}) while '{first.name}' ({first.setup.at}) is running"
             raise Error(f"'{context}' can have one tactical session at a time, and cannot start {both}")
-        for message in unknown_parameters(running.setup.plan, running.setup.parameters.given).values():
+        given = running.setup.parameters.given
+        for message in unknown_parameters(running.setup.plan, given).values() if given else ():
             raise Error(f"cannot start '{running.name}': {message}")
-        for source in running.sources:
-            try:
-                source.validate(running.ctx)
-            except ValueError as error:
-                raise Error(f"the source {source.use.extension.name} ({source.use.at}) is invalid: {error}") from error
+        setup = running.setup
+        is_deferred = may_wait and not self.budget.has_room(context)
+        if not is_deferred or any(map(ticks, (*setup.assignee_sources, *setup.target_sources))):
+            running.check_sources()
         self._register(running)
         logger.info("%s: opened a session of %s", context, running.name)
 
@@ -171,6 +176,12 @@ class TacticalSystem(System):
         self.pool_sizes.pop(running.context, None)
         self.budget.suspend(running.context)
 
+    def close_in_turn(self, context: Actor) -> None:
+        """Take a closed session's orders back, if this tick has room for that."""
+        if self.budget.closings >= 1:
+            self.budget.closings -= 1
+            self.closings.finish(context)
+
     def attributes(self) -> dict[str, object]:
         return {"tactics": Tactics(self)}
 
@@ -179,6 +190,8 @@ class TacticalSystem(System):
 
     def tick(self) -> None:
         """Tick the sessions that were opened from Python, and evaluate any whose turn came while its brain slept."""
+        while self.closings.waiting and self.budget.closings >= 1:
+            self.close_in_turn(next(iter(self.closings.waiting)))
         for running, call in tuple(self._from_python.items()):
             is_new = call.tick == self.runtime.ticks  # and so has had its first tick
             if not (is_new or running.closed or running.context in self.runtime.paused):
@@ -195,6 +208,7 @@ class TacticalSystem(System):
     def forget(self, actor: Actor) -> None:
         if actor in self.sessions:
             self.sessions[actor].close()
+        self.closings.finish(actor)
         self.ledger.release(actor)
         self.budget.drop(actor)
 
@@ -212,6 +226,7 @@ class TacticalSystem(System):
             "planning_budget": self.budget.limit,
             "deferred": [[encode.actor(context), asks] for context, asks in self.budget.queue.items()],
             "sessions": [{**one.save(encode), "opened_with": opened_with(one)} for one in self.sessions.values()],
+            **({"closing": self.closings.save(encode)} if self.closings.waiting else {}),
         }
 
     def expect(self, running: RunningPlan) -> None:
@@ -230,6 +245,7 @@ class TacticalSystem(System):
             else:
                 for order in map(decode.order, (*data["orders"], *data["assignments"])):
                     decode.later(partial(self.orders.end, order, INTERRUPTED, "its session closed"))
+        self.closings.restore(decode.world.get("closing", ()), self.policy, decode)
         self.budget.queue = {decode.actor(number): asks for number, asks in decode.world["deferred"]}
         for context in self.budget.queue.keys() - self.sessions.keys():
             self.budget.suspend(context)

@@ -95,7 +95,7 @@ class RunTacticalAssignmentPlan(BaseTask, Linked):
 
     def enter(self, ctx: BaseContext) -> None:
         running = self._new_session(ctx)
-        running.tactics.admit(running)
+        running.tactics.admit(running, may_wait=True)
         self._running = running
 
     def _new_session(self, ctx: BaseContext) -> RunningPlan:
@@ -116,7 +116,7 @@ class RunTacticalAssignmentPlan(BaseTask, Linked):
     def exit(self, ctx: BaseContext, outcome: Status) -> None:
         running, self._running = self._running, None  # or the two would be left in a cycle
         if running is not None:
-            running.close()
+            running.close(may_wait=True)
 
     def announce(self, running: RunningPlan, result: Result) -> None:
         if self.replan_count:

@@ -86,20 +86,22 @@ class Holders:
         self.counts: dict[Actor, int] = {}
         self.total = 0
         self.least = capacity
-        self.as_of_now: PastHolders = {}
+        self.as_of_now: PastHolders = self.counts
         self._by_capacity: dict[float, dict[Actor, int]] | None = None  # None while all have found the same
         self._changes = 0  # in the snapshot
 
     def change(self, context: Actor, capacity: float, change: int) -> None:
         if self._by_capacity is not None or capacity != self.least:
             self._count_by_capacity(context, capacity, change)
+        if self.as_of_now is self.counts:
+            self.counts = self.counts.copy()
         _count(self.counts, context, change)
         self.total += change
         if self._changes < len(self.counts) // 4:
             self.as_of_now = (context, change, self.as_of_now)
             self._changes += 1
         else:
-            self.as_of_now = self.counts.copy()
+            self.as_of_now = self.counts
             self._changes = 0
 
     def _count_by_capacity(self, context: Actor, capacity: float, change: int) -> None:
