@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -200,6 +201,7 @@ class TacticalSystem(System):
             is_open = context in self.sessions and context not in self.runtime.paused
             if is_open and context in self.budget.reserved:
                 self.sessions[context].evaluate()
+        self.budget.closings = math.inf  # until the next tick's brains
 
     def postpone(self, actor: Actor, seconds: float) -> None:
         if running := self.sessions.get(actor):

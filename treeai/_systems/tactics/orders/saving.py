@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from treeai._systems.tactics.orders.system import Orders
 
 # What a save leaves out.
-_USUAL_UNIT: Data = {"started": True, "awaited": False, "yielding": False, "recheck": None, "queue": []}
+_USUAL_UNIT: Data = {"started": True, "awaited": False, "yielding": False, "recheck": None, "queue": ()}
 _USUAL_ORDER: Data = {"variant": 0, "locked": False, "priority": 0, "status": "running"}
 
 
@@ -59,7 +59,7 @@ class OrderSaves:
         orders = self._orders
         unit = orders.units[actor]
         data = _USUAL_UNIT | data
-        unit.queue = list(map(decode.order, data["queue"]))
+        unit.queue = tuple(map(decode.order, data["queue"]))
         if data["order"] is not None:
             orders.install(decode.order(data["order"]))
         if data["recheck"] is not None:

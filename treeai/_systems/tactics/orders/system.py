@@ -86,7 +86,7 @@ class Orders(System):
 
     def former_unit(self, type_name: str) -> FormerUnit:
         """What the removed units of a type share, so that a rename of the type reaches them all."""
-        return self._former_units.setdefault(type_name, FormerUnit(type_name))
+        return self._former_units.get(type_name) or self._former_units.setdefault(type_name, FormerUnit(type_name))
 
     def rename_former_units(self, new_name: Callable[[str], str]) -> None:
         for former in self._former_units.values():
@@ -111,7 +111,7 @@ class Orders(System):
         clear_queue: bool,
     ) -> Order:
         """Give a direct order. Raises `OrderError` if the unit refuses it."""
-        if isinstance(priority, bool) or not isinstance(priority, Real) or math.isnan(priority):
+        if isinstance(priority, bool) or not isinstance(priority, int | float | Real) or math.isnan(priority):
             raise ValueError(f"a priority is a number, not {priority!r}")
         runtime = self.runtime
         unit = runtime.roster.own(unit)
@@ -131,7 +131,7 @@ class Orders(System):
                 # An order that waits only for a swing counts as the current one, which `queue` leaves alone.
                 self.units[unit].drop_queue(keep=self.units[unit].is_yielding)
             if queue and standing and (firm or priority == standing.priority):
-                self.units[unit].queue.append(order)
+                self.units[unit].queue += (order,)
             elif self.holds(unit) or self.units[unit].is_yielding:
                 self._start_afterward(self.units[unit], order)
             else:
@@ -145,8 +145,8 @@ class Orders(System):
 
     def _start_afterward(self, unit: UnitOrders, order: Order) -> None:
         if unit.is_yielding and unit.queue:
-            unit.queue.pop(0).status = INTERRUPTED
-        unit.queue.insert(0, order)
+            unit.pop_queue().status = INTERRUPTED
+        unit.queue = (order, *unit.queue)
         unit.is_awaited = unit.is_yielding = True
 
     def _why_refused(self, order: Order) -> str | None:
@@ -177,7 +177,7 @@ class Orders(System):
         old_run = unit.run
         if unit.current is not None:
             self._retire(unit, unit.current, INTERRUPTED, "replaced")
-        self.install(order)
+        self._install(unit, order)
         if order.owner is None and order.target is not None:
             self.rechecks[order.unit] = self._next_recheck = self.runtime.time  # so, before its first tick
         if self.runtime.probe.listeners:
@@ -202,20 +202,27 @@ class Orders(System):
 
     def install(self, order: Order) -> None:
         """Make an order current, without telling anyone."""
-        self.units[order.unit].current = order
-        order.status = RUNNING
-        self._set_working(order.unit, command_of(order).run is not None)
-        if order.target is not None and order.target.actor is not None:
-            self._aimed_at.setdefault(order.target.actor, {})[order] = None
+        self._install(self.units[order.unit], order)
 
-    def _set_working(self, actor: Actor, is_working: bool) -> None:
+    def _install(self, unit: UnitOrders, order: Order) -> None:
+        unit.current = order
+        order.status = RUNNING
+        if unit.is_working is (command_of(order).run is None):
+            self._toggle_working(order.unit, unit)
+        if order.target is not None and (aim := order.target.actor) is not None:
+            if aim in self._aimed_at:
+                self._aimed_at[aim][order] = None
+            else:
+                self._aimed_at[aim] = {order: None}
+
+    def _toggle_working(self, actor: Actor, unit: UnitOrders) -> None:
         serial = self.runtime.roster.serials[actor]
         place = bisect_left(self._serials, serial)
-        was_working = place < len(self._serials) and self._serials[place] == serial
-        if is_working and not was_working:
+        unit.is_working = not unit.is_working
+        if unit.is_working:
             self._serials.insert(place, serial)
-            self._working.insert(place, self.units[actor])
-        elif was_working and not is_working:
+            self._working.insert(place, unit)
+        else:
             del self._serials[place], self._working[place]
 
     def end(self, order: Order, outcome: Status, cause: str) -> None:
@@ -224,7 +231,8 @@ class Orders(System):
         if unit is None or unit.current is not order:
             return
         run = unit.run
-        self._set_working(order.unit, False)
+        if unit.is_working:
+            self._toggle_working(order.unit, unit)
         self._retire(unit, order, outcome, cause)
         self._interrupt(run)
         if unit.queue:
@@ -233,7 +241,7 @@ class Orders(System):
     def start_next(self, unit: UnitOrders) -> None:
         """Start the first order in an idle unit's queue whose target is still there, and valid."""
         while unit.queue and unit.current is None:
-            waiting = unit.queue.pop(0)
+            waiting = unit.pop_queue()
             if waiting.target is not None and (waiting.target.removed or not self._has_valid_target(waiting)):
                 waiting.status = FAILURE
             else:
@@ -274,10 +282,10 @@ class Orders(System):
         order.status = outcome
         if outcome is not INTERRUPTED and order.owner is not None:
             self.on_finish(order)
-        aim = order.target.actor if order.target else None
-        if aim is not None:
-            del self._aimed_at[aim][order]
-            if not self._aimed_at[aim]:
+        if order.target is not None and (aim := order.target.actor) is not None:
+            aimed = self._aimed_at[aim]
+            del aimed[order]
+            if not aimed:
                 del self._aimed_at[aim]
         if self.runtime.probe.listeners:
             self.runtime.probe.emit(OrderEnded(order, cause))
@@ -300,7 +308,7 @@ class Orders(System):
                     self.end(order, INTERRUPTED, "its command was changed")
                 else:
                     order.status = INTERRUPTED
-                    unit.queue.remove(order)
+                    unit.queue = tuple(other for other in unit.queue if other is not order)
 
     def dismiss(self, actor: Actor, cause: str) -> None:
         """End an actor's orders for good. Unless it has been removed, it is no longer a unit."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import cast
 
 from treeai._behavior.running.run import Run
 from treeai._core.actors import Actor, Order
@@ -17,19 +16,21 @@ class UnitOrders:
 
     Attributes:
         run: The run of the current order, once that has begun.
+        is_working: Whether its order has a `run`, so that it is among those that are ticked.
         is_awaited: Whether a direct order or a session waits for the uninterruptible node that it is in. For a
             session, this lasts until it has evaluated after that node.
         is_yielding: Whether the first in its queue replaces the current order as soon as that can be interrupted.
         runs: A run for each command that it has had, by name, so that cooldowns outlast an order.
     """
 
-    __slots__ = ("current", "is_awaited", "is_yielding", "queue", "run", "runs", "type_name", "unit_type")
+    __slots__ = ("current", "is_awaited", "is_working", "is_yielding", "queue", "run", "runs", "type_name", "unit_type")
 
     def __init__(self, unit_type: UnitType) -> None:
         self.unit_type = unit_type
         self.type_name = unit_type.name
         self.current: Order | None = None
-        self.queue: list[Order] = []
+        self.queue: tuple[Order, ...] = ()
+        self.is_working = False
         self.is_awaited = False
         self.is_yielding = False
         self.run: Run | None = None
@@ -51,7 +52,12 @@ class UnitOrders:
         """End the queued orders after the first `keep`."""
         for waiting in self.queue[keep:]:
             waiting.status = INTERRUPTED
-        del self.queue[keep:]
+        self.queue = self.queue[:keep]
+
+    def pop_queue(self) -> Order:
+        first = self.queue[0]
+        self.queue = self.queue[1:]
+        return first
 
     def close_run(self, command: str) -> None:
         """Exit a command's tasks, and forget its cooldowns. If it is the current order's, that begins anew."""
@@ -74,7 +80,7 @@ class FormerUnit:
 
 
 def command_of(order: Order) -> CommandDefinition:
-    return cast("CommandDefinition", order.command)
+    return order.command  # type: ignore[return-value]
 
 
 def why_firm(order: Order, priority: float) -> str | None:

@@ -32,7 +32,7 @@ class View(SystemView):
         self._stale = False
         self._on_actors: dict[Actor, list[int | None]] = {}
         self._on_places: list[dict[str, Any]] = []
-        self._queues: dict[Actor, list[Order]] = {}
+        self._queues: dict[Actor, Sequence[Order]] = {}
 
     @staticmethod
     def entry(event: TraceEvent, codecs: Codecs) -> Entry | None:
@@ -77,7 +77,7 @@ class View(SystemView):
         """Each unit's whole queue, if that has changed since the last call."""
         before = self._queues
         units = self.runtime.get(Orders).units
-        now = self._queues = {actor: unit.queue.copy() for actor, unit in units.items() if unit.queue}
+        now = self._queues = {actor: unit.queue for actor, unit in units.items() if unit.queue}
         changed = [actor for actor in before | now if now.get(actor) != before.get(actor) and not actor.removed]
         codecs = self.runtime.get(AssetTable).catalog.codecs
         return {actor.id: [_order_data(order, codecs) for order in now.get(actor, ())] for actor in changed}
