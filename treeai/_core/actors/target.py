@@ -110,7 +110,7 @@ _KeyedTarget = type("Target", (Target,), {"__slots__": (), "__hash__": object.__
 
 def location(position: Position, source_tag: str | None, key: Hashable) -> Target:
     """`Target(None, position, source_tag, key=key)`, without checking those."""
-    target = object.__new__(Target if key is None else _KeyedTarget)
+    target: Target = object.__new__(Target if key is None else _KeyedTarget)
     target.actor = None
     target._given = position
     target.source_tag = source_tag

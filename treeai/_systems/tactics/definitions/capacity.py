@@ -178,12 +178,9 @@ def slot_key(index: int) -> tuple[str, int]:
     return _SLOT, index
 
 
-def are_slots(targets: Sequence[Target]) -> list[bool]:
-    return [key is not None and type(key) is tuple and key[:1] == (_SLOT,) for key in map(key_of, targets)]
-
-
 def is_slot(target: Target) -> bool:
-    return are_slots([target])[0]
+    key = key_of(target)
+    return type(key) is tuple and key[:1] == (_SLOT,)
 
 
 def physical(target: Target, policy: CapacityPolicy | None) -> Physical:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar, Literal
@@ -156,13 +156,9 @@ class CommandDefinition(Asset):
     def suits(self, target: Target | None) -> bool:
         if target is None or not self.takes_target:
             return target is None and not self.takes_target
-        return bool(self.suited([target], [0]))
-
-    def suited(self, targets: Sequence[Any], places: Sequence[int]) -> Sequence[int]:
-        """Those of some places in a list whose targets are of the kind that it takes."""
         if self.target == "location":
-            return [place for place in places if given_position(targets[place]) is not None]
-        return places if self.target == "any" else [place for place in places if targets[place].actor is not None]
+            return given_position(target) is not None
+        return self.target == "any" or target.actor is not None
 
     @property
     def needs(self) -> str:

@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy
 
-from treeai._core.actors import ORIGIN, Actor, Target, distance, given_position, position_of
+from treeai._core.actors import ORIGIN, Actor, Target, distance, flat_coordinates, given_position, position_of
 from treeai._core.runtime import BaseContext
 from treeai._language.expressions import functions
 from treeai._language.expressions.expression import CheckedExpression
@@ -142,6 +142,13 @@ def _extreme(beats: Callable[[Any, Any], Any], parts: Sequence[Array]) -> Array:
     return _apply(pick, *parts, whole=all(part.whole for part in parts), bound=max(bounds, default=None))
 
 
+def _place(thing: Any) -> tuple[float, ...]:
+    try:
+        return flat_coordinates(thing)
+    except ValueError:
+        return position_of(thing)
+
+
 def _distance(p: Any, q: Any) -> Any:
     total = p[..., 0] - q[..., 0]
     total *= total
@@ -240,11 +247,11 @@ class Vectorizer:
     def distance(self, a: ast.expr, b: ast.expr) -> Array:
         if self.mixes(a) or self.mixes(b):
             raise NotVectorizable
-        columns = [self.column(node, position_of, ORIGIN) for node in (a, b)]
+        columns = [self.column(node, _place, ORIGIN) for node in (a, b)]
         is_flat = all(set(map(len, positions)) == {2} for positions, _ in columns)
         points = []
         for node, (positions, errors) in zip((a, b), columns, strict=True):
-            coordinates = chain.from_iterable(positions if is_flat else ((p.x, p.y, p.z) for p in positions))
+            coordinates = chain.from_iterable(positions if is_flat else ((*p, 0.0)[:3] for p in positions))
             table = numpy.asfortranarray(numpy.fromiter(coordinates, float).reshape(len(positions), -1))
             points.append(self.spread(node, table, errors))
         return _apply(_distance, *points)
@@ -290,8 +297,9 @@ class Vectorizer:
         ctx = self.ctx
         variant = self.variant
         things = self.units if "unit" in sides else self.targets if sides else [None]
+        is_thing = isinstance(node, ast.Name) and sides
         with suppress(Exception):  # the part is pure, so it is safe to try again, one at a time
-            values = [evaluate(ctx, thing, thing, variant) for thing in things]
+            values = list(things) if is_thing else [evaluate(ctx, thing, thing, variant) for thing in things]
             return values if convert is None else list(map(convert, values)), []
         values, errors = [], []
         for thing in things:

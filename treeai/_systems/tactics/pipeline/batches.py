@@ -88,7 +88,8 @@ class BatchRun:
         """Add the batch's report, and give its picks."""
         batch = self.batch
         inputs = self.inputs
-        self._units = passed = units
+        passed = units
+        self._units = frozenset(units) if self.refusal else ()  # those that it passes over
         self._filtered: Filtered = ()
         if self.refusal:
             passed = ()
@@ -98,7 +99,8 @@ class BatchRun:
                 passed, self._filtered = filter_units(batch, units, inputs)
             selection = self._selection = self._selection or filter_targets(batch, inputs)
         limit = self.terms.most - self.kept if self.terms.most > self.kept else 0
-        table = self._pairing = self._table = Pairing(batch, passed, selection, limit, self.report.capacities, inputs)
+        table = self._pairing = Pairing(batch, passed, selection, limit, self.report.capacities, inputs)
+        self._table: ScoreTable = table
         scores = table.scores
         picks: Picks = {}
         if (scores if type(scores) is dict else (scores == scores).any()) or (batch.allocator and not self.refusal):
@@ -117,24 +119,26 @@ class BatchRun:
 
     def by_team(self, table: ScoreTable, places: Sequence[int]) -> ScoreTable:
         """The table with the room of each team, if its units are of several."""
-        teams = dict(zip(dict.fromkeys(map(_TEAM, table.units)), count(), strict=False))
-        if len(teams) < 2:
+        if len(set(map(_TEAM, table.units))) < 2:
             return table
-        groups = [teams[unit.team] for unit in table.units]
+        teams: dict[str | None, int] = {}
+        groups = [teams.setdefault(unit.team, len(teams)) for unit in table.units]
         capacities = self.report.capacities
         wholes = capacities.wholes(places)
         return table.divided(
             groups, [capacities.shares_of(wholes, one, self.batch.intent, self.inputs) for one in teams]
         )
 
-    def favour_current(self, table: ScoreTable) -> None:
+    def favour_current(self, table: Pairing) -> None:
         """Find each unit's present pairing among its candidates, and give it the keep bonus."""
         held = self.inputs.ledger.of(self.inputs.context)
         if not held:
             return
         targets = table.targets
         width = len(targets)
-        physicals = [*map(self.report.capacities.physicals.__getitem__, table.physical)]
+        physicals: list[Any] = [*table.selection.actors, None]
+        if not all(table.selection.actors):
+            physicals = [*map(self.report.capacities.physicals.__getitem__, table.physical)]
         columns: dict[object, list[int]] | None = None  # a few that all differ are quicker to search for
         if width > _FEW or len(set(physicals)) < width:
             columns = {}
@@ -266,22 +270,26 @@ class BatchRun:
 
     def add_stops(self, left: Sequence[Actor], idle: dict[Actor, list[Idle]]) -> None:
         """Give each unit that no batch has taken its furthest stop in this one, with the values that it has now."""
-        rows = dict(zip(self._pairing.units, count(), strict=False))
-        paired = [rows[unit] for unit in left if unit in rows]
-        best = dict(zip(paired, self._table.best_columns(paired), strict=True)) if paired else {}
-        stop: tuple[Stage, Why]
+        paired = self._pairing.units
+        rows = dict(zip(paired, count()))
+        best = self._table.best_columns([rows[unit] for unit in left if unit in rows])
+        label = self.batch.label
         for unit in left:
             if self._noted and unit in self._noted:
-                stop = self._noted[unit]
+                stage, why = self._noted[unit]
             elif unit in rows:
-                stop = self._stop_of(rows[unit], best[rows[unit]])
-            elif use := next((use for use, dropped in self._filtered if unit in dropped), None):
-                stop = ("filter", why_filtered(self.batch, unit, use, self.inputs))
-            elif self.terms.passed_over and unit in self._units:
-                stop = ("filter", self.terms.passed_over)
+                stage, why = self._stop_of(rows[unit], best.get(rows[unit]))
+            elif stop := self._why_filtered(unit):
+                stage, why = "filter", stop
             else:
                 continue
-            idle.setdefault(unit, []).append(Idle(stop[0], *stop[1], self.batch.label))
+            idle.setdefault(unit, []).append(Idle(stage, why[0], why[1], label))
+
+    def _why_filtered(self, unit: Actor) -> Why | None:
+        for use, dropped in self._filtered:
+            if unit in dropped:
+                return why_filtered(self.batch, unit, use, self.inputs)
+        return self.terms.passed_over if unit in self._units else None
 
     def _stop_of(self, row: int, best_column: int | None) -> tuple[Stage, Why]:
         if best_column is not None:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from treeai._core.actors import Actor, Target
 from treeai._core.diagnostics import Location
-from treeai._systems.tactics.definitions.capacity import UNLIMITED, Limit, Physical, Share, are_slots, physical
+from treeai._systems.tactics.definitions.capacity import UNLIMITED, Limit, Physical, Share, is_slot, physical
 from treeai._systems.tactics.orders.ledger import Claim, PastHolders, past_counts
 from treeai._systems.tactics.pipeline.inputs import Inputs
 from treeai._systems.tactics.pipeline.reasons import Why
@@ -104,15 +104,20 @@ class Capacities:
     def _count_places(self, inputs: Inputs) -> None:
         """Number a pool with locations in it. The policy is not asked about a formation's slots."""
         targets = self._targets
-        slots = are_slots(targets)
-        self.physicals = [*inputs.pool.actors, None]
-        for place in compress(range(len(targets)), map(not_, self.physicals)):
-            self.physicals[place] = physical(targets[place], self._policy)
-        self.shares = self.physicals.copy()
-        self.found = _capacities([*compress(targets, map(not_, slots))], inputs)
-        for place in compress(count(), slots):
-            self.shares[place] = targets[place]
-            self.found.insert(place, (1, inputs.at))
+        physicals: list[Any] = [*inputs.pool.actors, None]
+        self.physicals = physicals
+        self.shares = shares = physicals.copy()
+        asked = [True] * len(targets)
+        for place in compress(range(len(targets)), map(not_, physicals)):
+            target = targets[place]
+            shares[place] = physicals[place] = physical(target, self._policy)
+            if is_slot(target):
+                shares[place] = target
+                asked[place] = False
+        self.found = _capacities([*compress(targets, asked)], inputs)
+        one = (1, inputs.at)
+        for place in compress(count(), map(not_, asked)):
+            self.found.insert(place, one)
 
     def _merge(self) -> None:
         """Give targets that are physically one the same number, and the smallest of their capacities."""
@@ -135,11 +140,8 @@ class Capacities:
         """Take other sessions' claims off the room of the numbers from `first` on."""
         context = self._context
         room = self.room
-        claimed = inputs.ledger.holders
-        shares = self.shares
-        for number in compress(count(first), map(claimed.__contains__, shares[first:])):
-            holders = claimed[shares[number]]
-            if held := holders.total - holders.counts.get(context, 0):
+        for number, holders in enumerate(map(inputs.ledger.holders.get, self.shares[first:]), first):
+            if holders and (held := holders.total - holders.counts.get(context, 0)):
                 self._held[number] = holders.as_of_now
                 capacity = room[number]
                 if holders.least < capacity and (smaller := holders.smaller_capacity(capacity, context)):
@@ -158,7 +160,7 @@ class Capacities:
         """The numbers of the physical targets at some places in the pool."""
         return places if self._numbers is None else [*map(self._numbers.__getitem__, places)]
 
-    def shares_of(self, wholes: Sequence[int], team: str | None, intent: str, inputs: Inputs) -> list[int]:
+    def shares_of(self, wholes: Sequence[int], team: str | None, intent: str, inputs: Inputs) -> Sequence[int]:
         """If the policy divides targets, what claims on those for that team and intent would count against."""
         assert self._policy is not None
         assert self._divided is not None
@@ -166,21 +168,20 @@ class Capacities:
         numbers = self._divided.setdefault(whose, {})
         shares = self.shares
         first = len(shares)
-        new = [
-            whole
-            for whole in dict.fromkeys(wholes)
-            if whole not in numbers and shares[whole] is not self._targets[whole]
-        ]
-        if new:  # which leaves out slots, since they are not divided
-            numbers.update(zip(new, count(first), strict=False))
-            physicals = [*map(self.physicals.__getitem__, new)]
+        new = [one for one in wholes if one not in numbers and shares[one] is not self._targets[one]]  # but no slots
+        if self._numbers is not None:
+            new = [*dict.fromkeys(new)]
+        if new:
+            numbers.update(zip(new, count(first)))
+            physicals = [*map(shares.__getitem__, new)]
+            found = [*map(self.found.__getitem__, new)]
             shares += map(_SHARE, zip(physicals, repeat(whose[0]), repeat(whose[1])))
             self.physicals += physicals
-            self.found += [*map(self.found.__getitem__, new)]
-            self.room += map(_CAPACITY, self.found[first:])
+            self.found += found
+            self.room += map(_CAPACITY, found)
             self.taken += [0] * len(new)
             self._count_others(first, inputs)
-        return [*map(numbers.get, wholes, wholes)]
+        return range(first, len(shares)) if len(new) == len(wholes) else [*map(numbers.get, wholes, wholes)]
 
     def occupy(self, claims: Iterable[Claim], inputs: Inputs) -> Iterator[tuple[Claim, int]]:
         """Count claims that stand without being chosen again. Gives those whose targets are in the pool, numbered."""

@@ -40,6 +40,8 @@ def gather_targets(sources: Sequence[OpenSource], ctx: BaseContext, faults: Faul
     actors: list[Actor | None] = []
     tags: list[str | None] = []
     by_tag: dict[str | None, Sequence[int]] = {}
+    # Targets that are one have the same actor, or no actor and the same position, or are the same object with a key.
+    marks: list[Hashable] = []
     are_actors = is_grouped = True
     given: list[Any] = []
     for source in sources:
@@ -50,18 +52,17 @@ def gather_targets(sources: Sequence[OpenSource], ctx: BaseContext, faults: Faul
         targets += items
         if items is source.targets:
             actors += source.actors
+            marks += source.actors
             tags += [source.tag] * len(items)
         else:
             are_actors = False
             actors += map(_ACTOR, items)
+            marks += [one.actor or (given_position(one) if key_of(one) is None else id(one)) for one in items]
             tags += map(_SOURCE_TAG, items)
             is_grouped &= tags[start:].count(tags[start]) == len(items)
         is_grouped &= tags[start] not in by_tag
         by_tag[tags[start]] = range(start, len(targets))
-    # Targets that are one have the same actor, or no actor and the same position.
-    are_distinct = len(set(actors if are_actors else [one.actor or given_position(one) for one in targets])) == len(
-        actors
-    )
+    are_distinct = len(set(marks)) == len(marks)
     if not are_distinct:
         targets = _merged(targets)
         actors = [*map(_ACTOR, targets)]

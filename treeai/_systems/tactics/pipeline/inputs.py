@@ -62,17 +62,17 @@ class Pool:
 
     def select(self, places: Sequence[int], emptied_by: Use | None = None) -> Selection:
         if len(places) == len(self.targets):
-            return Selection(places, [*self.targets, None], self.by_tag, self.are_actors, emptied_by)
+            return Selection(places, [*self.targets, None], self.actors, self.by_tag, emptied_by)
         targets = [*map(self.targets.__getitem__, places), None]
         columns = places_by_tag([*map(self.source_tags.__getitem__, places)])
-        return Selection(places, targets, columns, self.are_actors, emptied_by)
+        return Selection(places, targets, [*map(self.actors.__getitem__, places)], columns, emptied_by)
 
     def select_tag(self, tag: str | None) -> Selection:
         places = self.by_tag[tag]
-        some = (
-            self.targets[places.start : places.stop] if type(places) is range else map(self.targets.__getitem__, places)
-        )
-        return Selection(places, [*some, None], {tag: range(len(places))}, self.are_actors, None)
+        if type(places) is not range:
+            return self.select(places)
+        span = slice(places.start, places.stop)
+        return Selection(places, [*self.targets[span], None], self.actors[span], {tag: range(len(places))}, None)
 
 
 def places_by_tag(tags: Sequence[str | None]) -> dict[str | None, Sequence[int]]:
@@ -92,20 +92,21 @@ class Selection:
     Attributes:
         places: Where its targets are in the pool.
         targets: Those targets, and then None for "no target": the columns of its scores.
+        actors: The actor of each target.
         columns: The columns that have each source tag.
         emptied_by: The filter that removed the last target, if none is left.
     """
 
     places: Sequence[int]
     targets: list[Target | None]
+    actors: list[Actor | None]
     columns: Mapping[str | None, Sequence[int]]
-    are_actors: bool
     emptied_by: Use | None
 
     def columns_for(self, command: CommandDefinition, tag: str | None) -> Sequence[int]:
         """The columns with a source tag whose targets are of the kind that a command takes."""
         if not command.takes_target:
             return (len(self.places),)
-        if command.target == "any" or (self.are_actors and command.target == "actor"):
+        if all(self.actors) if command.target == "actor" else command.target == "any" or not any(self.actors):
             return self.columns[tag]
-        return command.suited(self.targets, self.columns[tag])
+        return [column for column in self.columns[tag] if command.suits(self.targets[column])]

@@ -29,7 +29,7 @@ class Pairing(ScoreTable):
         queued: The rows of the units that have one of this session's orders, and others waiting behind it.
     """
 
-    __slots__ = ("_batch", "_inputs", "_placer", "_rejections", "_selection", "queued")
+    __slots__ = ("_batch", "_inputs", "_placer", "_rejections", "queued", "selection")
     answers: list[Placement]
 
     def __init__(
@@ -43,7 +43,7 @@ class Pairing(ScoreTable):
     ) -> None:
         self._batch = batch
         self._inputs = inputs
-        self._selection = selection
+        self.selection = selection
         self._placer: Placer | None = None  # of the units that are unlike the others of their type
         self._rejections: dict[tuple[Block, int], Rejection] | None = None
         self.queued: tuple[int, ...] = ()
@@ -69,7 +69,7 @@ class Pairing(ScoreTable):
         self.answers = placements = []
         orders_of = self._inputs.orders.units.get
         context = self._inputs.context
-        key = (self._batch.intent, *self._selection.columns)
+        key = (self._batch.intent, *self.selection.columns)
         for row, unit in enumerate(self.units):
             orders = orders_of(unit)
             if orders is None or not orders.is_open_to(context):
@@ -90,7 +90,7 @@ class Pairing(ScoreTable):
         return blocks
 
     def _place(self, unit: Actor, typical_of: UnitType | None, key: object) -> Placement:
-        placer = self._placer = self._placer or Placer(self._batch, self._selection.columns, self._inputs)
+        placer = self._placer = self._placer or Placer(self._batch, self.selection.columns, self._inputs)
         return placer.place_typical(unit, typical_of, key) if typical_of else placer.place(unit)
 
     def _score_in_array(self, block: Block, answer: Answer, rows: list[int], columns: Sequence[int]) -> None:
@@ -146,9 +146,9 @@ class Pairing(ScoreTable):
         answer = placement[block[2]]
         assert answer is not None
         command = answer.command
-        columns = self._selection.columns_for(command, block[2])
+        columns = self.selection.columns_for(command, block[2])
         if not columns:
-            first = self.targets[self._selection.columns[block[2]][0]]
+            first = self.targets[self.selection.columns[block[2]][0]]
             return f"'{command}' takes {command.needs}, and {first} is not one", command.written.where("target")
         rejection = self._rejections and self._rejections.get((block, row))
         if not rejection:  # a loop has scored it, so the command's only check has stopped it

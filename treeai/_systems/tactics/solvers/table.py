@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 from treeai._core.actors import Actor, Target
@@ -132,17 +131,19 @@ class ScoreTable:
         target = self.targets[column]
         return self.answers[row][target.source_tag if target else NO_TARGET]  # type: ignore[return-value]
 
-    def best_columns(self, rows: list[int]) -> list[int | None]:
-        """Each row's highest-scoring column, or None if it has no candidate."""
-        if type(self.scores) is dict:
-            lines = [candidates_in(self.scores, row, self.width) for row in rows]
-            return [max(line, key=itemgetter(1))[0] if line else None for line in lines]
+    def best_columns(self, rows: list[int]) -> dict[int, int]:
+        """The highest-scoring column of each of those rows that has a candidate."""
+        scores = self.scores
+        if type(scores) is dict:
+            width = self.width
+            lines = ((row, [*filter(scores.__contains__, range(row * width, (row + 1) * width))]) for row in rows)
+            return {row: max(cells, key=scores.__getitem__) % width for row, cells in lines if cells} if rows else {}
         import numpy
 
-        scores = self.scores[rows]
+        scores = scores[rows]
         is_best = scores == numpy.fmax.reduce(scores, axis=1, keepdims=True)
-        columns = zip(is_best.argmax(axis=1).tolist(), is_best.any(axis=1), strict=True)
-        return [column if found else None for column, found in columns]
+        columns = zip(rows, is_best.argmax(axis=1).tolist(), is_best.any(axis=1), strict=True)
+        return {row: column for row, column, found in columns if found}
 
 
 def candidates_in(scores: Any, row: int, width: int) -> list[tuple[int, float]]:

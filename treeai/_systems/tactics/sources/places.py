@@ -36,9 +36,11 @@ class Pattern(NamedTuple):
     shape: tuple[Any, ...]
 
 
-def _lay_out(pattern: Pattern, indices: range) -> tuple[list[Offset], list[Hashable]]:
+def _lay_out(pattern: Pattern, indices: range) -> tuple[list[Offset], list[Hashable], float]:
+    """Some points' offsets and keys, and a bound on their coordinates."""
     offsets = [pattern.offset(index, *pattern.shape) for index in indices]
-    return offsets, [pattern.key and pattern.key(index, *pattern.shape) for index in indices]
+    keys = [pattern.key and pattern.key(index, *pattern.shape) for index in indices]
+    return offsets, keys, sum(map(abs, chain.from_iterable(offsets)))
 
 
 _remembered = lru_cache(maxsize=128)(_lay_out)  # most patterns are the same for many sessions, and for a long time
@@ -71,7 +73,7 @@ class Points(Sequence[Position | Target]):
 
     def places(self, indices: range) -> tuple[Sequence[tuple[float, ...]], Sequence[Hashable]]:
         """The coordinates and the keys of some of the points, without an object of treeai's for each."""
-        offsets, keys = (_remembered if len(indices) <= _MOST_REMEMBERED else _lay_out)(self._pattern, indices)
+        offsets, keys, reach = (_remembered if len(indices) <= _MOST_REMEMBERED else _lay_out)(self._pattern, indices)
         x, y, *rest = self._centre
         places: list[tuple[float, ...]]
         if self._ground.up == "y":
@@ -81,7 +83,7 @@ class Points(Sequence[Position | Target]):
             places = [(x + across, y + along, rest[0] + 0.0) for across, along in offsets]
         else:
             places = [(x + across, y + along) for across, along in offsets]
-        if not math.isfinite(sum(chain.from_iterable(places))):
+        if not math.isfinite(sum(map(abs, self._centre)) + reach):
             places = [Position(list(place)) for place in places]  # which raises for one that is nowhere
         return places, keys
 
