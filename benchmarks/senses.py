@@ -1,8 +1,9 @@
 """Guards with cones among walkers and walls, with treeai's senses and with the same written by hand on a grid.
 
-Both sides share the game: its bodies, their walk and its ray test. Only the sensing is timed, a tick of each in turn.
+Both sides share the game: its bodies, their walk and its ray test. Only the sensing is timed.
 """
 
+import gc
 import math
 import random
 import time
@@ -27,6 +28,7 @@ levels: {{{{{", ".join(f"{name}: {least}" for name, least in LEVELS)}}}}}
 """
 ROOM = 40  # square units for each walker
 DT = 1 / 60
+ROUNDS = 2
 GOLDEN = (math.sqrt(5) - 1) / 2
 EPSILON = 1e-9
 
@@ -91,6 +93,9 @@ class ByHand:
         self.watches = [Watch(guard) for guard in game.guards]
         self.events = []
         self.ticks = 0
+
+    def copy(self):
+        """It reads the game's own objects."""
 
     def tick(self):
         self.ticks += 1
@@ -193,22 +198,31 @@ class WithTreeai:
         }
 
 
-def measure(count, ticks, every=EVERY, has_bodies=True):
-    """The milliseconds that a tick takes with treeai and by hand, and how many contacts both end with."""
+def play(make_side, count, ticks):
+    """The milliseconds that a tick takes, and the contacts at the end."""
     game = Game(count)
-    sides = ours, theirs = WithTreeai(game, every, has_bodies), ByHand(game, every)
-    spent = [0.0, 0.0]
+    side = make_side(game)
+    gc.collect()  # so that neither side pays for the other's objects
+    spent = 0.0
     for _ in range(ticks):
         game.step()
-        ours.copy()
-        for index, side in enumerate(sides):
-            start = time.process_time()
-            side.tick()
-            spent[index] += time.process_time() - start
-    contacts = ours.contacts()
-    if contacts != theirs.contacts():
-        raise AssertionError("the two sides have different contacts")
-    return 1000 * spent[0] / ticks, 1000 * spent[1] / ticks, len(contacts)
+        side.copy()
+        start = time.process_time()
+        side.tick()
+        spent += time.process_time() - start
+    return 1000 * spent / ticks, side.contacts()
+
+
+def measure(count, ticks, every=EVERY, has_bodies=True):
+    """The best time of each side, and how many contacts both end with."""
+    best = (math.inf, math.inf)
+    for _ in range(ROUNDS):
+        ours, contacts = play(lambda game: WithTreeai(game, every, has_bodies), count, ticks)
+        theirs, their_contacts = play(lambda game: ByHand(game, every), count, ticks)
+        if contacts != their_contacts:
+            raise AssertionError("the two sides have different contacts")
+        best = (min(best[0], ours), min(best[1], theirs))
+    return *best, len(contacts)
 
 
 def main():
@@ -217,10 +231,10 @@ def main():
     for label, *settings in (
         ("5", 5, 6000),
         ("50", 50, 2400),
-        ("1,000", 1000, 240),
-        ("1,000, without bodies", 1000, 240, EVERY, False),
+        ("1,000", 1000, 120),
+        ("1,000, without bodies", 1000, 120, EVERY, False),
         ("1,000, checking in every tick", 1000, 40, 0),
-        ("10,000, on ten times the area", 10_000, 240),
+        ("10,000, on ten times the area", 10_000, 120),
     ):
         ours, theirs, contacts = measure(*settings)
         costs[label] = ours

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+import treeai
 from treeai._trace.replay.page import write_page
+from treeai._trace.replay.recorder import FrameSource
 
 NIGHT = """
 senses: eyes
@@ -81,3 +83,15 @@ def test_the_page_draws_and_words_it(recording, browser, tmp_path):
     assert "made the noise Cough at (2.72, 4.19) with loudness 1, heard by guard" in page.text_content("body")
     assert errors == []
     page.close()
+
+
+def test_a_crowd_records_only_the_senses_of_those_that_are_followed(load):
+    world = treeai.World(load(NIGHT))
+    guards = [world.spawn(id, senses="eyes", team=id, properties={"facing": 0, "light": 1}) for id in "ab"]
+    frames = []
+    source = FrameSource(world, frames.append, pytest.fail, following=guards[:1])
+    world.tick(1)
+    assert list(frames[-1]["senses"]) == ["a"]
+    source.follow(guards[1:])
+    source.send_frame()
+    assert (frames[-1]["senses"]["a"], frames[-1]["senses"]["b"]["contacts"][0]["actor"]) == (None, "a")

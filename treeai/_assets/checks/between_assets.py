@@ -179,6 +179,9 @@ def _warn_of_idle_mocks(entries: list[Entry]) -> None:
 def _warn_of_senses(entries: list[Entry]) -> None:
     """Warn of a level that no senses define, and refuse a swap to senses that do not exist."""
     senses = {entry.asset.name: entry.asset for entry in entries if isinstance(entry.asset, Senses)}
+    read = {label.name for entry in entries for label in entry.labels.by_role["read"] if label.kind == "event"}
+    if not (senses or any(matches(name, LEVEL) for name in read)):
+        return
     levels = [name for one in senses.values() for name in one.levels]
     sent = (label.name for entry in entries for label in entry.labels.by_role["written"] if label.kind == "event")
     by_hand = [name[len(LEVEL) + 1 :] for name in sent if matches(name, LEVEL)]

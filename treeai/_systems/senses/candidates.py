@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Sequence
 from importlib import import_module
-from itertools import chain
+from itertools import chain, groupby
+from operator import attrgetter
 
 from treeai._core.actors import Actor, Roster
 from treeai._core.runtime import Runtime
@@ -14,6 +15,8 @@ from treeai._systems.senses.sight import Look, placed
 
 _MOST_SCANNED = 1000  # pairs, which take Python about as long as a sweep takes to start
 _QUERY_COST = 100  # of one look in the world's index, in actors that a sweep reads
+_NOTICED = attrgetter("figures.team", "figures.tags", "observer.actor.team")
+_ROW = attrgetter("x", "y", "z", "across", "along", "figures.lose_range", "figures.cosine")
 _MOST_POOLS = 4
 _ALL_EXPLAINED = 64  # candidates. Among more, only those within `_WIDER` times the range are explained
 _WIDER = 2
@@ -45,14 +48,14 @@ def prepare(observers: int, actors: int) -> None:
 def find_nearby(looks: Sequence[Look], runtime: Runtime, on_nowhere: Callable[[Actor, Exception], None]) -> None:
     """Give each look its `nearby`. Those that notice the same actors are served together."""
     pools: dict[object, list[Look]] = {}
-    for look in looks:
-        pools.setdefault((look.figures.team, look.figures.tags, look.observer.actor.team), []).append(look)
+    for key, alike in groupby(looks, _NOTICED):
+        pools.setdefault(key, []).extend(alike)
     if len(pools) > _MOST_POOLS:
         _serve(looks, [runtime.roster.serials], False, runtime, on_nowhere)
         return
-    for alike in pools.values():
-        groups, is_exact = _pool(alike[0].figures, alike[0].observer.actor, runtime.roster)
-        _serve(alike, groups, is_exact, runtime, on_nowhere)
+    for pool in pools.values():
+        groups, is_exact = _pool(pool[0].figures, pool[0].observer.actor, runtime.roster)
+        _serve(pool, groups, is_exact, runtime, on_nowhere)
 
 
 def _pool(figures: Figures, observer: Actor, roster: Roster) -> tuple[Sequence[Collection[Actor]], bool]:
@@ -85,9 +88,10 @@ def _serve(
     else:
         from treeai._systems.senses.sweep import sweep
 
-        pool = runtime.roster.in_spawn_order(chain(*groups))
-        rows = [(look.x, look.y, look.z, look.across, look.along, *_bounds(look, size)) for look in looks]
-        for look, nearby in zip(looks, sweep(rows, pool, runtime.ground.up == "y", on_nowhere), strict=True):
+        pool = list(chain(*groups))
+        rows = [_ROW(look) if look.misses is None else _ROW(look)[:5] + _bounds(look, size) for look in looks]
+        found = sweep(rows, pool, runtime.roster.serials, runtime.ground.up == "y", on_nowhere)
+        for look, nearby in zip(looks, found, strict=True):
             look.nearby = nearby
     for look in () if is_exact else looks:
         look.nearby = [one for one in look.nearby if admits(look.figures, look.observer.actor, one[0])]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Any, Literal
 
 from treeai._core.actors import Actor, Position, distance
@@ -51,18 +52,23 @@ class Memory:
     """The changing state behind a contact.
 
     Attributes:
+        place: The last known position. The garbage collector soon ignores a plain tuple, but never a `Position`.
         sensed: When it was last sensed. A pause moves this on, so that the memory does not age.
         dated: The same time, which a pause leaves alone.
         levels: The levels that it holds, the lowest first.
     """
 
-    position: Position
+    place: tuple[float, ...]
     sense: Sense
     sensed: float
     dated: float
     awareness: float = 0.0
     visible: bool = False
     levels: tuple[str, ...] = ()
+
+    @property
+    def position(self) -> Position:
+        return tuple.__new__(Position, self.place)
 
 
 class Observer:
@@ -122,7 +128,7 @@ class Observer:
         held = figures.held
         for other, position in seen.items():
             memory = memories.get(other) or self.remember(other, Memory(position, "sight", now, now))
-            memory.position = position
+            memory.place = position[:]
             memory.sensed = memory.dated = now
             if not memory.visible:
                 memory.visible = True
@@ -134,9 +140,8 @@ class Observer:
                 memory.awareness = awareness = awareness if awareness < _FULL else 1.0
             if (levels := held[bisect(thresholds, awareness)]) != memory.levels:
                 self._set_levels(other, memory, levels)
-        for other, memory in tuple(memories.items()) if len(memories) > len(seen) else ():
-            if other in seen:
-                continue
+        for other in tuple(filterfalse(seen.__contains__, memories)) if len(memories) > len(seen) else ():
+            memory = memories[other]
             if memory.visible:
                 memory.visible = False
                 self._send(LOST, other, memory)
@@ -155,7 +160,7 @@ class Observer:
         memory = self.memories.get(other) or self.remember(other, Memory(position, sense, now, now))
         if not memory.visible:
             self._fade(memory, figures)
-            memory.position = position
+            memory.place = position[:]
             memory.sense = sense
         memory.sensed = memory.dated = now
         memory.awareness = max(memory.awareness, awareness)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from treeai._core.actors import Actor, Position, fold
+from treeai._core.actors import Actor, fold
 from treeai._core.runtime import Data, Decoder, Encoder, Event, Patch, Reload
 from treeai._language.schema.references import AssetTable
 from treeai._systems.senses.definitions import LEVEL, NO_SENSES, Senses
@@ -28,7 +28,7 @@ def restore_observer(observer: Observer, data: Data, decode: Decoder) -> None:
     observer.due = data["due"]
     observer.checked = data["checked"]
     for number, position, sense, sensed, dated, awareness, visible, levels in data["memories"]:
-        memory = Memory(Position(position), sense, sensed, dated, awareness, visible, tuple(levels))
+        memory = Memory(tuple(position), sense, sensed, dated, awareness, visible, tuple(levels))
         observer.remember(decode.actor(number), memory)
 
 

@@ -30,7 +30,7 @@ class Miss(NamedTuple):
 
 
 class Look:
-    """Where an observer stands and faces at a check. Making one raises `ValueError` or `AttributeError` if it cannot.
+    """Where an observer stands and faces at its latest check.
 
     Attributes:
         across: With `along`, its facing as a unit vector on the ground.
@@ -40,8 +40,12 @@ class Look:
 
     __slots__ = ("across", "along", "figures", "has_failed", "misses", "nearby", "observer", "position", "x", "y", "z")
 
-    def __init__(self, observer: Observer, figures: Figures, is_y_up: bool, is_explained: bool) -> None:
+    def __init__(self, observer: Observer) -> None:
         self.observer = observer
+
+    def aim(self, figures: Figures, is_y_up: bool, is_explained: bool) -> None:
+        """Begin a check. Raises `ValueError` or `AttributeError` if the observer has no position or no facing."""
+        observer = self.observer
         self.figures = figures
         self.position = position = observer.actor.position
         self.x = position[0]
@@ -89,6 +93,7 @@ class Look:
         if self.misses is not None:
             self.misses = [self._miss(*one, refused) for one in self._nearest(self.nearby, seen)]
         self.nearby = ()
+        del self.position  # or it would live long enough to burden the garbage collector
         return seen
 
     def gains(self, gain: CheckedExpression, seen: Collection[Actor]) -> dict[Actor, float]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, pairwise, repeat
 from operator import attrgetter
 from typing import Any
@@ -25,22 +25,26 @@ _LAST_CELL = 2**30
 def sweep(
     looks: Sequence[tuple[float, ...]],
     pool: list[Actor],
+    serials: Mapping[Actor, int],
     is_y_up: bool,
     on_nowhere: Callable[[Actor, Exception], None],
 ) -> list[list[Placed]]:
-    """For each look, the actors near enough and in its cone, in the order of the pool.
+    """For each look, the actors near enough and in its cone, in spawn order.
 
     Args:
         looks: Each has x, y and z, the two parts of its facing, its reach, and the cosine of half its cone.
         pool: The actors to choose from.
+        serials: Each actor's place in spawn order.
         is_y_up: Whether the ground is x and z.
         on_nowhere: Is told of each actor that has no position.
     """
     x, y, z, across, along, reach, cosine = _columns(looks, 7)
     table = _table(pool)
-    rows = None if table is not None else placed(pool, on_nowhere)
+    rows = None
     if table is None:
-        table = _columns([row[2:] for row in rows or ()], 3)
+        rows = placed(sorted(pool, key=serials.__getitem__), on_nowhere)
+        pool = [row[0] for row in rows]
+        table = _columns([row[2:] for row in rows], 3)
     if not (count := table.shape[1]):
         return [[] for _ in looks]
     theirs = [*table, np.zeros(count)][:3]
@@ -56,12 +60,15 @@ def sweep(
         flat = dx * dx + dy * dy
         is_near = flat + dz * dz <= (reach * reach)[look]
         is_ahead = dx * across[look] + dy * along[look] >= (cosine - _SLACK)[look] * np.sqrt(flat) - 1 / _FAR
-    look, other = np.divmod(np.sort((look * count + other)[is_near & is_ahead]), count)
+    kept = np.flatnonzero(is_near & is_ahead)
+    look, other = look[kept], other[kept]
+    numbers = np.fromiter(map(serials.__getitem__, map(pool.__getitem__, other.tolist())), np.int64, len(other))
+    other = other[np.argsort(look << 40 | numbers, kind="stable")]
     found: list[Any]
     if rows is None:
-        axes = [axis[other].tolist() for axis in theirs]
-        positions = map(tuple.__new__, repeat(Position), zip(*axes[: len(table)], strict=True))
-        found = list(zip(map(pool.__getitem__, other.tolist()), positions, *axes, strict=True))
+        axes = [axis[other].tolist() for axis in theirs[: len(table)]]
+        positions = map(tuple.__new__, repeat(Position), zip(*axes, strict=True))
+        found = list(zip(map(pool.__getitem__, other.tolist()), positions, *[*axes, repeat(0.0)][:3], strict=False))
     else:
         found = list(map(rows.__getitem__, other.tolist()))
     edges = np.searchsorted(look, np.arange(len(looks) + 1)).tolist()

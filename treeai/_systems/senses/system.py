@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from array import array
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -39,6 +40,8 @@ class SenseSystem(System):
         self._known_by: KnownBy = {}
         self._users: Counter[Senses] = Counter()
         self._is_sorted = True
+        # The observers, and a time before which each is not due. It spares a tick from touching them all.
+        self._timetable: tuple[list[Observer], array[float]] | None = None
         self._count = 0  # of the observers that there have ever been
         self._removals = 0
         self._nowhere: dict[Actor, None] = {}  # those that have been warned of
@@ -82,6 +85,7 @@ class SenseSystem(System):
             self.observers[actor] = observer
             self._count += 1
         self._users[senses] += 1
+        self._timetable = None
         return observer
 
     def _release(self, senses: Senses) -> None:
@@ -100,8 +104,17 @@ class SenseSystem(System):
         return self.observers
 
     def tick(self) -> None:
-        if self.observers:
-            self._check_if_due(self._in_spawn_order().values())
+        if not self.observers:
+            return
+        if self._timetable is None:
+            observers = list(self._in_spawn_order().values())
+            self._timetable = observers, array("d", [observer.due or 0.0 for observer in observers])
+        observers, earliest = self._timetable
+        now = self.runtime.time + EPSILON
+        if ripe := [index for index, time in enumerate(earliest) if time <= now]:
+            self._check_if_due([observers[index] for index in ripe])
+            for index in ripe:
+                earliest[index] = observers[index].due or 0.0
 
     def take_turn(self, actor: Actor) -> None:
         """Give one actor its check, if that is due."""
@@ -131,9 +144,11 @@ class SenseSystem(System):
             look = None
             if figures and senses.sight:
                 try:
-                    look = Look(observer, figures, is_y_up, probe.detail > 0 or observer.actor in probe.followed)
+                    look = self.looks.get(observer.actor) or Look(observer)
+                    look.aim(figures, is_y_up, probe.detail > 0 or observer.actor in probe.followed)
                     looks.append(look)
                 except Exception as error:
+                    look = None
                     observer.report(error, senses.written.where("sight"))
             if figures:
                 checks.append((observer, figures, look))
@@ -193,6 +208,7 @@ class SenseSystem(System):
     def _drop(self, actor: Actor) -> None:
         observer = self.observers.pop(actor)
         observer.let_go()
+        self._timetable = None
         self._release(observer.senses)
         self.looks.pop(actor, None)
 

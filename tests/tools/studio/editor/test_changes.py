@@ -251,3 +251,18 @@ def test_names_are_completed_in_places_that_are_not_written_yet(desk, path, befo
     others = "---\nbehavior_tree: other\nblackboard: {sight: 1}\nroot: Fail\n---\nunit: u\ntags: [Role.Boss]\n"
     desk = desk(tree("sequence:\n- subtree: other\n- CountActors\n- set", "blackboard: {ammo: 1}\n") + others)
     assert option in desk.options(path, before, is_key=is_key)
+
+
+def test_senses_have_forms_and_a_unit_may_name_them_first(desk):
+    desk = desk("senses: eyes\n---\nsenses: eyes\nunit: guard\n")
+    desk.edit("add", "sight")
+    desk.set("sight/range", "10")
+    desk.set("sight/if", "candidate.lit")
+    desk.set("levels/Alert", "1")
+    assert {"cone", "gain", "lose_range"} <= desk.fields("sight").keys()
+    assert "intents" in desk.fields([1])
+    world = treeai.World(desk.load())
+    guard = world.spawn(unit="guard", team="town")
+    world.spawn(team="gang", position=(9, 0), properties={"lit": True})
+    world.tick(1)
+    assert guard.contacts[0].level == "Alert"
