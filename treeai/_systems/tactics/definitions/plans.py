@@ -81,6 +81,11 @@ class Batch(Checked):
     def label(self) -> str:
         return self.name or self.intent
 
+    @cached_property
+    def plain_keys(self) -> dict[tuple[str | None, ...], Any]:
+        """What the pipeline has found of the batch's filters, by the source tags in a pool."""
+        return {}
+
     @property
     def allocator_name(self) -> str:
         return self.allocator.extension.name if self.allocator else "GreedyWithCapacity"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import count
-from operator import attrgetter
 from typing import Any
 
 from treeai._core.actors import Actor, Target
@@ -14,7 +13,7 @@ from treeai._systems.tactics.orders.ledger import Claim
 from treeai._systems.tactics.orders.unit import why_queued
 from treeai._systems.tactics.pipeline.filtering import Filtered, filter_targets, filter_units, why_filtered
 from treeai._systems.tactics.pipeline.inputs import Inputs, Selection
-from treeai._systems.tactics.pipeline.pairing import Pairing
+from treeai._systems.tactics.pipeline.pairing import Pairing, are_one_team, is_same
 from treeai._systems.tactics.pipeline.parameters import Terms
 from treeai._systems.tactics.pipeline.reasons import Idle, Stage, Why, worded
 from treeai._systems.tactics.pipeline.report import Report
@@ -25,8 +24,6 @@ from treeai._systems.tactics.solvers.table import NO_TARGET, Cells, ScoreTable
 
 Picks = dict[Actor, tuple[Any, ...]]  # by unit, the fields of its `Pick`
 _SHARE, _CURRENT = 3, 7  # two of those
-_FEW = 16
-_TEAM = attrgetter("team")
 
 
 class BatchRun:
@@ -35,6 +32,7 @@ class BatchRun:
     Attributes:
         kept: How many of its units stay as they are, and count toward its limits.
         leaving: The units whose orders it would have replaced, which go on to their queues instead.
+        plain: If `run_plainly` has run it, what that leaves for explaining the units that are left over.
         refusal: Why it picked nobody, if its own settings are the cause.
     """
 
@@ -51,6 +49,7 @@ class BatchRun:
         "inputs",
         "kept",
         "leaving",
+        "plain",
         "refusal",
         "report",
         "terms",
@@ -63,6 +62,7 @@ class BatchRun:
         self.inputs = inputs
         self.report = report
         self.kept = 0
+        self.plain: tuple[Any, ...] | None = None
         self.leaving: Collection[Actor] = ()
         self._selection: Selection | None = None
         self._noted: dict[Actor, tuple[Stage, Why]] | None = None  # the units that were picked and then stopped
@@ -80,7 +80,8 @@ class BatchRun:
         if not pool.are_actors:
             aims = {claim.order.target for claim in claims}
             places = [place for place in places if pool.targets[place] in aims]
-        table = Pairing(self.batch, units, pool.select(places), 0, self.report.capacities, self.inputs)
+        table = Pairing(self.batch, units, pool.select(places), 0, self.inputs)
+        table.fill(self.report.capacities)
         self.favour_current(table)
         return [by_unit[units[row]] for row in dict.fromkeys([cell // table.width for cell in table.current])]
 
@@ -99,7 +100,8 @@ class BatchRun:
                 passed, self._filtered = filter_units(batch, units, inputs)
             selection = self._selection = self._selection or filter_targets(batch, inputs)
         limit = self.terms.most - self.kept if self.terms.most > self.kept else 0
-        table = self._pairing = Pairing(batch, passed, selection, limit, self.report.capacities, inputs)
+        table = self._pairing = Pairing(batch, passed, selection, limit, inputs)
+        table.fill(self.report.capacities)
         self._table: ScoreTable = table
         scores = table.scores
         picks: Picks = {}
@@ -119,7 +121,7 @@ class BatchRun:
 
     def by_team(self, table: ScoreTable, places: Sequence[int]) -> ScoreTable:
         """The table with the room of each team, if its units are of several."""
-        if len(set(map(_TEAM, table.units))) < 2:
+        if are_one_team(table.units):
             return table
         teams: dict[str | None, int] = {}
         groups = [teams.setdefault(unit.team, len(teams)) for unit in table.units]
@@ -134,32 +136,19 @@ class BatchRun:
         held = self.inputs.ledger.of(self.inputs.context)
         if not held:
             return
-        targets = table.targets
-        width = len(targets)
-        physicals: list[Any] = [*table.selection.actors, None]
-        if not all(table.selection.actors):
-            physicals = [*map(self.report.capacities.physicals.__getitem__, table.physical)]
-        columns: dict[object, list[int]] | None = None  # a few that all differ are quicker to search for
-        if width > _FEW or len(set(physicals)) < width:
-            columns = {}
-            for column, key in enumerate(physicals):
-                columns.setdefault(key, []).append(column)
-        aims = columns or physicals
+        physicals = self.report.capacities.physicals
+        columns: dict[object, list[int]] = {}
+        for column, number in enumerate(table.physical):
+            columns.setdefault(physicals[number], []).append(column)
         scores = table.by_cell()
-        is_dense = scores is not table.scores
         for row, unit in enumerate(table.units):
-            if unit in held and (claim := held[unit]).physical in aims:
-                order = claim.order
-                for column in columns[claim.physical] if columns else (physicals.index(claim.physical),):
-                    target = targets[column]
-                    cell = row * width + column
-                    if (is_dense or cell in scores) and (target is order.target or target == order.target):
-                        answer: Any = table.answers[row][NO_TARGET if target is None else target.source_tag]
-                        if (score := scores[cell] + self.terms.keep_bonus) == score:
-                            command, variant = answer
-                            if (command is order.command or command == order.command.name) and variant == order.variant:
-                                scores[cell] = score
-                                table.current[cell] = None
+            for column in columns.get(held[unit].physical, ()) if unit in held else ():
+                target = table.targets[column]
+                answer: Any = table.answers[row][NO_TARGET if target is None else target.source_tag]
+                score = table.score(row, column) + self.terms.keep_bonus
+                if score == score and is_same(held[unit].order, answer, target):
+                    scores[cell := row * table.width + column] = score
+                    table.current[cell] = None
 
     def settle(self, picks: Picks, table: ScoreTable, queued: Sequence[int]) -> Picks:
         """The picks without the units that have queues; or none, if they are too few."""
@@ -193,20 +182,13 @@ class BatchRun:
         room = table.room
         taken = self.report.capacities.taken
         scores = table.by_cell()
-        units, targets, physical, answers, current = (
-            table.units,
-            table.targets,
-            table.physical,
-            table.answers,
-            table.current,
-        )
-        width = len(targets)
         for cell in self.rechecked(table, picks) if self.batch.allocator else greedy(table):
-            unit = units[row := cell // width]
-            target = targets[column := cell % width]
-            number = physical[column]
-            answer = answers[row][NO_TARGET if target is None else target.source_tag]
-            picks[unit] = (unit, answer, target, number, scores[cell], id, commit_for, cell in current)
+            row, column = divmod(cell, len(table.targets))
+            unit = table.units[row]
+            target = table.targets[column]
+            number = table.physical[column]
+            answer = table.answers[row][NO_TARGET if target is None else target.source_tag]
+            picks[unit] = (unit, answer, target, number, scores[cell], id, commit_for, cell in table.current)
             room[number] -= 1
             taken[number] += 1
         return picks
@@ -270,6 +252,8 @@ class BatchRun:
 
     def add_stops(self, left: Sequence[Actor], idle: dict[Actor, list[Idle]]) -> None:
         """Give each unit that no batch has taken its furthest stop in this one, with the values that it has now."""
+        if self.plain:
+            self._take_over(*self.plain)
         paired = self._pairing.units
         rows = dict(zip(paired, count()))
         best = self._table.best_columns([rows[unit] for unit in left if unit in rows])
@@ -284,6 +268,20 @@ class BatchRun:
             else:
                 continue
             idle.setdefault(unit, []).append(Idle(stage, why[0], why[1], label))
+
+    def _take_over(
+        self, tag: str | None, units: Any, filtered: Filtered, answers: Any, scores: Any, physical: Any, at_limit: bool
+    ) -> None:
+        """Stand as if `run` had run the batch."""
+        table = self._pairing = Pairing(self.batch, units, self.inputs.pool.select_tag(tag), 0, self.inputs)
+        table.answers = answers
+        table.scores = scores
+        table.physical = physical
+        self._table = table
+        self._units = ()
+        self._filtered = filtered
+        self._at_limit = at_limit
+        self._room = self.report.capacities.room
 
     def _why_filtered(self, unit: Actor) -> Why | None:
         for use, dropped in self._filtered:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import partial
-from itertools import compress, count, islice, repeat
-from operator import itemgetter, not_
+from itertools import compress, count, filterfalse, islice, repeat
+from operator import is_, itemgetter, not_
 from typing import Any, NamedTuple
 
 from treeai._core.actors import Actor, Target
@@ -19,7 +18,6 @@ _MOST_NAMED = 8  # sessions, in the reason why a target is full
 
 _NO_LIMIT: Limit = (UNLIMITED, None)
 _CAPACITY = itemgetter(0)
-_SHARE = partial(tuple.__new__, Share)
 
 
 class TargetCapacity(NamedTuple):
@@ -48,7 +46,7 @@ class Capacities:
 
     Attributes:
         physicals: By number, the physical target.
-        shares: By number, the key in the ledger.
+        shares: By number, the key in the ledger; or after `no_target`, a team and an intent, for `share`.
         found: By number, the capacity that this session found, and the place that gives it.
         room: By number, how many more units it takes.
         taken: By number, how many units it has been given.
@@ -62,6 +60,7 @@ class Capacities:
         "_lowered",
         "_numbers",
         "_policy",
+        "_slots",
         "_targets",
         "found",
         "no_target",
@@ -97,9 +96,10 @@ class Capacities:
         self.room: list[float] = [*map(_CAPACITY, self.found)]
         self.taken = [0] * len(self.room)
         if self._divided is None:
-            self._count_others(0, inputs)
+            self._count_others(0, self.shares, inputs)
         else:
             self.shares = self.shares.copy()
+            self._slots = () if pool.are_actors else set(compress(count(), map(is_, self.shares, self._targets)))
 
     def _count_places(self, inputs: Inputs) -> None:
         """Number a pool with locations in it. The policy is not asked about a formation's slots."""
@@ -136,11 +136,11 @@ class Capacities:
         self._targets = [self._targets[place] for place in firsts]
         self.found = found
 
-    def _count_others(self, first: int, inputs: Inputs) -> None:
-        """Take other sessions' claims off the room of the numbers from `first` on."""
+    def _count_others(self, first: int, keys: Iterable[Hashable], inputs: Inputs) -> None:
+        """Take other sessions' claims off the room of the numbers from `first` on, which have those keys."""
         context = self._context
         room = self.room
-        for number, holders in enumerate(map(inputs.ledger.holders.get, self.shares[first:]), first):
+        for number, holders in enumerate(map(inputs.ledger.holders.get, keys), first):
             if holders and (held := holders.total - holders.counts.get(context, 0)):
                 self._held[number] = holders.as_of_now
                 capacity = room[number]
@@ -168,20 +168,25 @@ class Capacities:
         numbers = self._divided.setdefault(whose, {})
         shares = self.shares
         first = len(shares)
-        new = [one for one in wholes if one not in numbers and shares[one] is not self._targets[one]]  # but no slots
-        if self._numbers is not None:
-            new = [*dict.fromkeys(new)]
+        new = [*filterfalse(numbers.__contains__, wholes if self._numbers is None else dict.fromkeys(wholes))]
+        if new and self._slots:  # which are not divided
+            new = [*filterfalse(self._slots.__contains__, new)]
         if new:
             numbers.update(zip(new, count(first)))
             physicals = [*map(shares.__getitem__, new)]
             found = [*map(self.found.__getitem__, new)]
-            shares += map(_SHARE, zip(physicals, repeat(whose[0]), repeat(whose[1])))
+            shares += [whose] * len(new)
             self.physicals += physicals
             self.found += found
             self.room += map(_CAPACITY, found)
             self.taken += [0] * len(new)
-            self._count_others(first, inputs)
+            self._count_others(first, zip(physicals, repeat(whose[0]), repeat(whose[1])), inputs)
         return range(first, len(shares)) if len(new) == len(wholes) else [*map(numbers.get, wholes, wholes)]
+
+    def share(self, number: int) -> Hashable:
+        """A number's key in the ledger."""
+        key = self.shares[number]
+        return key if number <= self.no_target else tuple.__new__(Share, (self.physicals[number], *key))
 
     def occupy(self, claims: Iterable[Claim], inputs: Inputs) -> Iterator[tuple[Claim, int]]:
         """Count claims that stand without being chosen again. Gives those whose targets are in the pool, numbered."""
@@ -201,7 +206,7 @@ class Capacities:
     def __iter__(self) -> Iterator[TargetCapacity]:
         wholes = self._by_key()
         divided = set(self.physicals[self.no_target + 1 :])
-        for number, share in enumerate(self.shares):
+        for number, share in enumerate(map(self.share, range(len(self.shares)))):
             if share is None or share in divided:
                 continue
             counts = past_counts(self._held[number]) if number in self._held else {}
@@ -220,12 +225,12 @@ class Capacities:
     def why_full(self, number: int, target: Target | None, inputs: Inputs) -> Why:
         """Note who holds a target now. Gives a function that words that, and the place of its capacity."""
         capacity, at = self._lowered.get(number, self.found[number])
-        holders = inputs.ledger.holders.get(self.shares[number])
+        holders = inputs.ledger.holders.get(share := self.share(number))
         held = holders.total - holders.counts.get(self._context, 0) if holders else 0
         others = (pair for pair in holders.counts.items() if pair[0] is not self._context) if holders else ()
         named = [(other.squad, other.id, count) for other, count in islice(others, _MOST_NAMED)]
         used = self.taken[number] + held
-        whose = self._whose(self.shares[number])
+        whose = self._whose(share)
         finder = ", as their session found its capacity" if number in self._lowered else ""
 
         def word() -> str:

@@ -45,7 +45,7 @@ def commit(picks: Iterable[tuple[Any, ...]], inputs: Inputs, report: Report) -> 
         else:
             after[unit] = order
             physical = capacities.physicals[number]
-            share = capacities.shares[number]
+            share = capacities.share(number)
             capacity = capacities.found[number][0]
             inputs.ledger.hold(Claim(context, order, physical, share, capacity, batch, report.time + commit_for))
     for unit in report.kept:
@@ -55,7 +55,7 @@ def commit(picks: Iterable[tuple[Any, ...]], inputs: Inputs, report: Report) -> 
 
 def renew(claim: Claim, number: int, batch: BatchId, inputs: Inputs, capacities: Capacities) -> None:
     """Bring a claim whose order goes on up to date. A commitment does not pass to another batch."""
-    share = capacities.shares[number]
+    share = capacities.share(number)
     capacity = capacities.found[number][0]
     if (claim.share, claim.capacity, claim.batch) != (share, capacity, batch):
         until = claim.until if claim.batch == batch else -math.inf

@@ -16,6 +16,7 @@ from treeai._systems.tactics.pipeline.batches import BatchRun
 from treeai._systems.tactics.pipeline.commit import renew
 from treeai._systems.tactics.pipeline.inputs import Inputs
 from treeai._systems.tactics.pipeline.parameters import terms_of
+from treeai._systems.tactics.pipeline.plain_batches import known_answers, run_plainly
 from treeai._systems.tactics.pipeline.reasons import Idle, Reason
 from treeai._systems.tactics.pipeline.report import Report
 
@@ -30,8 +31,14 @@ def decide(units: Sequence[Actor], inputs: Inputs, report: Report) -> list[tuple
         units = _set_aside(units, runs, inputs, report)
     picks: list[tuple[Any, ...]] = []
     leaving: list[Actor] = []
+    tags = tuple(inputs.pool.by_tag)
+    known = None
     for run in runs:
-        if chosen := run.run(units):
+        known = known or known_answers(units, inputs)
+        if (chosen := run_plainly(run, units, known, tags)) is None:
+            chosen = run.run(units)
+            known = None
+        if chosen:
             picks += chosen.values()
             units = [*filterfalse(chosen.__contains__, units)]
         if run.leaving:

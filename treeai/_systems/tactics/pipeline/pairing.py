@@ -5,25 +5,27 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from math import isnan, nan
+from operator import attrgetter
 from typing import Any
 
-from treeai._core.actors import Actor, Target
+from treeai._core.actors import Actor, Order, Target
 from treeai._systems.tactics.definitions.commands import with_values
 from treeai._systems.tactics.definitions.plans import Batch
 from treeai._systems.tactics.definitions.units import UnitType
 from treeai._systems.tactics.pipeline.capacity import Capacities
 from treeai._systems.tactics.pipeline.compiled_scoring import scoring_loop
 from treeai._systems.tactics.pipeline.inputs import Inputs, Selection
-from treeai._systems.tactics.pipeline.placing import Block, Placement, Placer
+from treeai._systems.tactics.pipeline.placing import Block, Placement, Placer, is_typical
 from treeai._systems.tactics.pipeline.reasons import Why
 from treeai._systems.tactics.pipeline.scoring import Rejection, Scorer, checks_and_terms, rules_of
 from treeai._systems.tactics.solvers.table import Answer, ScoreTable
 
 VECTOR_FROM = 1000  # pairs: below this, NumPy's set-up costs more than it saves
+_TEAM = attrgetter("team")
 
 
 class Pairing(ScoreTable):
-    """The table of a batch's units and targets, which fills itself in. Its room is that of the first unit's team.
+    """The table of a batch's units and targets. Its room is that of the first unit's team.
 
     Attributes:
         queued: The rows of the units that have one of this session's orders, and others waiting behind it.
@@ -33,13 +35,7 @@ class Pairing(ScoreTable):
     answers: list[Placement]
 
     def __init__(
-        self,
-        batch: Batch,
-        units: Sequence[Actor],
-        selection: Selection,
-        limit: float,
-        capacities: Capacities,
-        inputs: Inputs,
+        self, batch: Batch, units: Sequence[Actor], selection: Selection, limit: float, inputs: Inputs
     ) -> None:
         self._batch = batch
         self._inputs = inputs
@@ -48,10 +44,15 @@ class Pairing(ScoreTable):
         self._rejections: dict[tuple[Block, int], Rejection] | None = None
         self.queued: tuple[int, ...] = ()
         self.units = units
-        self.targets = targets = selection.targets
+        self.targets = selection.targets
         self.current = {}
         self.limit = limit
-        is_large = len(units) * len(targets) >= VECTOR_FROM and inputs.has_numpy
+
+    def fill(self, capacities: Capacities) -> None:
+        units = self.units
+        targets = self.targets
+        selection = self.selection
+        is_large = len(units) * len(targets) >= VECTOR_FROM and self._inputs.has_numpy
         self.scores = scores = _blank(len(units), len(targets)) if is_large else {}
         for block, rows in self._place_units().items():
             answer: Any = self.answers[rows[0]][block[2]]
@@ -60,7 +61,7 @@ class Pairing(ScoreTable):
                     self._score_in_python(block, answer, rows, columns, scores)
                 else:
                     self._score_in_array(block, answer, rows, columns)
-        self.physical = capacities.numbers(selection.places, units, batch.intent, inputs)
+        self.physical = capacities.numbers(selection.places, units, self._batch.intent, self._inputs)
         self.room = capacities.room
 
     def _place_units(self) -> dict[Block, list[int]]:
@@ -77,10 +78,10 @@ class Pairing(ScoreTable):
             else:
                 if orders.queue:
                     self.queued += (row,)
-                if unit.components or hasattr(unit.body, "resolve_intent"):
-                    placement = self._place(unit, None, key)
-                else:
+                if is_typical(unit):
                     placement = orders.unit_type.fixed_answers.get(key) or self._place(unit, orders.unit_type, key)
+                else:
+                    placement = self._place(unit, None, key)
             placements.append(placement)
             for block in placement.blocks:
                 if block in blocks:
@@ -174,6 +175,19 @@ class Pairing(ScoreTable):
             )
 
         return word, rule.location
+
+
+def is_same(order: Order, answer: Answer, target: Target | None) -> bool:
+    """Whether an order is the one that an answer and a target would make."""
+    return (
+        (target is order.target or target == order.target)
+        and answer.command.name == order.command.name
+        and answer.variant == order.variant
+    )
+
+
+def are_one_team(units: Sequence[Actor]) -> bool:
+    return len(set(map(_TEAM, units))) < 2
 
 
 def _blank(rows: int, columns: int) -> Any:

@@ -34,6 +34,11 @@ class Placement(dict[str | None, Answer | None]):
     is_answered: bool
 
 
+def is_typical(unit: Actor) -> bool:
+    """Whether only its type says what a unit makes of an intent."""
+    return not (unit.components or hasattr(unit.body, "resolve_intent"))
+
+
 class Placer:
     """Places units in one batch, whose targets have the source tags `tags`.
 

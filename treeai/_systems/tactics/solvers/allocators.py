@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from treeai._language.schema.traits import Traits
@@ -37,20 +37,31 @@ def greedy(table: ScoreTable) -> list[int]:
         taker = _Taker(table)
         _take_in_rounds(table, taker)
         return [row * width + column for row, column in taker.cells]
-    ranked = [*table.current, *sorted(scores)]  # the order of ties, which the sort keeps
+    return take_in_order(scores, table.current, width, table.physical, table.room.copy(), len(table.units), table.limit)
+
+
+def take_in_order(
+    scores: dict[int, float],
+    current: Iterable[int],
+    width: int,
+    physical_of: Sequence[int],
+    room: list[float],
+    rows: int,
+    limit: float,
+) -> list[int]:
+    """`greedy`, on the fields of a small table. It uses up the `room`."""
+    ranked = [*current, *sorted(scores)]  # the order of ties, which the sort keeps
     ranked.sort(key=scores.__getitem__, reverse=True)
-    physical_of = table.physical
-    room = table.room.copy()
-    free = [True] * len(table.units)
-    wanted = len(free) if len(free) < table.limit else table.limit
+    free = [True] * rows
+    wanted = rows if rows < limit else limit
     cells = []
     for cell in ranked if wanted else ():
         if free[cell // width] and room[physical := physical_of[cell % width]]:
             cells.append(cell)
+            room[physical] -= 1
             if not (wanted := wanted - 1):
                 break
             free[cell // width] = False
-            room[physical] -= 1
     return cells
 
 
