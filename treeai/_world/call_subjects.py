@@ -17,6 +17,7 @@ from treeai._core.runtime import Probe, System
 from treeai._language.expressions.expression import SOURCE, CheckedExpression
 from treeai._language.schema.catalog import Catalog, Extension, Use
 from treeai._systems.tactics.definitions.commands import CommandDefinition
+from treeai._systems.tactics.pipeline.compiled_scoring import score_in_loop
 from treeai._systems.tactics.pipeline.pairing import Pairing
 from treeai._systems.tactics.pipeline.scoring import rules_of
 from treeai._systems.tactics.running_session import RunningPlan
@@ -107,7 +108,8 @@ class CallSubjects:
             return self._always(_registered(extension, code))
         if first in self._classes and _is_method(code, first):
             return self._by_argument(type, lambda instance: self._method(type(instance), code), object)
-        if first is Pairing and "answer" in code.co_varnames[: code.co_argcount]:  # however it scores that answer
+        is_pairing = first is Pairing and "answer" in code.co_varnames[: code.co_argcount]  # however it scores that
+        if is_pairing or code is score_in_loop.__code__:
             return self._find_scoring
         if module.startswith("treeai._"):
             worker = next((cls for cls in _WORKERS if issubclass(first, cls)), None)
@@ -122,7 +124,9 @@ class CallSubjects:
         return _registered(extension, code) if extension else Subject("code", code.co_qualname, _place(code), True)
 
     def _find_scoring(self, frame: FrameType) -> Subject:
-        subject = _scoring(frame.f_locals["answer"].command, _first_argument(frame)._batch.score_adjustment)
+        given = frame.f_locals
+        adjustment = given["self"]._batch.score_adjustment if "self" in given else given["adjustment"]
+        subject = _scoring(given["answer"].command, adjustment)
         return self._subjects.setdefault(subject, subject)
 
     def _always(self, subject: Subject) -> Finder:

@@ -65,7 +65,7 @@ def test_the_loops_the_arrays_and_the_reference_agree(monkeypatch):
 
     def counted(*arguments):
         result = run(*arguments)
-        settled.append(bool(result) and isinstance(result, dict))
+        settled.append(isinstance(result, bool) and bool(arguments[-1]))
         return result
 
     def refusing(*arguments):

@@ -6,13 +6,18 @@ What depends on the unit alone or on the target alone is worked out once for eac
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
+from math import isnan
 
+from treeai._core.actors import Actor, Target
+from treeai._core.runtime import BaseContext
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._systems.tactics.definitions.commands import CommandDefinition
 from treeai._systems.tactics.definitions.loops import Inlining, Loop, Source, code, conjuncts, indented
 from treeai._systems.tactics.pipeline.scoring import checks_and_terms, rules_of
+from treeai._systems.tactics.solvers.table import Answer
 
 _TEMPLATE = """
 def loop(c, units, rows, targets, columns, _sees_variant, scores):
@@ -35,15 +40,35 @@ def loop(c, units, rows, targets, columns, _sees_variant, scores):
 """
 
 
-def scoring_loop(command: CommandDefinition, adjustment: CheckedExpression | None) -> Loop | None:
-    """The loop, which adds to scores by cell and says if any may be NaN. None if a rule is in Python or impure."""
-    loops = command.scoring_loops
+def score_in_loop(
+    answer: Answer,
+    adjustment: CheckedExpression | None,
+    ctx: BaseContext,
+    units: Sequence[Actor],
+    rows: list[int],
+    targets: Sequence[Target | None],
+    columns: Sequence[int],
+    scores: dict[int, float],
+) -> bool:
+    """Add the rows' candidates to the scores by cell. False, with nothing added, if the reference must score them."""
+    loops = answer.command.scoring_loops
     key = adjustment.text if adjustment else None
     if key not in loops:
-        checks, terms = ([rule for _, rule in half] for half in checks_and_terms(rules_of(command, adjustment)))
-        is_pure = all(isinstance(rule, CheckedExpression) and rule.is_pure for rule in (*checks, *terms))
-        loops[key] = Loop(partial(_write, checks, terms)) if is_pure else None  # type: ignore[arg-type]
-    return loops[key]
+        loops[key] = _compile(answer.command, adjustment)
+    earlier = len(scores)
+    may_be_nan = (loop := loops[key]) and loop.run(ctx, units, rows, targets, columns, answer.variant, scores)
+    if may_be_nan is False or (may_be_nan and not isnan(sum(scores.values()))):
+        return True
+    while len(scores) > earlier:
+        scores.popitem()
+    return False
+
+
+def _compile(command: CommandDefinition, adjustment: CheckedExpression | None) -> Loop | None:
+    """None if a rule is in Python, or impure."""
+    checks, terms = ([rule for _, rule in half] for half in checks_and_terms(rules_of(command, adjustment)))
+    is_pure = all(isinstance(rule, CheckedExpression) and rule.is_pure for rule in (*checks, *terms))
+    return Loop(partial(_write, checks, terms)) if is_pure else None  # type: ignore[arg-type]
 
 
 def _write(checks: list[CheckedExpression], terms: list[CheckedExpression], source: Source) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
-from math import isnan, nan
+from math import nan
 from operator import attrgetter
 from typing import Any
 
@@ -13,9 +13,9 @@ from treeai._systems.tactics.definitions.commands import with_values
 from treeai._systems.tactics.definitions.plans import Batch
 from treeai._systems.tactics.definitions.units import UnitType
 from treeai._systems.tactics.pipeline.capacity import Capacities
-from treeai._systems.tactics.pipeline.compiled_scoring import scoring_loop
+from treeai._systems.tactics.pipeline.compiled_scoring import score_in_loop
 from treeai._systems.tactics.pipeline.inputs import Inputs, Selection
-from treeai._systems.tactics.pipeline.placing import Block, Placement, Placer, is_typical
+from treeai._systems.tactics.pipeline.placing import Block, Placement, Placer, is_typical, rows_by_block
 from treeai._systems.tactics.pipeline.reasons import Why
 from treeai._systems.tactics.pipeline.scoring import Rejection, Scorer, checks_and_terms, rules_of
 from treeai._systems.tactics.solvers.table import Answer, ScoreTable
@@ -54,7 +54,8 @@ class Pairing(ScoreTable):
         selection = self.selection
         is_large = len(units) * len(targets) >= VECTOR_FROM and self._inputs.has_numpy
         self.scores = scores = _blank(len(units), len(targets)) if is_large else {}
-        for block, rows in self._place_units().items():
+        self._place_units()
+        for block, rows in rows_by_block(self.answers).items():
             answer: Any = self.answers[rows[0]][block[2]]
             if columns := selection.columns_for(answer.command, block[2]):
                 if type(scores) is dict:
@@ -64,9 +65,8 @@ class Pairing(ScoreTable):
         self.physical = capacities.numbers(selection.places, units, self._batch.intent, self._inputs)
         self.room = capacities.room
 
-    def _place_units(self) -> dict[Block, list[int]]:
-        """The rows in each block. Most units are like the others of their type, and go where those have gone before."""
-        blocks: dict[Block, list[int]] = {}
+    def _place_units(self) -> None:
+        """Most units are like the others of their type, and go where those have gone before."""
         self.answers = placements = []
         orders_of = self._inputs.orders.units.get
         context = self._inputs.context
@@ -83,12 +83,6 @@ class Pairing(ScoreTable):
                 else:
                     placement = self._place(unit, None, key)
             placements.append(placement)
-            for block in placement.blocks:
-                if block in blocks:
-                    blocks[block].append(row)
-                else:
-                    blocks[block] = [row]
-        return blocks
 
     def _place(self, unit: Actor, typical_of: UnitType | None, key: object) -> Placement:
         placer = self._placer = self._placer or Placer(self._batch, self.selection.columns, self._inputs)
@@ -112,18 +106,14 @@ class Pairing(ScoreTable):
     def _score_in_python(
         self, block: Block, answer: Answer, rows: list[int], columns: Sequence[int], scores: dict[int, float]
     ) -> None:
-        command, variant = answer
+        adjustment = self._batch.score_adjustment
         earlier = len(scores)
-        loop = scoring_loop(command, self._batch.score_adjustment)
-        may_be_nan = loop and loop.run(self._inputs.ctx, self.units, rows, self.targets, columns, variant, scores)
-        if may_be_nan is None or (may_be_nan and isnan(sum(scores.values()))):
-            while len(scores) > earlier:
-                scores.popitem()
-        elif command.obeys_by_target and command.valid_target:  # the reference tells which of the two stopped a unit
+        if score_in_loop(answer, adjustment, self._inputs.ctx, self.units, rows, self.targets, columns, scores):
+            if not (answer.command.obeys_by_target and answer.command.valid_target):
+                return
+            # The reference tells which of the two checks stopped a unit.
             scored = {cell // self.width for cell in islice(scores, earlier, None)}
             rows = [row for row in rows if row not in scored]
-        else:
-            return
         self._keep(block, self._scorer(answer, columns).fill(self.units, rows, scores))
 
     def _scorer(self, answer: Answer, columns: Sequence[int]) -> Scorer:

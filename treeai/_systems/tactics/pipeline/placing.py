@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from treeai._core.actors import Actor
@@ -32,6 +32,17 @@ class Placement(dict[str | None, Answer | None]):
     __slots__ = ("blocks", "is_answered")
     blocks: tuple[Block, ...]
     is_answered: bool
+
+
+def rows_by_block(placements: Sequence[Placement]) -> dict[Block, list[int]]:
+    blocks: dict[Block, list[int]] = {}
+    for row, placement in enumerate(placements):
+        for block in placement.blocks:
+            if block in blocks:
+                blocks[block].append(row)
+            else:
+                blocks[block] = [row]
+    return blocks
 
 
 def is_typical(unit: Actor) -> bool:

@@ -8,17 +8,18 @@ knows all that, and otherwise leaves the batch to `BatchRun`, whose results it m
 from __future__ import annotations
 
 from collections.abc import Sequence
-from math import isnan, nan
+from itertools import repeat
+from math import nan
 from typing import TYPE_CHECKING, Any
 
 from treeai._core.actors import Actor
 from treeai._systems.tactics.definitions.plans import Batch
 from treeai._systems.tactics.pipeline import pairing
-from treeai._systems.tactics.pipeline.compiled_scoring import scoring_loop
+from treeai._systems.tactics.pipeline.compiled_scoring import score_in_loop
 from treeai._systems.tactics.pipeline.filtering import filter_units
 from treeai._systems.tactics.pipeline.filters import AllowedTags
 from treeai._systems.tactics.pipeline.inputs import Inputs
-from treeai._systems.tactics.pipeline.placing import Block, is_typical
+from treeai._systems.tactics.pipeline.placing import is_typical, rows_by_block
 from treeai._systems.tactics.solvers.allocators import take_in_order
 
 if TYPE_CHECKING:
@@ -74,30 +75,21 @@ def run_plainly(run: BatchRun, units: Sequence[Actor], known: Known, tags: tuple
     if type(places) is not range or len(passed) * width >= pairing.VECTOR_FROM:
         return None
 
-    answers = []
-    blocks: dict[Block, list[int]] = {}
-    for row, unit in enumerate(passed):
-        if (placement := known[unit].get(key)) is None:
-            return None
-        answers.append(placement)
-        for block in placement.blocks:
-            if block in blocks:
-                blocks[block].append(row)
-            else:
-                blocks[block] = [row]
-
+    answers: list[Any] = [*map(dict.get, map(known.__getitem__, passed), repeat(key))]
+    if not all(answers):
+        return None
     targets: list[Any] = pool.targets[places.start : places.stop]
     targets.append(None)
     actors = pool.actors[places.start : places.stop]
     suited = ("any", "actor" if all(actors) else None if any(actors) else "location")
     scores: dict[int, float] = {}
-    for block, rows in blocks.items():
-        command, variant = answers[rows[0]][block[2]]
-        loop = scoring_loop(command, batch.score_adjustment)
-        if loop is None or command.target not in suited or command.obeys_by_target:
+    for block, rows in rows_by_block(answers).items():
+        answer = answers[rows[0]][block[2]]
+        if answer.command.target not in suited or answer.command.obeys_by_target:
             return None
-        may_be_nan = loop.run(inputs.ctx, passed, rows, targets, range(width - 1), variant, scores)
-        if may_be_nan is None or (may_be_nan and isnan(sum(scores.values()))):
+        if not score_in_loop(
+            answer, batch.score_adjustment, inputs.ctx, passed, rows, targets, range(width - 1), scores
+        ):
             return None
 
     capacities = run.report.capacities
