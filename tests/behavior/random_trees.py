@@ -32,12 +32,14 @@ MODIFIERS = {
     "max_runs": [1, 3],
     "repeat": [2, "forever"],
     "attempts": [2, "forever"],
-    "timeout": [0, 2, "=n % 3"],
+    "timeout": [0, 2, "=n % 3", [1, 3]],
 }
 CHAINS = ["reactive_selector", "reactive_sequence", "sequence", "selector"]
 SIDE_BY_SIDE = ["parallel", "race"]
 REORDERED = {"random_selector": "weight", "random_sequence": "weight", "utility_selector": "score"}
 RESCORES = [{"rescore": 0}, {"rescore": 2, "margin": 0.5}]
+AFTERS = [1, 3, [1, 3]]
+DELAYS = [0, 2, [0, 2]]
 EVENTS = ["Hit", "Hit.Hard", "Seen"]
 
 
@@ -89,6 +91,7 @@ class Drawing:
                 {"set": {"n": "=n + 1"}},
                 {"set": {"shared.flag": "=not shared.flag"}},
                 {"send": self.pick(EVENTS)},
+                {"send": {"event": self.pick(EVENTS), "delay": self.pick([1, [0, 3]])}},
             ]
         )
 
@@ -107,7 +110,9 @@ class Drawing:
             special = {"wait": lambda: {"wait": self.pick([1, [0, 3]])}, "instant": lambda: self.instant(place)}
             return special[kind]() if kind in special else {kind: {"place": place}}
         if kind == "for_each":
-            return {kind: {"in": [1, 2], "do": self.node(place, depth - 1)}}
+            body = self.node(place, depth - 1)
+            marking = {"in": {"Actors": {}}, "do": {"sequence": [{"set": {"item.marked": "=n"}}, body]}}
+            return {kind: self.pick([{"in": [1, 2], "do": body}, marking])}
         if kind.endswith("_tree"):
             keys = self.some({self.pick(["with", "link"]): [None]}, 1)
             passed = {key: {"n": "n" if key == "link" else "=n + 1"} for key in keys}
@@ -138,8 +143,8 @@ class Drawing:
         return state
 
     def transition(self, states):
-        triggers = {"outcome": ["any", "success", "failure"], "event": EVENTS, "if": CONDITIONS, "after": [1, 3]}
-        options = {"delay": [0, 2], "priority": [1, -1], "reenter": [True, False], "do": [{"set": {"n": "=n + 1"}}]}
+        triggers = {"outcome": ["any", "success", "failure"], "event": EVENTS, "if": CONDITIONS, "after": AFTERS}
+        options = {"delay": DELAYS, "priority": [1, -1], "reenter": [True, False], "do": [{"set": {"n": "=n + 1"}}]}
         ends = [*({"to": state["name"]} for state in states), {"finish": "success"}, {"do": {"send": "Seen"}}]
         return self.some(triggers, 2) | self.some(options, 1) | self.pick(ends)
 
@@ -255,8 +260,8 @@ REGISTRY = treeai.Registry()
 
 
 @REGISTRY.task
-def act(ctx: treeai.Context, place: str) -> bool:
-    return step(ctx, "act", place) is Status.RUNNING
+def act(ctx: treeai.Context, place: str) -> bool | Status:
+    return step(ctx, "act", place) is Status.RUNNING or ctx.fail(f"{place} gave up")
 
 
 @REGISTRY.task

@@ -30,7 +30,6 @@ def _register_nodes(registry: Any) -> None:
     registry.control(composites.RandomSelector, name="random_selector")
     registry.control(composites.RandomSequence, name="random_sequence")
     registry.control(composites.UtilitySelector, name="utility_selector")
-    registry.control(composites.ForEach, name="for_each")
     registry.task(built_in_tasks.succeed)
     registry.task(built_in_tasks.fail)
     registry.task(built_in_tasks.KeepRunning)

@@ -14,7 +14,7 @@ from treeai._behavior.nodes.cooldown_and_max_runs import CooldownGroups
 from treeai._behavior.running.run import Run, take_traces
 from treeai._behavior.running.trace import Ticked
 from treeai._core.actors import Actor
-from treeai._core.runtime import Phase, Removed, Runtime, Spawned
+from treeai._core.runtime import DelayedEvents, Phase, Removed, Runtime, Spawned
 from treeai._language.schema.references import Asset, AssetTable
 from treeai._systems.brains.system import Brains
 from treeai._systems.senses.system import SenseSystem
@@ -32,7 +32,8 @@ class Systems:
         runtime.ignored = library.ignored
         self.engine = runtime.provide(Engine, Engine(runtime, library, engine))
         self.brains = Brains(runtime, self.engine)
-        parts = [CooldownGroups(), self.brains, *(part for one in SYSTEMS for part in one.start(runtime, options))]
+        parts = [CooldownGroups(), DelayedEvents(runtime), self.brains]
+        parts += [part for one in SYSTEMS for part in one.start(runtime, options)]
         for part in parts:
             runtime.provide(type(part), part)
         self.senses = runtime.get(SenseSystem)

@@ -338,6 +338,7 @@ class Writer(Source):
                 self.write(f"r = S if r is None else {this}.status_of(r)")
             else:
                 self.write(f"r = S if r is True else F if r is False else {this}.status_of(r)")
+            self.write(*[f"if self.reason: self.note_reason({this}.node, r)"] * self.traced)
         self.write(f"except Exception as e: r = {self.failure(op)}")
 
     def _task(self, op: TaskOp) -> None:

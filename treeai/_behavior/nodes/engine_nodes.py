@@ -60,6 +60,6 @@ class Condition(BaseTask):
     op=lambda node: Assign(node, node.arguments.given.get("set", ())),
 )
 class Set(BaseTask):
-    """Writes keys, in order, and succeeds. A key may be self.x or shared.x."""
+    """Writes keys, in order, and succeeds. A key may be self.x, shared.x, or foe.x if foe holds an actor."""
 
     set: Annotated[Any, Assignments()]

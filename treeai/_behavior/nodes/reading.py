@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal
 
-from treeai._behavior.nodes.cooldown_and_max_runs import CooldownType
+from treeai._behavior.nodes.cooldown_and_max_runs import TIME_OR_RANGE, CooldownType
 from treeai._behavior.nodes.definitions import Node, Siblings, Tree
 from treeai._behavior.nodes.traits import NodeTraits
 from treeai._core.diagnostics import DEEPEST, MOST_NODES, closest, listed, unknown
@@ -27,6 +27,7 @@ FOREVER = float("inf")
 
 _TIMES = Computable(Either(Number(1, whole=True), Choice({"forever": FOREVER})))
 _DURATION = Computable(Seconds())
+_TIME_OR_RANGE = Computable(TIME_OR_RANGE)
 
 
 class NodeType(ValueType):
@@ -128,7 +129,7 @@ MODIFIERS = dict(
         _modifier("services", _SERVICES, "Instant nodes that run on entry and when due, before the node's tick."),
         _modifier("repeat", _TIMES, "Runs the node this often, one run a tick. A failure ends it."),
         _modifier("attempts", _TIMES, "Tries the node this often, one run a tick. A success ends it."),
-        _modifier("timeout", _DURATION, "Interrupts and fails the node if it is still running after this long."),
+        _modifier("timeout", _TIME_OR_RANGE, "Interrupts and fails the node if it is still running after this long."),
         _modifier("uninterruptible", Boolean(), "While the node runs, nothing above it changes its mind."),
         _modifier("weight", Computable(Number(0)), "How likely this child is to come first. 0 leaves it out."),
         _modifier("score", Sees(), "This child's utility. The highest is tried first."),

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from treeai._behavior.nodes.cooldown_and_max_runs import drawn
 from treeai._behavior.nodes.traits import NodeTraits, deadlines
 from treeai._behavior.running.run import Abort
 from treeai._behavior.running.runner import Branch, runner_of
@@ -63,15 +64,21 @@ def _inline_timeout(out: Writer, op: TaskOp) -> None:
     out.finish(op)
 
 
-@NodeTraits(saved={"_deadline": 0.0}, ends_last=True, inline=_inline_timeout, postpone=deadlines("_deadline"))
+@NodeTraits(
+    saved={"_deadline": 0.0, "_drawn": None}, ends_last=True, inline=_inline_timeout, postpone=deadlines("_deadline")
+)
 class Timeout(BaseControl):
     """`timeout` fails a node that is still running at its deadline."""
 
     children: Sequence[Branch]
-    timeout: float
+    timeout: float | tuple[float, float]
+    _drawn: float | None = None  # if `timeout` is a range
 
     def enter(self, ctx: BaseContext) -> None:
-        self._deadline = ctx.time + self.timeout - EPSILON
+        seconds = self.timeout
+        if type(seconds) is not float:
+            seconds = self._drawn = drawn(seconds, ctx)
+        self._deadline = ctx.time + seconds - EPSILON
 
     def tick(self, ctx: BaseContext) -> Status:
         child = self.children[0]
@@ -79,7 +86,8 @@ class Timeout(BaseControl):
         if status is not RUNNING or ctx.time < self._deadline or child.uninterruptible:
             return status
         if child.runner.run.trace is not None:
-            child.runner.note(child.op.node.question("timeout"), ("timeout", self.timeout))
+            seconds = self.timeout if self._drawn is None else self._drawn
+            child.runner.note(child.op.node.question("timeout"), ("timeout", seconds))
         return FAILURE
 
 

@@ -21,6 +21,7 @@ Kind = Literal[
     "weight",
     "gate",
     "timeout",
+    "failure",
     "order",
     "selection",
     "transition",

@@ -253,7 +253,9 @@ class Instant(Call):
     def run(self, ctx: BaseContext) -> Status:
         runner = runner_of(ctx)
         values = self.arguments.evaluate(ctx) if runner.run.trace is None else self.traced_arguments(runner)
-        return self.status_of(self.extension.code(ctx, **values))
+        status = self.status_of(self.extension.code(ctx, **values))
+        runner.note_reason(self.node, status)
+        return status
 
     def status_of(self, result: Any) -> Status:
         if not self.extension.returns_nothing:
@@ -364,6 +366,8 @@ class TaskOp(Call):
 
     def finish(self, runner: Runner, result: Any) -> Status:
         status = result if result is SUCCESS else self.status_of(result)
+        if runner.reason is not None and self.innermost:
+            runner.note_reason(self.node, status)
         if not self.exit(runner, status):
             status = FAILURE
         run = runner.run

@@ -29,9 +29,10 @@ class Runner(ABC):
         slots: Its state, which means the same on both engines.
         caller: For a subtree, the runner and the op that call it.
         displaces: Whether a long task in it may have to interrupt a branch of one of its callers.
+        reason: In a traced run, what a task has just given to `ctx.fail`, and at which moment.
     """
 
-    __slots__ = ("caller", "ctx", "displaces", "inbox", "run", "slots")
+    __slots__ = ("caller", "ctx", "displaces", "inbox", "reason", "run", "slots")
     program: Program
 
     def __init__(
@@ -43,6 +44,7 @@ class Runner(ABC):
         self.inbox: Inbox | None = None
         self.caller: tuple[Runner, TreeCall] | None = None
         self.displaces = False
+        self.reason: tuple[str, tuple[int, int]] | None = None
         if caller is not None:
             self.set_caller(*caller)
 
@@ -154,6 +156,21 @@ class Runner(ABC):
     def note(self, question: Question, verdict: Any, values: tuple[Any, ...] = ()) -> None:
         """In a traced run, keep a decision."""
         self.run.notes.extend((question, self, verdict, len(values), *values))
+
+    def give_reason(self, reason: str) -> None:
+        """In a traced run, keep a task's reason for failing. Whoever ticks the task knows which that is."""
+        self.reason = (reason, self._moment())
+
+    def note_reason(self, node: Node, status: Status) -> None:
+        """Note why a task has failed, if it has just said so. An older reason is that of a task which went on."""
+        if self.reason is not None:
+            reason, moment = self.reason
+            self.reason = None
+            if status is FAILURE and moment == self._moment():
+                self.note(node.question("failure"), ("reason", reason))
+
+    def _moment(self) -> tuple[int, int]:
+        return self.run.runtime.ticks, len(self.run.trace or ())
 
     def entered(self, node: Node) -> None:
         probe = self.run.runtime.probe

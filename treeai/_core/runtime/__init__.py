@@ -2,6 +2,7 @@
 
 from treeai._core.runtime.canvas import Canvas, Shape
 from treeai._core.runtime.context import EPSILON, BaseContext, runtime_of
+from treeai._core.runtime.delayed_events import DelayedEvents
 from treeai._core.runtime.events import Event, Inbox
 from treeai._core.runtime.patch import Loss, Losses, Patch
 from treeai._core.runtime.probe import Detail, Probe

@@ -10,6 +10,7 @@ from treeai._core.actors.actor import Actor
 from treeai._core.runtime.canvas import UNWATCHED, Canvas, Shape
 from treeai._core.runtime.events import Event
 from treeai._core.runtime.trace import Drawn
+from treeai._core.status import FAILURE, Status
 
 if TYPE_CHECKING:
     from treeai._core.runtime.runtime import Runtime
@@ -66,6 +67,12 @@ class BaseContext:
             raise ValueError(f"a task sleeps for at least 0 seconds, not {seconds!r}")
         if self._runner is not None:
             self._runner.run.ask_for_nap(self._runtime.time + float(seconds) - EPSILON)
+
+    def fail(self, reason: str) -> Status:
+        """Give `FAILURE` for a task to return, as in `return ctx.fail("no path")`. Explanations show the reason."""
+        if self._runner is not None and self._runner.run.trace is not None:
+            self._runner.give_reason(str(reason))
+        return FAILURE
 
     def send(self, event: str, to: Actor | str | int | None = None, payload: Mapping[str, Any] | None = None) -> None:
         """Queue an event, by default for this actor."""

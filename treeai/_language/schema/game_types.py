@@ -134,20 +134,23 @@ class Aim(ValueType):
         return {"anyOf": [Name().schema(writer), self.point.schema(writer)]}
 
 
-def read_place(item: Item, reader: Reader) -> Place:
-    """The place that a key such as `ammo`, `self.health` or `shared.alarm` names."""
+def read_place(item: Item, reader: Reader, of_others: bool = False) -> Place:
+    """The place that a key such as `ammo`, `self.health` or `shared.alarm` names; or `bed.dirty`, if `of_others`."""
     reader.mention(item)
     if item.is_expression:
         raise Invalid(f"this names a key to write to, so it takes no '='. Write {item.text[1:].strip()}", item.at)
     scope = reader.scope
     name = Name().read(item, reader)
     owner, _, key = name.partition(".")
-    if owner == "self" and key and "self" in scope.names:
+    default = scope.keys.get(owner)  # a list or a mapping is no actor
+    is_held = of_others and owner in scope.keys and (default is None or default.is_scalar)
+    if key and (is_held or (owner == "self" and "self" in scope.names)):
         if key in BUILT_IN_ATTRIBUTES - WRITABLE_ATTRIBUTES:
             raise Invalid(f"an actor's '{key}' cannot be set", item.at)
         check_identifier(key)
         reader.properties[key] = item
-        return Place("self", key)
+        scope.used.update([owner] * is_held)
+        return Place("held", key, sys.intern(owner)) if is_held else Place("self", key)
     if owner == "shared" and key:
         check_identifier(key)
         if scope.shared is not None and key not in scope.shared:
@@ -164,6 +167,8 @@ def read_place(item: Item, reader: Reader) -> Place:
             raise Invalid(unknown("blackboard key", name, (), f"Did you mean 'shared.{name}'?"), item.at)
         if ":" in name:
             raise Invalid(f"a space is missing after the ':' in '{name}'", item.at)
+        if key and of_others and owner.isidentifier() and owner not in RESERVED and default is None:
+            raise Invalid(undeclared(owner, scope.suggestions.among(scope.keys), "blackboard"), item.at)
         if key or name in RESERVED:
             raise Invalid(f"'{name}' cannot be set: only a blackboard key, self.x or shared.x can", item.at)
         raise Invalid(undeclared(name, scope.suggestions.among(scope.keys), "blackboard"), item.at)
@@ -175,8 +180,11 @@ class OutputKey(ValueType):
     label = "a key to write to"
     computable = False
 
+    def __init__(self, of_others: bool = False) -> None:
+        self.of_others = of_others
+
     def read(self, item: Item, reader: Reader) -> Place:
-        return read_place(item, reader)
+        return read_place(item, reader, self.of_others)
 
     def schema(self, writer: SchemaWriter) -> Schema:
         return {"type": "string"}
@@ -197,7 +205,9 @@ class Assignments(ValueType):
             if not entry.quoted and (change := re.fullmatch(r"([-+*/])=\s*(.+)", entry.text)):
                 message = f"'{entry.text}' is plain text here. Write ={key} {change[1]} {change[2]}"
                 reader.warn(Code.PLAIN_TEXT, entry.at, message)
-        return tuple((reader.read(OutputKey(), entry.key), reader.read(VALUE, entry)) for entry in entries)
+        return tuple(
+            (reader.read(OutputKey(of_others=True), entry.key), reader.read(VALUE, entry)) for entry in entries
+        )
 
     def schema(self, writer: SchemaWriter) -> Schema:
         return {"type": "object", "minProperties": 1}

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
+from treeai._core.actors import Actor, Target
 from treeai._core.diagnostics import Error
 from treeai._core.runtime import BaseContext, Event, runtime_of
 from treeai._language.expressions.expression import CheckedExpression
@@ -160,16 +161,27 @@ class _Attributes:
 
 @dataclass(frozen=True)
 class Place(Dynamic):
-    """Somewhere to write: `key`, `self.key` or `shared.key`."""
+    """Somewhere to write: `key`, `self.key`, `shared.key`, or `holder.key` of the actor that a blackboard key holds."""
 
-    owner: Literal["blackboard", "self", "shared"]
+    owner: Literal["blackboard", "self", "shared", "held"]
     key: str
+    holder: str = ""
 
     def store(self, ctx: BaseContext) -> Any:
         """The mapping that holds the key."""
         if self.owner == "blackboard":
             return ctx.blackboard
+        if self.owner == "held":
+            return _Attributes(self._held_actor(ctx))
         return _Attributes(ctx.actor) if self.owner == "self" else runtime_of(ctx).shared
+
+    def _held_actor(self, ctx: BaseContext) -> Actor:
+        held = ctx.blackboard[self.holder]
+        actor = held.actor if isinstance(held, Target) else held
+        if not isinstance(actor, Actor):
+            shown = "null" if held is None else repr(held)[:60]
+            raise Error(f"'{self}' cannot be set, since '{self.holder}' holds {shown} and not an actor")
+        return actor
 
     def write(self, ctx: BaseContext, value: Any) -> None:
         (ctx.blackboard if self.owner == "blackboard" else self.store(ctx))[self.key] = value
@@ -178,7 +190,7 @@ class Place(Dynamic):
         return Output(self, ctx)
 
     def __str__(self) -> str:
-        return self.key if self.owner == "blackboard" else f"{self.owner}.{self.key}"
+        return self.key if self.owner == "blackboard" else f"{self.holder or self.owner}.{self.key}"
 
 
 class Output(Generic[T]):

@@ -86,8 +86,8 @@ def _warn_of_instant_states(chart: Chart, reader: Reader) -> None:
         if (key := _waiting_key(transition)) and (instant := _cut_short_by(transition, chart)):
             written = transition.definition.written.value[key]
             message = (
-                f"the state '{instant.path or instant.state.name}' completes at once, before '{key}: {written.text}' "
-                "can fire. To stay in it, give its instant tasks 'background: true'"
+                f"the state '{instant.path or instant.state.name}' completes at once, before "
+                f"'{key}: {written.inline()}' can fire. To stay in it, give its instant tasks 'background: true'"
             )
             reader.warn(Code.INSTANT_STATE, written.at, message)
 

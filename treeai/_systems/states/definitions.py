@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
 
 from treeai._behavior.nodes.checks import check_instant
+from treeai._behavior.nodes.cooldown_and_max_runs import TIME_OR_RANGE
 from treeai._behavior.nodes.definitions import Node, Tree
 from treeai._behavior.nodes.reading import SOME_NODES, InstantNodes, NodeType
 from treeai._behavior.nodes.traits import NodeTraits
@@ -28,6 +29,7 @@ from treeai._systems.states.checks import check_chart
 from treeai._systems.states.machine import Machine
 
 _Time = Annotated[Any, Computable(Seconds())]
+_TimeOrRange = Annotated[Any, Computable(TIME_OR_RANGE)]
 _MACHINE = Extension("node", "state_tree", Machine, has_children=True, traits=NodeTraits.of(Machine))
 
 
@@ -40,7 +42,7 @@ class Transition:
         outcome: Makes this a completion transition, for a state that ended so.
         event: Needs a queued event whose tag matches.
         if_: Needs this to hold.
-        after: Needs its state to have been active for this long.
+        after: Needs its state to have been active for this long, or for a random time in a range.
         delay: With an event, fires this long after it. Otherwise, fires once its conditions have held this long.
         priority: The highest is tried first.
         to: A state's name or path, or `next` for the next sibling.
@@ -53,8 +55,8 @@ class Transition:
     outcome: Literal["success", "failure", "any"] | None = None
     event: Tag | None = None
     if_: CheckedExpression | None = None
-    after: _Time = None
-    delay: _Time = None
+    after: _TimeOrRange = None
+    delay: _TimeOrRange = None
     priority: int = 0
     to: Annotated[str | None, Name()] = None
     finish: Literal["success", "failure"] | None = None

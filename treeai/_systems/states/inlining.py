@@ -179,11 +179,12 @@ class _Leaf:
         out = self.out
         rule = transition.definition
         source = f"a[{transition.source.depth}]"
-        if rule.after is not None and not _fixed_after(transition):
-            out.write(f"r = m.applies({out.constant(transition)}, {source}.event, c)")
-            return
         out.write(f"c.event = {source}.event")
-        is_due = "True" if rule.after is None else f"now >= {source}.since + {out.constant(rule.after - EPSILON)}"
+        if rule.after is None or _fixed_after(transition):
+            is_due = "True" if rule.after is None else f"now >= {source}.since + {out.constant(rule.after - EPSILON)}"
+        else:
+            out.write(f"k = {source}.timers.get({after_timer(transition.index)})")
+            is_due = f"now >= (k[0] if k else m.after_ends({out.constant(transition)}, c))"
         if rule.if_ is None:
             out.write(f"r = {is_due}")
             return

@@ -260,15 +260,15 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
                 verdicts.note(transition, "active")
             return False
         ctx.event = event
-        if rule.after is not None and ctx.time < (due := self._after(transition, ctx)):
+        if rule.after is not None and ctx.time < (due := self.after_ends(transition, ctx)):
             if verdicts:
                 verdicts.note(transition, "after", round(due - ctx.time, 6))
             return False
         test = None if verdicts is None else partial(verdicts.test, transition)
         return rule.if_ is None or self._is_true(rule.if_, ctx, test)
 
-    def _after(self, transition: ResolvedTransition, ctx: BaseContext) -> float:
-        """When a transition's `after` is over. One that is computed is worked out once for each stay in its state."""
+    def after_ends(self, transition: ResolvedTransition, ctx: BaseContext) -> float:
+        """When a transition's `after` is over. A range or an expression is worked out once for each stay."""
         source = self.active[transition.source.depth]
         if timer := source.timers.get(after_timer(transition.index)):
             return timer[0]

@@ -8,10 +8,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from treeai._behavior.nodes.composites import challengers, ranked, shuffled
+from treeai._behavior.nodes.cooldown_and_max_runs import drawn
 from treeai._behavior.running.runner import Branch, runner_of
 from treeai._core.runtime import EPSILON, BaseContext, BaseControl
 from treeai._language.expressions.expression import CheckedExpression
-from treeai._language.schema.values import number_of
+from treeai._language.schema.values import number_of, resolve
 from treeai._systems.states.chart import Chart, StateNode
 from treeai._systems.states.steps import RESCORE, Activation, Step
 
@@ -59,7 +60,7 @@ class Selection(BaseControl):
         if type(value) is float:
             return value
         try:
-            return number_of(value or 0, ctx)
+            return number_of(drawn(resolve(value or 0, ctx), ctx), ctx)
         except Exception as error:
             runner_of(ctx).fail(self.chart.tree.root, error, owner.written.where(key))
             return on_error

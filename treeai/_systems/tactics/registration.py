@@ -7,7 +7,7 @@ from typing import Any
 
 from treeai._core.runtime import Runtime, System
 from treeai._systems.registration import Registration
-from treeai._systems.tactics import send, tasks
+from treeai._systems.tactics import for_each, send, tasks
 from treeai._systems.tactics.checks import plan_warnings
 from treeai._systems.tactics.definitions.capacity import CapacityPolicy
 from treeai._systems.tactics.definitions.commands import CommandDefinition
@@ -21,6 +21,7 @@ from treeai._systems.tactics.system import TacticalSystem
 
 
 def _register(registry: Any) -> None:
+    registry.control(for_each.ForEach, name="for_each")
     registry.task(send.send, name="send")
     registry.task(tasks.RunTacticalAssignmentPlan)
     registry.task(tasks.request_replan)

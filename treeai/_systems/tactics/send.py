@@ -5,23 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Annotated, Any
 
+from treeai._behavior.nodes.cooldown_and_max_runs import TIME_OR_RANGE, drawn
 from treeai._behavior.nodes.definitions import Node
 from treeai._behavior.nodes.traits import Keyword
 from treeai._core.actors import Actor, Target, actor_id
 from treeai._core.diagnostics import Code, Error
-from treeai._core.runtime import BaseContext, runtime_of
+from treeai._core.runtime import BaseContext, DelayedEvents, Event, runtime_of
 from treeai._core.set_order import in_order
 from treeai._core.status import FAILURE, SUCCESS, Status
-from treeai._language.schema.catalog import Use, Uses
+from treeai._language.schema.catalog import Use
 from treeai._language.schema.containers import ListOf
-from treeai._language.schema.game_types import Scoped
 from treeai._language.schema.reader import Reader
 from treeai._language.schema.scalars import Name, Tag
 from treeai._language.schema.value_type import Computable, Schema, SchemaWriter, ValueType
 from treeai._language.yaml.items import Item
-from treeai._systems.tactics.sources.source import OpenSource
-
-_SOURCE = Scoped(Uses("source"), "context")
+from treeai._systems.tactics.sources.at_once import SOURCE, gather_at_once, is_source
 
 
 class Recipients(ValueType):
@@ -32,9 +30,8 @@ class Recipients(ValueType):
     def read(self, item: Item, reader: Reader) -> Any:
         if isinstance(item.value, list):
             return ListOf(Computable(self)).read(item, reader)
-        source = reader.catalog.extensions["source"].get(item.text)
-        if isinstance(item.value, dict) or (source and source.can_be_bare):
-            return _SOURCE.read(item, reader)
+        if is_source(item, reader):
+            return SOURCE.read(item, reader)
         reader.actor_ids.append(item)
         return None if item.value is None and item.text else Name().read(item, reader)
 
@@ -48,7 +45,7 @@ class Recipients(ValueType):
 
     def schema(self, writer: SchemaWriter) -> Schema:
         name = Name().schema(writer)
-        return {"anyOf": [name, {"type": "array", "items": name}, _SOURCE.schema(writer), {"type": "null"}]}
+        return {"anyOf": [name, {"type": "array", "items": name}, SOURCE.schema(writer), {"type": "null"}]}
 
 
 def _results(node: Node) -> list[Status]:
@@ -62,6 +59,7 @@ def send(
     written: Item,
     to: Annotated[Any, Recipients()] = None,
     payload: dict[str, Any] | None = None,
+    delay: Annotated[float | tuple[float, float], TIME_OR_RANGE] = 0.0,
 ) -> bool:
     """Queues an event for actors. Fails, with a warning, if none of those that it names exists.
 
@@ -69,15 +67,20 @@ def send(
         event: The event's tag.
         to: Who gets it: an actor, a list of them or a source. By default, this actor.
         payload: Values that the receiver reads as `event.payload`.
+        delay: How much later it arrives: a duration, or the shortest and longest of a random one.
     """
     runtime = runtime_of(ctx)
-    if to is None:
+    if to is None and not delay:
         runtime.send(ctx.actor, event, payload)
         return True
-    named = dict.fromkeys(named_recipients(to, ctx))
-    found = [actor for actor in named if isinstance(actor, Actor) and not actor.removed]
+    named = dict.fromkeys([ctx.actor] if to is None else named_recipients(to, ctx))
+    found = [actor for actor in named if isinstance(actor, Actor) and (to is None or not actor.removed)]
+    seconds = delay and drawn(delay, ctx)
     for actor in found:
-        runtime.send(actor, event, payload)
+        if seconds:
+            runtime.get(DelayedEvents).send(ctx.actor, actor, Event(event, dict(payload or {})), seconds)
+        else:
+            runtime.send(actor, event, payload)
         del named[actor]
     if named:
         missing = next(iter(named))
@@ -101,14 +104,8 @@ def named_recipients(to: Any, ctx: BaseContext) -> Iterable[Actor | str | None]:
 
 
 def _gather(use: Use, ctx: BaseContext) -> list[Actor]:
-    source = OpenSource(use)
-    if source.ticks:
-        source.validate(ctx)
-        source.ready(ctx).tick(ctx)
-    items = source.gather(ctx)
-    if items is None:
-        raise Error(f"the source {use.extension.name} needs more than one tick, and 'send' cannot wait for it")
-    actors: list[Any] = [item.actor if isinstance(item, Target) else item for item in items if item is not None]
-    if not all(isinstance(actor, Actor) for actor in actors):
+    found = gather_at_once(use, ctx, "send")
+    actors = [actor for actor in found if isinstance(actor, Actor)]
+    if len(actors) < len(found):
         raise Error(f"the source {use.extension.name} gives locations, and only an actor can get an event")
-    return [actor for actor in actors if not actor.removed]
+    return actors

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
-from treeai._core.diagnostics import counted
+from treeai._core.diagnostics import counted, escaped
 from treeai._language.expressions.observing import spelled
 from treeai._trace.wording.behaviours import BehaviourStory
 from treeai._trace.wording.events import ALREADY_ACTIVE, caption
@@ -172,6 +172,8 @@ def _refusal(name: str, verdict: Sequence[Any]) -> str:
             return f"{name} was refused by its max_runs: it has run {counted(runs, 'time')}"
         case ["timeout", seconds]:
             return f"{name} failed by its timeout of {_shown(seconds)}s"
+        case ["reason", reason]:
+            return f"{name} failed: {escaped(reason)}"
     raise ValueError(f"{verdict!r} is no verdict")
 
 

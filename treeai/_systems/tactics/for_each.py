@@ -1,0 +1,50 @@
+"""The `for_each` node, whose items may come from a source."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from treeai._behavior.nodes import composites
+from treeai._core.runtime import BaseContext
+from treeai._language.schema.catalog import Use
+from treeai._language.schema.containers import ListOf
+from treeai._language.schema.game_types import VALUE
+from treeai._language.schema.reader import BROKEN, Reader
+from treeai._language.schema.value_type import Schema, SchemaWriter
+from treeai._language.schema.values import Dynamic
+from treeai._language.yaml.items import Item
+from treeai._systems.tactics.sources.at_once import SOURCE, gather_at_once, is_source
+
+
+@dataclass(frozen=True)
+class _Gathered(Dynamic):
+    use: Use
+
+    def evaluate(self, ctx: BaseContext) -> list[Any]:
+        return gather_at_once(self.use, ctx, "for_each")
+
+
+class _Items(ListOf):
+    def __init__(self) -> None:
+        super().__init__(VALUE, frozen=False)
+        self.label = "a list or a source"
+
+    def read(self, item: Item, reader: Reader) -> Any:
+        if not is_source(item, reader):
+            return super().read(item, reader)
+        use = SOURCE.read(item, reader)
+        return BROKEN if use is BROKEN else _Gathered(use)
+
+    def schema(self, writer: SchemaWriter) -> Schema:
+        return {"anyOf": [super().schema(writer), SOURCE.schema(writer)]}
+
+
+class ForEach(composites.ForEach):
+    """Runs the node under `do` for each item, as a sequence.
+
+    Attributes:
+        in_: The items: a list, or a source of actors or positions.
+    """
+
+    in_: Annotated[list[Any], _Items()]

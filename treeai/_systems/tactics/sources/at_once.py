@@ -1,0 +1,40 @@
+"""A source as the parameter of a node, which asks it once and cannot wait."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from treeai._core.actors import Actor, Position, Target, position_of
+from treeai._core.diagnostics import Error
+from treeai._core.runtime import BaseContext
+from treeai._language.schema.catalog import Use, Uses
+from treeai._language.schema.game_types import Scoped
+from treeai._language.schema.reader import Reader
+from treeai._language.yaml.items import Item
+from treeai._systems.tactics.sources.source import OpenSource
+
+SOURCE = Scoped(Uses("source"), "context")
+
+
+def is_source(item: Item, reader: Reader) -> bool:
+    """Whether an item is written as a source is: as a mapping, or as the name of one that needs no parameters."""
+    source = reader.catalog.extensions["source"].get(item.text)
+    return isinstance(item.value, dict) or (source is not None and source.can_be_bare)
+
+
+def gather_at_once(use: Use, ctx: BaseContext, node: str) -> list[Actor | Position]:
+    """The actors and the positions that a source gives now. `node` is the kind of the node that asks."""
+    source = OpenSource(use)
+    if source.ticks:
+        source.validate(ctx)
+        source.ready(ctx).tick(ctx)
+    items = source.gather(ctx)
+    if items is None:
+        raise Error(f"the source {use.extension.name} needs more than one tick, and '{node}' cannot wait for it")
+    found = (_actor_or_position(item) for item in items if item is not None)
+    return [one for one in found if not (isinstance(one, Actor) and one.removed)]
+
+
+def _actor_or_position(item: Any) -> Actor | Position:
+    actor = item.actor if isinstance(item, Target) else item
+    return actor if isinstance(actor, Actor) else position_of(item)
