@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import asdict
 from typing import Any, Self
@@ -69,6 +69,7 @@ class Play:
     ) -> None:
         self.scenario = scenario
         self.seed = scenario.seed if seed is None else seed
+        self.engine = engine
         self.mocks = Mocks(scenario.mocks)
         self.world = _PlayedWorld(
             assets,
@@ -123,17 +124,7 @@ class Play:
                 self._spawn(spec)
         waiting = sorted(enumerate(scenario.timeline), key=lambda numbered: -numbered[1].at)
         for tick in range(int(scenario.steps) + 1):
-            self.mocks.calls.clear()
-            self._runtime.advance(scenario.step if tick else 0.0)
-            due = []
-            while waiting and waiting[-1][1].at <= world.time + EPSILON:
-                due.append(waiting.pop())
-            for _, entry in sorted(due, key=lambda numbered: numbered[0]):
-                with self._blaming(entry.written.at, "the timeline", entry.spawn.id if entry.spawn else entry.actor):
-                    self._apply(entry)
-            if scenario.game:
-                self._step(scenario.game)
-            self.inspection.tick_systems()
+            self.tick(scenario.step if tick else 0.0, self._due(waiting) if waiting else ())
             yield world.time
             self.board.install()  # the studio plays other runs in between
             if scenario.until is not None:
@@ -146,6 +137,24 @@ class Play:
                 raise RunError(reason, scenario.until.location, scenario.name, "until", None)
         for at, reason in self._usage.shadowed_properties().items() if self._is_as_loaded else ():
             self._runtime.warn(Code.SHADOWED_PROPERTY, f"this value is never used: {reason}", at=at)
+
+    def tick(self, dt: float, entries: Iterable[TimelineEntry]) -> None:
+        """Play one tick, in which those entries happen. It can also go on from where `ticks` ended."""
+        self.mocks.calls.clear()
+        self._runtime.advance(dt)
+        for entry in entries:
+            with self._blaming(entry.written.at, "the timeline", entry.spawn.id if entry.spawn else entry.actor):
+                self._apply(entry)
+        if self.scenario.game:
+            self._step(self.scenario.game)
+        self.inspection.tick_systems()
+
+    def _due(self, waiting: list[tuple[int, TimelineEntry]]) -> Iterator[TimelineEntry]:
+        """Take the entries whose time has come, in file order. The clock is read when the first is asked for."""
+        due = []
+        while waiting and waiting[-1][1].at <= self.world.time + EPSILON:
+            due.append(waiting.pop())
+        yield from (entry for _, entry in sorted(due, key=lambda numbered: numbered[0]))
 
     def idle_settings(self) -> dict[str, Diagnostic]:
         """An error for each `KEY=VALUE` that cannot have made a difference to the run so far."""

@@ -28,7 +28,8 @@ class Usage:
 
     def __init__(self, library: Library, scenario: Scenario) -> None:
         self._library = library
-        self._scenario: Scenario = library.find("scenario", scenario.name)  # and not a tool's copy of it
+        loaded = library.by_name.get(("scenario", scenario.name))  # and not a tool's copy of it
+        self._scenario = loaded if isinstance(loaded, Scenario) else scenario
         replacer = library.sources.edit
         self._aims = replacer.aims if isinstance(replacer, Replacer) else {}
         self._overwritten: set[str] = set()  # shared keys

@@ -8,22 +8,27 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from treeai._assets.assets import Assets, library_of
-from treeai._assets.scenarios.expectation import Expectation
+from treeai._assets.scenarios.expectation import Expectation, OnEvent
 from treeai._assets.scenarios.scenario import Scenario
 from treeai._core.actors import Actor, Order
+from treeai._core.actors.tags import matches
 from treeai._core.diagnostics import AssetError, Diagnostic, Location, RunError, describe, python_line
-from treeai._core.runtime import EPSILON
+from treeai._core.runtime import EPSILON, EventSent, TraceEvent
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.yaml.files import normalized, read_text, shown
 from treeai._language.yaml.items import Item
+from treeai._scenarios.inputs import Inputs, TolerantPlay
 from treeai._scenarios.metrics import Metric
 from treeai._scenarios.play import Play
+from treeai._scenarios.returning import CONTINUATIONS, WayBack
 from treeai._scenarios.trail import Trail
 from treeai._systems.tactics.definitions.commands import with_values
+from treeai._world.world import probe_of
 
 _MOST_WARNINGS = 10
 
@@ -129,16 +134,25 @@ def judging(play: Play, verdict: Verdict, trail: Trail | None = None) -> Iterato
         led = trail.to(expectation) if trail else []
         verdict.failures.append(Failure(written.at, play.world.time, found, _source(written, play.world.assets), led))
 
+    waits = {id(one): _Wait(one, play) for one in verdict.unsettled if one.whenever is not None}
+
+    def is_settled(one: Expectation) -> bool:
+        if one.whenever is None:
+            return one.can_return_to is None and _is_settled(one, play, fail)
+        if found := waits[id(one)].overdue():
+            fail(one, found)
+        return bool(found)
+
     try:
         for _ in play.ticks():
-            verdict.unsettled = [one for one in verdict.unsettled if not _is_settled(one, play, fail)]
+            verdict.unsettled = [one for one in verdict.unsettled if not is_settled(one)]
             yield
     except RunError as error:
         verdict.error = error
     else:
         for expectation in verdict.unsettled:
-            if expectation.always is None:
-                fail(expectation, _never_came(expectation, play))
+            if found := _at_the_end(expectation, play):
+                fail(expectation, found)
     verdict.failures.sort(key=lambda failure: failure.location)
     verdict.diagnostics = play.warnings
 
@@ -170,6 +184,81 @@ def _is_settled(expectation: Expectation, play: Play, fail: Callable[[Expectatio
     if found:
         fail(expectation, found)
     return bool(found) or expectation.always is None
+
+
+class _Wait:
+    """A `whenever`. It keeps only the oldest occasion that is still open, as checks that hold answer them all."""
+
+    def __init__(self, expectation: Expectation, play: Play) -> None:
+        self._expectation = expectation
+        self._play = play
+        self._since: float | None = None
+        self._was_true = False
+        if isinstance(expectation.whenever, OnEvent):
+            probe_of(play.world).attach(partial(self._hear, expectation.whenever.event))
+
+    def _hear(self, tag: str, sent: TraceEvent) -> None:
+        if isinstance(sent, EventSent) and sent.actor.id == self._expectation.actor and matches(sent.event.tag, tag):
+            self._open()
+
+    def _open(self) -> None:
+        self._since = self._play.world.time if self._since is None else self._since
+
+    def overdue(self) -> list[Mismatch]:
+        """What does not hold, if this tick was the last chance. An actor that is not there owes nothing."""
+        expectation, play = self._expectation, self._play
+        trigger = expectation.whenever
+        actor = None if expectation.actor is None else play.world.actor(expectation.actor)
+        if expectation.actor is not None and actor is None:
+            self._since, self._was_true = None, False
+        elif isinstance(trigger, CheckedExpression):
+            try:
+                is_true = bool(trigger(play.context(actor)))
+            except Exception as error:
+                return [Mismatch(f"a value for {trigger.text}", describe(error))]
+            if is_true and not self._was_true:
+                self._open()
+            self._was_true = is_true
+        if self._since is None:
+            return []
+        found = list(mismatches(expectation, play))
+        if not found:
+            self._since = None
+        elif play.world.time + play.scenario.step > self._since + (expectation.within or 0) + EPSILON:
+            cause = f"{trigger.event} was sent" if isinstance(trigger, OnEvent) else f"`{trigger}` became true"
+            when = f"within {expectation.within:g}s after {cause} at {self._since:g}s"
+            return [Mismatch(f"{expected}, {when}", actual) for expected, actual in found]
+        return []
+
+
+def _at_the_end(expectation: Expectation, play: Play) -> list[Mismatch]:
+    """What is wrong with an expectation that the last tick left open."""
+    if expectation.is_timed:
+        return _never_came(expectation, play)
+    if expectation.actor is not None and expectation.actor not in play.spawned:
+        return [Mismatch(f"an actor '{expectation.actor}'", "there is none")]
+    away = expectation.can_return_to is not None and away_from_state(expectation, play)
+    if not away:
+        return []
+    assets = play.world.assets
+    way_back = WayBack(expectation, play.scenario, Inputs(play.scenario, assets))
+    try:
+        again = partial(TolerantPlay, play.scenario, assets, play.seed, play.engine)
+        return [] if way_back.is_there(None, again, play.inspection.runtime.ticks) else [away]
+    finally:
+        play.board.install()
+
+
+def away_from_state(expectation: Expectation, play: Play) -> Mismatch | None:
+    """What a `can_return_to` says if there is no way back, or None if its actor is in that state or is gone."""
+    actor = play.world.actor(expectation.actor or "")
+    if actor is None or play.inspection.runtime.is_in_state(actor, expectation.can_return_to or ""):
+        return None
+    state = (actor.brain and actor.brain.state) or "no state"
+    tried = f"no wait, no single input and none of {CONTINUATIONS} series of inputs led back"
+    if not (play.scenario.explore and play.scenario.explore.may):
+        tried = "waiting did not lead back. If it needs an input, list that under explore.may"
+    return Mismatch(f"a way back to {expectation.can_return_to}", f"it ended in {state}, and {tried}")
 
 
 def _never_came(expectation: Expectation, play: Play) -> list[Mismatch]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from treeai._assets.scenarios.scenario import Scenario
-from treeai._assets.scenarios.timeline import actor_items
+from treeai._assets.scenarios.timeline import actor_items, entry_items
 from treeai._behavior.nodes.built_in_tasks import WaitFor, log
 from treeai._core.diagnostics import Location
 from treeai._language.expressions.names import STRING
@@ -121,8 +121,10 @@ class Labels:
                 self._add_values("tag", "read", notices.get("tags"))
         elif isinstance(asset, Scenario):
             self._add_holders(actor_items(document))
-            for entry in document.elements("timeline"):
+            for entry in entry_items(document):
                 self._add_values("event", "written", entry.get("send"))
+            for trigger in filter(None, (one.get("whenever") for one in document.elements("expect"))):
+                self._add_values("event", "read", trigger.get("event"))
 
     def _add_holders(self, holders: Iterable[Item]) -> None:
         """Note what actors, unit types or listed targets start with."""

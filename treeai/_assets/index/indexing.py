@@ -15,7 +15,7 @@ from treeai._assets.index.symbols import Index, Reference, Symbol
 from treeai._assets.loading.entry import Entry
 from treeai._assets.loading.linking import Linker
 from treeai._assets.scenarios.scenario import Scenario
-from treeai._assets.scenarios.timeline import actor_items, brains_by_actor
+from treeai._assets.scenarios.timeline import actor_items, brains_by_actor, entry_items
 from treeai._behavior.nodes.definitions import Node
 from treeai._core.actors import fold
 from treeai._core.diagnostics import Location
@@ -107,8 +107,8 @@ def _spawns(nodes: Iterable[Node]) -> Iterator[Item]:
 
 def _actors_named(scenario: Item) -> Iterator[Item]:
     """The ids in a scenario's timeline, expectations and metrics."""
-    for record in (*scenario.elements("timeline"), *scenario.elements("expect"), *scenario.entries("metrics").values()):
-        yield from filter(None, [record.get("actor")])
+    for record in (*entry_items(scenario), *scenario.elements("expect"), *scenario.entries("metrics").values()):
+        yield from actor.scalars() if (actor := record.get("actor")) else ()
         yield from (
             item.key for key in ("orders", "records", "why") for item in record.entries(key).values() if item.key
         )
@@ -363,7 +363,8 @@ class Indexer:
         at = scenario.at
         for name, item in scenario.entries("shared").items():
             self.use(item.key_at, name, self.find("shared", name, at, implied=True))
-        for name, item in scenario.entries("mocks").items():
+        further = explore.entries("mocks") if (explore := scenario.get("explore")) else {}
+        for name, item in (*scenario.entries("mocks").items(), *further.items()):
             self.use(item.key_at, name, self.find("task", name, at))
         for actor in actor_items(scenario):
             if brain := actor.get("brain"):
@@ -373,7 +374,7 @@ class Indexer:
             for call in expectation.elements("calls"):
                 if task := re.search(r"\s(\S+)\s*$", call.text):
                     self.use(call.at, call.text, self.find("task", task[1], at), *task.span(1))
-            path = expectation.get("state")
+            path = expectation.get("state") or expectation.get("can_return_to")
             actor_id = expectation.get("actor")
             if path and actor_id:
                 for tree in self.state_trees(self.run_by(brains.get(actor_id.text, ()), at)):

@@ -12,10 +12,10 @@ from treeai._core.status import Status
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.schema.containers import Either, ListOf, MapOf, Maybe
 from treeai._language.schema.fields import Checked
-from treeai._language.schema.game_types import Point
-from treeai._language.schema.hints import type_of
+from treeai._language.schema.game_types import Point, Sees
+from treeai._language.schema.hints import record_of, type_of
 from treeai._language.schema.reader import Reader, Ref
-from treeai._language.schema.scalars import Choice, Duration, Name, Text
+from treeai._language.schema.scalars import Choice, Duration, Name, Tag, Text
 from treeai._language.schema.traits import Traits
 from treeai._language.schema.value_type import Schema, SchemaWriter, ValueType
 from treeai._language.yaml.items import Invalid, Item, expected
@@ -56,7 +56,29 @@ class _ExpectedOrder(ValueType):
         return {"type": "array", "minItems": 1, "maxItems": 2}
 
 
-@Traits(one_of=("at", "by", "always"))
+@Traits(noun="an event to wait for")
+@dataclass(frozen=True, kw_only=True)
+class OnEvent:
+    """An event that the expectation's actor is sent.
+
+    Attributes:
+        event: The tag that the event's must match.
+    """
+
+    event: Tag
+
+
+class _Trigger(ValueType):
+    label = "an expression, or {event: Tag}"
+
+    def read(self, item: Item, reader: Reader) -> Any:
+        return (record_of(OnEvent) if isinstance(item.value, dict) else Sees()).read(item, reader)
+
+    def schema(self, writer: SchemaWriter) -> Schema:
+        return {"anyOf": [Sees().schema(writer), record_of(OnEvent).schema(writer)]}
+
+
+@Traits(one_of=("at", "by", "always", "whenever", "can_return_to"))
 @dataclass(frozen=True, kw_only=True)
 class Expectation(Checked):
     """Something that must hold, after a tick.
@@ -65,6 +87,9 @@ class Expectation(Checked):
         at: It must hold in the tick at this time.
         by: It must hold in some tick up to this time.
         always: An expression that must hold in every tick.
+        whenever: Each time that this becomes true, or the actor is sent this event, the checks must follow.
+        within: How soon they must follow.
+        can_return_to: A state that the actor can still reach when the run has ended.
         actor: The actor that it is about.
         calls: Exactly the mocks' calls in this tick: `enter X`, `tick X`, `exit X` and `interrupt X`.
         that: An expression that must hold. With `actor`, it sees that actor's brain.
@@ -79,6 +104,9 @@ class Expectation(Checked):
     at: Duration | None = None
     by: Duration | None = None
     always: CheckedExpression | None = None
+    whenever: Annotated[CheckedExpression | OnEvent | None, _Trigger()] = None
+    within: Duration | None = None
+    can_return_to: Id = None
     actor: Id = None
     calls: Annotated[tuple[str, ...] | None, ListOf(_Call())] = None
     that: CheckedExpression | None = None
@@ -92,12 +120,25 @@ class Expectation(Checked):
     description: str = ""
     written: Item
 
+    @property
+    def is_timed(self) -> bool:
+        """Whether it is about one time, and so only holds for the scenario's own timeline."""
+        return self.at is not None or self.by is not None
+
     def check(self, reader: Reader) -> None:
         if refuse_nulls(self.written, reader, but="state"):
             return
         given = [key for key in _CHECKS if self.written.get(key) and getattr(self, key) != {}]
-        if not given and self.always is None:
+        if self.can_return_to is not None:
+            for key in given:
+                reader.error(self.written.value[key].key_at, f"'can_return_to' takes no '{key}'. Expect that apart")
+        elif not given and self.always is None:
             reader.error(self.written.at, f"this expectation checks nothing. Give it {listed(_CHECKS)}")
-        for key in ("status", "state", "records", "why"):
+        if self.whenever is not None and self.within is None:
+            reader.error(self.written.at, "'whenever' needs 'within', as in within: 2s. For the same tick, write 0")
+        elif self.whenever is None and self.within is not None:
+            reader.error(self.written.value["within"].key_at, "'within' belongs with 'whenever'")
+        given += ["whenever"] if isinstance(self.whenever, OnEvent) else ["can_return_to"] if self.can_return_to else []
+        for key in ("status", "state", "records", "why", "whenever", "can_return_to"):
             if key in given and self.actor is None:
                 reader.error(self.written.value[key].key_at, f"'{key}' needs an 'actor'")

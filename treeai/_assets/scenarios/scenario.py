@@ -8,12 +8,13 @@ from dataclasses import dataclass, field, fields, make_dataclass, replace
 from typing import Annotated, Any, ClassVar
 
 from treeai._assets.scenarios.expectation import RESULT, Expectation
+from treeai._assets.scenarios.explore_block import ExploreBlock
 from treeai._assets.scenarios.metrics_and_presets import Metrics, Presets
 from treeai._assets.scenarios.timeline import AboutAnActor, ActorSpec, Data, TimelineEntry
 from treeai._assets.systems import SETTINGS
 from treeai._behavior.nodes.reading import is_keyword
 from treeai._core.actors import DEFAULT_BOUNDS, Bounds, Ground, Up
-from treeai._core.diagnostics import AssetError, Code
+from treeai._core.diagnostics import AssetError, Code, unknown
 from treeai._core.runtime import EPSILON
 from treeai._core.status import Status
 from treeai._language.expressions.expression import CheckedExpression
@@ -95,6 +96,7 @@ class Scenario(Asset, Checked):
         actors: Those that it starts with.
         timeline: What happens when.
         expect: What must hold.
+        explore: What else may happen, for `treeai explore` and `can_return_to`.
         metrics: What `treeai sweep` measures: names, each with an expression that is evaluated after the last tick.
             A number is averaged, and true or false gives a rate.
         presets: Named groups of settings, each `KEY: VALUE` as for `--set`. `--set preset=NAME` chooses one.
@@ -119,6 +121,7 @@ class Scenario(Asset, Checked):
     actors: tuple[ActorSpec, ...] = ()
     timeline: Annotated[tuple[TimelineEntry, ...], ListOf(AboutAnActor(TimelineEntry))] = ()
     expect: Annotated[tuple[Expectation, ...], ListOf(AboutAnActor(Expectation))] = ()
+    explore: ExploreBlock | None = None
     metrics: Metrics = field(default_factory=dict)
     presets: Presets = field(default_factory=dict)
 
@@ -133,6 +136,7 @@ class Scenario(Asset, Checked):
         elif self.steps >= (math.inf if self.until else MOST_STEPS + 1):
             self._refuse_length(reader)
         self._check_field(reader)
+        self._check_further_results(reader)
         seen: dict[str, ActorSpec] = {}
         for spec in self.actors:
             if (first := seen.setdefault(spec.id, spec)) is not spec:
@@ -152,6 +156,13 @@ class Scenario(Asset, Checked):
         except AssetError as error:
             for problem in error.diagnostics:
                 reader.error(problem.location or self.at, problem.message)
+
+    def _check_further_results(self, reader: Reader) -> None:
+        for name, item in (self.explore.written.entries("mocks") if self.explore else {}).items():
+            if name not in self.mocks:
+                reader.error(item.key_at, unknown("mock", name, self.mocks, "" if self.mocks else "Mock it first"))
+            elif self.mocks[name].instant and self.explore and Status.RUNNING in self.explore.mocks[name]:
+                reader.error(item.at, f"'{name}' is instant, so its mock cannot give 'running'")
 
     def _refuse_length(self, reader: Reader) -> None:
         places = [self.written.where(key) for key in ("duration", "step") if self.written.get(key)]

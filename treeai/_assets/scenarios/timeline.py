@@ -81,9 +81,15 @@ def _keys_of(tree: Tree | None) -> dict[str, Item] | None:
     return tree.declared if tree else None
 
 
+def entry_items(scenario: Item) -> list[Item]:
+    """The entries of a scenario's timeline and of its `explore.may`, as written."""
+    explore = scenario.get("explore")
+    return [*scenario.elements("timeline"), *(explore.elements("may") if explore else ())]
+
+
 def actor_items(scenario: Item) -> list[Item]:
-    """Every actor that a scenario spawns, as written."""
-    spawned = (entry.get("spawn") for entry in scenario.elements("timeline"))
+    """Every actor that a scenario spawns or may spawn, as written."""
+    spawned = (entry.get("spawn") for entry in entry_items(scenario))
     return [*scenario.elements("actors"), *filter(None, spawned)]
 
 

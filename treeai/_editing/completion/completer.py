@@ -156,7 +156,7 @@ class Completer:
             return names.keys([brain.text.strip()])
         if place.steps[:-1] == ("shared",):
             return names.shared_keys()
-        if place.steps[:-1] == ("mocks",):
+        if place.steps[:-1] in (("mocks",), ("explore", "mocks")):
             tasks = map(self._shapes.option_of, self._catalog.extensions["node"].values())
             used = (node.kind for entry in self._analysis.linker.entries for node in entry.reader.nodes)
             unknown = (
@@ -176,7 +176,7 @@ class Completer:
             return names.assets(reference.family)
         if place.follows("transitions", int, "to"):
             return [*states_of(place.document), plain_option("next", "word", "The next sibling of this state.")]
-        if place.follows("expect", int, "state"):
+        if any(place.follows("expect", int, key) for key in ("state", "can_return_to")):
             actor = place.above(1).get("actor")
             return names.states(brains_by_actor(place.document).get(actor.text) if actor else None, whole_paths=True)
         if place.follows("expect", int, "calls", int):

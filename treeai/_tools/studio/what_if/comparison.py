@@ -23,7 +23,7 @@ T = TypeVar("T")
 Work = Generator[float, None, T]
 
 _MOST_ENDING_ROWS = 20
-_OBSERVING = ("scenario", "description", "expect", "metrics", "presets")  # the keys that cannot change a run
+_OBSERVING = ("scenario", "description", "expect", "explore", "metrics", "presets")  # keys that cannot change a run
 
 
 @dataclass
