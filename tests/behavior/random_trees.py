@@ -28,6 +28,7 @@ MODIFIERS = {
     "while": CONDITIONS,
     "cooldown": [0, 2, [1, 3], {"time": 2, "group": "g"}],
     "uninterruptible": [True],
+    "ends_turn": [True],
     "chance": [0.7],
     "max_runs": [1, 3],
     "repeat": [2, "forever"],
@@ -327,7 +328,7 @@ def play(assets, seed, *, engine, on_error, mischief, traced=False, switch_at=No
     """Runs two actors for a while and closes their world. Returns the referee, and all else that could be seen."""
     referee, seen = Referee(seed, mischief), []
     referee.raises = on_error == "raise"
-    world = treeai.World(assets, seed=seed, engine=engine, on_error=on_error)
+    world = treeai.World(assets, seed=seed, engine=engine, on_error=on_error, turn_based=seed % 4 == 3)
     if traced:
         probe_of(world).attach(lambda happening: seen.append(_described(happening)), Detail.VISITS)
     spawn(world, referee), spawn(world, referee)

@@ -52,10 +52,12 @@ class Rig:
 
         return Scripted
 
-    def start(self, text, on_error="raise", seed=0, **scripts):
+    def start(self, text, on_error="raise", seed=0, turn_based=False, **scripts):
         """The brain is the tree named `main`."""
         self.scripts = scripts
-        self.world = treeai.World(self._load(text), engine=self._engine, on_error=on_error, seed=seed)
+        self.world = treeai.World(
+            self._load(text), engine=self._engine, on_error=on_error, seed=seed, turn_based=turn_based
+        )
         self.npc = self.world.spawn("npc", brain="main", properties={"health": 100})
         self.blackboard = self.npc.brain.blackboard
         return self

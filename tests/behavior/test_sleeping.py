@@ -100,7 +100,7 @@ def story(projects, seed, engine):
     referee = Referee(
         seed, mischief=random.choice([0, 0, 0.1]), patience=random.choice([2, 12]), naps=random.choice([0, 0.15])
     )
-    world = treeai.World(projects[0], seed=seed, engine=engine, on_error="fail")
+    world = treeai.World(projects[0], seed=seed, engine=engine, on_error="fail", turn_based=seed % 5 == 4)
     spawn(world, referee)
     world.spawn(brain="tree0", components=[referee], tick_interval=random.choice([0, 0, 0.4]))
     asleep = 0

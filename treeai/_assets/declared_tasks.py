@@ -90,6 +90,7 @@ class DeclaredTask(Asset, Checked):
     Attributes:
         parameters: Each parameter's type, or its type, default and description.
         instant: Whether it finishes within its tick.
+        ends_turn: Whether it is an action, unless a node says otherwise.
         control: Whether it takes children.
     """
 
@@ -99,6 +100,7 @@ class DeclaredTask(Asset, Checked):
 
     parameters: Annotated[Mapping[str, Parameter], MapOf(_TypeOrParameter())] = field(default_factory=dict)
     instant: bool = False
+    ends_turn: bool = False
     control: bool = False
 
     def check(self, reader: Reader) -> None:
@@ -115,5 +117,12 @@ class DeclaredTask(Asset, Checked):
             parameters = dict.fromkeys(unread.words(), Parameter(optional=True, written=unread))
         fields = Fields(parameter.field(name) for name, parameter in parameters.items())
         return Extension(
-            "node", self.name, None, self.description, fields, instant=self.instant, has_children=self.control
+            "node",
+            self.name,
+            None,
+            self.description,
+            fields,
+            instant=self.instant,
+            ends_turn=self.ends_turn,
+            has_children=self.control,
         )

@@ -36,7 +36,11 @@ def listing(catalog: Catalog) -> list[dict[str, Any]]:
 def entry_of(extension: Extension, codecs: Codecs) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": extension.name, "role": _role(extension), "description": extension.description}
     if entry["role"] in ("task", "control"):
-        entry |= {"instant": extension.instant, "has_code": extension.code is not None}
+        entry |= {
+            "instant": extension.instant,
+            "ends_turn": extension.ends_turn,
+            "has_code": extension.code is not None,
+        }
     if extension.role == "function":
         return entry | {"parameters": list(_arguments(extension.code, codecs))}
     return entry | {"parameters": [parameter_of(field, codecs) for field in extension.parameters.by_key.values()]}
@@ -58,6 +62,7 @@ def after_name(entry: dict[str, Any]) -> str:
 def _notes(entry: dict[str, Any]) -> Iterator[str]:
     if entry["role"] == "task":
         yield "instant" if entry["instant"] else "long"
+        yield from ["ends the turn"] * entry["ends_turn"]
     if not entry.get("has_code", True):
         yield "no code yet"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import importlib
 import inspect
 import math
@@ -83,7 +84,8 @@ class Registry:
     A plugin passes `fallback=True` for code that a game's own of that name should shadow, as it does a built-in.
 
     Attributes:
-        task: A function `(ctx, ...)`, a generator, a `Task`, or a py_trees behaviour or subtree. Option: `instant`.
+        task: A function `(ctx, ...)`, a generator, a `Task`, or a py_trees behaviour or subtree.
+            Options: `instant`, `ends_turn`.
         control: A `Control`.
         function: A function for expressions, given the context if its first parameter is `ctx`. Option: `pure`.
         source: A function `(ctx, ...)` that gives actors, positions or targets, or a `Source`.
@@ -170,10 +172,10 @@ def plugins_of(registry: Registry) -> list[str]:
     return registry._plugins
 
 
-def _task(codecs: Codecs, code: Any, name: str, instant: bool = False) -> Extension:
+def _task(codecs: Codecs, code: Any, name: str, instant: bool = False, ends_turn: bool = False) -> Extension:
     if isinstance(code, type) and issubclass(code, BaseControl):
         raise TypeError(f"{name} is a control node: register it with registry.control")
-    return node_extension(code, name, codecs, instant)
+    return dataclasses.replace(node_extension(code, name, codecs, instant), ends_turn=bool(ends_turn))
 
 
 def _control(codecs: Codecs, code: Any, name: str) -> Extension:

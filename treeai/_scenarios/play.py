@@ -80,6 +80,7 @@ class Play:
             bounds=scenario.bounds,
             lanes={key: value for key, value in asdict(scenario.lanes).items() if value is not None},
             index_bodies=scenario.index_bodies,
+            turn_based=scenario.turn_based,
             planning_budget=scenario.planning_budget,
         )
         self.inspection = Inspection(self.world)

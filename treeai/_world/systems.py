@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from operator import attrgetter
 from typing import Any
@@ -11,7 +11,8 @@ from treeai._assets.assets import Library
 from treeai._assets.systems import SYSTEMS
 from treeai._behavior.engines.engine import Engine, EngineName
 from treeai._behavior.nodes.cooldown_and_max_runs import CooldownGroups
-from treeai._behavior.running.run import Run, take_traces
+from treeai._behavior.running.run import Run
+from treeai._behavior.running.ticking import take_traces
 from treeai._behavior.running.trace import Ticked
 from treeai._core.actors import Actor
 from treeai._core.runtime import DelayedEvents, Phase, Removed, Runtime, Spawned
@@ -42,9 +43,11 @@ class Systems:
         # Tasks use what the first phase keeps, also as they exit. So that is restored first, and forgets an actor last.
         first = [part for part in parts if part.phase is Phase.SENSE]
         self._acting = sorted(parts, key=attrgetter("phase"))
+        self._taking_turns = [system for system in self._acting if runtime.turn_based and system.takes_turns]
+        self._ticking = [system for system in self._acting if system not in self._taking_turns]
         self._forgetting = (*self._acting[len(first) :], *first, runtime)
         self.all = (runtime, self.engine, *first, *(part for part in parts if part not in first))
-        runtime.postponers = self._acting
+        runtime.systems = self._acting
         self._remains = Remains()
         self._removing: set[Actor] = set()
         runtime.probe.on_detail = self._follow_probe
@@ -68,32 +71,46 @@ class Systems:
             run.follow_probe()
             run.runner.follow_probe()
 
-    def tick(self) -> None:
-        """Run each system once, at the time that the runtime has been advanced to."""
+    def tick(self, actors: Sequence[Actor] | None = None) -> None:
+        """Run the systems, at the time that the runtime has been advanced to. `actors` are those that get a turn."""
         runtime = self.runtime
         with runtime.deferred_errors():
             if runtime.probe.timer:
-                runtime.probe.timer(self._act)
+                runtime.probe.timer(partial(self._act, actors))
             else:
-                self._act()
+                self._act(actors)
             if runtime.probe.listeners:
                 brains, brain_notes = take_traces(self.brains.ticked)
                 orders, order_notes = take_traces(self.orders.ticked)
                 runtime.probe.emit(Ticked(brains, orders, brain_notes, order_notes))
 
-    def _act(self) -> None:
+    def _act(self, actors: Sequence[Actor] | None) -> None:
         runtime = self.runtime
-        runtime.roster.follow_bodies(runtime.warn)
+        runtime.roster.follow_bodies(lazily=actors is not None)
         runtime.space.begin_tick()
+        runtime.acted.clear()
         for system in self._acting:
             system.begin_tick()
         try:
-            for system in self._acting:
+            for system in self._ticking:
                 system.tick()
+            if runtime.turn_based:
+                for actor in tuple(runtime.roster.serials) if actors is None else actors:
+                    self._give_turn(actor)
+            elif runtime.lingering:
+                runtime.close_lingering(runtime.lingering)
         finally:
             runtime.space.end_tick()
+
+    def _give_turn(self, actor: Actor) -> None:
+        runtime = self.runtime
+        runtime.acted.clear()
+        runtime.free_moves = 0
+        for system in self._taking_turns:
+            if not actor.removed:
+                system.take_turn(actor)
         if runtime.lingering:
-            runtime.close_lingering()
+            runtime.close_lingering(runtime.inboxes.get(actor, ()))
 
     def remove(self, actor: Actor) -> None:
         """Have each system forget an actor. If Ctrl+C cuts this short, a second call finishes it."""
@@ -113,6 +130,8 @@ class Systems:
     def pause(self, actor: Actor) -> None:
         if not actor.removed:
             self.runtime.paused.setdefault(actor, self.runtime.time)
+            for system in self._acting:
+                system.interrupt(actor)
 
     def resume(self, actor: Actor) -> None:
         runtime = self.runtime

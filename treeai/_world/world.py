@@ -71,6 +71,7 @@ class World(Generic[GameT]):
         up: The axis that points up. With "y", the ground is x and z.
         index_bodies: The game's word that, within a tick, a body moves only by its own actor's tasks or by an
             assignment to `actor.position`. Spatial queries then read all the bodies once a tick, and not once each.
+        turn_based: Whether each tick of an actor is a turn, which lasts until it has done an action.
         planning_budget: The most evaluations that sessions run in one tick. The rest wait their turn.
         py_trees_setup: Keywords for the `setup` of each py_trees behaviour. They are never saved.
 
@@ -97,6 +98,7 @@ class World(Generic[GameT]):
         binding: Binding | None = None,
         up: Up = "z",
         index_bodies: bool = False,
+        turn_based: bool = False,
         planning_budget: int | None = None,
         py_trees_setup: Mapping[str, Any] | None = None,
     ) -> None:
@@ -118,7 +120,9 @@ class World(Generic[GameT]):
         for name, settings in SETTINGS.items():
             options[name] = library.read(record_of(settings), options[name] or {}, _FROM_PYTHON)
             options[name].check_on(ground, lambda key: _FROM_PYTHON)
-        self._runtime = Runtime(self, Context, seed, on_error == "raise", bool(index_bodies), ground, corners)
+        self._runtime = Runtime(
+            self, Context, seed, on_error == "raise", bool(index_bodies), bool(turn_based), ground, corners
+        )
         self._runtime.provide(SetupKeywords, SetupKeywords(py_trees_setup or {}))
         self._systems = Systems(self._runtime, library, engine, options)
         self._subscriptions = Subscriptions(self._runtime)
@@ -242,10 +246,18 @@ class World(Generic[GameT]):
         """Take an actor out. Its tasks exit, its orders end, and those aimed at it fail. Twice does no harm."""
         self._systems.remove(self._runtime.roster.own(actor))
 
-    def tick(self, dt: float) -> None:
-        """Advance the clock by `dt` seconds, then run the lane reports, the senses, the brains and the orders."""
+    def tick(self, dt: float, *, actors: Iterable[Actor | str | int] | None = None) -> None:
+        """Advance the clock by `dt` seconds, then run the lane reports, the senses, the brains and the orders.
+
+        In a turn-based world, each actor has a turn, in spawn order. With `actors`, only those do, in that order.
+        """
+        if actors is not None and not self._runtime.turn_based:
+            raise ValueError("only a world that is made with turn_based=True can give turns to some of its actors")
+        if isinstance(actors, (Actor, str)):
+            raise TypeError(f"actors is a list. For one, write actors=[{actors!r}]")
+        queue = None if actors is None else [*map(self._runtime.roster.own, in_order(actors))]
         self._runtime.advance(dt)
-        self._systems.tick()
+        self._systems.tick(queue)
 
     def send(self, actor: Actor | str | int, event: str, payload: Mapping[str, Any] | None = None) -> None:
         """Queue an event for an actor's state trees."""

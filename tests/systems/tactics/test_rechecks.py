@@ -109,7 +109,7 @@ def test_a_command_without_a_target_is_given_while_a_source_has_one_with_the_tag
 
 
 BRAVE = """
-{command: charge, target: actor, can_obey: "in_state('Fight')", valid_target: "not in_state('Fight', target.id)"}
+{command: charge, target: actor, can_obey: "in_state('Fight')", valid_target: "not in_state(target.id, 'Fight')"}
 ---
 {unit: orc, intents: {Intent.Engage: charge}}
 ---
@@ -132,7 +132,7 @@ def test_in_state_in_a_command_s_rules_asks_about_the_unit(make):
 
 
 def test_a_misspelled_state_is_warned_of(load):
-    (warning,) = load(BRAVE.replace("'Fight', target", "'Figth', target")).warnings
+    (warning,) = load(BRAVE.replace("id, 'Fight'", "id, 'Figth'")).warnings
     assert (warning.code, "Fight" in warning.message) == ("unknown-state", True)
 
 

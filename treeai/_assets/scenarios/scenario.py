@@ -88,6 +88,7 @@ class Scenario(Asset, Checked):
         up: The axis that points up. With y, the ground is x and z.
         game: The registered game that it plays, with any parameters. By default, the project's; null for none.
         index_bodies: Whether the game's bodies go into the spatial index, as for a `World`.
+        turn_based: Whether each tick gives each actor a turn, which lasts until it has done an action.
         planning_budget: The most evaluations that sessions run in one tick. By default, any number.
         bounds: The field's lower and upper corners.
         lanes: How the field is cut into lanes.
@@ -113,6 +114,7 @@ class Scenario(Asset, Checked):
     up: Up = "z"
     game: Annotated[Use | None, GAME] = None
     index_bodies: bool = False
+    turn_based: bool = False
     planning_budget: Annotated[int | None, Number(1, whole=True)] = None
     bounds: Annotated[Bounds, Corners()] = DEFAULT_BOUNDS
     lanes: Annotated[Any, record_of(_LANES)] = field(default_factory=_LANES)

@@ -43,10 +43,15 @@ def _is_written_out(op: TaskOp) -> bool:
     return op.traits.inline is not None and (op.traits.ends_last or not op.has_holders)
 
 
+def _can_run(op: Op) -> bool:
+    """Whether an op can return RUNNING. Even an instant one does, while it waits for its turn."""
+    return op.slot != NEVER_RUNS or op.yields
+
+
 def _polls(op: Op) -> bool:
     """Whether an op has work of its own in every tick, even while all its children wait."""
     if isinstance(op, Chain):
-        return op.reactive and any(child.slot != NEVER_RUNS for child in op.children[1:])
+        return op.reactive and any(map(_can_run, op.children[1:]))
     if isinstance(op, Guard):
         return op.always and op.slot != NEVER_RUNS
     if not isinstance(op, ControlOp):
@@ -180,7 +185,7 @@ class Writer(Source):
             self._reach(op)
 
     def _resume(self, op: Op, write_usual_tick: Callable[[], None]) -> None:
-        """Tick an op at its point if the run is quiet, as `tick_runs` does at the top."""
+        """Tick an op at its point if the run is quiet, as `resume_runs` does at the top."""
         point = f"s[{op.point_slot}]"
         self.write(f"k = {point}", f"if k is None or not run.quiet or s[{op.slot}] is None: r = None")
         with self.block("else:"):
@@ -196,7 +201,7 @@ class Writer(Source):
         with self.block("else:"):
             self.write("try: r = k[0].tick(k[1])", "except BaseException as e: r = run.hand_over(k[0], None, e)")
             with self.block("else:"):
-                self.write("if r is not R or run.stopping or run.nap is not None: r = run.hand_over(k[0], r)")
+                self.write("if r is not R or not run.quiet: r = run.hand_over(k[0], r)")
 
     def _reach(self, op: Op) -> None:
         is_too_deep = self._depth >= _MOST_NESTED and bool(op.children) and isinstance(op, Chain | TaskOp)
@@ -206,6 +211,14 @@ class Writer(Source):
             self._op(op)
 
     def _op(self, op: Op) -> None:
+        if not op.yields:
+            self._op_in_turn(op)
+            return
+        self.write("; ".join(["if run.has_acted: r = R", *self.leave("None")]))
+        with self.block("else:"):
+            self._op_in_turn(op)
+
+    def _op_in_turn(self, op: Op) -> None:
         nests = bool(op.children) and isinstance(op, Chain | TaskOp)
         if self.traced and op.innermost and not op.outermost:
             self.write(f"_visit({self.constant(op.node.visits['started'])})")
@@ -229,6 +242,8 @@ class Writer(Source):
             case TaskOp():
                 self._task(op)
         self._depth -= nests
+        if op.ends_turn:
+            self.write(f"if r is not F: {self.constant(op)}.acted(self)")
         if self.traced and op.outermost:
             success, failure, running = (self.constant(op.node.visits[status.value]) for status in NAMES)
             self.write(f"_visit({failure} if r is F else {success} if r is S else {running})")
@@ -238,7 +253,7 @@ class Writer(Source):
     def _chain(self, op: Chain) -> None:
         slot = f"s[{op.slot}]"
         resume = f"at{self._depth}"
-        can_run = [index for index, child in enumerate(op.children) if child.slot != NEVER_RUNS]
+        can_run = [index for index, child in enumerate(op.children) if _can_run(child)]
         resumes = bool(can_run) and (op.has_holders or not op.reactive)
         if resumes:
             self.write(f"{resume} = {slot} or 0", *[f"if not ({self.holds(*op.children)}): {resume} = 0"] * op.reactive)
@@ -260,12 +275,12 @@ class Writer(Source):
         goes_on = chain.goes_on
         inverted = isinstance(child, Rewrite) and (child.on_success, child.on_failure) == (FAILURE, SUCCESS)
         check = child.children[0] if inverted else child
-        if isinstance(check, Check):
+        if isinstance(check, Check) and not (child.yields or check.ends_turn):
             self._checked_link(check, goes_on, inverted)
             return
         self.op(child)
         with self.block(f"if r is not {NAMES[goes_on]}:"):
-            if child.slot != NEVER_RUNS:
+            if _can_run(child):
                 slot = f"s[{chain.slot}]"
                 with self.block(f"if r is R and {slot} != {index}:"):
                     if chain.reactive:

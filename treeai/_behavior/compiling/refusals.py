@@ -35,7 +35,7 @@ def refusals_of(call: SubtreeOp) -> list[tuple[CheckedExpression, ast.expr]]:
 
 def _conditions(op: Op) -> Iterator[CheckedExpression]:
     """The conditions with which an op begins, each of which fails it."""
-    if isinstance(op, Check):
+    if isinstance(op, Check) and not op.ends_turn:
         yield op.expression
     elif isinstance(op, Guard):
         yield op.check.expression
@@ -43,7 +43,7 @@ def _conditions(op: Op) -> Iterator[CheckedExpression]:
     elif isinstance(op, Chain) and op.goes_on is SUCCESS:
         for child in op.children:
             yield from _conditions(child)
-            if not isinstance(child, Check):
+            if not isinstance(child, Check) or child.ends_turn:
                 break
 
 

@@ -31,12 +31,14 @@ class Engine(System, Programs):
 
     Attributes:
         mocks: Stand-ins, by the names of the tasks that they replace.
+        gates_orders: Whether any of the world's trees has had `ObeyOrders`.
     """
 
     def __init__(self, runtime: Runtime, assets: AssetTable, name: EngineName) -> None:
         if name not in ENGINES:
             raise ValueError(f"the engine is 'compiled' or 'py_trees', not {name!r}")
         self.mocks: Mapping[str, Extension] = {}
+        self.gates_orders = False
         self._runtime = runtime
         self._programs: dict[Node, Program] = {}  # those that this world uses
         self._lowered = assets.programs
@@ -72,6 +74,7 @@ class Engine(System, Programs):
             for tree in program.callees:
                 self.program_of(tree)
             self._programs[root] = program
+            self.gates_orders |= program.gates_orders
         return self._programs[root]
 
     def assets_in_use(self) -> list[Asset]:

@@ -12,6 +12,8 @@ from treeai._core.status import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Status
 
 def interpret(op: Op, tick_child: Callable[[Runner, Op], Status], runner: Runner) -> Status:
     """Tick one op, as its compiled code would."""
+    if op.yields and runner.run.has_acted:
+        return RUNNING
     trace = runner.run.trace
     if trace is not None and op.innermost and not op.outermost:
         trace.append(op.node.visits["started"])
@@ -22,6 +24,8 @@ def interpret(op: Op, tick_child: Callable[[Runner, Op], Status], runner: Runner
         if is_watched:
             report_end(op, runner, INTERRUPTED)
         raise
+    if op.ends_turn and status is not FAILURE:
+        op.acted(runner)
     if is_watched:
         report_end(op, runner, status)
     if trace is not None and op.outermost:

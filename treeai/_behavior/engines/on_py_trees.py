@@ -167,6 +167,12 @@ class _Adapter(Behaviour):
     def tick(self) -> Iterator[Behaviour]:
         op = self.op
         runner = self.runner
+        if op.yields and runner.run.has_acted:
+            self.status = TheirStatus.RUNNING
+            yield self
+            return
+        if op.yields and runner.slots[op.slot] is None and self.status is TheirStatus.RUNNING:
+            self.status = TheirStatus.INVALID  # it only waited for its turn
         trace = runner.run.trace
         if trace is not None and op.innermost and not op.outermost:
             trace.append(op.node.visits["started"])
@@ -184,6 +190,8 @@ class _Adapter(Behaviour):
             raise
         finally:
             self.is_ticking = False
+        if op.ends_turn and self.status is not TheirStatus.FAILURE:
+            op.acted(runner)
         if is_watched:
             report_end(op, runner, _OURS[self.status])
         if trace is not None and op.outermost:

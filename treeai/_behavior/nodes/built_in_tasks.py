@@ -45,12 +45,12 @@ def fail(ctx: BaseContext) -> bool:
     return False
 
 
-def _inline_keep_running(out: Writer, op: TaskOp) -> None:
+def inline_keep_running(out: Writer, op: TaskOp) -> None:
     out.enter(op)
     out.write("r = R", *out.sleep())
 
 
-@NodeTraits(results=[], saved={}, inline=_inline_keep_running)
+@NodeTraits(results=[], saved={}, inline=inline_keep_running)
 class KeepRunning(BaseTask):
     """Runs until it is interrupted."""
 

@@ -65,6 +65,10 @@ def warn_of_dead_branches(reader: Reader) -> None:
                     message = f"this branch can never run: '{child.name}', before it, never {never}"
                     reader.warn(Code.DEAD_BRANCH, following.at, message)
                     break
+                if chain == (SUCCESS, True) and child.ends_turn and "result" not in child.modifiers:
+                    cause = f"'{child.name}', before it, ends each turn, and a reactive sequence then starts over"
+                    reader.warn(Code.DEAD_BRANCH, following.at, f"this branch can never run: {cause}")
+                    break
 
 
 def check_instant(nodes: Iterable[Node], role: str, reader: Reader) -> None:
@@ -73,6 +77,9 @@ def check_instant(nodes: Iterable[Node], role: str, reader: Reader) -> None:
             inside = "" if slow is root else f" ('{slow.kind}', at {slow.at})"
             cause = "".join(f", because of '{key}'" for key in ("repeat", "attempts") if key in slow.modifiers)
             reader.error(root.at, f"{role} must be instant, but '{root.kind}'{inside} can keep running{cause}")
+        elif action := next((node for node in nodes_run_by([root]) if node.ends_turn), None):
+            advice = "Move it among the tasks, or give it 'ends_turn: false'"
+            reader.error(root.at, f"{role} cannot be an action, but '{action.kind}' ends the turn. {advice}")
 
 
 def is_surely_instant(root: Node) -> bool:

@@ -60,6 +60,11 @@ class Node:
         return traits if isinstance(traits, NodeTraits) else PLAIN
 
     @property
+    def ends_turn(self) -> bool:
+        """Whether it is an action."""
+        return bool(self.modifiers.get("ends_turn", self.extension and self.extension.ends_turn))
+
+    @property
     def callee(self) -> Tree | None:
         """The tree that this node calls, if the node is a subtree whose name is known."""
         reference = self.arguments.given.get(self.traits.calls)
@@ -112,7 +117,8 @@ class Node:
     def question(self, kind: Kind) -> Question:
         """Return the `Question` for one kind of decision that this node makes, such as its `if` or its `timeout`."""
         if kind not in self._questions:
-            rules = self.arguments.given if kind == "condition" else {} if kind == "timeout" else self.modifiers
+            modifiers = {} if kind in ("timeout", "ends_turn") else self.modifiers
+            rules = self.arguments.given if kind == "condition" else modifiers
             rule = rules.get(kind)
             keys = [key for key in (GATES if kind == "gate" else [kind]) if key in self.modifiers]
             at = self.written.where(keys[0]) if keys else self.at

@@ -130,6 +130,7 @@ MODIFIERS = dict(
         _modifier("repeat", _TIMES, "Runs the node this often, one run a tick. A failure ends it."),
         _modifier("attempts", _TIMES, "Tries the node this often, one run a tick. A success ends it."),
         _modifier("timeout", _TIME_OR_RANGE, "Interrupts and fails the node if it is still running after this long."),
+        _modifier("ends_turn", Boolean(), "Makes the node an action: once it has ticked, the rest waits for a turn."),
         _modifier("uninterruptible", Boolean(), "While the node runs, nothing above it changes its mind."),
         _modifier("weight", Computable(Number(0)), "How likely this child is to come first. 0 leaves it out."),
         _modifier("score", Sees(), "This child's utility. The highest is tried first."),
@@ -143,7 +144,7 @@ PLACES = {
     "every": "a service or an evaluator",
     "background": "a task of a state",
 }
-_KEYWORD_MODIFIERS = MODIFIERS.keys() - {"on_exit", "uninterruptible"}  # stored assets have tasks of these two names
+_KEYWORD_MODIFIERS = MODIFIERS.keys() - {"on_exit", "uninterruptible", "ends_turn"}  # a game's task may be so named
 
 
 def is_keyword(name: str, catalog: Catalog) -> bool:

@@ -24,9 +24,15 @@ if TYPE_CHECKING:
 
 def _inline_repeat(out: Writer, op: TaskOp) -> None:
     task = out.enter(op)
-    out.child(op.children[0])
-    with out.block(f"if r is {out.constant(op.arguments.given['after'])}:"):
-        out.write(f"{task}._runs += 1", "; ".join([f"if {task}._runs < {task}.times: r = R", *out.leave("None")]))
+    with out.block("while True:"):
+        out.write(f"{task}_goes_on = s[{op.children[0].slot}] is not None or run.outcome is not None")
+        out.child(op.children[0])
+        with out.block(f"if r is {out.constant(op.arguments.given['after'])}:"):
+            out.write(f"{task}._runs += 1")
+            with out.block(f"if {task}._runs < {task}.times:"):
+                out.write(f"if {task}_goes_on and run.runtime.turn_based and not run.has_acted: continue")
+                out.write("r = R", *out.leave("None"))
+        out.write("break")
     if op.arguments.given["after"] is SUCCESS:
         out.write(f"if r is F and run.runtime.probe.ending_listeners: {task}.tell_failure(c)")
     out.write(f"if r is not R: s[{op.slot}] = None")
@@ -42,13 +48,19 @@ class Repeat(BaseControl):
     _runs = 0
 
     def tick(self, ctx: BaseContext) -> Status:
-        status = self.children[0].tick()
+        child = self.children[0]
+        goes_on = child.running
+        status = child.tick()
         if status is not self.after:
             if status is FAILURE and runtime_of(ctx).probe.ending_listeners:
                 self.tell_failure(ctx)
             return status
         self._runs += 1
-        return status if self._runs >= self.times else RUNNING
+        if self._runs >= self.times:
+            return status
+        run = child.runner.run
+        is_free = goes_on and run.runtime.turn_based and not run.has_acted  # the end of an earlier run takes no turn
+        return self.tick(ctx) if is_free else RUNNING
 
     def tell_failure(self, ctx: BaseContext) -> None:
         if self.times == math.inf:
@@ -109,13 +121,14 @@ class OnExit(BaseControl, Rearrangeable):
     def exit(self, ctx: BaseContext, outcome: Status) -> None:
         run = runner_of(ctx).run
         for child in self.children[:-1]:
-            was_stopping = run.stopping
-            run.stopping = False  # they are part of the exit, so they run although nothing else may
+            was_stopping, has_acted = run.stopping, run.has_acted
+            run.stopping = run.has_acted = False  # they are part of the exit, so they run although nothing else may
             try:
                 with suppress(Abort):
                     run_instant(child, "on_exit")
             finally:
                 run.stopping |= was_stopping
+                run.has_acted |= has_acted
 
 
 def run_instant(child: Any, key: str) -> None:

@@ -30,6 +30,7 @@ class NodeTraits(Traits):
         results: How it can finish, if that is known: either statuses, or a function of the node.
         keeps_running: Whether it can outlast a tick although all its children are instant.
         hears_events: Whether it has an inbox while it runs.
+        gates_orders: Whether an actor whose brain has it carries its orders out only while it runs.
         chain: For a sequence or a selector, the status on which it goes on, and whether it is reactive.
         reactive_with: The parameter with which a child may displace another. The old exits before the new enters.
         op: Makes the op that stands for it, if the engines run it themselves.
@@ -51,6 +52,7 @@ class NodeTraits(Traits):
     results: Iterable[Status] | Callable[[Node], Iterable[Status]] = (Status.SUCCESS, Status.FAILURE)
     keeps_running: bool = False
     hears_events: bool = False
+    gates_orders: bool = False
     chain: tuple[Status, bool] | None = None
     reactive_with: str | None = None
     op: Callable[[Node], Op] | None = None

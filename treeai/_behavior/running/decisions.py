@@ -22,6 +22,7 @@ Kind = Literal[
     "gate",
     "timeout",
     "failure",
+    "ends_turn",
     "order",
     "selection",
     "transition",

@@ -39,19 +39,25 @@ def lower(root: Node, asset: Any, mocks: Mapping[str, Extension], program_of: Ca
     lowering = _Lowering(mocks, program_of)
     op, depth = lowering.node(root, None)
     reserve_stack(depth)
-    _mark_holders(op)
+    _mark_holders_and_actions(op)
     lowering.place_points(op)
     tasks = (task for task in op.walk() if isinstance(task, TaskOp))
     scopes = [task for task in tasks if task.traits.calls or task.traits.binds]
     return Program(op, asset, lowering.size, depth, callees, scopes)
 
 
-def _mark_holders(root: Op) -> None:
-    """Note where an uninterruptible node may run, so that no other op has to look."""
+def _mark_holders_and_actions(root: Op) -> None:
+    """Note where an uninterruptible node or an action may run, so that no other op has to look."""
     for op in reversed(list(root.walk())):
         below = [op.callee.root] if isinstance(op, SubtreeOp) else op.children
         op.has_holders = isinstance(op, ComputedSubtreeOp) or any(child.may_hold for child in below)
         op.may_hold = op.has_holders or op.uninterruptible
+        has_actions = isinstance(op, ComputedSubtreeOp) or any(child.may_act for child in below)
+        op.may_act = has_actions or op.ends_turn
+        if has_actions and op.innermost:  # a modifier has one child that can act, and `on_exit` never waits
+            first = next((index for index, child in enumerate(op.children) if child.may_act), 0)
+            for child in op.children[first + 1 :] if isinstance(op, Chain) else op.children:
+                child.yields = True
 
 
 @cache
@@ -82,6 +88,7 @@ class _Lowering:
         """The node's outermost op, and how many levels of ops it has."""
         op, depth = self.core(node, reactive_parents)
         op.innermost = True
+        op.ends_turn = node.ends_turn
         op.uninterruptible = node.modifiers.get("uninterruptible", False)
         if node.modifiers or node.services or node.on_exit:
             services, service_depth = self.nodes(node.services, lambda _: reactive_parents)

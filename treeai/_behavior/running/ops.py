@@ -46,6 +46,9 @@ class Op:
     uninterruptible: bool = field(default=False, kw_only=True)
     may_hold: bool = field(default=False, kw_only=True)  # whether it, or anything below it, is uninterruptible
     has_holders: bool = field(default=False, kw_only=True)  # whether anything below it is
+    ends_turn: bool = field(default=False, kw_only=True)
+    may_act: bool = field(default=False, kw_only=True)  # whether it, or anything below it, ends the turn
+    yields: bool = field(default=False, kw_only=True)  # whether an action beside it may have ended the turn before it
 
     @cached_property
     def compiled(self) -> dict[bool, Any]:
@@ -64,6 +67,12 @@ class Op:
 
     def child_holds(self, runner: Runner) -> bool:
         return any(child.holds(runner) for child in self.children)
+
+    def acted(self, runner: Runner) -> None:
+        """End the turn, since this action has ticked without failing."""
+        runner.run.end_turn()
+        if runner.run.trace is not None:
+            runner.note(self.node.question("ends_turn"), ("ends_turn",))
 
     def give_way(self, runner: Runner, child: int) -> None:
         """Interrupt its other children, since a long task is about to enter below that one."""
@@ -109,6 +118,12 @@ class Program:
     @cached_property
     def ops(self) -> list[Op]:
         return list(self.root.walk())
+
+    @cached_property
+    def gates_orders(self) -> bool:
+        """Whether it, or a subtree that it names, has a task that its actor's orders wait for."""
+        calls = (callee for op in self.ops if (callee := getattr(op, "callee", None)))
+        return any(op.node.traits.gates_orders for op in self.ops) or any(callee.gates_orders for callee in calls)
 
     @cached_property
     def layers(self) -> dict[Node, dict[str, Chain | TaskOp]]:
@@ -433,7 +448,7 @@ class TaskOp(Call):
             return False
         except (KeyboardInterrupt, SystemExit) as interruption:
             runner.run.runtime.raise_later(interruption)
-            runner.run.stopping = True
+            runner.run.stop_soon()
         finally:
             if runner.run.trace is not None and self.innermost:
                 runner.exited(self.node, outcome)

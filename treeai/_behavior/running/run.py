@@ -1,19 +1,19 @@
-"""One actor's run of one tree, from the top: ticking it, stopping it, and its errors."""
+"""One actor's run of one tree: when it next has work, stopping it, and its errors."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Protocol
 
 from treeai._behavior.nodes.definitions import Node, Visit
 from treeai._behavior.running.decisions import Notes
-from treeai._behavior.running.resuming import ASLEEP, Outcome, Point
+from treeai._behavior.running.resuming import Outcome, Point
 from treeai._core.actors import Actor
 from treeai._core.diagnostics import Location, RunError, describe
 from treeai._core.runtime import Runtime
-from treeai._core.status import INTERRUPTED, RUNNING, Status
+from treeai._core.status import Status
 
 if TYPE_CHECKING:
     from treeai._behavior.running.runner import Runner
@@ -40,6 +40,7 @@ class Run:
         found: The point of the node that has just returned RUNNING.
         quiet: Whether no timer has come due, and no event has arrived, since the last tick from the top.
         outcome: That of a point, while the nodes above it are on their way down to it.
+        has_acted: Whether an action has ended its turn, in the tick that is under way.
         nap: The time that a task has just asked to sleep until.
         naps: When each sleeping task wakes, by its `id`.
         detours: Whether a task may be asleep or have an outcome, so that compiled code cannot simply tick it.
@@ -57,6 +58,7 @@ class Run:
         "detours",
         "due",
         "found",
+        "has_acted",
         "is_followed",
         "last_notes",
         "last_trace",
@@ -91,6 +93,7 @@ class Run:
         self.nap: float | None = None
         self.naps: dict[int, float] = {}
         self.detours = False
+        self.has_acted = False
         self.turn = -1
         self.trace: list[Visit] | None = None
         self.notes: Notes = _UNTRACED
@@ -113,6 +116,17 @@ class Run:
         self.wake = math.inf if self.closed else 0.0
         self.due = 0.0
         self.point: Any = None
+        self.quiet = False
+
+    def end_turn(self) -> None:
+        """Let no further node of this actor enter or tick, until its next tick."""
+        self.has_acted = True
+        self.runtime.acted[self.actor] = None
+        self.wake_up()
+
+    def stop_soon(self) -> None:
+        """Have the tasks exit at the next chance."""
+        self.stopping = True
         self.quiet = False
 
     def hand_over(self, ticker: object, result: object, error: BaseException | None = None) -> None:
@@ -167,11 +181,12 @@ class Run:
         located = RunError(describe(error), at or node.at, node.asset, label, self.actor.id)
         located.__cause__ = error
         self.runtime.report(located, self.actor, node.id, (runner or self.runner).call)
-        self.stopping |= self.runtime.raises
+        if self.runtime.raises:
+            self.stop_soon()
 
     def interrupt(self) -> None:
         """Exit whatever is running: now, or from inside one of its own tasks, as soon as that returns."""
-        self.stopping = True
+        self.stop_soon()
         if not self.ticking:
             self.unwind()
 
@@ -218,75 +233,3 @@ class Run:
                 cleanup()
             except Exception as error:
                 self.report(self.runner.program.root.node, error)
-
-
-def tick_runs(runs: Iterable[Run], runtime: Runtime) -> None:
-    """Tick the runs that are awake. This is the hot loop of a crowd."""
-    now = runtime.time
-    turn = runtime.ticks
-    inf = math.inf
-    acting = runtime.space.acting
-    paused = runtime.paused
-    for run in runs:
-        if run.wake > now or (paused and run.actor in paused):
-            continue
-        if acting is not None:
-            acting.append(run)
-        try:
-            run.ticking = True
-            if run.due > now:
-                ticker, argument = run.point
-                try:
-                    status = ticker.tick(argument)
-                except BaseException as error:
-                    run.hand_over(ticker, None, error)
-                else:
-                    if status is RUNNING and not run.stopping and run.nap is None:
-                        run.ticking = False
-                        continue
-                    run.hand_over(ticker, status)
-            else:
-                run.quiet = False
-                run.due = inf
-                run.turn = turn
-            run.found = None
-            run.status = status = run.ticker.tick()
-        except BaseException as error:
-            run.status = INTERRUPTED
-            run.unwind()
-            if not isinstance(error, Abort):
-                raise
-            continue
-        run.ticking = False
-        run.nap = None
-        if run.stopping:
-            run.unwind()
-        elif status is not RUNNING or (point := run.found) is None:
-            run.due = 0.0
-        elif point is ASLEEP:
-            run.wake = run.due
-        else:
-            run.point = point
-            run.quiet = True
-
-
-def take_traces(runs: Iterable[Run]) -> tuple[dict[Actor, list[Visit]], dict[Actor, Notes]]:
-    """The visits and the decisions of each run that has made any since the last call, by its actor.
-
-    A tick that went as the one before gives the very same lists, so a crowd leaves little garbage. Never change them.
-    """
-    visits = {}
-    notes = {}
-    for run in runs:
-        if not (run.trace or run.notes):
-            continue
-        if run.notes != run.last_notes:
-            run.last_notes = run.notes.copy()
-        notes[run.actor] = run.last_notes
-        run.notes.clear()
-        if run.trace:
-            if run.trace != run.last_trace:
-                run.last_trace = run.trace.copy()
-            visits[run.actor] = run.last_trace
-            run.trace.clear()
-    return visits, notes

@@ -189,6 +189,12 @@ def runner_of(ctx: BaseContext) -> Runner:
     return runner
 
 
+def wake_up(ctx: BaseContext) -> None:
+    """Have the tree of a context, if it has one, ticked from the top at the next chance."""
+    if ctx._runner is not None:
+        runner_of(ctx).run.wake_up()
+
+
 class Branch(ABC):
     """A control node's `Child`."""
 

@@ -15,7 +15,7 @@ from treeai._core.actors.actor import (
 )
 from treeai._core.actors.binding import Binding, check_binding
 from treeai._core.actors.bodies import bound_labels, is_entity, is_position_bound, property_names, readable_names
-from treeai._core.actors.brain import Brain
+from treeai._core.actors.brain import Brain, gates_orders
 from treeai._core.actors.geometry import ORIGIN, Position, coordinates, distance, flat_coordinates, position_of
 from treeai._core.actors.ground import DEFAULT_BOUNDS, Bounds, Ground, Up
 from treeai._core.actors.labels import LABELS, set_label

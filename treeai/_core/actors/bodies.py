@@ -22,7 +22,7 @@ def actor_target_members(position: str, raw_position: Getter) -> dict[str, Any]:
         "__slots__": (),
         "position": property(attrgetter(f"actor.{position}")),
         "_raw_position": property(raw_position),
-        "tags": property(attrgetter("actor._tags")),
+        "tags": property(attrgetter("actor.tags")),
     }
 
 
@@ -130,7 +130,11 @@ class EmbodiedActor(Actor):
 
 
 def embodied_class(
-    target_base: type[Any], declared: Mapping[str, Access], own_labels: Iterable[str], for_entities: bool
+    target_base: type[Any],
+    declared: Mapping[str, Access],
+    own_labels: Iterable[str],
+    for_entities: bool,
+    for_turns: bool,
 ) -> type[EmbodiedActor]:
     """Make the actor class for one binding. `own_labels` are those that the body has itself, such as `team`."""
     bound = {**declared, **{name: own_attribute(name) for name in own_labels}}
@@ -159,7 +163,10 @@ def embodied_class(
         "_is_entity": for_entities,
         "_raw_position": property(position.through("body")),
         **({} if for_entities else {"__getattr__": EmbodiedActor._learn}),
-        **{label.name: property(attrgetter(f"_{label.name}"), label.write) for label in labels},
+        **{
+            label.name: property(label.read if for_turns else attrgetter(f"_{label.name}"), label.write)
+            for label in labels
+        },
     }
     cls: type[EmbodiedActor] = type("Actor", (EmbodiedActor,), members)
     for name in filter(_is_property, bound):

@@ -53,5 +53,15 @@ class Brain(ABC):
         From then on it runs on the py_trees engine, from where it is, and the world ticks that tree.
         """
 
+    @property
+    @abstractmethod
+    def _gates_orders(self) -> bool:
+        """Whether its tree has `ObeyOrders`."""
+
     def __repr__(self) -> str:
         return f"<Brain {self.name}>"
+
+
+def gates_orders(brain: Brain | None) -> bool:
+    """Whether a brain decides when its actor's orders run."""
+    return brain is not None and brain._gates_orders

@@ -78,17 +78,22 @@ class BoundGroup:
         with suppress(Exception):
             if list(map(self._read_off_actor, self._seen)) == list(self._seen.values()):
                 return
-        for actor, seen in tuple(self._seen.items()):
-            if (value := self._read(actor)) != seen:
-                try:
-                    self.refresh(actor)
-                except Exception as error:
-                    self._seen[actor] = value
-                    warn(
-                        Code.INVALID_BODY,
-                        f"'{actor}' keeps its {self.name}, since its body's is invalid: {describe(error)}",
-                        actor,
-                    )
+        for actor in tuple(self._seen):
+            self.refresh_changed(actor, warn)
+
+    def refresh_changed(self, actor: Actor, warn: Callable[[Code, str, Actor], None]) -> None:
+        if actor in self._seen and (value := self._read(actor)) != self._seen[actor]:
+            try:
+                self.refresh(actor)
+            except Exception as error:
+                self._seen[actor] = value
+                message = f"'{actor}' keeps its {self.name}, since its body's is invalid: {describe(error)}"
+                warn(Code.INVALID_BODY, message, actor)
+
+    def read(self, actor: Actor) -> Any:
+        """An actor's label, in a world whose turns do not read those of all the bodies."""
+        actor._registrar.follow_body(actor, self)
+        return getattr(actor, f"_{self.name}")
 
     def write(self, actor: Actor, value: Any) -> None:
         """Assign to an actor's label, and so to its body's."""

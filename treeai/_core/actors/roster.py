@@ -31,25 +31,26 @@ class Roster:
         binding: That of the bodies which are given no other.
         replace_brain: What an assignment to `actor.brain` calls. The brain system sets it.
         perception: What `actor.senses` and `actor.contacts` ask. The sense system sets it.
-        teams: The members of each team that has any.
     """
 
     perception: Perception
     replace_brain: Callable[[Actor, Brain | str | None], None]
 
-    def __init__(self, space: SpatialIndex) -> None:
+    def __init__(self, space: SpatialIndex, warn: Callable[[Code, str, Actor], None], turn_based: bool) -> None:
         self.binding: Binding | None = None
         self.by_id: dict[str, Actor] = {}
         self.serials: dict[Actor, int] = {}
         self.spawned = 0
         self.side_changed: dict[Actor, None] = {}
         self._space = space
+        self._warn = warn
+        self._is_turn_based = turn_based
+        self._is_behind = False  # whether the bodies' labels are still to be read
         self._classes: WeakKeyDictionary[Binding, dict[Hashable, type[Actor]]] = WeakKeyDictionary()
         self._unbound = Binding()
         self._followed: dict[BoundGroup, int] = {}  # the bound labels, with how many actors have each
         self._by_body: dict[Hashable, Actor] = {}
         self._groups: dict[str, dict[Any, dict[Actor, None]]] = {grouping: {} for grouping in _GROUPINGS}
-        self.teams = self._groups["team"]
         self._tagged: dict[str, dict[Actor, None]] = {}  # by the tags that have been asked for
 
     def new_actor(
@@ -68,7 +69,7 @@ class Roster:
                 own += (name,)
         classes = self._classes.get(binding) or self._classes.setdefault(binding, {})
         if (kind := (for_entity, own)) not in classes:
-            classes[kind] = embodied_class(Target, bound, own, for_entity)
+            classes[kind] = embodied_class(Target, bound, own, for_entity, self._is_turn_based)
         actor.__class__ = classes[kind]  # only now, since that class makes each assignment a call
         return actor
 
@@ -136,10 +137,22 @@ class Roster:
     def with_body(self, body: object) -> Actor | None:
         return self._by_body.get(body_key(body))
 
-    def follow_bodies(self, warn: Callable[[Code, str, Actor], None]) -> None:
-        """Bring the bound teams, squads, sides and tags up to date."""
-        for label in tuple(self._followed):
-            label.refresh_all(warn)
+    def follow_bodies(self, lazily: bool = False) -> None:
+        """Bring the bound teams, squads, sides and tags up to date. `lazily`, each waits until it is asked for."""
+        self._is_behind = lazily and bool(self._followed)
+        for label in () if lazily else tuple(self._followed):
+            label.refresh_all(self._warn)
+
+    def follow_body(self, actor: Actor, label: BoundGroup) -> None:
+        if self._is_behind:
+            label.refresh_changed(actor, self._warn)
+
+    @property
+    def teams(self) -> dict[str, dict[Actor, None]]:
+        """The members of each team that has any."""
+        if self._is_behind:
+            self.follow_bodies()
+        return self._groups["team"]
 
     def move(self, actor: Actor) -> None:
         self._space.move(actor)
@@ -167,10 +180,14 @@ class Roster:
 
     def members(self, grouping: str, name: str | None) -> dict[Actor, None]:
         """The actors of a team, a squad or a side, in no particular order."""
+        if self._is_behind:
+            self.follow_bodies()
         return self._groups[grouping].get(name, {})
 
     def tagged(self, tag: str) -> dict[Actor, None]:
         """The actors that have a tag or one under it, in no particular order."""
+        if self._is_behind:
+            self.follow_bodies()
         if tag not in self._tagged:
             if len(self._tagged) >= _MOST_TAGS:
                 self._tagged.clear()

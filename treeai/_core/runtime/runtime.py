@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import random
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
@@ -46,12 +46,16 @@ class Runtime(System):
     Attributes:
         world: The public world, which is only handed on to contexts.
         raises: Whether a node's exception is raised to the game, or only fails the node.
+        turn_based: Whether each tick of an actor is a turn.
+        acted: The actors that have done an action in this tick, or in this turn.
+        free_moves: How many transitions have followed another in this turn.
+        looping: The state trees that have been warned of for making too many of those.
         ticks: How many ticks have begun since the world was made or restored.
         inboxes: Each actor's queues of events, oldest first.
         global_context: For expressions that cannot see `self`.
         ignored: The warnings that the assets' comments silence.
         paused: The actors that are held, each with the time that its timers stand at.
-        postponers: The systems that keep timers for actors.
+        systems: Those that act in a tick, in that order.
         lingering: The inboxes that stay open until their runs have had another tick, with the tick of their last use.
         restored: The tasks that came from a save, by `id`. Their classes may expect attributes that they lack.
         busy: Whether a call of the game's is under way.
@@ -64,11 +68,16 @@ class Runtime(System):
         seed: int,
         raises: bool,
         index_bodies: bool,
+        turn_based: bool,
         ground: Ground,
         bounds: Bounds,
     ) -> None:
         self.world = world
         self.raises = raises
+        self.turn_based = turn_based
+        self.acted: dict[Actor, None] = {}
+        self.free_moves = 0
+        self.looping: set[str] = set()
         self.time = 0.0
         self.dt = 0.0
         self.ticks = 0
@@ -78,13 +87,13 @@ class Runtime(System):
         self.ground = ground
         self.bounds = bounds
         self.space = SpatialIndex(ground, index_bodies, self.warn)
-        self.roster = Roster(self.space)
+        self.roster = Roster(self.space, self.warn, turn_based)
         self.inboxes: dict[Actor, list[Inbox]] = {}
         self.probe = Probe(self)
         self.diagnostics: deque[Diagnostic] = deque(maxlen=_DIAGNOSTICS_KEPT)
         self.ignored: frozenset[Ignore] = frozenset()
         self.paused: dict[Actor, float] = {}
-        self.postponers: Sequence[System] = ()
+        self.systems: Sequence[System] = ()
         self.lingering: dict[Inbox, int] = {}
         self.restored: WeakValueDictionary[int, object] = WeakValueDictionary()
         self.busy = False
@@ -132,7 +141,7 @@ class Runtime(System):
         """Move a paused actor's timers on to now. Call this before starting one, or the pause would stretch it."""
         if (since := self.paused.get(actor)) is not None and since < self.time:
             self.paused[actor] = self.time
-            for system in self.postponers:
+            for system in self.systems:
                 system.postpone(actor, self.time - since)
 
     def send(self, actor: Actor, tag: str, payload: Mapping[str, Any] | None) -> None:
@@ -167,10 +176,10 @@ class Runtime(System):
         if others := [other for other in self.inboxes.pop(actor, ()) if other is not inbox]:
             self.inboxes[actor] = others
 
-    def close_lingering(self) -> None:
-        """Close the inboxes that were kept open for a run which has since ticked without using them."""
-        for inbox, tick in tuple(self.lingering.items()):
-            if tick < self.ticks == inbox.run.turn:
+    def close_lingering(self, inboxes: Iterable[Inbox]) -> None:
+        """Close those of some inboxes that were kept open for a run which has since ticked without using them."""
+        for inbox in [inbox for inbox in inboxes if inbox in self.lingering]:
+            if self.lingering[inbox] < self.ticks == inbox.run.turn:
                 self._close_lingering(inbox)
             else:
                 inbox.run.wake_up()
@@ -272,6 +281,7 @@ class Runtime(System):
     def save(self, encode: Encoder) -> Data:
         return {
             "on_error": "raise" if self.raises else "fail",
+            "turn_based": self.turn_based,
             "index_bodies": self.space.trusts_bodies,
             "up": self.ground.up,
             "bounds": [list(corner) for corner in self.bounds],

@@ -88,6 +88,7 @@ class System:
     """A part of a world that owns some of its state. The world calls these, and knows nothing of what is inside."""
 
     phase = Phase.SENSE
+    takes_turns = False  # whether, in a turn-based world, `take_turn` is called in place of `tick`
 
     def attributes(self) -> Mapping[str, object]:
         """What a game finds of it on its `World`, by name."""
@@ -104,6 +105,12 @@ class System:
 
     def tick(self) -> None:
         """Do this tick's work."""
+
+    def take_turn(self, actor: Actor) -> None:
+        """Do one actor's share of a tick, at a cost that does not depend on the others."""
+
+    def interrupt(self, actor: Actor) -> None:
+        """Take note that an actor has been paused, or has been given another brain."""
 
     def forget(self, actor: Actor) -> None:
         """Let go of an actor that has been removed. It may be called again for the same one."""

@@ -29,7 +29,7 @@ _OWNER = re.compile(r"(\w*)\s*\.\s*$")
 _CONTACT = re.compile(r"\b(contact\(([^()]|\([^()]*\))*\)|contacts(\(([^()]|\([^()]*\))*\))?\[[^\]]*\])\s*\.\s*$")
 # What a text names, by what comes just before it. The first that fits wins.
 _TEXTS = {
-    "state": r"\bin_state\(",
+    "state": r"\bin_state\((([^()]|\([^()]*\))*,)?",
     "actor": r"\bactor\(|\.id\s*[=!]=",
     "unit": r"\bunit_type\([^()]*\)\s*[=!]=",
     "senses": r"\.senses\s*([=!]=|(not\s+)?in\s*\[[^\]]*)",

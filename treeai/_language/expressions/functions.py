@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from treeai._core.actors import Actor, Position, Target, fold, is_id, matches, position_of, queries_of
-from treeai._core.diagnostics import HasProperties, normal
+from treeai._core.diagnostics import Error, HasProperties, normal
 from treeai._core.runtime import BaseContext, runtime_of
 
 _MOST_DIGITS = 300
@@ -13,11 +13,14 @@ _MOST_DIGITS = 300
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def asks_the_unit(index: int) -> Callable[[F], F]:
-    """Mark the argument that is the unit, if a command's rule leaves it out. Those left out before it get `...`."""
+def asks_the_unit(index: int, among: int = 0) -> Callable[[F], F]:
+    """Mark the argument that is the unit, if a rule about a unit leaves it out. Those left out before it get `...`.
+
+    `among` is how many arguments the function has, if that one is not the last.
+    """
 
     def mark(function: F) -> F:
-        function.unit_argument = index  # type: ignore[attr-defined]
+        function.unit_argument = (index, among or index + 1)  # type: ignore[attr-defined]
         return function
 
     return mark
@@ -90,15 +93,18 @@ def actor(ctx: BaseContext, id: Any) -> Actor | None:
     return runtime_of(ctx).roster.by_id.get(normal(str(id)))
 
 
-@asks_the_unit(1)
-def in_state(ctx: BaseContext, name: str, who: Any = ...) -> bool:
+@asks_the_unit(0, among=2)
+def in_state(ctx: BaseContext, who: Any, name: Any = ...) -> bool:
     """Whether a state of that name or path is active in any of an actor's running state trees. False for null.
 
     Args:
-        who: An actor, an id or a target. By default, this actor; or the unit, in a command's rules and in mappings.
+        who: An actor, an id or a target. Left out, it is this actor; or the unit, in a command's rules and in filters.
     """
-    subject = ctx.actor if who is ... else who.actor if isinstance(who, Target) else who
-    return runtime_of(ctx).is_in_state(actor(ctx, subject) if is_id(subject) else subject, normal(name))
+    subject, state = (ctx.actor, who) if name is ... else (who, name)
+    if not isinstance(state, str):
+        raise Error("a state's name comes last, as in in_state(foe, 'Flee')")
+    subject = subject.actor if isinstance(subject, Target) else subject
+    return runtime_of(ctx).is_in_state(actor(ctx, subject) if is_id(subject) else subject, normal(state))
 
 
 def random(ctx: BaseContext, low: float | None = None, high: float | None = None) -> float:

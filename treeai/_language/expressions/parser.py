@@ -296,10 +296,11 @@ class _Checker:
             comma = None if few else self.decimal_comma()
             message = f"{name}() takes {bound}{counted(count, 'argument')}, not {len(node.args)}"
             return self.refuse(node, f"{message}. {comma}" if comma else message)
-        index = getattr(function.call, "unit_argument", -1)
-        if len(node.args) <= index and "unit" in self.sees and not self.scope.names:  # there is no other actor here
-            added = [*(ast.Constant(...) for _ in range(len(node.args), index)), ast.Name("unit", _LOAD)]
-            node.args += [ast.copy_location(argument, node) for argument in added]
+        index, among = getattr(function.call, "unit_argument", (0, 0))
+        unit = self.scope.aliases.get("unit", "" if self.scope.names else "unit")  # in a filter, or in a command's rule
+        if len(node.args) < among and unit in self.sees:
+            added = [*(ast.Constant(...) for _ in range(len(node.args), index)), ast.Name(unit, _LOAD)]
+            node.args[index:index] = [ast.copy_location(argument, node) for argument in added]
         self.called[name] = function
         return node
 

@@ -50,6 +50,7 @@ class Extension:
     parameters: Fields = dataclasses.field(default_factory=lambda: Fields(()))
     shorthand: str | None = None
     instant: bool = False
+    ends_turn: bool = False  # by default
     has_children: bool = False
     returns_nothing: bool = False
     traits: Traits = dataclasses.field(default_factory=Traits)

@@ -114,6 +114,10 @@ class RunningBrain(Brain):
         run.last_notes = []
 
     @property
+    def _gates_orders(self) -> bool:
+        return self.run.runner.program.gates_orders
+
+    @property
     def name(self) -> str:
         return self.tree.name
 

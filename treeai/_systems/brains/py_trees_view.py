@@ -7,7 +7,8 @@ from typing import Any
 from py_trees.trees import BehaviourTree
 
 from treeai._behavior.engines.on_py_trees import PyTreesRunner
-from treeai._behavior.running.run import Run, tick_runs
+from treeai._behavior.running.run import Run
+from treeai._behavior.running.ticking import tick_run
 from treeai._core.status import Status
 
 
@@ -32,7 +33,8 @@ class LiveTree(BehaviourTree):
         run.wake_up()
         try:
             with run.runtime.deferred_errors():
-                tick_runs((run,), run.runtime)
+                if not run.closed:
+                    tick_run(run)
         finally:
             self.ticker.handlers = (None, None)
             run.ticker = usual

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from treeai._behavior.engines.engine import Engine
 from treeai._behavior.nodes.definitions import Tree
-from treeai._behavior.running.run import Run, tick_runs
+from treeai._behavior.running.run import Run
+from treeai._behavior.running.ticking import resume_runs, tick_run
 from treeai._behavior.saves_and_edits.patching import carry_over, stop_lost
 from treeai._behavior.saves_and_edits.saving import restore_run, save_run
 from treeai._core.actors import Actor, Brain, attach_brain
@@ -29,29 +30,31 @@ class Brains(System):
 
     Attributes:
         of: Each actor's brain, in spawn order.
-        ticked: The runs that were there when the last tick began.
+        ticked: The runs of this tick, while a listener wants their visits.
     """
 
     phase = Phase.THINK
+    takes_turns = True
 
     def __init__(self, runtime: Runtime, engine: Engine) -> None:
         self.runtime = runtime
         self.engine = engine
         self.of: dict[Actor, RunningBrain] = {}
-        self.ticked: tuple[Run, ...] = ()
-        self._runs: dict[Actor, Run] = {}
+        self.ticked: list[Run] = []
         self._is_sorted = True
         self._stray_keys = StrayKeys(runtime)
         self._throttled = 0
         self._spare_throttles: dict[Actor, Throttle] = {}  # of the actors that have a tick interval and no brain
         runtime.roster.replace_brain = self.replace
 
-    def runs(self) -> tuple[Run, ...]:
+    def runs(self) -> list[Run]:
+        return [brain.run for brain in self._in_spawn_order()]
+
+    def _in_spawn_order(self) -> tuple[RunningBrain, ...]:
         if not self._is_sorted:
             self.of = {actor: self.of[actor] for actor in self.runtime.roster.in_spawn_order(self.of)}
-            self._runs = {actor: brain.run for actor, brain in self.of.items()}
             self._is_sorted = True
-        return tuple(self._runs.values())
+        return tuple(self.of.values())
 
     def defaults(self, actor: Actor, tree: Tree, without: Container[str]) -> dict[str, Any]:
         """The starting values of a tree's keys, after getting the tree ready to run."""
@@ -73,7 +76,6 @@ class Brains(System):
     def _add(self, actor: Actor, tree: Tree, blackboard: dict[str, Any], throttle: Throttle | None) -> RunningBrain:
         run = self.engine.start(self.engine.program_of(tree), actor, blackboard)
         brain = self.of[actor] = RunningBrain(tree, run, throttle, self._stray_keys.handed_out)
-        self._runs[actor] = run
         attach_brain(actor, brain)
         return brain
 
@@ -89,7 +91,7 @@ class Brains(System):
             earlier = old.throttle if old else self._spare_throttles.get(actor)
             throttle = earlier and earlier.successor(self.runtime.time)
             if name is None:
-                del self.of[actor], self._runs[actor]
+                del self.of[actor]
                 attach_brain(actor, None)
                 self._spare_throttles.update({actor: throttle} if throttle else {})
             else:
@@ -102,6 +104,8 @@ class Brains(System):
             if old is not None:
                 old.run.on_close(lambda: old.run.runner.close_inbox())
                 old.run.close()
+            for system in self.runtime.systems:
+                system.interrupt(actor)
 
     def postpone(self, actor: Actor, seconds: float) -> None:
         if brain := self.of.get(actor):
@@ -116,27 +120,42 @@ class Brains(System):
         old = brain.run.runner
         events = old.inbox.events if old.inbox else []
         old.close_inbox()
-        self._runs[actor] = self.engine.start(self.engine.program_of(tree), actor, old.ctx.blackboard)
-        brain.start(tree, self._runs[actor])
+        brain.start(tree, self.engine.start(self.engine.program_of(tree), actor, old.ctx.blackboard))
         if inbox := brain.run.runner.inbox:
             inbox.events = events
 
+    def begin_tick(self) -> None:
+        self.ticked.clear()
+
     def tick(self) -> None:
-        runs = self.runs()
+        self._tick(self._in_spawn_order())
+
+    def take_turn(self, actor: Actor) -> None:
+        if actor in self.of:
+            self._tick([self.of[actor]])
+
+    def _tick(self, brains: Sequence[RunningBrain]) -> None:
         probe = self.runtime.probe
-        self.ticked = runs if probe.detail else tuple(self._runs[one] for one in probe.followed if one in self._runs)
-        tick_runs(runs, self.runtime)
+        if probe.detail or probe.followed:
+            self.ticked += [brain.run for brain in brains if brain.run.trace is not None]
+        for _, run in resume_runs(brains, self.runtime):
+            tick_run(run)
         self._stray_keys.check(self.of)
+
+    def interrupt(self, actor: Actor) -> None:
+        if actor in self.of:
+            self.of[actor].run.wake_up()
+
+    def resume(self, actor: Actor) -> None:
+        self.interrupt(actor)
 
     def forget(self, actor: Actor) -> None:
         self._spare_throttles.pop(actor, None)
         if actor in self.of:
             self.of[actor].run.close()
-            self._runs.pop(actor, None)
             del self.of[actor]
         if not self.of:
             self.of.clear()  # a dictionary keeps its size until it is cleared
-            self._runs.clear()
             self._stray_keys.forget_all()
 
     def save(self, encode: Encoder) -> Data:

@@ -33,6 +33,8 @@ class SenseSystem(System):
         looks: Each observer's last look, for the tools.
     """
 
+    takes_turns = True
+
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
         self.observers: dict[Actor, Observer] = {}

@@ -55,7 +55,7 @@ def inline_machine(out: Writer, op: TaskOp) -> None:
     with out.block("else:"):
         out.write(f"step = {machine}.start(c)", f"{machine}.take(step, c)")
         out.write(f"r = step.result if step.leaf is None else {table}[step.leaf.index](self, True)")
-    out.write(*waking)
+    out.write(f"if r is R and run.runtime.turn_based: r = {machine}.think_on(c)", *waking)
     out.finish(op)
 
 
@@ -151,7 +151,7 @@ class _Leaf:
             out.write("if asked: m.forget_reactions()")
         with out.block("if step is not None:"):
             out.write("m.take(step, c)", "if step.leaf is None: return step.result")
-            out.write("if decided is None: run.due = 0.0")  # whoever kept this point must hear of the new one
+            out.write("if decided is None: run.wake_up()")  # whoever kept this point must hear of the new one
             out.write(f"return {self.table}[step.leaf.index](self, True)")
 
     def _deadlines(self) -> Iterator[str]:
@@ -246,6 +246,7 @@ class _Leaf:
                 for index in state.tasks:
                     with out.block(f"if {index} in unfinished:" if len(state.tasks) > 1 else "if True:"):
                         task = self.op.children[index]
+                        out.function_for(task)  # for `think_on`
                         run_child(task, apart=bool(task.children) or state is not self.leaf)
                         with out.block("if r is not R:"):
                             out.write(f"m.task_ended(activation, {index}, r)", "run.found = ASLEEP")

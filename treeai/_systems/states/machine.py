@@ -13,7 +13,8 @@ from treeai._behavior.nodes.traits import NodeTraits
 from treeai._behavior.running.runner import runner_of
 from treeai._behavior.saves_and_edits.edits import Moves, Rearrangeable
 from treeai._core.actors import matches
-from treeai._core.runtime import EPSILON, BaseContext, Data, Decoder, Encoder, Event, Patch
+from treeai._core.diagnostics import Code
+from treeai._core.runtime import EPSILON, BaseContext, Data, Decoder, Encoder, Event, Patch, runtime_of
 from treeai._core.status import RUNNING, SUCCESS, Status
 from treeai._language.schema.instances import Linked
 from treeai._systems.states.chart import ResolvedTransition
@@ -24,6 +25,7 @@ from treeai._systems.states.steps import Activation, Step, after_timer
 from treeai._systems.states.trace import Reacted, StateChanged
 from treeai._systems.states.verdicts import Verdicts
 
+_MOST_FREE_MOVES = 16  # in one turn
 _COMPLETED = (Status.SUCCESS, Status.FAILURE)
 
 
@@ -41,6 +43,7 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
     """A state tree, as one control node whose children are all its evaluators, actions and tasks."""
 
     _has_reacted: ResolvedTransition | None = None  # the last internal transition of this tick
+    _is_idle = False  # whether, since it last decided, a state has completed or one without tasks has been entered
     _verdicts: Verdicts | None = None  # while a traced tick decides
     _kept: tuple[Event, ...] = ()  # the events that this tick must not drop
 
@@ -56,7 +59,34 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
         if self._due:
             ctx.event = None
             self.run_due(self.chart.periods, ctx)
-        return self.proceed(self.decide(ctx) if self.active else self.start(ctx), ctx)
+        status = self.proceed(self.decide(ctx) if self.active else self.start(ctx), ctx)
+        return self.think_on(ctx) if status is RUNNING and runtime_of(ctx).turn_based else status
+
+    def think_on(self, ctx: BaseContext) -> Status:
+        """In a turn, go on deciding until a state has something to do. The tasks that have ticked are left alone."""
+        run = runner_of(ctx).run
+        runtime = run.runtime
+        status = RUNNING
+        while status is RUNNING and self._is_idle and not run.has_acted:
+            self._is_idle = False
+            run.wake_up()
+            if runtime.free_moves >= _MOST_FREE_MOVES:
+                self._warn_of_loop(ctx)
+                run.end_turn()
+            elif step := self.decide(ctx, again=True):
+                runtime.free_moves += 1
+                status = self.proceed(step, ctx, step.depth)
+        self._is_idle = False
+        return status
+
+    def _warn_of_loop(self, ctx: BaseContext) -> None:
+        runtime = runtime_of(ctx)
+        tree = self.chart.tree
+        if tree.name not in runtime.looping:
+            runtime.looping.add(tree.name)
+            message = f"'{tree.name}' made {_MOST_FREE_MOVES} transitions in one turn of '{ctx.actor}', and no action"
+            advice = f"The last led to {self.leaf.title}. Give a task on the way 'ends_turn: true'"
+            runtime.warn(Code.STATE_LOOP, f"{message}. {advice}", ctx.actor, self.leaf.at)
 
     def exit(self, ctx: BaseContext, outcome: Status) -> None:
         if self.active:
@@ -72,13 +102,13 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
     def start(self, ctx: BaseContext) -> Step:
         return self._select_afresh(ctx, "start", depth=0)
 
-    def proceed(self, step: Step | None, ctx: BaseContext) -> Status:
-        """Take this tick's step, if there is one, and tick the tasks of the active states."""
+    def proceed(self, step: Step | None, ctx: BaseContext, depth: int = 0) -> Status:
+        """Take this tick's step, if there is one, and tick the tasks of the active states from a depth down."""
         if step is not None:
             self.take(step, ctx)
             if step.leaf is None:
                 return step.result
-        for activation in self.active:
+        for activation in self.active[depth:]:
             if activation.unfinished:
                 ctx.event = activation.event
                 for index in activation.unfinished:
@@ -102,9 +132,10 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
             is_last = state.foreground.isdisjoint(unfinished)
             if is_last or status is not SUCCESS or state.state.complete == "any":
                 activation.result = status
-                self._completed = True
+                self._completed = self._is_idle = True
 
-    def decide(self, ctx: BaseContext) -> Step | None:
+    def decide(self, ctx: BaseContext, again: bool = False) -> Step | None:
+        """Try the transitions. When that is done `again` in a turn, those that react in every tick are left out."""
         leaf = self.leaf
         runner = runner_of(ctx)
         events = runner.open_inbox().events
@@ -114,6 +145,8 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
             for transition in leaf.timed:
                 self.watch(transition, ctx)
             for transition in leaf.triggered:
+                if again and transition.definition.is_internal and not transition.definition.event:
+                    continue
                 if step := self.attempt(transition, events, ctx):
                     return step
             return self.conclude(events, ctx)
@@ -308,6 +341,8 @@ class Machine(Selection, Scheduler, Linked, Rearrangeable):
         entered = step.leaf.from_root[step.depth :] if step.leaf else ()
         for state in entered:
             active.append(Activation(state.index, runtime.time, step.event, state.task_list, None, {}))
+        if runtime.turn_based and old_path is None:
+            self._is_idle = not any(state.tasks for state in entered)
         if runtime.probe.listeners:
             left = self.chart.states[before.state] if before else None
             cause = step.transition.definition.trigger if step.transition else step.cause

@@ -13,6 +13,7 @@ from treeai._systems.tactics.definitions.capacity import CapacityPolicy
 from treeai._systems.tactics.definitions.commands import CommandDefinition
 from treeai._systems.tactics.definitions.plans import Plan
 from treeai._systems.tactics.definitions.units import UnitType, unit_type
+from treeai._systems.tactics.obey_orders import ObeyOrders
 from treeai._systems.tactics.orders.system import Orders
 from treeai._systems.tactics.pipeline import filters
 from treeai._systems.tactics.solvers import allocators
@@ -24,6 +25,7 @@ def _register(registry: Any) -> None:
     registry.control(for_each.ForEach, name="for_each")
     registry.task(send.send, name="send")
     registry.task(tasks.RunTacticalAssignmentPlan)
+    registry.task(ObeyOrders)
     registry.task(tasks.request_replan)
     registry.task(tasks.give_order)
     registry.task(tasks.cancel_order)

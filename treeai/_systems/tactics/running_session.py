@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from treeai._behavior.running.runner import wake_up
 from treeai._core.actors import Actor, Order, key_of
 from treeai._core.diagnostics import Code, Error, Location
 from treeai._core.runtime import EPSILON, BaseContext, Data, Decoder, Encoder, Patch, SessionClosed
@@ -149,6 +150,7 @@ class RunningPlan:
 
     def request_replan(self) -> None:
         self.due = -math.inf
+        wake_up(self.ctx)
 
     def follow_edit(self, patch: Patch) -> None:
         """Go on with the definitions that a reload has read. An edited plan evaluates at once."""
@@ -285,6 +287,8 @@ class RunningPlan:
     def close(self, may_wait: bool = False) -> None:
         """With `may_wait`, its orders and claims stand until the budget has room to take them back."""
         self.closed = True
+        if not may_wait:  # it is closed from outside, which its task must hear of
+            wake_up(self.ctx)
         if self.tactics.sessions.get(self.context) is self and self.tactics.evaluating is not self:
             with self.tactics.runtime.deferred_errors():
                 self._stop(may_wait)

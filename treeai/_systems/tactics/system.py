@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -78,6 +78,7 @@ class TacticalSystem(System):
     """
 
     phase = Phase.PLAN
+    takes_turns = True
 
     def __init__(self, runtime: Runtime, orders: Orders, policy_name: str | None, planning_budget: int | None) -> None:
         self.runtime = runtime
@@ -91,6 +92,7 @@ class TacticalSystem(System):
         orders.on_release = self._reconsider
         orders.catch_up = self._catch_up
         orders.on_finish = self._hear_finish
+        orders.on_leave = self.ledger.release
         self.pool_sizes = runtime.provide(PoolSizes, PoolSizes())
         self.sessions: dict[Actor, RunningPlan] = {}
         self.evaluating: RunningPlan | None = None
@@ -190,12 +192,19 @@ class TacticalSystem(System):
         self.budget.begin_tick(self.runtime.paused)
 
     def tick(self) -> None:
-        """Tick the sessions that were opened from Python, and evaluate any whose turn came while its brain slept."""
+        self._tick(tuple(self._from_python))
+
+    def take_turn(self, actor: Actor) -> None:
+        self._tick([running] if (running := self.sessions.get(actor)) else [])
+
+    def _tick(self, sessions: Iterable[RunningPlan]) -> None:
+        """Tick those sessions that were opened from Python, and evaluate any whose turn came while its brain slept."""
         while self.closings.waiting and self.budget.closings >= 1:
             self.close_in_turn(next(iter(self.closings.waiting)))
-        for running, call in tuple(self._from_python.items()):
-            is_new = call.tick == self.runtime.ticks  # and so has had its first tick
-            if not (is_new or running.closed or running.context in self.runtime.paused):
+        for running in sessions:
+            call = self._from_python.get(running)
+            is_due = call is not None and call.tick != self.runtime.ticks  # a new one has had its first tick
+            if is_due and not (running.closed or running.context in self.runtime.paused):
                 running.tick()
         for context in tuple(self.budget.reserved):
             is_open = context in self.sessions and context not in self.runtime.paused

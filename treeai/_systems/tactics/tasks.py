@@ -56,15 +56,15 @@ def _check(node: Node, reader: Reader) -> None:
 
 def _inline(out: Writer, op: TaskOp) -> None:
     task = out.enter(op)
-    out.write(f"r = {task}._running")
-    with out.block(
-        f"if not run.detours and r is not None and now < r.due - {EPSILON} and not (r.closed or r.ticking_sources):"
-    ):
-        out.write("r = R")
+    is_idle = f"k is not None and now < k.due - {EPSILON} and not (k.closed or k.ticking_sources)"
+    out.write(f"k = {task}._running", f"if {is_idle}: r = R")
     with out.block("else:"):
-        out.write(f"r = {out.constant(op)}.tick_task({task}, self)")
+        out.write(f"r = {task}.tick(c)")
         out.finish(op)
-    out.write(*out.leave(f"({task}, c)"))
+    if out.may_rest:
+        with out.block(f"if r is R and {is_idle}:"):
+            out.write(*out.sleep(f"k.due - {EPSILON}"))
+        out.write("else: run.found = None")
 
 
 @NodeTraits(one_of=("plan", "inline_plan"), check=_check, saved={}, inline=_inline)

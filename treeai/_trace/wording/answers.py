@@ -53,7 +53,7 @@ class Answer:
         if kind in ("if", "while", "condition"):
             return "yes" if self.verdict else "no"
         is_yes = self.verdict[1] is not None if kind == "selection" else self.verdict[0] == "fired"
-        return "yes" if is_yes or kind == "order" or kind in decision_words() else "no"
+        return "yes" if is_yes or kind in ("order", "ends_turn") or kind in decision_words() else "no"
 
     @property
     def text(self) -> str:
@@ -75,6 +75,8 @@ class Answer:
                 return f"{subject}fired: {cause}{self._where}"
             case "transition", verdict:
                 return f"{subject}did not fire: {self._why_not(verdict)}"
+            case "ends_turn", _:
+                return f"{name} is an action, so the rest waits for the next turn"
             case "order", [how, tried, others]:
                 return _order(name, how, tried, others)
             case "selection", verdict:

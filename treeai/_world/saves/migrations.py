@@ -81,6 +81,7 @@ def _flatten_runs(world: Data, today: Library, losses: Losses) -> None:
         flat = [[key, *timer["tuple"]] for key, timer in in_place(timers)["dict"]]
         return [state, since, in_place(unfinished), event, result and result["enum"][1].lower(), flat]
 
+    world["turn_based"] = False
     runners = [actor["brain"] for actor in world["actors"] if actor.get("brain")]
     runners += [run for actor in world["actors"] if actor.get("unit") for run in actor["unit"]["runs"].values()]
     while runners:

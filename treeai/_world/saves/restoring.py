@@ -31,7 +31,14 @@ from treeai._world.spawning import read_labels
 from treeai._world.systems import Systems
 from treeai._world.world import systems_of
 
-_SETTINGS = ("on_error", "bounds", "up", "index_bodies", *(name for system in SYSTEMS for name in system.options))
+_SETTINGS = (
+    "on_error",
+    "bounds",
+    "up",
+    "index_bodies",
+    "turn_based",
+    *(name for system in SYSTEMS for name in system.options),
+)
 
 
 @dataclass

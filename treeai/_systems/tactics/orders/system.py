@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from numbers import Real
 
 from treeai._behavior.engines.engine import Engine
 from treeai._behavior.running.ops import Program
-from treeai._behavior.running.run import Run, tick_runs
-from treeai._core.actors import Actor, Order, Target, as_target, attach_commands, is_id
-from treeai._core.diagnostics import Code, OrderError, describe
+from treeai._behavior.running.run import Run
+from treeai._behavior.running.ticking import resume_runs, tick_run
+from treeai._core.actors import Actor, Order, Target, as_target, attach_commands, gates_orders, is_id
+from treeai._core.diagnostics import OrderError
 from treeai._core.runtime import (
     EPSILON,
     Data,
@@ -28,8 +30,9 @@ from treeai._core.runtime import (
 )
 from treeai._core.status import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Status
 from treeai._language.schema.references import AssetTable
-from treeai._systems.tactics.definitions.commands import CommandDefinition, bound, with_values
+from treeai._systems.tactics.definitions.commands import CommandDefinition
 from treeai._systems.tactics.definitions.units import UnitType
+from treeai._systems.tactics.orders.refusals import has_valid_target, why_refused
 from treeai._systems.tactics.orders.reloading import OrdersReload
 from treeai._systems.tactics.orders.saving import OrderSaves
 from treeai._systems.tactics.orders.unit import FormerUnit, UnitOrders, command_of, why_firm
@@ -46,12 +49,14 @@ class Orders(System):
         on_release: Told of an awaited order that has ended, or has left its uninterruptible node.
         catch_up: Has the session of an awaited order evaluate, before the order goes on. False if it cannot yet.
         on_finish: Told of a session's order that has succeeded or failed.
+        on_leave: Told of a unit whose brain has stopped obeying.
         rechecks: For each unit whose order is direct and has a target, when `valid_target` is next asked. Its
             target goes on while it is paused, so a pause does not put that off.
         ticked: The runs of the last tick, while a listener wants their visits.
     """
 
     phase = Phase.ACT
+    takes_turns = True
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
@@ -62,7 +67,9 @@ class Orders(System):
         self.on_release: Callable[[Order], None] = lambda order: None
         self.catch_up: Callable[[Order], bool] = lambda order: True
         self.on_finish: Callable[[Order], None] = lambda order: None
+        self.on_leave: Callable[[Actor], object] = lambda actor: None
         self.saves = OrderSaves(self)
+        self._obeying: Counter[Actor] = Counter()  # how many `ObeyOrders` are running in each brain
         # The units whose current order has a `run`, in spawn order, and their serials.
         self._working: list[UnitOrders] = []
         self._serials: list[int] = []
@@ -122,7 +129,7 @@ class Orders(System):
         )
         order = Order(unit, runtime.get(AssetTable).find("command", command), variant, aim, None, locked, priority)
         with runtime.deferred_errors():
-            refusal = self._why_refused(order)
+            refusal = why_refused(order, self.units.get(unit), runtime)
             standing = None if refusal else self.units[unit].standing
             firm = standing and why_firm(standing, priority)
             if refusal or (firm and not queue):
@@ -138,6 +145,11 @@ class Orders(System):
                 self.start(order)
         return order
 
+    @property
+    def may_be_unavailable(self) -> bool:
+        """Whether any unit may be paused, in an uninterruptible node, or not obeying."""
+        return self.may_hold or bool(self.runtime.paused) or self.engine.gates_orders
+
     def holds(self, actor: Actor) -> bool:
         """Whether a unit's order is in an uninterruptible node."""
         unit = self.units.get(actor)
@@ -147,29 +159,8 @@ class Orders(System):
         if unit.is_yielding and unit.queue:
             unit.pop_queue().status = INTERRUPTED
         unit.queue = (order, *unit.queue)
-        unit.is_awaited = unit.is_yielding = True
-
-    def _why_refused(self, order: Order) -> str | None:
-        unit = order.unit
-        command = command_of(order)
-        target = order.target
-        if unit.removed or (target is not None and target.removed):
-            return f"{unit if unit.removed else target} has been removed"
-        if unit not in self.units:
-            return "it has no unit type, so it has no command system"
-        if command.name not in self.units[unit].unit_type.capabilities:
-            return f"'{command}' is not among the commands of '{unit.unit}'"
-        if not command.suits(target):
-            return f"'{command}' takes {command.needs}"
-        ctx = self.runtime.global_context
-        pairing = (unit, target, order.variant)
-        for key, rule in (("can_obey", command.can_obey), ("valid_target", target and command.valid_target)):
-            try:
-                if rule and not bound(rule, ctx)(*pairing):
-                    return f"{key} is false: {with_values(rule, ctx, *pairing)()} ({rule.location})"
-            except Exception as error:
-                raise OrderError(f"{unit} refuses '{order}': {key} failed: {describe(error)}") from error
-        return None
+        unit.is_yielding = True
+        unit.await_release()
 
     def start(self, order: Order) -> None:
         """Make an order current, whatever was. The old one's tasks exit now, and its own enter at its first tick."""
@@ -193,7 +184,37 @@ class Orders(System):
         for run in self.units[actor].runs.values() if actor in self.units else ():
             run.postpone(seconds)
 
+    def interrupt(self, actor: Actor) -> None:
+        unit = self.units.get(actor)
+        if unit is not None and unit.run is not None:
+            unit.run.wake_up()
+
+    def obeys(self, actor: Actor) -> bool:
+        """Whether an actor's brain lets its orders run just now."""
+        return actor in self._obeying or not gates_orders(actor.brain)
+
+    def start_obeying(self, actor: Actor) -> None:
+        self._obeying[actor] += 1
+
+    def stop_obeying(self, actor: Actor) -> None:
+        self._obeying[actor] -= 1
+        if not self._obeying[actor]:
+            del self._obeying[actor]
+            if actor in self.units and not (actor.removed or self.runtime.closed):
+                self._stand_down(actor, self.units[actor])
+
+    def _stand_down(self, actor: Actor, unit: UnitOrders) -> None:
+        """End a plan's order. A direct one stays current, and starts again when the unit next obeys."""
+        self.on_leave(actor)
+        if unit.current is not None and unit.current.owner is not None:
+            self.end(unit.current, INTERRUPTED, "its brain stopped obeying")
+        elif (run := unit.run) is not None:
+            unit.run = None
+            self._interrupt(run)
+            self.release(unit)
+
     def resume(self, actor: Actor) -> None:
+        self.interrupt(actor)
         unit = self.units.get(actor)
         for run in tuple(unit.runs.values()) if unit else ():
             if unit and run is not unit.run:
@@ -242,36 +263,22 @@ class Orders(System):
         """Start the first order in an idle unit's queue whose target is still there, and valid."""
         while unit.queue and unit.current is None:
             waiting = unit.pop_queue()
-            if waiting.target is not None and (waiting.target.removed or not self._has_valid_target(waiting)):
+            if waiting.target is not None and (waiting.target.removed or not has_valid_target(waiting, self.runtime)):
                 waiting.status = FAILURE
             else:
                 self.start(waiting)
 
-    def _has_valid_target(self, order: Order) -> bool:
-        rule = command_of(order).valid_target
-        try:
-            return rule is None or bool(
-                bound(rule, self.runtime.global_context)(order.unit, order.target, order.variant)
-            )
-        except Exception as error:
-            message = f"valid_target failed for '{order.unit}', so its order '{order}' fails: {describe(error)}"
-            self.runtime.warn(Code.ORDER_REFUSED, message, order.unit, rule.location if rule else None)
-            return False
-
-    def _recheck(self) -> None:
+    def _recheck(self, actors: Iterable[Actor]) -> None:
         """End the direct orders whose targets are no longer valid. One that is in mid-swing is asked after it."""
-        now = self.runtime.time
-        paused = self.runtime.paused
-        for actor in self.runtime.roster.in_spawn_order(
-            one for one, due in self.rechecks.items() if now >= due - EPSILON
-        ):
+        runtime = self.runtime
+        now = runtime.time
+        for actor in runtime.roster.in_spawn_order(one for one in actors if now >= self.rechecks[one] - EPSILON):
             order = actor.order
-            if order is None or actor in paused or actor not in self.rechecks or self.holds(actor):
+            if order is None or actor in runtime.paused or actor not in self.rechecks or self.holds(actor):
                 continue
             self.rechecks[actor] = now + _RECHECK_EVERY
-            if not self._has_valid_target(order):
+            if not has_valid_target(order, runtime):
                 self.end(order, FAILURE, "its target is no longer valid")
-        self._next_recheck = min((due for one, due in self.rechecks.items() if one not in paused), default=math.inf)
 
     def _retire(self, unit: UnitOrders, order: Order, outcome: Status, cause: str) -> None:
         unit.current = unit.run = None
@@ -331,36 +338,50 @@ class Orders(System):
             runs[command.name] = self.engine.start(self.program_of(command), actor, {})
         return runs[command.name]
 
-    def tick(self) -> None:
+    def begin_tick(self) -> None:
         self.ticked.clear()
-        if self.runtime.time >= self._next_recheck - EPSILON:
-            self._recheck()
-        tick_runs(self._due(self._working.copy()), self.runtime)
 
-    def _due(self, units: list[UnitOrders]) -> Iterator[Run]:
-        """Yield each run that has work, and end its order if that has finished. An order may replace a later one."""
-        now = self.runtime.time
-        paused = self.runtime.paused
-        for unit in units:
-            run = unit.run
-            if run is not None and run.wake > now:
+    def tick(self) -> None:
+        if self.runtime.time >= self._next_recheck - EPSILON:
+            self._recheck(self.rechecks)
+            paused = self.runtime.paused
+            self._next_recheck = min((due for one, due in self.rechecks.items() if one not in paused), default=math.inf)
+        self._tick(self._working.copy())
+
+    def take_turn(self, actor: Actor) -> None:
+        if actor in self.rechecks:
+            self._recheck([actor])
+        if actor in self.units:
+            self._tick([self.units[actor]])
+
+    def _tick(self, units: list[UnitOrders]) -> None:
+        """Tick each order that has work, and end it if it has finished. An order may replace a later one."""
+        for actor in self.runtime.acted:
+            self.interrupt(actor)
+        for unit, run in resume_runs(units, self.runtime):
+            if (run is None or run.outcome is None) and (run := self._ready(unit)) is None:
                 continue
-            if unit.is_awaited:
-                if not self._may_go_on(unit):
-                    continue
-                run = unit.run  # its session may have given it another order
-            order = unit.current
-            if order is None or (paused and order.unit in paused):
-                continue
-            if run is None and (run := self._begin(unit, order)) is None:
-                continue
-            yield run
+            order = unit.current if unit.run is run else None
+            tick_run(run)
             if run.trace is not None:
                 self.ticked.append(run)
-            if run.status is not RUNNING:
+            if order is not None and run.status is not RUNNING:
                 self.end(order, *((SUCCESS, "it succeeded") if run.status is SUCCESS else (FAILURE, "it failed")))
             elif unit.is_awaited:
+                run.wake_up()
                 self.release(unit)
+
+    def _ready(self, unit: UnitOrders) -> Run | None:
+        """The run that a unit is to tick now, if any."""
+        if unit.is_awaited and not self._may_go_on(unit):
+            return None
+        order = unit.current  # only now, since its session may have given it another
+        if order is None or order.unit in self.runtime.paused:
+            return None
+        if self.engine.gates_orders and not self.obeys(order.unit):  # after an edit, or with a new brain
+            self._stand_down(order.unit, unit)
+            return None
+        return None if order.unit in self.runtime.acted else unit.run or self._begin(unit, order)
 
     def _may_go_on(self, unit: UnitOrders) -> bool:
         """Whether an awaited order may be ticked. Between two uninterruptible nodes, its session evaluates first."""

@@ -48,6 +48,11 @@ class UnitOrders:
             return True
         return order.owner is None and not self.queue and not why_firm(order, 0)
 
+    def await_release(self) -> None:
+        self.is_awaited = True
+        if self.run is not None:
+            self.run.wake_up()  # so that each of its ticks is looked at
+
     def drop_queue(self, keep: int = 0) -> None:
         """End the queued orders after the first `keep`."""
         for waiting in self.queue[keep:]:

@@ -27,7 +27,7 @@ def decide(units: Sequence[Actor], inputs: Inputs, report: Report) -> list[tuple
     if plan.blackboard.given:
         report.parameters = {key: in_words(inputs.ctx.blackboard[key]) for key in plan.blackboard.given}
     runs = [BatchRun(terms, inputs, report) for terms in terms_of(plan, inputs.ctx, inputs.faults)]
-    if plan.commits or inputs.orders.may_hold or inputs.orders.runtime.paused:
+    if plan.commits or inputs.orders.may_be_unavailable:
         units = _set_aside(units, runs, inputs, report)
     picks: list[tuple[Any, ...]] = []
     leaving: list[Actor] = []
@@ -55,14 +55,15 @@ def _set_aside(units: Sequence[Actor], runs: list[BatchRun], inputs: Inputs, rep
     """Keep the units that are committed, paused or in an uninterruptible node. Returns those that are free."""
     claims = [claim for claim in inputs.ledger.of(report.context).values() if claim.order.status is RUNNING]
     report.kept = kept = _committed(claims, units, runs, report.time)
-    may_be_left = inputs.orders.may_hold or inputs.orders.runtime.paused
+    may_be_left = inputs.orders.may_be_unavailable
     for claim in claims:
         unit = claim.order.unit
         orders = inputs.orders.units[unit]
         orders.is_awaited = orders.is_yielding
         if may_be_left and unit not in kept and (reason := _why_left(unit, inputs)):
             kept[unit] = (claim, reason)
-            orders.is_awaited |= inputs.orders.holds(unit)
+            if inputs.orders.holds(unit):
+                orders.await_release()
     if kept:
         standing = [claim for claim, _ in kept.values()]
         batches = [claim.batch for claim in standing]
@@ -101,4 +102,6 @@ def _why_left(unit: Actor, inputs: Inputs) -> str | None:
     """Why an evaluation cannot change a unit's order."""
     if unit in inputs.orders.runtime.paused:
         return "it is paused"
+    if not inputs.orders.obeys(unit):
+        return "its brain is not in ObeyOrders just now"
     return f"its order '{unit.order}' is uninterruptible just now" if inputs.orders.holds(unit) else None
