@@ -10,7 +10,7 @@ import pytest
 import treeai
 from tests.systems.tactics.kit import ENGAGE, enemy, soldier, start
 from tests.systems.tactics.test_array_scoring import SEEDS, shuffle
-from treeai._systems.tactics.definitions.loops import Loop
+from treeai._systems.tactics.definitions.loops import Loop, Source
 from treeai._systems.tactics.pipeline import deciding, pairing
 
 CHECKS = [
@@ -154,3 +154,28 @@ def test_an_allocator_can_be_asked_about_no_units_and_targets_that_share_their_r
     enemy(world, "f")
     targets = [{"Actors": {}, "source_tag": tag} for tag in "AB"]
     assert start(world, ENGAGE | {"allocator": "Optimal"}, targets=targets).evaluation.diagnostics == []
+
+
+def test_sessions_from_python_that_are_alike_share_their_code_until_a_reload(make, write, monkeypatch):
+    written = []
+    function = Source.function
+    monkeypatch.setattr(Source, "function", lambda *arguments: written.append(1) or function(*arguments))
+    world = make("{plan: named, batches: [intent: Intent.Engage]}")
+    soldier(world, "s")
+    enemy(world, "e")
+
+    def order():
+        sources = {
+            "assignee_sources": ["SquadMembers"],
+            "target_sources": [{"Actors": {"where": "candidate.id == 'e'"}}],
+        }
+        session = world.tactics.open("lead", "named", **sources)
+        text = str(world.actor("s").order)
+        session.close()
+        return text
+
+    assert [order(), order(), order()] == ["attack e"] * 3
+    assert len(written) == 2  # the source's `where`, and the command's rules
+    write("{plan: named, batches: [intent: Intent.Hold]}")
+    world.reload()
+    assert order() == "hold"

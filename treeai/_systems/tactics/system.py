@@ -34,6 +34,8 @@ from treeai._systems.tactics.session_api import Result, Tactics
 from treeai._systems.tactics.sources.source import PoolSizes, ticks
 
 _FROM_PYTHON = Location("<tactics.open>")
+_PLAIN = (str, int, float, bool, type(None))
+_MOST_SETUPS = 64
 _SOURCE_TAG = Field(
     "source_tag", "source_tag", TagText(), None, "The source tag of those of its targets that have none."
 )
@@ -67,6 +69,13 @@ def _read_setup(given: dict[str, Any], assets: AssetTable) -> Setup:
     )
 
 
+def _is_plain(value: Any) -> bool:
+    """Whether a value's `repr` says all that there is to it."""
+    if type(value) is dict:
+        return all(map(_is_plain, value.items()))
+    return all(map(_is_plain, value)) if type(value) in (list, tuple) else type(value) in _PLAIN
+
+
 class TacticalSystem(System):
     """The sessions of a world.
 
@@ -97,6 +106,7 @@ class TacticalSystem(System):
         self.sessions: dict[Actor, RunningPlan] = {}
         self.evaluating: RunningPlan | None = None
         self._from_python: dict[RunningPlan, _PythonCall] = {}
+        self._setups: dict[str, Setup] = {}  # by what Python gave, so that sessions which are alike share their code
         self._restored: dict[Actor, RunningPlan] = {}  # those whose tasks a restore has made, until their own turn
 
     def prepare(self, assets: AssetTable, policy_name: str | None) -> CapacityPolicy | None:
@@ -145,7 +155,19 @@ class TacticalSystem(System):
 
     def _from_data(self, context: Actor, given: dict[str, Any]) -> RunningPlan:
         opener = _PythonCall(self.runtime, copied(given), self.runtime.ticks)
-        return RunningPlan(self, self.runtime.context(context, {}), opener.setup(), opener)
+        return RunningPlan(self, self.runtime.context(context, {}), self._setup_of(opener), opener)
+
+    def _setup_of(self, call: _PythonCall) -> Setup:
+        if not _is_plain(call.given):
+            return call.setup()
+        if (key := repr(call.given)) not in self._setups:
+            if len(self._setups) >= _MOST_SETUPS:
+                self.forget_setups()
+            self._setups[key] = call.setup()
+        return self._setups[key]
+
+    def forget_setups(self) -> None:
+        self._setups.clear()
 
     def admit(self, running: RunningPlan, may_wait: bool = False) -> None:
         """Open a session. Raises `Error` if its context cannot have it.
@@ -308,6 +330,7 @@ class _TacticsReload(Reload):
 
     def apply(self) -> None:
         tactics = self._tactics
+        tactics.forget_setups()
         for running in self._sessions:
             if isinstance(running.opener, _PythonCall):
                 running.opener.given = self._given[running]

@@ -40,11 +40,16 @@ _HELPERS = {
     "coordinates": coordinates,
     "flat_coordinates": flat_coordinates,
 }
-# What `flat_coordinates` does for most actors and targets, without the call.
+# What `flat_coordinates` and `coordinates` do for most actors and targets, without the call.
 _READ_FLAT = (
     "{0}x, {0}y = {1}._raw_position",
     "if not type({0}x) is type({0}y) is float or ({0}x + {0}y) * 0.0:",  # which is NaN, and true, unless finite
     "    {0}x, {0}y = flat_coordinates({1})",
+)
+_READ_SOLID = (
+    "{0}x, {0}y, {0}z = raw if len(raw := (*{1}._raw_position,)) == 3 else (*raw, 0.0)",
+    "if not type({0}x) is type({0}y) is type({0}z) is float or ({0}x + {0}y + {0}z) * 0.0:",
+    "    {0}x, {0}y, {0}z = coordinates({1})",
 )
 
 
@@ -83,8 +88,8 @@ class Source(ast.NodeTransformer):
     def read_place(self, stem: str, thing: str, is_actor: bool) -> list[str]:
         """The lines that set those variables. `is_actor` says that `thing` is an actor or a target."""
         axes = ", ".join(self.axes(stem))
-        if self.is_flat and is_actor:
-            return [line.format(stem, thing) for line in _READ_FLAT]
+        if is_actor:
+            return [line.format(stem, thing) for line in (_READ_FLAT if self.is_flat else _READ_SOLID)]
         return [f"{axes} = {'flat_' * self.is_flat}coordinates({thing})"]
 
     def distance(self, first: str, second: str) -> str:
