@@ -273,10 +273,12 @@ def test_a_session_that_waits_for_its_first_turn_has_none_of_the_last_ones_assig
     assert list(resting.tactics.session("d").assignments.values()) == [resting.actor("d").order]
 
 
-def test_a_deferred_session_validates_its_sources_in_its_turn(army):
+@pytest.mark.parametrize("is_restored", [False, True])
+def test_a_deferred_session_validates_its_sources_in_its_turn(army, is_restored):
     world = army(1, "a")
     world.spawn("loner", brain="leader")
     world.tick(0.1)
+    world = restored(world) if is_restored else world
     with pytest.raises(treeai.RunError, match="there is no squad to look up"):
         world.tick(0.1)
     assert world.tactics.session("loner") is None

@@ -188,6 +188,7 @@ class RunningPlan:
             return self._announce("deferred")
         tactics.runtime.catch_up_timers(self.context)
         self.due = tactics.runtime.time + self.setup.plan.reevaluation_interval
+        self.is_checked = True  # from now on, a source that is invalid gives nothing
         tactics.budget.drop(self.context)
         tactics.evaluating = self
         try:
@@ -313,6 +314,7 @@ class RunningPlan:
             "count": self.count,
             "due": encode.value(self.due, "a time"),
             "available": self._available,
+            **({} if self.is_checked else {"checked": False}),
             **save_orders(self._orders, self.claims, encode),
             "pool_size": self.tactics.pool_sizes.get(self.context, 0),
             "keyed": [
@@ -326,7 +328,7 @@ class RunningPlan:
         self.due = decode.value(data["due"])
         self._available = data["available"]
         self._orders = restore_orders(data, self.context, self.tactics.ledger, self.tactics.policy, decode)
-        self.is_checked = self.count > 0
+        self.is_checked = data.get("checked", True)
         self.tactics.pool_sizes[self.context] = data["pool_size"]
         if len(self.sources) != len(data["sources"]):
             decode.losses.note("a session's sources start again, since the code of one has changed", None, self.context)
