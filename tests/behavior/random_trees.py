@@ -21,6 +21,7 @@ CONDITIONS = [
     "in_state('S1')",
     "shared.flag",
     "6 / (n % 5) > 1",
+    "any([n % k == 0 for k in [2, 3, 4] if k != pick([2, 3])])",
 ]
 MODIFIERS = {
     "result": ["success", "failure", "invert"],

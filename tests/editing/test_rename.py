@@ -25,6 +25,8 @@ KEY = """
         - subtree: {tree: look, link: {sight: «sight»}}
         - Measure: {into: «sight»}
         - for_each: {in: =seen, as: sight, do: {log: =sight}}
+        - log: =[sight for sight in [«sight»] if sight] + [«sight» for other in seen]
+        - set: {«sight».seen: true}
         - condition: >
             1 <
             «sight»

@@ -47,6 +47,13 @@ def _register_functions(registry: Any) -> None:
     registry.function(functions.rounded, name="round", pure=True)
     for function in (functions.floor, functions.ceil, functions.sqrt, functions.clamp, functions.vector, distance):
         registry.function(function, pure=True)
+    registry.function(functions.total, name="sum", pure=True)
+    registry.function(functions.any_holds, name="any", pure=True)
+    registry.function(functions.all_hold, name="all", pure=True)
+    registry.function(functions.whole, name="int", pure=True)
+    for other in (functions.exp, functions.lerp, functions.text, functions.chebyshev, functions.manhattan):
+        registry.function(other, pure=True)
+    registry.function(functions.pick)
     registry.function(functions.has_tag, pure=True)
     registry.function(functions.has_property, pure=True)
     registry.function(functions.actor, pure=True)

@@ -26,7 +26,7 @@ ESCAPES = [
     "'%s' % self",
     "f'{self._roster}'",
     "(lambda: 1)()",
-    "[x for x in items]",
+    "{x for x in items}",
     "(x := 1)",
     "text.upper",
     "thing.module",

@@ -26,12 +26,14 @@ VALUES = {
 WEIGHTS = [8, 6, 4, 3, 3, 2, 2, 0.4, 0.4]
 OTHER_NUMBERS = ["0", "1", "2", "0.5", "-3", "true", "variant", "shared.factor", "has_tag(target, 'Boss')"]
 PAIRWISE = ["distance(unit, target)", "distance(target, unit.position + [1, 0])", "distance(unit, target.actor)"]
+PAIRWISE += ["chebyshev(unit, target)", "manhattan(target, unit)", "sum([distance(p, target) for p in [unit, [1, 1]]])"]
 EQUATED = [("unit.team", "target.team"), ("unit.text", "target.text"), ("unit", "target"), ("unit.foe", "target.actor")]
 OPERATORS = ["+", "+", "-", "-", "*", "*", "/", "//", "%", "<", "<=", ">", ">=", "==", "!=", "and", "and", "or", "or"]
 FORMS = [
     *(f"({{}} {op} {{}})" for op in OPERATORS),
     *("(-{})", "(+{})", "(not {})", "({} ** 2)", "({} if {} else {})", "({} if {} else {})", "({} < {} <= {})"),
     *("({} and {} or {})", "abs({})", "sqrt({})", "min({}, {})", "max({}, {}, {})", "clamp({}, {}, {})", "floor({})"),
+    *("lerp({}, {}, {})", "sum([k * {} for k in [1, 2] if k > {}])"),
 ]
 
 

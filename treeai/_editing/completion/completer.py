@@ -133,7 +133,7 @@ class Completer:
             before = before[quote + 1 :]
         else:
             functions = map(self._shapes.option_of, self._catalog.extensions["function"].values())
-            options = expressions.in_code(before, mention[1], mention[2], names, functions)
+            options = expressions.in_code(before, after, mention[1], mention[2], names, functions)
             before = after = ""
         given = place.above(1).value if place.is_key else ()
         fitting = (

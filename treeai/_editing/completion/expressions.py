@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from treeai._core.actors import WRITABLE_ATTRIBUTES, Order, Position
 from treeai._editing.completion.names import Names
 from treeai._editing.completion.options import Option, key_option, plain_option
-from treeai._language.expressions.names import STRING
+from treeai._language.expressions.names import STRING, variables_in
 from treeai._language.expressions.scope import Scope
 from treeai._systems.senses.memory import Contact
 
@@ -24,9 +24,10 @@ _PROVIDED = {
     "dt": "The seconds that this tick covers.",
     "shared": "The world's shared blackboard, as in shared.alarm.",
 }
-_WORDS = ("true", "false", "null", "and", "or", "not", "in", "if", "else")
+_WORDS = ("true", "false", "null", "and", "or", "not", "in", "if", "else", "for")
 _OWNER = re.compile(r"(\w*)\s*\.\s*$")
 _CONTACT = re.compile(r"\b(contact\(([^()]|\([^()]*\))*\)|contacts(\(([^()]|\([^()]*\))*\))?\[[^\]]*\])\s*\.\s*$")
+_CONTACTS = re.compile(r"\s*(\w+\.)?contacts\b")
 # What a text names, by what comes just before it. The first that fits wins.
 _TEXTS = {
     "state": r"\bin_state\((([^()]|\([^()]*\))*,)?",
@@ -61,15 +62,19 @@ def in_string(before: str, names: Names) -> Iterable[Option]:
 
 
 def in_code(
-    before: str, scope: Scope, sees: tuple[str, ...], names: Names, functions: Iterable[Option]
+    before: str, after: str, scope: Scope, sees: tuple[str, ...], names: Names, functions: Iterable[Option]
 ) -> Iterator[Option]:
-    """The words that fit after `before`."""
-    if _CONTACT.search(before):
+    """The words that fit between `before` and `after`."""
+    text = f"{before}_{after}"
+    variables = {one.name: text[one.items.start :] for one in variables_in(text) if one.is_seen_at(len(before))}
+    owner = _OWNER.search(before)
+    if _CONTACT.search(before) or (owner and _CONTACTS.match(variables.get(owner[1], ""))):
         yield from (plain_option(name, "property", "Built in.") for name in Contact._visible)
         return
-    if owner := _OWNER.search(before):
+    if owner:
         yield from _attributes(owner[1], scope, names)
         return
+    yield from (plain_option(name, "name", "The current item of the comprehension.") for name in variables)
     provided = dict.fromkeys([*sees, *sorted(scope.names), *scope.aliases, "time", "dt"])
     for key, declaration in scope.keys.items():
         if key not in provided:

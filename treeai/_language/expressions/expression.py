@@ -13,12 +13,14 @@ from typing import Any
 from treeai._core.diagnostics import Location
 from treeai._core.runtime import BaseContext
 from treeai._language.expressions import operations
+from treeai._language.expressions.comprehensions import Meter
 from treeai._language.expressions.python import compile_python
 
 ACTOR_NAMES = frozenset({"self", "context", "unit", "target", "candidate"})
 SOURCE = "__source__"  # among an expression's globals, its text and location for the profiler
 _GUARDS: Mapping[type, str] = {ast.Add: "add", ast.Mult: "multiply", ast.Mod: "modulo", ast.Pow: "power"}
 _HELPERS = {f"_{name}": getattr(operations, name) for name in (*_GUARDS.values(), "attribute", "bounded")}
+INPUTS = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.ListComp)  # the parts whose values explanations show
 _FROM_CONTEXT = {"self": "actor", "context": "actor", "event": "event", "time": "_runtime.time", "dt": "_runtime.dt"}
 
 
@@ -92,7 +94,7 @@ class CheckedExpression(Expression):
     def namespace(self) -> dict[str, Any]:
         """The globals that a translation of the expression needs."""
         functions = {f"_call_{name}": function.call for name, function in self.functions.items()}
-        return {"__builtins__": {}, **_HELPERS, **functions, SOURCE: (self.text, self.location)}
+        return {"__builtins__": {}, **_HELPERS, "_Meter": Meter, **functions, SOURCE: (self.text, self.location)}
 
     def translate(self, blackboard: str, part: ast.expr | None = None) -> ast.expr:
         """As Python, where `c` is the context and the dotted name `blackboard` is its blackboard."""
@@ -127,7 +129,7 @@ def is_pure(part: ast.expr, functions: Mapping[str, Function]) -> bool:
 
 
 def _inputs(part: ast.expr, functions: Mapping[str, Function]) -> Iterator[ast.expr]:
-    if isinstance(part, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
+    if isinstance(part, INPUTS):
         if is_pure(part, functions) and not (isinstance(part, ast.Name) and part.id in ACTOR_NAMES):
             yield part
         return
@@ -160,6 +162,7 @@ class Translator:
     """Builds new nodes only: the checked tree is shared, and a user's text becomes nothing but constants."""
 
     def __init__(self, expression: CheckedExpression, blackboard: str) -> None:
+        self.expression = expression
         self.sees = expression.sees
         self.functions = expression.functions
         self.blackboard = blackboard
@@ -201,6 +204,9 @@ class Translator:
             case ast.Call(ast.Name(name), arguments):
                 context = [_dotted("c")] if self.functions[name].takes_context else []
                 return _call(f"_call_{name}", *context, *map(go, arguments))
+            case ast.ListComp():
+                signature = ast.arguments([], [ast.arg("_meter")], None, [], [], None, [])
+                return ast.Call(ast.Lambda(signature, _InLoop(self, ()).loop(node)), [_call("_Meter")], [])
         raise AssertionError(f"the checker let {ast.dump(node)} through")
 
     def is_actor(self, name: str) -> bool:
@@ -212,3 +218,44 @@ class Translator:
         if name in _FROM_CONTEXT:
             return _dotted(f"c.{_FROM_CONTEXT[name]}")
         return ast.Subscript(_dotted(self.blackboard), ast.Constant(name), ast.Load())
+
+
+class _InLoop(Translator):
+    """Translates a comprehension for any other translator, which is asked only about the names from outside it."""
+
+    def __init__(self, outer: Translator, variables: tuple[str, ...]) -> None:
+        super().__init__(outer.expression, outer.blackboard)
+        self._outer = outer
+        self._variables = variables
+        self._measured: set[ast.AST] = set()
+
+    def loop(self, node: ast.ListComp) -> ast.expr:
+        [clause] = node.generators
+        assert isinstance(clause.target, ast.Name)
+        inner = _InLoop(self._outer, (*self._variables, clause.target.id))
+        parts = [part for top in (node.elt, *clause.ifs) for part in ast.walk(top) if isinstance(part, ast.expr)]
+        inner._measured = {costly for part in parts for costly in _costly_parts(part)}
+        items = _call("_meter.each", self.translate(clause.iter), ast.Constant(len(parts)))
+        variable = ast.Name(f"_each_{clause.target.id}", ast.Store())
+        clauses = [ast.comprehension(variable, items, list(map(inner.translate, clause.ifs)), 0)]
+        return _call("_bounded", ast.ListComp(inner.translate(node.elt), clauses))
+
+    def translate(self, node: ast.expr) -> ast.expr:
+        tree = self.loop(node) if isinstance(node, ast.ListComp) else super().translate(node)
+        return _call("_meter.use", tree) if node in self._measured and not _is_number(node) else tree
+
+    def name(self, name: str) -> ast.expr:
+        return _dotted(f"_each_{name}") if name in self._variables else self._outer.name(name)
+
+
+def _costly_parts(node: ast.expr) -> list[ast.expr]:
+    """The values whose size says how long one operation takes: its operands, or its result."""
+    match node:
+        case ast.Call(ast.Name(name), arguments) if name != "len":
+            return arguments
+        case ast.Compare(left, operators, others):
+            is_search = any(isinstance(operator, ast.In | ast.NotIn) for operator in operators)
+            return [left, *others] if is_search or not all(map(_is_number, others)) else []
+        case ast.BinOp(_, ast.Add() | ast.Mult()) | ast.Subscript(_, ast.Slice()) | ast.List() | ast.ListComp():
+            return [node]
+    return []

@@ -1,12 +1,17 @@
 """The functions that every expression can call, apart from those of the systems."""
 
 import math
+import operator
 from collections.abc import Callable
+from functools import reduce
+from numbers import Real
 from typing import Any, TypeVar
 
-from treeai._core.actors import Actor, Position, Target, fold, is_id, matches, position_of, queries_of
+from treeai._core.actors import Actor, Position, Target, coordinates, fold, is_id, matches, position_of, queries_of
 from treeai._core.diagnostics import Error, HasProperties, normal
 from treeai._core.runtime import BaseContext, runtime_of
+from treeai._language.expressions.observing import frozen, spelled
+from treeai._language.expressions.operations import bounded, items_of, multiply
 
 _MOST_DIGITS = 300
 
@@ -112,3 +117,65 @@ def random(ctx: BaseContext, low: float | None = None, high: float | None = None
     if low is None:
         return ctx.random.random()
     return ctx.random.uniform(0, low) if high is None else ctx.random.uniform(low, high)
+
+
+def pick(ctx: BaseContext, items: Any) -> Any:
+    """A random item of a list, or null if it is empty."""
+    options = list(items_of(items))
+    return ctx.random.choice(options) if options else None
+
+
+def total(items: Any) -> Any:
+    """The sum of a list's numbers."""
+    return reduce(operator.add, items_of(items), 0)  # the rounding of Python's own `sum` differs between versions
+
+
+def any_holds(items: Any) -> bool:
+    """Whether any item of a list is true."""
+    return any(items_of(items))
+
+
+def all_hold(items: Any) -> bool:
+    """Whether every item of a list is true. True for an empty one."""
+    return all(items_of(items))
+
+
+def whole(number: Any) -> int:
+    """The number without its fraction."""
+    return int(number)
+
+
+def exp(number: float) -> float:
+    """The number e to that power."""
+    return math.exp(number)
+
+
+def lerp(a: Any, b: Any, t: float) -> Any:
+    """The number or the position that is the share `t` of the way from `a` to `b`."""
+    if isinstance(a, Real):
+        return a + multiply(b - a, t)
+    return position_of(a) + (position_of(b) - position_of(a)) * t
+
+
+def text(*values: Any) -> str:
+    """The values joined as text. An actor gives its id."""
+    return "".join(bounded([_as_text(value) for value in values]))
+
+
+def _as_text(value: Any) -> str:
+    plain = frozen(value)
+    if isinstance(plain, float):
+        return f"{plain:.15g}"  # so that 0.1 + 0.2 is 0.3, and 3.0 is 3
+    return plain if isinstance(plain, str) else spelled(plain)
+
+
+def chebyshev(a: Any, b: Any) -> float:
+    """The number of steps between two places on a grid, if a step may be diagonal."""
+    (x, y, z), (to_x, to_y, to_z) = coordinates(a), coordinates(b)
+    return max(abs(x - to_x), abs(y - to_y), abs(z - to_z))
+
+
+def manhattan(a: Any, b: Any) -> float:
+    """The number of steps between two places on a grid, if no step is diagonal."""
+    (x, y, z), (to_x, to_y, to_z) = coordinates(a), coordinates(b)
+    return abs(x - to_x) + abs(y - to_y) + abs(z - to_z)

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from treeai._core.actors import Actor, Order, Position, Tags, Target
-from treeai._language.expressions.expression import CheckedExpression, Translator, is_pure
+from treeai._language.expressions.expression import INPUTS, CheckedExpression, Translator, is_pure
 from treeai._language.expressions.python import compile_python
 
 UNREAD = ...  # the value of an input that a short circuit passed over
@@ -19,7 +19,7 @@ _DEEPEST = 2
 
 
 class Observed:
-    """An expression that also gives its inputs: its keys, properties, items and calls, outermost only.
+    """An expression that also gives its inputs: its keys, properties, items, calls and comprehensions, outermost only.
 
     Attributes:
         inputs: The text of each.
@@ -55,7 +55,7 @@ class _Observing(Translator):
         self._plain = Translator(expression, self.blackboard)
 
     def translate(self, node: ast.expr) -> ast.expr:
-        if not isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
+        if not isinstance(node, INPUTS):
             return super().translate(node)
         text = ast.unparse(node)
         is_repeated = text in self.inputs and is_pure(node, self.functions)

@@ -2,12 +2,13 @@
 
 import io
 import types
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from treeai._core.actors import HIDDEN_ATTRIBUTES, Position
 from treeai._core.diagnostics import Error, HasProperties, unknown
 from treeai._core.runtime import Event
+from treeai._core.set_order import in_order
 
 _MOST_ITEMS = 100_000
 _MOST_BITS = 4096
@@ -41,7 +42,7 @@ def _too_many() -> Refused:
     return Refused(f"the result would be too large: the limit is {_MOST_ITEMS:,} items")
 
 
-def _size(value: Any) -> int:
+def size_of(value: Any) -> int:
     if isinstance(value, str | bytes):
         return len(value) + 1
     size = 0
@@ -58,9 +59,18 @@ def _size(value: Any) -> int:
 
 def bounded(value: Any) -> Any:
     """Refuse a value with too many items. Nesting `[x, x]` in each tick is cheap, but printing the result is not."""
-    if _size(value) > _MOST_ITEMS:
+    if size_of(value) > _MOST_ITEMS:
         raise _too_many()
     return value
+
+
+def items_of(value: Any) -> Collection[Any]:
+    """A list's items, a mapping's keys, or a set's items in a fixed order. A generator would be used up."""
+    if type(value) is list:
+        return value
+    if isinstance(value, str | bytes) or not isinstance(value, Collection):
+        raise Refused(f"expected a list, not {'null' if value is None else f'a {type(value).__name__}'}")
+    return in_order(value)
 
 
 def add(a: Any, b: Any) -> Any:
@@ -75,7 +85,7 @@ def multiply(a: Any, b: Any) -> Any:
             raise _too_large()
     elif type(a) in _SEQUENCES or type(b) in _SEQUENCES:
         sequence, times = (a, b) if type(a) in _SEQUENCES else (b, a)
-        if hasattr(times, "__index__") and (_size(sequence) - 1) * int(times) > _MOST_ITEMS:
+        if hasattr(times, "__index__") and (size_of(sequence) - 1) * int(times) > _MOST_ITEMS:
             raise _too_many()
     return a * b
 

@@ -16,7 +16,7 @@ from treeai._core.runtime import Event
 from treeai._language.expressions.expression import ACTOR_NAMES, CheckedExpression, Function
 from treeai._language.expressions.names import STRING, WORD
 from treeai._language.expressions.python import parse_python
-from treeai._language.expressions.scope import CONSTANTS, Scope, undeclared
+from treeai._language.expressions.scope import CONSTANTS, RESERVED, Scope, undeclared
 from treeai._language.expressions.syntax_errors import COMMON_MISTAKES, ODD_SPACE, why_unknown
 from treeai._language.yaml.items import Invalid, Item
 from treeai._language.yaml.vocabulary import decimal_comma
@@ -104,6 +104,7 @@ class _Checker:
         self.called: dict[str, Function] = {}
         self.problems: list[Invalid] = []
         self.constants: list[ast.expr] = []
+        self.variables: list[str] = []  # of the comprehensions around the node that is being checked
         # Python reads names in NFKC, and assets compare them in NFC.
         self.as_typed: dict[str, str] = {}
         if not text.isascii():
@@ -183,6 +184,8 @@ class _Checker:
             case ast.UnaryOp() | ast.IfExp() | ast.List() | ast.Slice():
                 self.check_children(node, depth)
                 return node
+            case ast.ListComp() | ast.GeneratorExp():
+                return self.comprehension(node, depth)
             case ast.Set([ast.Name(name)]):
                 return self.refuse(node, f"an expression reads a key by its bare name: {name}, not {{{name}}}")
         shown = ast.get_source_segment(self.text, node) or self.text
@@ -223,12 +226,31 @@ class _Checker:
             return self.refuse(node, "the index of a list or a text is a whole number")
         return node
 
+    def comprehension(self, node: ast.ListComp | ast.GeneratorExp, depth: int) -> ast.expr:
+        """`sum(x for x in xs)` is read as `sum([x for x in xs])`."""
+        clause, *more = node.generators
+        variable = clause.target
+        if more or clause.is_async or len(clause.ifs) > 1:
+            return self.refuse(node, "a comprehension has one 'for' and at most one 'if'. Join conditions with 'and'")
+        if not isinstance(variable, ast.Name):
+            return self.refuse(variable, "a comprehension takes one name after 'for'")
+        variable.id = name = self.as_typed.get(variable.id, variable.id)
+        taken = (*RESERVED, *ACTOR_NAMES, *self.sees, *self.scope.aliases)
+        if name in taken or name.lower() in CONSTANTS or name.startswith("_"):
+            return self.refuse(variable, f"'{name}' is a reserved name, so it cannot follow 'for'. Choose another")
+        clause.iter = self.check(clause.iter, depth + 1)
+        self.variables.append(name)
+        element = self.check(node.elt, depth + 1)
+        clause.ifs = [self.check(condition, depth + 1) for condition in clause.ifs]
+        self.variables.pop()
+        return ast.copy_location(ast.ListComp(element, [clause]), node)
+
     def note_number(self, left: ast.expr, right: ast.expr) -> None:
         for key, other in ((left, right), (right, left)):
             if type(key) is ast.Name and (
                 type(getattr(other, "value", None)) in (int, float) or getattr(other, "id", None) in ("time", "dt")
             ):
-                self.scope.counted.add(key.id)
+                self.scope.counted.update({key.id}.difference(self.variables))
 
     def check_children(self, node: ast.expr, depth: int) -> None:
         for name in node._fields:
@@ -241,7 +263,7 @@ class _Checker:
     def name(self, node: ast.Name) -> ast.expr:
         name = self.as_typed.get(node.id, node.id)
         node.id = name = self.scope.aliases.get(name, name)
-        if self.scope.provides(name, self.sees):
+        if name in self.variables or self.scope.provides(name, self.sees):
             return node
         if name in self.scope.keys:
             self.scope.used.add(name)

@@ -95,7 +95,9 @@ def _outcomes(top: ast.expr) -> Iterator[ast.expr]:
                 waiting += [otherwise, body]
             case ast.BoolOp(_, parts) | ast.List(parts) | ast.Tuple(parts):
                 waiting += reversed(parts)
-            case ast.Subscript(ast.List() | ast.Tuple() as choices):
+            case ast.Subscript(ast.List() | ast.Tuple() as choices) | ast.ListComp(choices):
+                waiting.append(choices)
+            case ast.Call(ast.Name("pick"), [ast.List() as choices]):
                 waiting.append(choices)
             case ast.Name(word) if word.lower() in ("null", "none"):
                 pass

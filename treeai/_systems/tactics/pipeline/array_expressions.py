@@ -159,6 +159,17 @@ def _distance(p: Any, q: Any) -> Any:
     return numpy.sqrt(total, out=total)
 
 
+def _chebyshev(p: Any, q: Any) -> Any:
+    return reduce(numpy.maximum, (abs(p[..., axis] - q[..., axis]) for axis in range(p.shape[-1])))
+
+
+def _manhattan(p: Any, q: Any) -> Any:
+    return reduce(operator.add, (abs(p[..., axis] - q[..., axis]) for axis in range(p.shape[-1])))
+
+
+_METRICS = ((distance, _distance), (functions.chebyshev, _chebyshev), (functions.manhattan, _manhattan))
+
+
 class Vectorizer:
     """Turns the parts of one expression into arrays over some units and targets."""
 
@@ -226,8 +237,11 @@ class Vectorizer:
         )
 
     def call(self, function: Callable[..., Any], arguments: list[ast.expr]) -> Array:
-        if function is distance:
-            return self.distance(*arguments)
+        if metric := next((metric for plain, metric in _METRICS if function is plain), None):
+            return self.distance(metric, *arguments)
+        if function is functions.lerp:
+            a, b, share = map(self.number, arguments)
+            return _arithmetic(ast.Add(), a, _arithmetic(ast.Mult(), _arithmetic(ast.Sub(), b, a), share))
         if function is functions.absolute:
             return self.signed(numpy.abs, arguments[0])
         if function in (functions.smallest, functions.largest) and len(arguments) > 1:
@@ -244,7 +258,7 @@ class Vectorizer:
             )
         raise NotVectorizable
 
-    def distance(self, a: ast.expr, b: ast.expr) -> Array:
+    def distance(self, metric: Callable[[Any, Any], Any], a: ast.expr, b: ast.expr) -> Array:
         if self.mixes(a) or self.mixes(b):
             raise NotVectorizable
         columns = [self.column(node, _place, ORIGIN) for node in (a, b)]
@@ -254,7 +268,7 @@ class Vectorizer:
             coordinates = chain.from_iterable(positions if is_flat else ((*p, 0.0)[:3] for p in positions))
             table = numpy.asfortranarray(numpy.fromiter(coordinates, float).reshape(len(positions), -1))
             points.append(self.spread(node, table, errors))
-        return _apply(_distance, *points)
+        return _apply(metric, *points)
 
     def compare(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> Array:
         if type(op) not in _COMPARISONS:

@@ -137,9 +137,12 @@ class _Hoisting(Inlining):
         self._first = node.left if isinstance(node, ast.Compare) else None
         return self.translate(node)
 
-    def translate(self, node: ast.expr) -> ast.expr:
-        if isinstance(node, ast.Name) and node.id == "target" and "_sees_target" not in self._hoisted.target_names:
+    def name(self, name: str) -> ast.expr:
+        if name == "target" and "_sees_target" not in self._hoisted.target_names:
             self._hoisted.target_names.append("_sees_target")
+        return super().name(name)
+
+    def translate(self, node: ast.expr) -> ast.expr:
         if isinstance(node, ast.Constant | ast.Slice) or self.is_thing(node):
             return super().translate(node)
         if side := self._side(node):
