@@ -194,7 +194,7 @@ def _shared_meanings(scenario: Scenario, trees: list[Tree], others: list[Tree]) 
 
 def _blackboard_meanings(scenario: Scenario, trees: list[Tree], others: list[Tree]) -> Iterator[_Meaning]:
     """Each blackboard key's meaning: in the brains that declare it. If none does, or with a game, in all that do."""
-    brains = [(path, spec, spec.brain.asset) for path, spec in _actors(scenario) if spec.brain]
+    brains = [(path, spec, spec.tree) for path, spec in _actors(scenario) if spec.tree]
     by_key: dict[str, list[Tree]] = {}
     for tree in (*trees, *others):
         for key in tree.declared:
@@ -215,7 +215,7 @@ def _actor_meanings(scenario: Scenario) -> Iterator[_Meaning]:
     for path, spec in _actors(scenario):
         properties = {**spec.properties, **(spec.unit.asset.properties if spec.unit else {})}
         for within in (
-            *(("blackboard", key) for key in (spec.brain.asset.declared if spec.brain else ())),
+            *(("blackboard", key) for key in (spec.tree.declared if spec.tree else ())),
             *(("properties", key) for key in properties),
             *((key,) for key in _ACTOR_KEYS),
         ):

@@ -205,7 +205,8 @@ class World(Generic[GameT]):
         runtime = self._runtime
         systems = self._systems
         unit_type = None if unit is None else library_of(self.assets).find("unit", unit)
-        tree = None if brain is None else library_of(self.assets).find("tree", brain)
+        default_tree = unit_type.brain.asset if unit_type and unit_type.brain else None
+        tree = default_tree if brain is None else library_of(self.assets).find("tree", brain)
         default_senses = unit_type.senses.asset if unit_type and unit_type.senses else None
         own_senses = default_senses if senses is None else library_of(self.assets).find("senses", senses)
         check_keys(blackboard or {}, tree)
@@ -237,6 +238,8 @@ class World(Generic[GameT]):
         runtime.roster.add(actor)
         if orders is not None:
             systems.orders.units[actor] = orders
+        if tree is None and tick_interval:
+            systems.brains.set_interval(actor, tick_interval)
         if own_senses is not None:
             systems.senses.give(actor, own_senses)
         systems.add(actor)

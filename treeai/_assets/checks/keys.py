@@ -64,8 +64,9 @@ def _keys_lent_to_subtrees(entries: list[Entry]) -> dict[Asset | None, set[str]]
         for node in entry.reader.nodes:
             if tree := node.callee:
                 lent.setdefault(tree, set()).update(node.arguments.given.get("link") or ())
-        for asset in entry.uses if isinstance(entry.asset, Scenario) else ():
-            lent.setdefault(asset, set()).update(entry.reader.scope.used)
+        if isinstance(entry.asset, Scenario):
+            for asset in filter(None, (*entry.uses, *(spec.tree for spec in entry.asset.all_actors))):
+                lent.setdefault(asset, set()).update(entry.reader.scope.used)
     return lent
 
 
@@ -112,5 +113,5 @@ def _values_given(entry: Entry) -> Iterator[tuple[Asset | None, str, Item | None
         if tree := node.callee:
             yield from ((tree, key, item) for key, item in node.written.value[node.kind].entries("with").items())
     for spec in asset.actors if isinstance(asset, Scenario) else ():
-        if spec.brain:
-            yield from ((spec.brain.asset, *given) for given in spec.written.entries("blackboard").items())
+        if spec.tree:
+            yield from ((spec.tree, *given) for given in spec.written.entries("blackboard").items())

@@ -48,7 +48,7 @@ def near_misses(summaries: Sequence[Labels], catalog: Catalog) -> Iterator[Diagn
     # One that a game's task is passed and something else reads may well be written by that task.
     has_writer |= set(map(_compared, _with_parents(passed))) & set(map(_compared, read))
     has_writer |= {_compared(label) for label in read if matches(label.name, LEVEL)}  # which have a check of their own
-    has_writer |= {Label("property", name) for name in (*SENSED_ATTRIBUTES, *Contact._visible)}
+    has_writer |= {Label("property", name) for name in (*SENSED_ATTRIBUTES, "tick_interval", *Contact._visible)}
     unwritten = (label for label in read | passed if _compared(label) not in has_writer)
     typos = {label: meant for label in unwritten if (meant := spellings(label.kind).meant(label.name))}
     if not typos:

@@ -15,7 +15,7 @@ from treeai._assets.index.symbols import Index, Reference, Symbol
 from treeai._assets.loading.entry import Entry
 from treeai._assets.loading.linking import Linker
 from treeai._assets.scenarios.scenario import Scenario
-from treeai._assets.scenarios.timeline import actor_items, brains_by_actor, entry_items
+from treeai._assets.scenarios.timeline import actor_items, brain_named, brains_by_actor, entry_items
 from treeai._behavior.nodes.definitions import Node
 from treeai._core.actors import fold
 from treeai._core.diagnostics import Location
@@ -23,6 +23,7 @@ from treeai._language.expressions.names import names_in
 from treeai._language.expressions.scope import Scope
 from treeai._language.expressions.texts import NamingText, naming_texts
 from treeai._language.schema.catalog import Catalog
+from treeai._language.schema.reader import Reader
 from treeai._language.schema.references import Asset
 from treeai._language.yaml.items import Item
 from treeai._language.yaml.source import SourceFile, Span
@@ -255,7 +256,7 @@ class Indexer:
         for item in (*reader.actor_ids, *_actors_named(reader.document)):
             self.refer_in_id(item, item.text, 0, entry)
         for key, item in reader.scope.written:
-            if key == "self.senses":
+            if key.endswith(".senses") and not key.startswith("shared."):
                 written = [NamingText(Senses.family, item.text)]
                 for text in naming_texts(item.text, {}, Senses.family) if item.is_expression else written:
                     if text.kind == Senses.family:
@@ -267,7 +268,7 @@ class Indexer:
                 if transition.target and transition.definition.to != "next":
                     self.refer_in_path(transition.definition.written.value["to"], transition.target)
         if reader.document.get("scenario"):
-            self.refer_in_scenario(reader.document)
+            self.refer_in_scenario(reader)
 
     def refer_in_expression(self, item: Item, scope: Scope, sees: tuple[str, ...], entry: Entry) -> None:
         for text in self.naming_texts(item.text, entry.reader.computed_names.get(item, "")):
@@ -359,7 +360,8 @@ class Indexer:
         for part, state in zip(reversed(parts), reversed(target.from_root), strict=False):
             self.use(path.at, path.text, self.declared.get(state), *part.span())
 
-    def refer_in_scenario(self, scenario: Item) -> None:
+    def refer_in_scenario(self, reader: Reader) -> None:
+        scenario = reader.document
         at = scenario.at
         for name, item in scenario.entries("shared").items():
             self.use(item.key_at, name, self.find("shared", name, at, implied=True))
@@ -367,9 +369,9 @@ class Indexer:
         for name, item in (*scenario.entries("mocks").items(), *further.items()):
             self.use(item.key_at, name, self.find("task", name, at))
         for actor in actor_items(scenario):
-            if brain := actor.get("brain"):
-                self.refer_to_keys(actor.entries("blackboard"), self.find("tree", brain.text.strip(), at))
-        brains = brains_by_actor(scenario)
+            if brain := brain_named(actor, reader):
+                self.refer_to_keys(actor.entries("blackboard"), self.find("tree", brain, at))
+        brains = brains_by_actor(reader)
         for expectation in scenario.elements("expect"):
             for call in expectation.elements("calls"):
                 if task := re.search(r"\s(\S+)\s*$", call.text):

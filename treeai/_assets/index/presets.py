@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from treeai._assets.index.setting_paths import entries_named, label_of
 from treeai._assets.loading.entry import Entry
 from treeai._assets.scenarios.scenario import SCENARIO_KEYS
-from treeai._assets.scenarios.timeline import actor_items
+from treeai._assets.scenarios.timeline import actor_items, brain_named
 from treeai._behavior.nodes.definitions import Tree
 from treeai._core.reachability import reachable
 from treeai._language.yaml.items import Item
@@ -56,7 +56,7 @@ class PresetIndexer:
             actors = [one for one in actors if (id := one.get("id")) and owner in (id.text, f"{id.text}.blackboard")]
         elif key.text in SCENARIO_KEYS:
             return
-        brains = [brain.text.strip() for actor in actors if (brain := actor.get("brain"))]
+        brains = [brain for actor in actors if (brain := brain_named(actor, scenario.reader))]
         trees = [self.indexer.find("tree", brain, key.at) for brain in (*brains, *(more_brains if actors else ()))]
         meanings = self.keys(trees, name)
         if is_bare and getattr(scenario.asset, "game", None):  # which may spawn any tree

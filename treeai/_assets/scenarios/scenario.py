@@ -132,6 +132,11 @@ class Scenario(Asset, Checked):
         """How many times `step` goes into `duration`. A tick follows each whole step, and one comes at time 0."""
         return (self.duration + EPSILON) / self.step
 
+    @property
+    def all_actors(self) -> list[ActorSpec]:
+        """Those that it starts with, and those that its timeline spawns."""
+        return [*self.actors, *(entry.spawn for entry in self.timeline if entry.spawn)]
+
     def check(self, reader: Reader) -> None:
         if not (self.written.get("duration") or self.until):
             reader.error(self.written.at, "this scenario never ends. Give it a 'duration', an 'until', or both")

@@ -37,7 +37,7 @@ class ActorSpec(Checked):
     Attributes:
         id: Its name, unique among the actors in the world.
         position: Where it starts.
-        brain: The behavior tree or state tree that it runs.
+        brain: The behavior tree or state tree that it runs. By default, its unit type's.
         blackboard: Starting values for its brain's keys.
         tick_interval: How often its brain thinks. By default, every tick.
         unit: Its unit type, which lets it take orders.
@@ -63,10 +63,17 @@ class ActorSpec(Checked):
     properties: Properties = field(default_factory=dict)
     written: Item
 
+    @property
+    def tree(self) -> Tree | None:
+        """The tree that it starts with, once the assets are linked."""
+        brain = self.brain or (self.unit.asset.brain if self.unit and self.unit.asset else None)
+        return brain.asset if brain else None
+
     def check(self, reader: Reader) -> None:
-        keys = _keys_of(reader.find("tree", self.brain.name) if self.brain else None)
+        brain = brain_named(self.written, reader)
+        keys = _keys_of(reader.find("tree", brain) if brain else None)
         for key, entry in (self.written.value["blackboard"].value if self.blackboard else {}).items():
-            if self.brain is None:
+            if not brain:
                 reader.error(entry.key_at, f"'{self.id}' has no brain, so it has no blackboard")
             elif keys is not None and key not in keys:
                 reader.error(entry.key_at, unknown("blackboard key", key, keys))
@@ -93,12 +100,21 @@ def actor_items(scenario: Item) -> list[Item]:
     return [*scenario.elements("actors"), *filter(None, spawned)]
 
 
-def brains_by_actor(scenario: Item) -> dict[str, list[str]]:
+def brain_named(actor: Item, reader: Reader) -> str:
+    """The name of the tree that a scenario's actor starts with: its own or its unit type's. Empty if it has none."""
+    brain = actor.get("brain")
+    if (brain is None or brain.value is None) and (named := actor.get("unit")):
+        unit = reader.find("unit", named.text.strip())
+        brain = unit and unit.written.get("brain")
+    return brain.text.strip() if brain and brain.value is not None else ""
+
+
+def brains_by_actor(scenario: Reader) -> dict[str, list[str]]:
     """The names of the trees that each of a scenario's actors runs. An id may be spawned more than once."""
     brains: dict[str, list[str]] = {}
-    for spec in actor_items(scenario):
+    for spec in actor_items(scenario.document):
         if id := spec.get("id"):
-            brains.setdefault(id.text, []).extend([brain.text] if (brain := spec.get("brain")) else [])
+            brains.setdefault(id.text, []).extend(filter(None, [brain_named(spec, scenario)]))
     return brains
 
 
@@ -123,7 +139,7 @@ class AboutAnActor(ValueType):
 
     def scope(self, named: Item, reader: Reader) -> Scope:
         if "brains" not in reader.notes:
-            reader.notes["brains"] = brains_by_actor(reader.document)
+            reader.notes["brains"] = brains_by_actor(reader)
         known = reader.notes["brains"]
         keys: dict[str, Item | None] = {}
         # A task may spawn it, so an unknown id is not yet an error.

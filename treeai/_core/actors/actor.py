@@ -51,10 +51,20 @@ class Perception(Protocol):
     def swap(self, actor: Actor, name: str | None) -> None: ...
 
 
+class Pacing(Protocol):
+    """The brain system, which `actor.tick_interval` asks."""
+
+    def interval_of(self, actor: Actor) -> float: ...
+    def set_interval(self, actor: Actor, seconds: float) -> None: ...
+
+
 class Registrar(Protocol):
     """An index of actors, which must be told when they change."""
 
+    serials: dict[Actor, int]
     perception: Perception
+    pacing: Pacing
+    change_unit_type: Callable[[Actor, str | None], None]
     replace_brain: Callable[[Actor, Brain | str | None], None]
 
     def move(self, actor: Actor) -> None: ...
@@ -92,6 +102,28 @@ def _sensed(name: str, read: Callable[[Perception, Actor], Any], doc: str) -> At
             raise AttributeError("an actor's 'contacts' come from its senses, and cannot be set")
 
     return cast("Attribute[Any, Any]", property(get, put, doc=doc))
+
+
+def is_paced(actor: Actor, name: str) -> bool:
+    """Whether a name is the built-in `tick_interval`. An actor that was spawned with its own keeps that property."""
+    if name != "tick_interval" or name in vars(actor) or hasattr(actor.body, name):
+        return False
+    return actor.removed or actor in actor._registrar.serials
+
+
+def _tick_interval(actor: Actor) -> Any:
+    if is_paced(actor, "tick_interval"):
+        return actor._registrar.pacing.interval_of(actor)
+    if "tick_interval" in vars(actor) and getattr(type(actor), "_is_entity", True):  # or else it is on its body
+        return vars(actor)["tick_interval"]
+    raise AttributeError(f"'{actor}' has no 'tick_interval' yet", name="tick_interval", obj=actor)
+
+
+def _set_tick_interval(actor: Actor, seconds: float) -> None:
+    if is_paced(actor, "tick_interval"):
+        actor._registrar.pacing.set_interval(actor, seconds)
+    else:
+        vars(actor)["tick_interval"] = seconds
 
 
 def check_property_name(name: str) -> None:
@@ -210,6 +242,10 @@ class Actor(HasProperties):
     side: Attribute[str | None, str | Enum | None] = attribute(
         "_side", lambda self, name: self._join("side", name), "left, right or None."
     )
+    tick_interval = cast(
+        "Attribute[float, float]",
+        property(_tick_interval, _set_tick_interval, doc="How often its brain thinks, in seconds. 0 is every tick."),
+    )
     senses: Attribute[str | None, str | None] = _sensed(
         "senses",
         lambda perception, actor: perception.senses_of(actor),
@@ -228,9 +264,13 @@ class Actor(HasProperties):
 
     @property
     def unit(self) -> str | None:
-        """The name of the actor's unit type."""
+        """The name of the actor's unit type. Assign another to change it, as a reload of the type would."""
         commands = self._commands
         return None if commands is None else commands.type_name
+
+    @unit.setter
+    def unit(self, name: str | None) -> None:
+        self._registrar.change_unit_type(self, name)
 
     @property
     def order(self) -> Order | None:

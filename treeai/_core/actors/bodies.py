@@ -8,7 +8,7 @@ from numbers import Integral
 from operator import attrgetter
 from typing import Any, ClassVar
 
-from treeai._core.actors.actor import BUILT_IN_ATTRIBUTES, Actor, is_sensed
+from treeai._core.actors.actor import BUILT_IN_ATTRIBUTES, Actor, is_paced, is_sensed
 from treeai._core.actors.binding import Access, Getter, as_vector_like, own_attribute
 from treeai._core.actors.geometry import Position
 from treeai._core.actors.labels import LABELS, BoundGroup, BoundTags
@@ -113,7 +113,7 @@ class EmbodiedActor(Actor):
             object.__setattr__(self, name, value)
             return
         if name not in self._accesses:
-            if is_sensed(self, name):
+            if is_sensed(self, name) or is_paced(self, name):
                 object.__setattr__(self, name, value)
                 return
             self._forward(name, own_attribute(name))

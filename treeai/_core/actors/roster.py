@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from treeai._core.actors.actor import Actor, Commandable, Perception, actor_id
+from treeai._core.actors.actor import Actor, Commandable, Pacing, Perception, actor_id
 from treeai._core.actors.binding import Binding, accesses_of
 from treeai._core.actors.bodies import body_key, bound_labels, embodied_class, is_entity
 from treeai._core.actors.brain import Brain
@@ -30,10 +30,14 @@ class Roster:
         side_changed: Those whose side has changed since a system last looked.
         binding: That of the bodies which are given no other.
         replace_brain: What an assignment to `actor.brain` calls. The brain system sets it.
+        change_unit_type: What an assignment to `actor.unit` calls.
+        pacing: What `actor.tick_interval` asks. The brain system sets it.
         perception: What `actor.senses` and `actor.contacts` ask. The sense system sets it.
     """
 
     perception: Perception
+    pacing: Pacing
+    change_unit_type: Callable[[Actor, str | None], None]
     replace_brain: Callable[[Actor, Brain | str | None], None]
 
     def __init__(self, space: SpatialIndex, warn: Callable[[Code, str, Actor], None], turn_based: bool) -> None:

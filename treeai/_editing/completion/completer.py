@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from treeai._assets.index.symbols import Symbol
 from treeai._assets.loading.analysis import Analysis
-from treeai._assets.scenarios.timeline import brains_by_actor
+from treeai._assets.scenarios.timeline import brain_named, brains_by_actor
 from treeai._assets.schemas import with_mocks
 from treeai._behavior.nodes.reading import PLACES
 from treeai._core.diagnostics import loose, normal
@@ -152,8 +152,8 @@ class Completer:
         if place.follows("with") or place.follows("link"):
             calls = (node for node in trial.nodes if node.written.get(node.kind) is holder)
             return names.keys(str(node.arguments.given.get(node.traits.calls)) for node in calls)
-        if place.follows("blackboard") and (brain := holder.get("brain")):
-            return names.keys([brain.text.strip()])
+        if place.follows("blackboard") and (brain := brain_named(holder, trial)):
+            return names.keys([brain])
         if place.steps[:-1] == ("shared",):
             return names.shared_keys()
         if place.steps[:-1] in (("mocks",), ("explore", "mocks")):
@@ -178,7 +178,7 @@ class Completer:
             return [*states_of(place.document), plain_option("next", "word", "The next sibling of this state.")]
         if any(place.follows("expect", int, key) for key in ("state", "can_return_to")):
             actor = place.above(1).get("actor")
-            return names.states(brains_by_actor(place.document).get(actor.text) if actor else None, whole_paths=True)
+            return names.states(brains_by_actor(trial).get(actor.text) if actor else None, whole_paths=True)
         if place.follows("expect", int, "calls", int):
             return (
                 plain_option(f"{call} {mock}", "word") for mock in place.document.entries("mocks") for call in _CALLS

@@ -91,7 +91,7 @@ def to_write(scope: Scope, names: Names) -> Iterator[Option]:
     if "self" in scope.names:
         writable = [
             *names.labels("property"),
-            *(plain_option(name, "property") for name in sorted(WRITABLE_ATTRIBUTES)),
+            *(plain_option(name, "property") for name in sorted({*WRITABLE_ATTRIBUTES, "unit", "tick_interval"})),
         ]
         yield from (option._replace(name=f"self.{option.name}") for option in writable)
 

@@ -15,7 +15,7 @@ from treeai._language.yaml.items import Item
 
 # Plans and units agree on these by name alone.
 _KEYS_OF_TAGS = {"intent": ("intent", "intents"), "source_tag": ("source_tag", "allowed", "blocked")}
-_READABLE = (BUILT_IN_ATTRIBUTES - HIDDEN_ATTRIBUTES).union(SENSED_ATTRIBUTES)
+_READABLE = (BUILT_IN_ATTRIBUTES - HIDDEN_ATTRIBUTES).union(SENSED_ATTRIBUTES, ["tick_interval"])
 
 
 class Names:
@@ -54,8 +54,8 @@ class Names:
 
     def actors(self) -> Iterator[Option]:
         """The actors of this document if it is a scenario, or else of all scenarios."""
-        for document in [self._document] if self._document.get("scenario") else self._documents():
-            for name, brains in brains_by_actor(document).items():
+        for entry in self._entries[:1] if self._document.get("scenario") else self._entries:
+            for name, brains in brains_by_actor(entry.reader).items():
                 yield plain_option(name, "actor", f"Runs {', '.join(brains)}." if brains else "")
 
     def labels(self, kind: str) -> Iterator[Option]:

@@ -23,8 +23,9 @@ from treeai._core.runtime import BaseContext, runtime_of
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.expressions.parser import tested_names
 from treeai._language.expressions.scope import RESERVED, check_identifier, check_key_name, undeclared
-from treeai._language.schema.containers import Anything, ListOf, MapOf
+from treeai._language.schema.containers import Anything, ListOf, MapOf, Maybe
 from treeai._language.schema.reader import BROKEN
+from treeai._language.schema.references import AssetNameAsText
 from treeai._language.schema.scalars import Name, Number
 from treeai._language.schema.value_type import Computable, Schema, SchemaWriter, ValueType
 from treeai._language.schema.values import Arguments, Built, Converted, Place
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from treeai._language.schema.reader import Reader
 
 VALUE = Computable(Anything(computed=True))
+_UNIT_TYPE = Computable(Maybe(AssetNameAsText("unit")))
 
 
 def _as_position(parts: dict[int, float]) -> Position:
@@ -145,7 +147,7 @@ def read_place(item: Item, reader: Reader, of_others: bool = False) -> Place:
     default = scope.keys.get(owner)  # a list or a mapping is no actor
     is_held = of_others and owner in scope.keys and (default is None or default.is_scalar)
     if key and (is_held or (owner == "self" and "self" in scope.names)):
-        if key in BUILT_IN_ATTRIBUTES - WRITABLE_ATTRIBUTES:
+        if key in BUILT_IN_ATTRIBUTES - WRITABLE_ATTRIBUTES - {"unit"}:
             raise Invalid(f"an actor's '{key}' cannot be set", item.at)
         check_identifier(key)
         reader.properties[key] = item
@@ -205,9 +207,14 @@ class Assignments(ValueType):
             if not entry.quoted and (change := re.fullmatch(r"([-+*/])=\s*(.+)", entry.text)):
                 message = f"'{entry.text}' is plain text here. Write ={key} {change[1]} {change[2]}"
                 reader.warn(Code.PLAIN_TEXT, entry.at, message)
-        return tuple(
-            (reader.read(OutputKey(of_others=True), entry.key), reader.read(VALUE, entry)) for entry in entries
-        )
+        return tuple(self._assignment(entry, reader) for entry in entries)
+
+    @staticmethod
+    def _assignment(entry: Item, reader: Reader) -> tuple[Place, Any]:
+        assert entry.key is not None
+        place = reader.read(OutputKey(of_others=True), entry.key)
+        is_unit_type = place is not BROKEN and place.owner in ("self", "held") and place.key == "unit"
+        return place, reader.read(_UNIT_TYPE if is_unit_type else VALUE, entry)
 
     def schema(self, writer: SchemaWriter) -> Schema:
         return {"type": "object", "minProperties": 1}

@@ -175,7 +175,7 @@ class AssetTable:
         return value
 
 
-class _AsText(AssetName):
+class AssetNameAsText(AssetName):
     def read(self, item: Item, reader: Reader) -> str:
         return str(super().read(item, reader))
 
@@ -183,7 +183,7 @@ class _AsText(AssetName):
         return str(super().convert(value, ctx))
 
 
-TreeName = Annotated[str, _AsText("tree")]
+TreeName = Annotated[str, AssetNameAsText("tree")]
 """A parameter with this hint names a tree. Loading checks that the tree exists."""
-UnitName = Annotated[str, _AsText("unit")]
+UnitName = Annotated[str, AssetNameAsText("unit")]
 """A parameter with this hint names a unit type. Loading checks that the type exists."""

@@ -92,6 +92,19 @@ class RunningBrain(Brain):
         if tree.hears_events:
             run.runner.open_inbox().permanent = True
 
+    def change_throttle(self, new: Throttle | None) -> None:
+        """Think at another interval, or in every tick. The old throttle may be in the middle of its `tick`."""
+        run = self.run
+        if (old := self.throttle) is not None:
+            run.ticker = old.inner
+            old.due = run.runtime.time  # so that it does not put the run to sleep as it ends
+        if new is not None:
+            new.last = old.last if old else new.last
+            new.due = run.runtime.time + new.offset
+            new.wrap(run)
+        self.throttle = new
+        run.wake_up()
+
     def follow_edit(self, tree: Tree) -> None:
         """Take note that the brain's run has been carried over to an edited tree."""
         runner = self.run.runner

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Container, Mapping, Sequence
 from functools import partial
+from numbers import Real
 from typing import Any
 
 from treeai._behavior.engines.engine import Engine
@@ -46,6 +47,7 @@ class Brains(System):
         self._throttled = 0
         self._spare_throttles: dict[Actor, Throttle] = {}  # of the actors that have a tick interval and no brain
         runtime.roster.replace_brain = self.replace
+        runtime.roster.pacing = self
 
     def runs(self) -> list[Run]:
         return [brain.run for brain in self._in_spawn_order()]
@@ -66,12 +68,33 @@ class Brains(System):
         """Give a new actor its brain. If that fails, nothing has changed."""
         given = {normal(key): copied(value) for key, value in values.items()}
         blackboard = {**tree.blackboard.given, **self.defaults(actor, tree, without=given), **given}
-        throttle = None
-        if tick_interval:
-            offset = self._throttled * _GOLDEN % 1 * float(tick_interval)
-            throttle = Throttle(float(tick_interval), offset, None, self.runtime.time)
-            self._throttled += 1
-        self._add(actor, tree, blackboard, throttle)
+        self._add(actor, tree, blackboard, self._new_throttle(tick_interval))
+
+    def _new_throttle(self, interval: float) -> Throttle | None:
+        if not interval:
+            return None
+        offset = self._throttled * _GOLDEN % 1 * float(interval)
+        self._throttled += 1
+        return Throttle(float(interval), offset, None, self.runtime.time)
+
+    def interval_of(self, actor: Actor) -> float:
+        throttle = self.of[actor].throttle if actor in self.of else self._spare_throttles.get(actor)
+        return throttle.interval if throttle else 0.0
+
+    def set_interval(self, actor: Actor, seconds: float) -> None:
+        """Have an actor think at another interval. It gets a new place in the stagger, within one such interval."""
+        if isinstance(seconds, bool) or not isinstance(seconds, Real) or not 0 <= float(seconds) < math.inf:
+            raise ValueError(f"tick_interval must be at least 0, not {seconds!r}")
+        if actor.removed or seconds == self.interval_of(actor):
+            return
+        self.runtime.catch_up_timers(actor)
+        throttle = self._new_throttle(seconds)
+        if actor in self.of:
+            self.of[actor].change_throttle(throttle)
+        elif throttle:
+            self._spare_throttles[actor] = throttle
+        else:
+            del self._spare_throttles[actor]
 
     def _add(self, actor: Actor, tree: Tree, blackboard: dict[str, Any], throttle: Throttle | None) -> RunningBrain:
         run = self.engine.start(self.engine.program_of(tree), actor, blackboard)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from treeai._core.runtime import Runtime, System
@@ -15,6 +16,7 @@ from treeai._systems.tactics.definitions.plans import Plan
 from treeai._systems.tactics.definitions.units import UnitType, unit_type
 from treeai._systems.tactics.obey_orders import ObeyOrders
 from treeai._systems.tactics.orders.system import Orders
+from treeai._systems.tactics.orders.unit_types import change_type
 from treeai._systems.tactics.pipeline import filters
 from treeai._systems.tactics.solvers import allocators
 from treeai._systems.tactics.sources import actors, formations, listed, places, query
@@ -48,6 +50,7 @@ def _register(registry: Any) -> None:
 
 def _start(runtime: Runtime, options: Mapping[str, Any]) -> list[System]:
     orders = Orders(runtime)
+    runtime.roster.change_unit_type = partial(change_type, orders)
     return [
         formations.Headings(),
         orders,

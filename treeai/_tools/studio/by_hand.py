@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from treeai._assets.scenarios.scenario import Scenario
-from treeai._assets.scenarios.timeline import brains_by_actor
 from treeai._core.actors import Actor, Position, Target, given_position
 from treeai._core.diagnostics import Error, Location, describe
 from treeai._core.runtime import EPSILON
@@ -368,6 +367,6 @@ def _why_not_kept(change: Change, scenario: Scenario) -> str | None:
     if change.time + scenario.step > scenario.duration + EPSILON:
         return "The scenario has no tick after it."
     is_key = any("." not in key for key in entry.get("set", ()))
-    if is_key and not brains_by_actor(scenario.written).get(entry["actor"]):
+    if is_key and not any(spec.id == entry["actor"] and spec.tree for spec in scenario.all_actors):
         return "A timeline can write only the keys of the brains that its scenario names."
     return None

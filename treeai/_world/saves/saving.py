@@ -56,7 +56,7 @@ def describe_world(world: World) -> Data:
 
 def _world(systems: Systems, library: Library, encode: ValueEncoder) -> Data:
     roster = systems.runtime.roster
-    roster.follow_bodies(systems.runtime.warn)
+    roster.follow_bodies()
     data: Data = {
         "revision": len(MIGRATIONS),
         "assets": store(needed_for(systems.assets_in_use(), library), library),

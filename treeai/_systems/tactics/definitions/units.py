@@ -71,6 +71,7 @@ class UnitType(Asset, Checked):
     Attributes:
         extends: The unit type that it starts from. Mappings merge, `tags` add up, and other keys replace the base's.
         tags: The tags of every such unit.
+        brain: The tree that such a unit runs, unless it is given another.
         senses: What such a unit sees and hears.
         properties: Its starting properties.
         commands: What it is capable of. By default, the commands that it maps.
@@ -84,6 +85,7 @@ class UnitType(Asset, Checked):
 
     extends: Ref[UnitType] | None = None
     tags: tuple[Tag, ...] = ()
+    brain: Annotated[Ref[Any] | None, AssetName("tree")] = None
     senses: Annotated[Ref[Any] | None, AssetName("senses")] = None
     properties: Properties = field(default_factory=dict)
     commands: tuple[Ref[CommandDefinition], ...] | None = None

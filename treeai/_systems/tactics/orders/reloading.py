@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -9,11 +10,11 @@ from treeai._behavior.running.ops import Program
 from treeai._behavior.running.run import Run
 from treeai._behavior.saves_and_edits.patching import carry_over, stop_lost
 from treeai._core.actors import Actor, Order
-from treeai._core.diagnostics import Code, describe
-from treeai._core.runtime import Patch, Reload, Runtime
-from treeai._language.schema.values import copied, is_equal
+from treeai._core.diagnostics import describe
+from treeai._core.runtime import Patch, Reload
 from treeai._systems.tactics.definitions.units import UnitType
 from treeai._systems.tactics.orders.unit import UnitOrders
+from treeai._systems.tactics.orders.unit_types import renew_defaults, swap_default_brain
 
 if TYPE_CHECKING:
     from treeai._systems.tactics.orders.system import Orders
@@ -65,7 +66,8 @@ class OrdersReload(Reload):
 
     def _switch(self, actor: Actor, unit: UnitOrders, unit_type: UnitType) -> None:
         patch = self._patch
-        patch.later(partial(_renew_defaults, actor, unit.unit_type, unit_type, self._orders.runtime))
+        patch.later(partial(renew_defaults, actor, unit.unit_type, unit_type, self._orders.runtime))
+        patch.later(partial(self._renew_brain, actor, unit.unit_type, unit_type))
         unit.unit_type = unit_type
         unit.type_name = unit_type.name
         for order in (*unit.queue, *filter(None, [unit.current])):
@@ -82,19 +84,10 @@ class OrdersReload(Reload):
             self._orders.install(unit.current)
         patch.later(partial(self._orders.release, unit))
 
-
-def _renew_defaults(unit: Actor, old: UnitType, new: UnitType, runtime: Runtime) -> None:
-    """Give a unit its type's new tags and properties. What the game has changed is the game's, and stays."""
-    if old.tags != new.tags:
-        kept = (tag for tag in unit.tags if tag in new.tags or tag not in old.tags)
-        unit.tags = [*(tag for tag in new.tags if tag not in old.tags), *kept]
-    was = old.properties
-    for name, default in new.properties.items():
-        if name in was and is_equal(default, was[name]):
-            continue
+    def _renew_brain(self, actor: Actor, old: UnitType, new: UnitType) -> None:
+        if old.brain and old.brain.asset and self._patch.successor(old.brain.asset) is None and actor.brain is None:
+            old = replace(old, brain=None)  # that tree is gone, and so was taken away
         try:
-            if not hasattr(unit, name) or (name in was and is_equal(getattr(unit, name), was[name])):
-                setattr(unit, name, copied(default))
-        except Exception as error:
-            message = f"the body of '{unit}' refused its new '{name}': {describe(error)}"
-            runtime.warn(Code.INVALID_BODY, message, unit, new.at)
+            swap_default_brain(actor, old, new, partial(self._patch.new_name, "tree"))
+        except Exception as error:  # in a default of its blackboard
+            self._patch.losses.note(f"the new brain of '{new.name}' cannot start: {describe(error)}", new.at, actor)
