@@ -282,8 +282,8 @@ def test_a_run_resumes_at_its_running_task(rig, root):
         transitions: [{event: Seen, to: Off}, {after: =50 + 1, to: Off}]}, {name: Off}]}"""
     rig.node(root, more=more).tick()
     rig.send("Later").ticks(2)
-    ticker, ctx = systems_of(rig.world).brains.of[rig.npc].run.point
-    assert (type(ticker).__name__, ctx.actor, rig.tick()) == ("Scripted", rig.npc, "A = R")
+    tick, ctx = systems_of(rig.world).brains.of[rig.npc].run.point
+    assert (type(tick.__self__).__name__, ctx.actor, rig.tick()) == ("Scripted", rig.npc, "A = R")
 
 
 @pytest.mark.parametrize("guard", ["if: key > 0", "while: key > 0", "repeat: 1"])
@@ -304,3 +304,17 @@ def test_worlds_that_share_assets_share_their_compiled_code(rig):
     second.tick(1)
     assert type(other.brain.run.runner).tick is type(rig.npc.brain.run.runner).tick
     assert second.shared == first.shared == {"alarm": 3}
+
+
+def test_a_task_may_swap_its_own_tick(rig, registry):
+    @registry.task
+    class Phases(treeai.Task):
+        ticks = 0
+
+        def tick(self, ctx):
+            self.ticks += 1
+            if self.ticks == 2:
+                self.tick = lambda ctx: True
+            return treeai.Status.RUNNING
+
+    assert rig.node("Phases").ticks(3) == "= R | = R | = S"

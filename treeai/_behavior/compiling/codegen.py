@@ -15,12 +15,11 @@ from treeai._behavior.compiling.source import NAMES, Source, is_word
 from treeai._behavior.running.control_ops import ComputedSubtreeOp, ControlOp, TreeCall
 from treeai._behavior.running.decisions import noting
 from treeai._behavior.running.ops import NEVER_RUNS, Assign, Chain, Check, Guard, Instant, Op, Rewrite, TaskOp
-from treeai._behavior.running.resuming import Busy
 from treeai._core.runtime import BaseTask
 from treeai._core.status import FAILURE, SUCCESS, Status
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.expressions.observing import observing
-from treeai._language.schema.instances import is_bare
+from treeai._language.schema.instances import attribute_names, is_bare
 
 _MOST_NESTED = 8  # Python allows twenty nested blocks in one function, and an op may need two and the innermost more
 _STOP = "if run.stopping: raise Abort"
@@ -66,6 +65,10 @@ def _is_busy(op: Op) -> bool:
     return _polls(op) or (isinstance(op, ControlOp) and (op.traits.side_by_side or op.traits.binds is not None))
 
 
+def _may_be_point(op: Op) -> bool:
+    return _is_busy(op) or (isinstance(op, ControlOp) and op.traits.restarts)
+
+
 class Writer(Source):
     """Writes the code of one tree. A node's `inline` trait uses it to write its own."""
 
@@ -108,21 +111,26 @@ class Writer(Source):
         return self.functions[op]
 
     def _function_body(self, op: Op) -> None:
-        if self.traced or not _is_busy(op):
+        if self.traced or not _may_be_point(op):
             self._op(op)
         else:
-            self.write("if run.outcome is not None: return run.take_outcome()")
+            self.take_outcome(op, "return")
             with self.resting(not _polls(op)):
                 self._op(op)
-            is_awake = "r is R" if _polls(op) else "r is R and run.found is not ASLEEP"
-            self.write(f"if {is_awake}: run.found = {self.point(op, self.functions[op])}")
+            if _is_busy(op):  # at the top of a quiet run, its point is there already
+                is_awake = "run.found is not run.point" if _polls(op) else "run.found is not ASLEEP"
+                self.write(f"if r is R and {is_awake}: run.found = {self.point(op)}")
         self.write("return r")
 
-    def point(self, op: Op, function: str) -> str:
-        """The code for the point of a busy op, at which that function is called."""
-        busy = self.constant(Busy(op))
-        self.closing.append(f"{busy}.tick = {function}")
-        return f"({busy}, self)"
+    def take_outcome(self, op: Op, how: str) -> None:
+        """Write the `if` that takes the outcome of an op's own point, if it has one."""
+        self.write(f"if run.outcome is not None and run.outcome.is_of({self.constant(op)}): {how} run.take_outcome()")
+
+    def point(self, op: Op, function: str | None = None) -> str:
+        """The code for a point at which a function of an op is called: by default, the one that ticks it."""
+        function = function or self.functions[op]
+        self.closing.append(f"{function}.op = {self.constant(op)}")
+        return f"({function}, self)"
 
     def leave(self, point: str) -> list[str]:
         """Return the line that leaves a running op's point."""
@@ -199,13 +207,13 @@ class Writer(Source):
         """Tick the point `k`. That leaves `r` RUNNING, or else None, with an outcome for the ops above the point."""
         self.write("if k is ASLEEP: r = R")
         with self.block("else:"):
-            self.write("try: r = k[0].tick(k[1])", "except BaseException as e: r = run.hand_over(k[0], None, e)")
+            self.write("try: r = k[0](k[1])", "except BaseException as e: r = run.hand_over(k[0], None, e)")
             with self.block("else:"):
                 self.write("if r is not R or not run.quiet: r = run.hand_over(k[0], r)")
 
     def _reach(self, op: Op) -> None:
         is_too_deep = self._depth >= _MOST_NESTED and bool(op.children) and isinstance(op, Chain | TaskOp)
-        if is_too_deep or (self.may_rest and _is_busy(op)):
+        if is_too_deep or (self.may_rest and _may_be_point(op)):
             self.call(op)
         else:
             self._op(op)
@@ -265,7 +273,7 @@ class Writer(Source):
                     self._link(op, index, child)
             self.write(f"r = {NAMES[op.goes_on]}", "break")
         if can_run and op.reactive:
-            with self.block(f"if r is not R and {slot} is not None:"):
+            with self.block(f"if {slot} is not None and r is not R:"):
                 self.write(f"{self.constant(op)}.halt_child(self)", _STOP)  # an exit may stop the run
         elif can_run:
             self.write(f"if r is not R and {slot} is not None:", f" {slot} = None", f" {_STOP}")
@@ -377,7 +385,8 @@ class Writer(Source):
             self.finish(op)
             if not op.extension.instant:
                 self.write(f"elif run.detours: {this}.rest({task}, self)")
-                self.write(*(f"else: {line}" for line in self.leave(f"({task}, c)")))
+                swaps_its_tick = self.may_rest and "tick" in attribute_names(op.extension.code)
+                self.write(*(f"else: {line}" for line in self.leave("None" if swaps_its_tick else f"({task}.tick, c)")))
             return
         rests = op.traits.rests
         if rests is None and not self.traced:  # it may leave a running child out, whose timers then go unseen

@@ -31,14 +31,18 @@ def _inline_repeat(out: Writer, op: TaskOp) -> None:
             out.write(f"{task}._runs += 1")
             with out.block(f"if {task}._runs < {task}.times:"):
                 out.write(f"if {task}_goes_on and run.runtime.turn_based and not run.has_acted: continue")
-                out.write("r = R", *out.leave("None"))
+                out.write("r = R")
+                if out.may_rest:  # a child that took no time will likely take none again
+                    out.write(f"run.found = None if {task}_goes_on else {out.point(op)}")
+        if out.may_rest:  # but this one did, so whoever kept the point must hear of the child's
+            out.write(f"elif r is R and run.quiet and not {task}_goes_on: run.due = 0.0")
         out.write("break")
     if op.arguments.given["after"] is SUCCESS:
         out.write(f"if r is F and run.runtime.probe.ending_listeners: {task}.tell_failure(c)")
     out.write(f"if r is not R: s[{op.slot}] = None")
 
 
-@NodeTraits(saved={"_runs": 0}, ends_last=True, inline=_inline_repeat)
+@NodeTraits(saved={"_runs": 0}, ends_last=True, restarts=True, inline=_inline_repeat)
 class Repeat(BaseControl):
     """Runs `repeat` and `attempts`. The first runs its node again after a success, the second after a failure."""
 

@@ -39,6 +39,7 @@ class NodeTraits(Traits):
         ends_last: It never finishes while a child is running, so an uninterruptible one cannot keep it waiting.
         inline: Writes its `tick` out for the compiled engine. Its methods stay the reference.
         polls: For a control with `inline`, whether it has work of its own in every tick, and not only at set times.
+        restarts: For a control with `inline`, whether it may run its child again in each tick, from a point of its own.
         rests: For a control that only ticks its one running child until some time: gives that time.
         postpone: Moves the times that a task holds on by some seconds, for which its actor was paused.
     """
@@ -61,6 +62,7 @@ class NodeTraits(Traits):
     ends_last: bool = False
     inline: Callable[[Writer, TaskOp], None] | None = None
     polls: Callable[[TaskOp], bool] | None = None
+    restarts: bool = False
     rests: Callable[[Any], float] | None = None
     postpone: Callable[[Any, float], None] | None = None
 

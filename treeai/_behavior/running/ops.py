@@ -335,7 +335,7 @@ class TaskOp(Call):
         until = run.naps.get(id(task))
         if until is not None and until < run.due:
             run.due = until
-        run.found = (task, runner.ctx) if until is None else ASLEEP
+        run.found = None if until is None else ASLEEP
 
     def enter(self, runner: Runner) -> Any:
         run = runner.run
@@ -435,24 +435,25 @@ class TaskOp(Call):
         if task is None:
             return True
         runner.slots[self.slot] = None
-        if runner.run.naps:
-            runner.run.end_nap(task)
+        run = runner.run
+        if run.naps:
+            run.end_nap(task)
         try:
             task.exit(runner.ctx, outcome)
         except Exception as error:
             if self._is_outdated(task, error, runner):
                 self._warn_of_older_save(runner, "cannot finish its exit", error)
                 return True
-            runner.run.report(self.node, error, runner=runner)
+            run.report(self.node, error, runner=runner)
             outcome = FAILURE if outcome is SUCCESS else outcome
             return False
         except (KeyboardInterrupt, SystemExit) as interruption:
-            runner.run.runtime.raise_later(interruption)
-            runner.run.stop_soon()
+            run.runtime.raise_later(interruption)
+            run.stop_soon()
         finally:
-            if runner.run.trace is not None and self.innermost:
+            if run.trace is not None and self.innermost:
                 runner.exited(self.node, outcome)
-            if runner.run.runtime.probe.ending_listeners and self.displaces:
+            if run.runtime.probe.ending_listeners and self.displaces:
                 self.tell_ending(runner, outcome)
         return True
 

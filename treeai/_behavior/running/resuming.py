@@ -3,8 +3,8 @@
 Compiled code that returns RUNNING leaves a *point* in `run.found`, which says what the next tick must do:
 
 - `ASLEEP`, if its nodes only wait;
-- a task and its context, if all that is above the task only waits;
-- a `Busy` and its runner, for a node that has work of its own in every tick, as a `while` has;
+- a task's `tick` and its context, if all that is above the task only waits;
+- a function and its runner, for a *busy* node, which has work of its own in every tick, as a `while` has;
 - None, if it must be ticked as usual.
 
 Whatever waits brings `run.due` forward to its next work. Until then the run is *quiet*, and its ticks start at the
@@ -17,27 +17,18 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
-Point: TypeAlias = tuple[Any, Any]  # something with a `tick`, and the argument for that
+Point: TypeAlias = tuple[Callable[[Any], Any] | None, Any]  # what to call, and its argument
 ASLEEP: Point = (None, None)
-
-
-class Busy:
-    """The code of an op that has work in every tick."""
-
-    __slots__ = ("op", "tick")
-    tick: Callable[[Any], Any]
-
-    def __init__(self, op: object) -> None:
-        self.op = op
 
 
 class Outcome(NamedTuple):
     """What a point's tick returned or raised, and whether it stopped its run."""
 
-    ticker: Any
+    tick: Any
     result: Any
     error: BaseException | None
     stopping: bool
 
     def is_of(self, op: object) -> bool:
-        return type(self.ticker) is Busy and self.ticker.op is op
+        """Whether the point was one of a busy op's functions, each of which is marked with that."""
+        return getattr(self.tick, "op", None) is op

@@ -115,7 +115,7 @@ class Run:
         """Have the next tick start from the top, and look at every node."""
         self.wake = math.inf if self.closed else 0.0
         self.due = 0.0
-        self.point: Any = None
+        self.point: Any = ()
         self.quiet = False
 
     def end_turn(self) -> None:
@@ -129,9 +129,9 @@ class Run:
         self.stopping = True
         self.quiet = False
 
-    def hand_over(self, ticker: object, result: object, error: BaseException | None = None) -> None:
+    def hand_over(self, tick: object, result: object, error: BaseException | None = None) -> None:
         """Keep the outcome of a point. Nothing stops the tick until that has been taken."""
-        self.outcome = Outcome(ticker, result, error, self.stopping)
+        self.outcome = Outcome(tick, result, error, self.stopping)
         self.stopping = False
         self.detours = True
 

@@ -40,16 +40,16 @@ def resume_runs(owners: Iterable[OwnerT], runtime: Runtime) -> Iterator[tuple[Ow
             if run.due > now:
                 if acting is not None:
                     acting.append(run)
-                ticker, argument = run.point
+                tick, argument = run.point
                 try:
                     run.ticking = True
-                    status = ticker.tick(argument)
+                    status = tick(argument)
                     if status is RUNNING and run.quiet:
                         run.ticking = False
                         continue
-                    run.hand_over(ticker, status)
+                    run.hand_over(tick, status)
                 except BaseException as error:
-                    run.hand_over(ticker, None, error)
+                    run.hand_over(tick, None, error)
         yield owner, run
 
 

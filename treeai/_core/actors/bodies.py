@@ -13,6 +13,7 @@ from treeai._core.actors.binding import Access, Getter, as_vector_like, own_attr
 from treeai._core.actors.geometry import Position
 from treeai._core.actors.labels import LABELS, BoundGroup, BoundTags
 
+_OWN_POSITION = attrgetter("_position")
 _SIMPLE = (bool, int, float, str, type(None))
 
 
@@ -111,6 +112,8 @@ class EmbodiedActor(Actor):
             return
         if not _is_property(name) or (self._is_entity and name not in self._accesses):
             object.__setattr__(self, name, value)
+            if name == "body":
+                self._registrar.change_body(self)
             return
         if name not in self._accesses:
             if is_sensed(self, name) or is_paced(self, name):
@@ -183,10 +186,9 @@ def _position_access(actor: Actor) -> Access:
     return actor._accesses["position"]
 
 
-def position_getter(actor: Actor) -> Getter:
-    """The function that gives the position of such an actor, unchecked."""
-    getter: Getter = type(actor)._raw_position.fget  # type: ignore[assignment]
-    return getter
+def position_getter(actor: Actor) -> tuple[Getter, Any]:
+    """A function that gives an actor's position, unchecked, and the argument for it."""
+    return (_position_access(actor).get, actor.body) if isinstance(actor, EmbodiedActor) else (_OWN_POSITION, actor)
 
 
 def is_position_bound(actor: Actor) -> bool:

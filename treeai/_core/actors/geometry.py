@@ -20,6 +20,10 @@ class Position(tuple[float, ...]):
 
     def __new__(cls, coordinates: Iterable[float] | float, *more: float) -> Position:
         given: Any = (coordinates, *more) if more else coordinates
+        if type(given) is tuple and len(given) == 2:  # by far the most usual
+            x, y = given
+            if type(x) is float is type(y) and isfinite(x + y):
+                return tuple.__new__(cls, given)
         try:
             position = tuple.__new__(cls, map(float, () if isinstance(given, str) else given))
         except (TypeError, ValueError, OverflowError):

@@ -53,14 +53,16 @@ class BoundGroup:
         self.is_declared = is_declared  # whether a binding names it, or it was only found on the body
         self._sample: Any = None  # a value that a body had, for its type
         self._access = access
-        self._read_off_actor = access.through("body")
+        self._bodies: dict[Actor, Any] = {}  # since reading one off its actor takes as long as reading its label
         self._seen: dict[Actor, Any] = {}
 
     def add(self, actor: Actor) -> None:
-        self._seen[actor] = self._read(actor)
+        self._bodies[actor] = actor.body
+        self._seen.setdefault(actor, self._read(actor))
 
     def remove(self, actor: Actor) -> None:
         self._seen.pop(actor, None)
+        self._bodies.pop(actor, None)
 
     def refresh(self, actor: Actor) -> None:
         """Give an actor its body's label. Raises if that is not a valid one."""
@@ -76,7 +78,7 @@ class BoundGroup:
 
     def refresh_all(self, warn: Callable[[Code, str, Actor], None]) -> None:
         with suppress(Exception):
-            if list(map(self._read_off_actor, self._seen)) == list(self._seen.values()):
+            if list(map(self._access.get, self._bodies.values())) == list(self._seen.values()):
                 return
         for actor in tuple(self._seen):
             self.refresh_changed(actor, warn)

@@ -147,6 +147,13 @@ class Roster:
         for label in () if lazily else tuple(self._followed):
             label.refresh_all(self._warn)
 
+    def change_body(self, actor: Actor) -> None:
+        if actor in self.serials:
+            self._space.remove(actor)
+            self._space.add(actor, self.serials[actor])
+            for label in bound_labels(actor):
+                label.add(actor)
+
     def follow_body(self, actor: Actor, label: BoundGroup) -> None:
         if self._is_behind:
             label.refresh_changed(actor, self._warn)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from math import dist, floor
 from operator import attrgetter
 from typing import Protocol
@@ -19,11 +19,14 @@ _MOST_SCANNED = 200  # bodies, beyond which a game is told of `index_bodies`
 _SLACK = 1 / 8  # of the finest grid's cell: how far an actor may stray before it is put in its place again
 _FINEST_STAND_IN = 64  # times finer than the grid that it stands in for
 _LOOKS_AN_ENTRY = 16  # what putting an entry in a new grid costs, in looks at a cell
+_FEW_ROWS = 6
 _SMALLEST_CELL = 2.0**-8
 _LARGEST_RADIUS = 1e100
 
 _NOWHERE = (math.nan, math.nan, math.nan)
 _SERIAL = attrgetter("serial")
+_ACTOR = attrgetter("actor")
+_TICKING = attrgetter("ticking")
 
 
 class Acting(Protocol):
@@ -37,16 +40,16 @@ class _Entry:
     """Where an actor was when it was last put in its place.
 
     Attributes:
-        read: Gives the actor's position now, unchecked.
+        read: Gives the actor's position now, unchecked, when it is called with `source`.
         seen: That place, with as many coordinates as the actor has. It is empty if the actor is nowhere.
         place: The same with three coordinates, which are NaN if it is nowhere.
     """
 
-    __slots__ = ("actor", "place", "read", "seen", "serial")
+    __slots__ = ("actor", "place", "read", "seen", "serial", "source")
 
     def __init__(self, actor: Actor, serial: int) -> None:
         self.actor = actor
-        self.read = position_getter(actor)
+        self.read, self.source = position_getter(actor)
         self.serial = serial
         self.seen: tuple[float, ...] = _NOWHERE
         self.place: tuple[float, ...] = _NOWHERE
@@ -87,13 +90,14 @@ class _Grid:
         if self.moved:
             self._catch_up()
         found: list[_Entry] = []
-        columns = range(floor((x - reach) / size), floor((x + reach) / size) + 1)
         rows = range(floor((depth - reach) / size), floor((depth + reach) / size) + 1)
-        for column in columns:
-            if cells := self._columns.get(column):
-                some, others = (rows, cells) if len(rows) <= len(cells) else (cells, rows)
-                for row in some:
-                    if row in others:
+        is_short = len(rows) < _FEW_ROWS
+        columns = self._columns
+        for column in range(floor((x - reach) / size), floor((x + reach) / size) + 1):
+            if column in columns:
+                cells = columns[column]
+                for row in rows if is_short or len(rows) <= len(cells) else [row for row in cells if row in rows]:
+                    if row in cells:
                         found += cells[row]
         return found
 
@@ -197,7 +201,7 @@ class SpatialIndex:
 
     def _search(self, centre: tuple[float, ...], radius: float) -> list[tuple[float, Actor]]:
         """The actors that may be within a radius, in spawn order, each after its entry's distance."""
-        is_ordinary = 0 <= radius < _LARGEST_RADIUS and sum(map(abs, centre)) < _LARGEST_RADIUS
+        is_ordinary = 0 <= radius < _LARGEST_RADIUS and math.hypot(*centre) < _LARGEST_RADIUS
         grid = self._grid_for(radius) if is_ordinary else None
         reach = self._slack + radius * (1 + 1e-9) + 1e-150
         nearby = list(self._entries.values()) if grid is None else grid.around(centre, reach)
@@ -206,7 +210,7 @@ class SpatialIndex:
 
     def _grid_for(self, radius: float) -> _Grid:
         """The grid whose cells suit a radius. Until making that would pay off, a finer one stands in."""
-        size = max(math.ldexp(1.0, math.frexp(radius)[1]), _SMALLEST_CELL)  # the next power of two
+        size = math.ldexp(1.0, math.frexp(radius)[1]) if radius > _SMALLEST_CELL else _SMALLEST_CELL  # a power of two
         if size not in self._grids:
             finer = max((other for other in self._grids if size / _FINEST_STAND_IN <= other < size), default=None)
             if finer is not None and self._looks.get(size, 0) < _LOOKS_AN_ENTRY * len(self._entries):
@@ -225,25 +229,29 @@ class SpatialIndex:
             self._added.clear()
             self._locate(added)
         if acting is not None and self._has_read_bodies:
-            self._follow([entry for run in acting if (entry := entries.get(run.actor))])
+            self._follow(filter(None, map(entries.get, map(_ACTOR, acting))))
         elif self._bodies:
             self._follow(self._bodies)
             self._has_read_bodies = acting is not None
             self._advise()
         if acting and (len(acting) > 1 or not acting[0].ticking):
-            acting[:] = [run for run in acting if run.ticking]
+            acting[:] = filter(_TICKING, acting)
         if self._moved:
             moved = [entries[actor] for actor in self._moved]
             self._moved.clear()
             self._follow(moved)
 
-    def _follow(self, entries: Collection[_Entry]) -> None:
+    def _follow(self, entries: Iterable[_Entry]) -> None:
         """Move the entries of those who have strayed."""
         slack = self._slack
-        try:
-            strays = [entry for entry in entries if not dist(entry.read(entry.actor), entry.seen) <= slack]
-        except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
-            strays = list(entries)
+        strays = []
+        for entry in entries:
+            read = entry.read  # apart from the call, since Python would first look for a method
+            try:
+                if not dist(read(entry.source), entry.seen) <= slack:
+                    strays.append(entry)
+            except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
+                strays.append(entry)
         if strays:
             self._locate(strays)
 

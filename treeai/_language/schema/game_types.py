@@ -127,9 +127,11 @@ class Aim(ValueType):
         return Target(position=parts["position"])
 
     def convert(self, value: Any, ctx: BaseContext) -> Target:
+        if isinstance(value, Target):
+            return value
         if value is None:
             raise self.refuse(value)
-        is_named = not isinstance(value, (Actor, Target, tuple)) and is_id(value)
+        is_named = not isinstance(value, (Actor, tuple)) and is_id(value)
         return as_target(runtime_of(ctx).roster.find(value) if is_named else value)
 
     def schema(self, writer: SchemaWriter) -> Schema:

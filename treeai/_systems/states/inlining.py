@@ -9,6 +9,7 @@ A leaf's function is told whether this tick's step has been `decided`. When it i
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from treeai._behavior.compiling.codegen import Writer
 from treeai._behavior.nodes.services import inline_due
@@ -50,7 +51,7 @@ def inline_machine(out: Writer, op: TaskOp) -> None:
     functions = {leaf.index: _Leaf(out, op, leaf, table).function for leaf in _leaves(chart)}
     out.closing.append(f"{table} = [{', '.join(functions.get(state.index, 'None') for state in chart.states)}]")
     out.write(f"a = {machine}.active")
-    out.write(f"if run.outcome is not None and run.outcome.is_of({out.constant(op)}): r = run.take_outcome()")
+    out.take_outcome(op, "r =")
     out.write(f"elif a: r = {table}[a[-1].state](self, run.outcome is not None)")
     with out.block("else:"):
         out.write(f"step = {machine}.start(c)", f"{machine}.take(step, c)")
@@ -143,6 +144,7 @@ class _Leaf:
                 self._watch(transition)
             for transition in self.triggered:
                 self._attempt(transition)
+            self._keep_to_child()
             timers = " or ".join(["m._completed", *(f"now >= {due}" for due in self.rescores)])
             with out.block(f"if events or not run.quiet and ({timers}):"):
                 self._take_if("m.conclude(events, c)")
@@ -153,6 +155,27 @@ class _Leaf:
             out.write("m.take(step, c)", "if step.leaf is None: return step.result")
             out.write("if decided is None: run.wake_up()")  # whoever kept this point must hear of the new one
             out.write(f"return {self.table}[step.leaf.index](self, True)")
+
+    def _keep_to_child(self) -> None:
+        """When pure scores are read again and none beats the active child's, only the timer moves on."""
+        out = self.out
+        if len(self.leaf.rescored) != 1 or self._holds(0):
+            return
+        [(parent, child)] = self.leaf.rescored
+        period, margin = parent.state.rescore, parent.state.margin
+        scores: dict[StateNode, Any] = {state: getattr(state.state, "score", None) for state in parent.children}
+        if not (type(period) is type(margin) is float and all(map(_is_plain, scores.values()))):
+            return
+        timers = f"a[{parent.depth}].timers"
+        is_due = f"{RESCORE} in {timers} and now >= {self.rescores[0]}"
+        with out.block(f"if not (run.quiet or events or m._completed) and {is_due}:"):
+            with out.block("try:"):
+                for state, score in scores.items():
+                    out.write(f"score{state.index} = {out.expression(score)}")
+                out.write(f"k = score{child.index} + {out.constant(margin)}")
+                with out.block(f"if {' and '.join(f'score{state.index} <= k' for state in scores)}:"):
+                    out.write(f"{timers}[{RESCORE}] = (now + {out.constant(period)}, None)")
+            out.write("except Exception: pass")  # `conclude` will meet it again, and report it
 
     def _deadlines(self) -> Iterator[str]:
         """The code for each time at which the machine has work, whatever its tasks do."""
