@@ -19,6 +19,7 @@ NAMES = (
     "editor",
     "what_if",
     "sweep",
+    "explore",
 )
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from treeai._assets.assets import Assets, library_of
@@ -43,11 +43,22 @@ class Coverage:
         self.assets: dict[Location, tuple[Assets, Asset]] = {}  # those that have parts
 
     def follow(self, world: World) -> None:
-        for asset in library_of(world.assets).by_name.values():
+        self.include(world.assets, library_of(world.assets).by_name.values())
+        self.listen(world)
+
+    def include(self, assets: Assets, some: Iterable[Asset]) -> None:
+        """Count the parts of some of those assets."""
+        for asset in some:
             if asset.at not in self.assets and (parts := list(parts_of(asset))):
-                self.assets[asset.at] = (world.assets, asset)
+                self.assets[asset.at] = (assets, asset)
                 self._parts |= {(part.kind, part.at): part for part in parts}
+
+    def listen(self, world: World) -> None:
         probe_of(world).attach(self._note, Detail.VISITS)
+
+    def add(self, reached: Iterable[tuple[str, Location]]) -> None:
+        """Take in what another has `reached`."""
+        self._reached.update(reached)
 
     def _note(self, event: TraceEvent) -> None:
         match event:
@@ -65,9 +76,13 @@ class Coverage:
                 )
 
     @property
-    def unreached(self) -> list[Coverable]:
+    def reached(self) -> set[tuple[str, Location]]:
         ran = (visit.node for visit in self._visits if visit.status is None or not gates_of(visit.node))
-        reached = self._reached | {("node", node.at) for node in ran}
+        return self._reached | {("node", node.at) for node in ran}
+
+    @property
+    def unreached(self) -> list[Coverable]:
+        reached = self.reached
         return sorted(part for key, part in self._parts.items() if key not in reached)
 
     @property

@@ -16,16 +16,20 @@ from treeai._language.schema.catalog import Extension
 class Mocks:
     def __init__(self, mocks: Mapping[str, Mock]) -> None:
         self.calls: list[tuple[str, str]] = []  # the actor's id and the call, in this tick
-        self._mocks = mocks
+        self.given = mocks
         self._ticks: Counter[tuple[str, Actor]] = Counter()
         self.extensions = {name: _extension(name, mock.instant) for name, mock in mocks.items()}
 
     def result(self, name: str, ctx: BaseContext) -> Status:
-        results = self._mocks[name].results
+        results = self.given[name].results
         key = (name, ctx.actor)
         self.calls.append((ctx.actor.id, f"tick {name}"))
         self._ticks[key] += 1
         return results[min(self._ticks[key], len(results)) - 1]
+
+    def most_ticks(self, name: str) -> int:
+        """How far any actor has got in a mock's results."""
+        return max((count for (mock, _), count in self._ticks.items() if mock == name), default=0)
 
 
 def _mocks_of(ctx: BaseContext) -> Mocks:

@@ -14,7 +14,7 @@ from treeai._core.actors import Actor
 from treeai._core.diagnostics import AssetError, Code, Diagnostic, Error, Location, OrderError, RunError, describe
 from treeai._core.runtime import EPSILON, BaseContext, Spawned, TraceEvent
 from treeai._language.schema.catalog import Use
-from treeai._language.schema.references import AssetTable
+from treeai._language.schema.references import Asset, AssetTable
 from treeai._language.schema.values import copied, resolve
 from treeai._scenarios.metrics import Meter, Metric
 from treeai._scenarios.mocks import Mocks
@@ -61,6 +61,7 @@ class Play:
 
     Attributes:
         spawned: The ids of all who have been in it so far.
+        dismissed: The ids of those whom the timeline has removed, and who have not come back.
         board: Its copy of py_trees' blackboard, which is in use from its first tick until its world closes.
     """
 
@@ -92,6 +93,7 @@ class Play:
         self.inspection.mock(self._runtime.provide(Mocks, self.mocks).extensions)
         self.world.shared.update(copied(dict(scenario.shared)))
         self.spawned: set[str] = set()
+        self.dismissed: set[str] = set()
         self._meter = Meter(scenario.metrics.values(), self._runtime)
         probe_of(self.world).attach(self._note)
 
@@ -111,6 +113,7 @@ class Play:
     def _note(self, event: TraceEvent) -> None:
         if isinstance(event, Spawned):
             self.spawned.add(event.actor.id)
+            self.dismissed.discard(event.actor.id)
         self._meter(event)
 
     def ticks(self) -> Iterator[float]:
@@ -160,6 +163,10 @@ class Play:
     def idle_settings(self) -> dict[str, Diagnostic]:
         """An error for each `KEY=VALUE` that cannot have made a difference to the run so far."""
         return self._usage.idle_settings(self.seed) if self._is_as_loaded else {}
+
+    def used_assets(self) -> set[Asset]:
+        """All that the run has named so far, and whatever those could lead to."""
+        return self._usage.used()
 
     @property
     def _is_as_loaded(self) -> bool:
@@ -237,6 +244,7 @@ class Play:
         if entry.move is not None:
             ctx.actor.position = entry.move
         elif entry.remove:
+            self.dismissed.add(ctx.actor.id)
             world.remove(ctx.actor)
         elif entry.send is not None:
             world.send(ctx.actor, entry.send, copied(dict(entry.payload)))

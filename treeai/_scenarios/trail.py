@@ -41,14 +41,18 @@ class _History:
 class Trail:
     """The recent history of each actor in a play. It must be made before the play starts."""
 
-    def __init__(self, play: Play) -> None:
+    def __init__(self, play: Play, tells_events: bool = True) -> None:
         self._play = play
+        self._tells_events = tells_events
         self._codecs = play.inspection.catalog.codecs
         self._histories: dict[str, _History] = {}
         probe_of(play.world).attach(self._note, Detail.VISITS)
 
     def to(self, expectation: Expectation) -> list[str]:
-        subjects = [id for id in dict.fromkeys(self._subjects(expectation)) if id in self._histories]
+        return self.of(self._subjects(expectation))
+
+    def of(self, ids: list[str]) -> list[str]:
+        subjects = [id for id in dict.fromkeys(ids) if id in self._histories]
         return [line for id in subjects[:_MOST_ACTORS] for line in _history_lines(id, self._histories[id])]
 
     def _subjects(self, expectation: Expectation) -> list[str]:
@@ -64,7 +68,7 @@ class Trail:
         return self._histories.get(id) or self._histories.setdefault(id, _History())
 
     def _tell(self, actor: Actor, event: TraceEvent, where: str = "") -> None:
-        if text := told(event, self._codecs):
+        if self._tells_events and (text := told(event, self._codecs)):
             self._of(actor.id).events.append(f"{self._play.world.time:g}s: {text}{where}")
 
     def _note(self, event: TraceEvent) -> None:

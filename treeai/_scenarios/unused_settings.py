@@ -79,7 +79,7 @@ class Usage:
         """An error for each `KEY=VALUE` that cannot have made a difference to the run with that seed."""
         if not self._aims:
             return {}
-        used = self._used()
+        used = self.used()
         taken = self._all_taken()
         overridden = dict(self._overridden)
         for at, reason in self._subtree_defaults(used):
@@ -113,7 +113,7 @@ class Usage:
             if whys and all(whys)
         }
 
-    def _used(self) -> set[Asset]:
+    def used(self) -> set[Asset]:
         """All that the run named, whatever those assets could lead to, and their bases."""
         library = self._library
         policy = (

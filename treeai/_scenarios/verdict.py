@@ -178,6 +178,8 @@ def _is_settled(expectation: Expectation, play: Play, fail: Callable[[Expectatio
     now = play.world.time
     if expectation.at is not None and abs(now - expectation.at) > EPSILON:
         return False
+    if expectation.always is not None and expectation.actor in play.dismissed:
+        return False
     found = list(mismatches(expectation, play))
     if found and expectation.by is not None and now + play.scenario.step <= expectation.by + EPSILON:
         return False

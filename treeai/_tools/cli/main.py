@@ -21,6 +21,7 @@ COMMANDS = (
     "studio",
     "run",
     "test",
+    "explore",
     "validate",
     "rename",
     "graph",

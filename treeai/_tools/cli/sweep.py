@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
@@ -20,6 +19,7 @@ from treeai._scenarios.sweep.design import Design, Row, Run, Runner, read_varied
 from treeai._scenarios.sweep.snapshot import Snapshot
 from treeai._scenarios.sweep.summary import Summary
 from treeai._scenarios.sweep.table import Table
+from treeai._scenarios.sweep.workers import cores, run_locally
 from treeai._scenarios.verdict import first_few
 from treeai._tools.cli.main import FAILED
 from treeai._tools.cli.options import OUTPUT_FILE, json_option, set_option, workspace_options
@@ -79,7 +79,7 @@ def command(
     for row in table.finished(runs) if table and not overwrite else ():
         summary.add(row)
         samples.append(row)
-    jobs = min(jobs or _cores(), len(samples) + total - summary.rows, _MOST_JOBS)
+    jobs = min(jobs or cores(), len(samples) + total - summary.rows, _MOST_JOBS)
     with closing(_rows(runner, chain((row.run for row in samples), runs), jobs, scheduler)) as rows:
         if table and samples:
             table.confirm(samples, rows)
@@ -93,14 +93,8 @@ def command(
         raise SystemExit(FAILED)
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _rows(runner: Runner, runs: Iterable[Run], jobs: int, scheduler: str | None) -> Generator[Row, None, None]:
     if scheduler is None:
-        from treeai._scenarios.sweep.workers import run_locally
-
         return run_locally(runner, runs, jobs)
     try:
         from treeai._scenarios.sweep.cluster import run_on_cluster

@@ -1,0 +1,1 @@
+"""Playing a scenario with other inputs, to find what breaks it."""
