@@ -7,7 +7,9 @@ import pytest
 
 import treeai
 from tests.world.counting import lines_run
+from treeai._assets.assets import library_of
 from treeai._core.runtime import Logged
+from treeai._trace.replay.definitions import Definitions
 from treeai._world.world import probe_of
 
 ASSETS = """
@@ -145,3 +147,24 @@ def test_a_turn_costs_the_same_among_many_others(make):
         return min(lines_run(lambda: world.tick(0.01, actors=[orc])) for _ in range(3))
 
     assert lines(200) == lines(20)
+
+
+@pytest.mark.parametrize(("every", "sightings"), [("", [False, True]), ("every: 1", [False, False])])
+def test_senses_check_in_each_turn_although_the_clock_stands_still(load, every, sightings):
+    world = treeai.World(load(f"senses: eyes\nsight: {{range: 3}}\n{every}"), turn_based=True)
+    orc, hero = world.spawn(senses="eyes", team="orcs"), world.spawn(team="heroes")
+    seen = []
+    for hero.position in ((5, 0), (2, 0)):
+        world.tick(0, actors=[orc])
+        seen.append(bool(orc.contacts))
+    assert seen == sightings
+
+
+def test_a_task_that_is_an_action_by_default_is_drawn_and_recorded_as_one(load):
+    text = "{task: Hit, ends_turn: true}\n---\n{behavior_tree: t, root: {sequence: [Succeed, %s]}}"
+    for node, shown in (("Hit", "true"), ("{Hit: {}, ends_turn: false}", "false")):
+        assets = load(text % node)
+        assert treeai.draw(treeai.graph(assets, "t"), "text").decode().count(f"ends_turn: {shown}") == 1
+        rows = Definitions()
+        rows.tree(library_of(assets).find("tree", "t").root)
+        assert [row["modifiers"] for row in rows.trees[0]["nodes"]] == [{}, {}, {"ends_turn": shown}]

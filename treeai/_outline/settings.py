@@ -18,7 +18,7 @@ from treeai._outline.meaning import meaning, unless_default
 from treeai._outline.parts import Setting
 
 _GUARDS = ("if", "weight", "score", "can_obey", "valid_target")
-_MODIFIER_DEFAULTS = {"weight": 1, "uninterruptible": False}
+_MODIFIER_DEFAULTS = {"weight": 1, "uninterruptible": False, "ends_turn": False}
 _LONGEST_INLINE = 44
 _MISLEADING = re.compile(r"""^[\s\[{"]|\s$|\n""")
 _SEPARATOR = re.compile(r"[,\[\]{}]")
@@ -81,7 +81,7 @@ def record_settings(record: Any, leave_out: Collection[str] = ()) -> dict[str, S
 def node_settings(node: Node, leave_out: Collection[str] = ()) -> dict[str, Setting]:
     settings = {key: value for key, value in _parameters(node) if key not in leave_out}
     for key in MODIFIERS:
-        if key in node.modifiers and key != "name":
+        if (key in node.modifiers and key != "name") or (key == "ends_turn" and node.ends_turn):
             shared_key = f"{key} (modifier)" if key in settings else key  # a task may have a parameter of that name
             settings[shared_key] = replace(_modifier(node, key), is_modifier=True)
     return settings
@@ -90,6 +90,8 @@ def node_settings(node: Node, leave_out: Collection[str] = ()) -> dict[str, Sett
 def _modifier(node: Node, key: str) -> Setting:
     if key == "description":
         return description(node.modifiers[key])
+    if key not in node.modifiers:  # an action by its task's default
+        return Setting("true", meaning(True))
     return setting(node.written.value[key], unless_default(node.modifiers[key], _MODIFIER_DEFAULTS.get(key, REQUIRED)))
 
 

@@ -20,9 +20,9 @@ from treeai._scenarios.metrics import Meter, Metric
 from treeai._scenarios.mocks import Mocks
 from treeai._scenarios.py_trees_blackboard import PrivateBoard
 from treeai._scenarios.unused_settings import Usage
-from treeai._world.game import Game
+from treeai._world.game import Game, has_turn_order
 from treeai._world.inspection import EngineName, Inspection
-from treeai._world.world import World, probe_of, start_game
+from treeai._world.world import World, game_turns, probe_of, start_game
 
 
 class _PlayedWorld(World[Any]):
@@ -81,7 +81,7 @@ class Play:
             bounds=scenario.bounds,
             lanes={key: value for key, value in asdict(scenario.lanes).items() if value is not None},
             index_bodies=scenario.index_bodies,
-            turn_based=scenario.turn_based,
+            turn_based=scenario.turn_based or has_turn_order(scenario.game and scenario.game.extension.code),
             planning_budget=scenario.planning_budget,
         )
         self.inspection = Inspection(self.world)
@@ -149,9 +149,12 @@ class Play:
         for entry in entries:
             with self._blaming(entry.written.at, "the timeline", entry.spawn.id if entry.spawn else entry.actor):
                 self._apply(entry)
-        if self.scenario.game:
-            self._step(self.scenario.game)
-        self.inspection.tick_systems()
+        turns = None
+        if game := self.scenario.game:
+            self._step(game)
+            turns = game_turns(self.world)
+            turns = turns and self._blaming_turns(game, turns)
+        self.inspection.tick_systems(turns)
 
     def _due(self, waiting: list[tuple[int, TimelineEntry]]) -> Iterator[TimelineEntry]:
         """Take the entries whose time has come, in file order. The clock is read when the first is asked for."""
@@ -215,6 +218,10 @@ class Play:
             self.world.game.step(self.world, self._runtime.dt)
             if self._runtime.ticks != ticks:
                 raise Error("the scenario ticks the world, so the game must not. Call world.tick in your own loop")
+
+    def _blaming_turns(self, game: Use, turns: Iterator[Actor]) -> Iterator[Actor]:
+        with self._in_game(game, "turn_order"):
+            yield from turns
 
     def _spawn(self, spec: ActorSpec) -> None:
         self.world.spawn(

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from treeai._core.actors import Binding, Position
+from treeai._core.actors import Actor, Binding, Position
 from treeai._core.runtime import BaseGame, Canvas
 
 if TYPE_CHECKING:
@@ -40,8 +41,20 @@ class Game(BaseGame):
     def step(self, world: World, dt: float) -> None:
         """Advance the game. A scenario calls it in each tick, after the timeline; a real game calls it itself."""
 
+    def turn_order(self, world: World) -> Iterable[Actor | str | int]:
+        """Give the actors that have a turn in this tick, in order. A game that has this method is turn-based.
+
+        A generator is asked for each actor when the turn before is over, so it can go by what that turn did.
+        """
+        return world.actors
+
     def draw(self, canvas: Canvas) -> None:
         """Draw the whole map as it is now. A recorder calls it as each tick ends."""
 
     def close(self) -> None:
         """Called once, after the world has closed."""
+
+
+def has_turn_order(kind: object) -> bool:
+    """Whether a class is a `Game` that says whose turn it is."""
+    return isinstance(kind, type) and issubclass(kind, Game) and kind.turn_order is not Game.turn_order

@@ -117,9 +117,9 @@ class Inspection:
         """Have a scenario's mocks run in place of the tasks of their names."""
         self._systems.engine.mocks = tasks
 
-    def tick_systems(self) -> None:
+    def tick_systems(self, turns: Iterable[Actor] | None) -> None:
         """The second half of `World.tick`. A scenario advances the clock itself, and applies its timeline first."""
-        self._systems.tick()
+        self._systems.tick(turns)
 
 
 class RunningTree:

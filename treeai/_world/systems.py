@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import partial
 from operator import attrgetter
 from typing import Any
@@ -15,7 +15,7 @@ from treeai._behavior.running.run import Run
 from treeai._behavior.running.ticking import take_traces
 from treeai._behavior.running.trace import Ticked
 from treeai._core.actors import Actor
-from treeai._core.runtime import DelayedEvents, Phase, Removed, Runtime, Spawned
+from treeai._core.runtime import DelayedEvents, Phase, Removed, Runtime, Spawned, TurnEnded
 from treeai._language.schema.references import Asset, AssetTable
 from treeai._systems.brains.system import Brains
 from treeai._systems.senses.system import SenseSystem
@@ -71,7 +71,7 @@ class Systems:
             run.follow_probe()
             run.runner.follow_probe()
 
-    def tick(self, actors: Sequence[Actor] | None = None) -> None:
+    def tick(self, actors: Iterable[Actor] | None = None) -> None:
         """Run the systems, at the time that the runtime has been advanced to. `actors` are those that get a turn."""
         runtime = self.runtime
         with runtime.deferred_errors():
@@ -84,7 +84,7 @@ class Systems:
                 orders, order_notes = take_traces(self.orders.ticked)
                 runtime.probe.emit(Ticked(brains, orders, brain_notes, order_notes))
 
-    def _act(self, actors: Sequence[Actor] | None) -> None:
+    def _act(self, actors: Iterable[Actor] | None) -> None:
         runtime = self.runtime
         runtime.roster.follow_bodies(lazily=actors is not None)
         runtime.space.begin_tick()
@@ -111,6 +111,8 @@ class Systems:
                 system.take_turn(actor)
         if runtime.lingering:
             runtime.close_lingering(runtime.inboxes.get(actor, ()))
+        if runtime.probe.listeners and not actor.removed:
+            runtime.probe.emit(TurnEnded(actor, actor in runtime.acted))
 
     def remove(self, actor: Actor) -> None:
         """Have each system forget an actor. If Ctrl+C cuts this short, a second call finishes it."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from os import PathLike
 from random import Random
@@ -37,7 +37,7 @@ from treeai._core.set_order import in_order
 from treeai._language.schema.game_types import Corners
 from treeai._language.schema.hints import record_of
 from treeai._systems.tactics.session_api import Tactics
-from treeai._world.game import Game, GameT
+from treeai._world.game import Game, GameT, has_turn_order
 from treeai._world.spawning import check_keys, free_id, initialize, label, place, warn_of_unused_labels
 from treeai._world.subscriptions import Subscriptions
 from treeai._world.systems import Systems
@@ -72,6 +72,7 @@ class World(Generic[GameT]):
         index_bodies: The game's word that, within a tick, a body moves only by its own actor's tasks or by an
             assignment to `actor.position`. Spatial queries then read all the bodies once a tick, and not once each.
         turn_based: Whether each tick of an actor is a turn, which lasts until it has done an action.
+            It always is with a `Game` that has a `turn_order`.
         planning_budget: The most evaluations that sessions run in one tick. The rest wait their turn.
         py_trees_setup: Keywords for the `setup` of each py_trees behaviour. They are never saved.
 
@@ -120,8 +121,9 @@ class World(Generic[GameT]):
         for name, settings in SETTINGS.items():
             options[name] = library.read(record_of(settings), options[name] or {}, _FROM_PYTHON)
             options[name].check_on(ground, lambda key: _FROM_PYTHON)
+        turn_based = bool(turn_based) or has_turn_order(type(game))
         self._runtime = Runtime(
-            self, Context, seed, on_error == "raise", bool(index_bodies), bool(turn_based), ground, corners
+            self, Context, seed, on_error == "raise", bool(index_bodies), turn_based, ground, corners
         )
         self._runtime.provide(SetupKeywords, SetupKeywords(py_trees_setup or {}))
         self._systems = Systems(self._runtime, library, engine, options)
@@ -252,13 +254,14 @@ class World(Generic[GameT]):
     def tick(self, dt: float, *, actors: Iterable[Actor | str | int] | None = None) -> None:
         """Advance the clock by `dt` seconds, then run the lane reports, the senses, the brains and the orders.
 
-        In a turn-based world, each actor has a turn, in spawn order. With `actors`, only those do, in that order.
+        In a turn-based world, each actor has a turn, in spawn order. With `actors`, or else with the game's
+        `turn_order`, only those do, in that order.
         """
         if actors is not None and not self._runtime.turn_based:
             raise ValueError("only a world that is made with turn_based=True can give turns to some of its actors")
         if isinstance(actors, (Actor, str)):
             raise TypeError(f"actors is a list. For one, write actors=[{actors!r}]")
-        queue = None if actors is None else [*map(self._runtime.roster.own, in_order(actors))]
+        queue = game_turns(self) if actors is None else [*map(self._runtime.roster.own, in_order(actors))]
         self._runtime.advance(dt)
         self._systems.tick(queue)
 
@@ -441,6 +444,20 @@ def start_game(world: World, game: Game) -> None:
     systems_of(world).runtime.roster.binding = game.binding
     world.game = game
     game.start(world)
+
+
+def game_turns(world: World) -> Iterator[Actor] | None:
+    """The actors to which a world's game gives turns, if it does. The game is not asked until the first is needed."""
+    if not (world._runtime.turn_based and has_turn_order(type(world.game))):
+        return None
+
+    def turns() -> Iterator[Actor]:
+        order = world.game.turn_order(world)
+        if not isinstance(order, Iterable) or isinstance(order, str):
+            raise TypeError(f"turn_order must return a list of actors or yield them, but it returned {order!r}")
+        yield from map(world._runtime.roster.own, in_order(order))
+
+    return turns()
 
 
 def systems_of(world: World) -> Systems:

@@ -20,4 +20,5 @@ from treeai._core.runtime.trace import (
     SessionClosed,
     Spawned,
     TraceEvent,
+    TurnEnded,
 )

@@ -39,6 +39,14 @@ class Removed(TraceEvent):
 
 
 @dataclass(slots=True)
+class TurnEnded(TraceEvent):
+    """An actor has had a turn, in a turn-based world."""
+
+    actor: Actor
+    has_acted: bool
+
+
+@dataclass(slots=True)
 class EventSent(TraceEvent):
     """An event has been sent to `actor`."""
 

@@ -134,7 +134,7 @@ class Figures:
         held: The names of the levels that are held, by how many thresholds have been reached.
     """
 
-    every: float
+    every: float | None
     team: str | None
     tags: tuple[str, ...]
     range: float
@@ -158,7 +158,7 @@ class Senses(Asset):
     Attributes:
         extends: The senses that these start from. Mappings merge, and other keys replace the base's.
         notices: Whom it can see or hear. By default, the actors of other teams.
-        every: The time between its checks. 0 is every tick.
+        every: The time between its checks. 0 is every tick. By default 0.2s, or each turn in a turn-based world.
         sight: What it can see.
         hearing: What it can hear.
         hold: How long its awareness stays as it is after a contact was last sensed.
@@ -171,7 +171,7 @@ class Senses(Asset):
 
     extends: Ref[Senses] | None = None
     notices: Notices = field(default_factory=lambda: Notices(team="other"))
-    every: _Time = EVERY
+    every: Annotated[Any, Maybe(Computable(Seconds()))] = None
     sight: Sight | None = None
     hearing: Hearing | None = None
     hold: _Time = 0.0

@@ -137,12 +137,13 @@ class SenseSystem(System):
         runtime = self.runtime
         probe = runtime.probe
         is_y_up = runtime.ground.up == "y"
+        usual = 0.0 if runtime.turn_based else EVERY  # turns may come while the clock stands still
         checks = []
         looks = []
         for observer in due:
             senses = observer.senses
             figures = senses.fixed_figures or observer.figures()
-            observer.schedule(figures.every if figures else EVERY)
+            observer.schedule(usual if figures is None or figures.every is None else figures.every)
             look = None
             if figures and senses.sight:
                 try:

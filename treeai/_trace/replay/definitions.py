@@ -67,13 +67,16 @@ class Definitions:
 
     def _node(self, node: Node, nodes: dict[Node, int]) -> dict[str, Any]:
         written = {key: entry for key in node.modifiers if (entry := node.written.get(key))}
+        modifiers = {key: entry.inline() for key, entry in written.items() if key not in ("name", "services")}
+        if node.ends_turn:
+            modifiers.setdefault("ends_turn", "true")  # it may be the task's default
         called = node.callee
         return {
             "id": node.id,
             "kind": node.kind,
             "name": node.modifiers.get("name"),
             "parameters": node.parameters.inline() if node.parameters else None,
-            "modifiers": {key: entry.inline() for key, entry in written.items() if key not in ("name", "services")},
+            "modifiers": modifiers,
             "location": str(node.at),
             "services": [nodes[service] for service in node.services],
             "children": [nodes[child] for child in node.children],

@@ -12,15 +12,15 @@ from treeai._core.actors import Actor
 from treeai._core.diagnostics import Code
 from treeai._core.runtime import Removed
 from treeai._systems.states.trace import StateChanged
-from treeai._trace.traps.detector import Detector
+from treeai._trace.traps.detector import Clock, Detector
 from treeai._world.inspection import Inspection
 
 
 class Fallbacks(Detector):
     """Warns if the tree then goes elsewhere. A state that is only selected again does go on for ever."""
 
-    def __init__(self, inspection: Inspection) -> None:
-        super().__init__(inspection)
+    def __init__(self, inspection: Inspection, clock: Clock) -> None:
+        super().__init__(inspection, clock)
         self._failures: dict[Actor, dict[Node, float]] = {}
 
     def handlers(self) -> Mapping[type, Callable[[Any], None]]:
@@ -30,7 +30,7 @@ class Fallbacks(Detector):
         self._failures.pop(event.actor, None)
 
     def _note_failure(self, event: ForeverFailed) -> None:
-        self._failures.setdefault(event.actor, {})[event.node] = self.runtime.time
+        self._failures.setdefault(event.actor, {})[event.node] = self.clock.now(event.actor)
 
     def _note_change(self, change: StateChanged) -> None:
         failures = self._failures.get(change.actor)
@@ -42,7 +42,7 @@ class Fallbacks(Detector):
             return  # a subtree's failure is for its caller to answer
         tasks = [change.tree.chart.nodes[index] for state in old.from_root for index in state.foreground]
         for node, time in failures.items():
-            if self.is_recent(time, change.actor) and node in nodes_run_by(tasks) and self.is_new(node):
+            if self.clock.is_recent(time, change.actor) and node in nodes_run_by(tasks) and self.is_new(node):
                 result = f"fell back to '{change.after}'" if change.new_leaf else "ended"
                 message = (
                     f"'{change.tree.name}' {result}, because {node.name} failed in '{change.before}' and no "

@@ -13,7 +13,7 @@ from treeai._core.runtime import OrderEnded, OrderStarted, Removed, SessionClose
 from treeai._core.status import INTERRUPTED
 from treeai._systems.tactics.definitions.plans import Batch
 from treeai._systems.tactics.pipeline.evaluation import Evaluated, Evaluation, report_of
-from treeai._trace.traps.detector import Detector
+from treeai._trace.traps.detector import Clock, Detector
 from treeai._world.inspection import Inspection, tree_of
 
 _CHANGES = 8
@@ -39,8 +39,8 @@ class _Session:
 class OrderChurn(Detector):
     """Follows the orders that plans cut short. One that ends by itself starts the count again."""
 
-    def __init__(self, inspection: Inspection) -> None:
-        super().__init__(inspection)
+    def __init__(self, inspection: Inspection, clock: Clock) -> None:
+        super().__init__(inspection, clock)
         self._sessions: dict[Actor, _Session] = {}
 
     def handlers(self) -> Mapping[type, Callable[[Any], None]]:

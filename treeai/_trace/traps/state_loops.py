@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from treeai._behavior.nodes.checks import is_surely_instant
 from treeai._core.actors import Actor
 from treeai._core.diagnostics import Code, some
-from treeai._core.runtime import Removed
+from treeai._core.runtime import Removed, TurnEnded
 from treeai._systems.states.chart import ResolvedTransition, StateNode
 from treeai._systems.states.definitions import StateTree
 from treeai._systems.states.trace import StateChanged
-from treeai._trace.traps.detector import Detector
+from treeai._trace.traps.detector import Clock, Detector
 from treeai._world.inspection import Inspection
 
 _FEWEST_TICKS = 8
@@ -42,15 +42,19 @@ class _Streak:
 
 
 class StateLoops(Detector):
-    """Warns of a loop, unless it takes the time that it was given, or only runs instant tasks in turn."""
+    """Warns of a loop, unless it takes the time that it was given, only runs instant tasks in turn, or acts."""
 
-    def __init__(self, inspection: Inspection) -> None:
-        super().__init__(inspection)
+    def __init__(self, inspection: Inspection, clock: Clock) -> None:
+        super().__init__(inspection, clock)
         self.looping: set[Actor] = set()  # those that have been caught in a loop
         self._streaks: dict[Actor, dict[str, _Streak]] = {}
 
     def handlers(self) -> Mapping[type, Callable[[Any], None]]:
-        return {StateChanged: self._note, Removed: self._forget}
+        return {StateChanged: self._note, TurnEnded: self._note_turn, Removed: self._forget}
+
+    def _note_turn(self, event: TurnEnded) -> None:
+        if event.has_acted:
+            self._streaks.pop(event.actor, None)
 
     def _forget(self, event: Removed) -> None:
         self._streaks.pop(event.actor, None)
@@ -63,11 +67,13 @@ class StateLoops(Detector):
             streaks.pop(change.call, None)
             return
         streak = streaks.get(change.call)
-        if streak is None or not self.is_recent(streak.time, change.actor):
-            streak = streaks[change.call] = _Streak(self.runtime.time)
+        now = self.clock.now(change.actor)
+        if streak is None or not self.clock.is_recent(streak.time, change.actor):
+            streak = streaks[change.call] = _Streak(now)
         move = _Move(change.old_leaf, change.new_leaf, change.transition, change.cause)
-        streak.time = self.runtime.time
-        streak.repeats = streak.repeats + 1 if move in streak.moves else 0
+        is_same_turn = self.runtime.turn_based and streak.time == now  # the state tree itself ends a loop within one
+        streak.time = now
+        streak.repeats = streak.repeats + (not is_same_turn) if move in streak.moves else 0
         streak.moves[move] += 1
         if streak.repeats == max(_FEWEST_TICKS, _FEWEST_ROUNDS * len(streak.moves)):
             self._judge([move for move, count in streak.moves.items() if count > 1], change)

@@ -15,12 +15,12 @@ from treeai._core.diagnostics import Code
 from treeai._core.runtime import OrderEnded, Removed
 from treeai._core.status import FAILURE, INTERRUPTED, SUCCESS, Status
 from treeai._systems.states.trace import StateChanged
-from treeai._trace.traps.detector import Detector
+from treeai._trace.traps.detector import Clock, Detector
 from treeai._world.inspection import Inspection, tree_of
 
 _FEWEST_RESTARTS = 10
 _FEWEST_ONCE_FINISHED = 50  # for a task that this actor has got to the end of before
-_LONGEST_GAP = 5.0  # seconds between two interruptions. After a longer one, the actor has only changed its mind again
+_LONGEST_GAP = 5.0  # seconds or turns between two interruptions. After more, the actor has only changed its mind again
 _FLICKER = 2  # ticks between two interruptions, within which nothing excuses them
 
 
@@ -47,8 +47,8 @@ class _History:
 class TaskRestarts(Detector):
     """Counts each task's interruptions, apart from those that the assets ask for, as with `timeout` or `after`."""
 
-    def __init__(self, inspection: Inspection, looping: Container[Actor]) -> None:
-        super().__init__(inspection)
+    def __init__(self, inspection: Inspection, clock: Clock, looping: Container[Actor]) -> None:
+        super().__init__(inspection, clock)
         self._looping = looping  # for these, the warning of the loop says more
         self._histories: dict[Actor, _History] = {}
         self._nodes_in = cache(lambda node: frozenset(nodes_run_by([node])))
@@ -104,7 +104,7 @@ class TaskRestarts(Detector):
         position = _position_of(actor)
         last = history.streaks.get(node)
         count = last.count + 1 if last and self._goes_on(last, node, actor, position, history) else 1
-        history.streaks[node] = _Streak(count, self.runtime.time, position, history.successes)
+        history.streaks[node] = _Streak(count, self.clock.now(actor), position, history.successes)
         fewest = _FEWEST_ONCE_FINISHED if node in history.finished else _FEWEST_RESTARTS
         if count == fewest and actor not in self._looping and self.is_new(node):
             message = (
@@ -115,9 +115,9 @@ class TaskRestarts(Detector):
 
     def _goes_on(self, last: _Streak, node: Node, actor: Actor, position: Position | None, history: _History) -> bool:
         """Whether an interruption continues a streak: it comes soon, and the actor has got nowhere meanwhile."""
-        if self.is_recent(last.time, actor, _FLICKER):
-            return True
-        if self.runtime.time - last.time > _LONGEST_GAP:
+        if self.clock.is_recent(last.time, actor, _FLICKER):  # but a single turn of an action may be a whole step
+            return not (self.runtime.turn_based and node.ends_turn and position != last.position)
+        if self.clock.now(actor) - last.time > _LONGEST_GAP:
             return False
         displacers = _reactive_chains_above(node)
         if SUCCESS in displacers:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from treeai._core.runtime import TraceEvent
+from treeai._trace.traps.detector import Clock
 from treeai._trace.traps.fallbacks import Fallbacks
 from treeai._trace.traps.order_churn import OrderChurn
 from treeai._trace.traps.state_loops import StateLoops
@@ -18,9 +19,11 @@ def watch_for_traps(world: World) -> Callable[[], None]:
     """Add a warning to a world's diagnostics for each trap that it falls into. Returns a function that stops that."""
     handlers: dict[type, list[Callable[[Any], None]]] = {}
     seen = Inspection(world)
-    loops = StateLoops(seen)
-    for detector in (loops, Fallbacks(seen), TaskRestarts(seen, loops.looping), OrderChurn(seen)):
-        for kind, handler in detector.handlers().items():
+    clock = Clock(seen)
+    loops = StateLoops(seen, clock)
+    restarts = TaskRestarts(seen, clock, loops.looping)
+    for part in (clock, loops, Fallbacks(seen, clock), restarts, OrderChurn(seen, clock)):
+        for kind, handler in part.handlers().items():
             handlers.setdefault(kind, []).append(handler)
 
     def listen(event: TraceEvent) -> None:
