@@ -196,7 +196,7 @@ def test_the_index_has_inherited_text_once():
     index = analyze(texts, treeai.Registry()).index
     spans = [reference.span for reference in index.references]
     assert len(spans) == len(set(spans))
-    [pause] = [symbol for symbol in index.symbols if symbol.name == "pause"]
+    [pause] = [symbol for symbol in index.symbols if symbol.name == "pause" and not symbol.base]
     [peon] = [symbol for symbol in index.symbols if symbol.name == "peon"]
     assert [reference.span.file for reference in index.references if reference.symbol is pause] == list(texts)
     assert [reference.span.start for reference in index.references if reference.symbol is peon] == [

@@ -55,7 +55,7 @@ def test_a_scenario_sees_the_keys_of_that_brain(write, treeai_cli):
     actors = "[{id: a, unit: recruit, blackboard: {n: 5}}]"
     write(f"{ASSETS}---\n{{scenario: s, duration: 0, actors: {actors}, expect: [{{at: 0, actor: a, that: n == 6}}]}}")
     assert "1 passed" in treeai_cli("test", "assets.yaml").output
-    assert treeai_cli("run", "assets.yaml", "--set", "a.n=1").exit_code != 2
+    assert "s, seed 0, a.n=1" in treeai_cli("run", "assets.yaml", "--set", "a.n=1").output
 
 
 def test_a_reload_swaps_the_brains_that_came_from_the_type(world, load):

@@ -89,7 +89,8 @@ def _replacements(analysis: Analysis, names: Mapping[Symbol, str]) -> list[tuple
     for span, symbol in _occurrences(analysis.index):
         if symbol in names:
             by_file.setdefault(span.file, {})[span] = names[symbol]
-    readings = analysis.index.readings + Counter(symbol.name_span for symbol in names if symbol.name_span)
+    declared = (symbol.name_span for symbol in names if symbol.name_span and not symbol.base)
+    readings = analysis.index.readings + Counter(declared)
     changes: list[tuple[Span, str]] = []
     for file, own in sorted(by_file.items()):
         scalars = Scalars(analysis.all_files[file])
@@ -108,12 +109,19 @@ def _occurrences(index: Index) -> list[tuple[Span, Symbol]]:
 
 
 def _tied(index: Index, symbol: Symbol) -> list[Symbol]:
-    """Return the symbol and all that must be renamed with it, because one piece of text names both."""
+    """Return the symbol and all that must be renamed with it, because one piece of text names both.
+
+    A base's state or key is tied in the same way to that of each of its variants.
+    """
     linked: dict[Span | Symbol, list[Span | Symbol]] = {}
     for span, named in _occurrences(index):
         if named.name == symbol.name:
             linked.setdefault(span, []).append(named)
             linked.setdefault(named, []).append(span)
+    for named in index.symbols:
+        if named.base and named.name == symbol.name:
+            linked.setdefault(named.base, []).append(named)
+            linked.setdefault(named, []).append(named.base)
     starts: list[Span | Symbol] = [symbol]
     found = reachable(starts, lambda one: linked.get(one, ()))
     return [symbol, *(other for other in index.symbols if other in found and other is not symbol)]
@@ -171,7 +179,7 @@ def _place(analysis: Analysis, span: Span) -> str:
 
 def notices(analysis: Analysis, symbols: list[Symbol], changed: list[Span]) -> list[str]:
     """Sentences for the person who renames the symbols, given the spans that change."""
-    first, *others = symbols
+    first, *others = dict.fromkeys(symbol.base or symbol for symbol in symbols)
     found = [f"{described(other)} is renamed too, since one piece of text names both" for other in others]
     entries = analysis.linker.entries
     extensions = [one for named in analysis.linker.catalog.extensions.values() for one in named.values()]

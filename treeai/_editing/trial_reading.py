@@ -38,12 +38,11 @@ class Trial(Reader):
         )
         self.types: dict[Item, ValueType] = {}
         self.expressions: set[Item] = set()
-        whole = document
         if document.get("extends"):
-            whole = Variants([document, *analysis.documents], linker.local_file).whole(document)
+            self.whole = Variants([document, *analysis.documents], linker.local_file).whole(document)
         asset = BROKEN
         with suppress(Exception):  # a limit, or a plugin's code. The analysis reports both
-            asset = self.read(record_of(cls), whole) if cls else BROKEN
+            asset = self.read(record_of(cls), self.whole) if cls else BROKEN
         self.entry = Entry(None if asset is BROKEN else asset, self)
 
     def read(self, value_type: ValueType, item: Item) -> Any:

@@ -67,12 +67,24 @@ def align(
         shared: A world's shared keys, which none of the old assets need declare.
     """
     analysis = cache(analysis)
-    answers = [Alignment(names, _twins(olds, names, analysis)) for names in new_names(olds, news, shared)]
+    recorded = (_with_variants(names, olds) for names in new_names(olds, news, shared))
+    answers = [Alignment(names, _twins(olds, names, analysis)) for names in recorded]
     names, twins = answers[0] if len(answers) == 1 else max(answers, key=lambda one: _agreement(one.twins, news))
     if found := dict(_found_renames(twins, news, guesses_assets)):
-        names |= found
+        names = _with_variants(names | found, olds)
         twins = _twins(olds, names, analysis)
     return Alignment(names, twins)
+
+
+def _with_variants(names: dict[Address, str], olds: Collection[Asset]) -> dict[Address, str]:
+    """The names, and the same for each variant's state or key that a base has renamed."""
+    inherited: dict[Address, str] = {}
+    for asset in olds if names else ():
+        base = asset
+        while (extends := getattr(base, "extends", None)) and (base := extends.asset):
+            own = (address for address in names if len(address) > 1 and address[0] == key_of(base))
+            inherited |= {(key_of(asset), *address[1:]): names[address] for address in own}
+    return inherited | names
 
 
 def _agreement(twins: Mapping[Asset, Asset], news: Collection[Asset]) -> int:

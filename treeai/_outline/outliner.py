@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from treeai._assets.scenarios.scenario import Scenario
-from treeai._behavior.nodes.definitions import Node
+from treeai._behavior.nodes.definitions import Node, Tree
 from treeai._behavior.nodes.reading import BehaviorTree
 from treeai._language.schema.references import Asset
 from treeai._outline.parts import Part, Setting
 from treeai._outline.settings import description, node_settings, record_settings
+from treeai._outline.variant_marks import mark_changes
 from treeai._systems.states.chart import ResolvedTransition, StateNode
 from treeai._systems.states.definitions import StateTree
 from treeai._systems.tactics.definitions.capacity import CapacityPolicy
@@ -60,10 +61,12 @@ class Outliner:
     outlines: dict[Asset, Part] = field(default_factory=dict)
 
     def shared(self, asset: Asset) -> Part:
-        """The one outline of an asset, however many parts call it."""
+        """The one outline of an asset, however many parts call it. A tree's variant has its changes marked."""
         if asset not in self.outlines:
             self.outlines[asset] = self.asset(asset)
             self.outlines[asset].role = "calls"
+            if isinstance(asset, Tree) and asset.extends and asset.extends.asset:
+                mark_changes(self.outlines[asset], asset, asset.extends.asset)
         return self.outlines[asset]
 
     def asset(self, asset: Asset) -> Part:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
+from operator import attrgetter
 from typing import Any
 
 from treeai._assets.checks.keys import warn_of_keys
@@ -111,11 +112,15 @@ def _check_unknown_tasks(entries: list[Entry], catalog: Catalog, lost: set[tuple
     unknowns = [(entry, node) for entry in entries for node in entry.reader.nodes if node.kind and not node.extension]
     if not unknowns:
         return
-    reached_by = _scenarios_reaching(entries)
+    run_by = _scenarios_reaching(entries, attrgetter("runs_with"))
+    reached_by = _scenarios_reaching(entries, attrgetter("uses"))
+    runners: dict[Item, dict[Entry, None]] = {}  # a base's node also runs in the variants that keep it
+    for entry, node in unknowns:
+        runners.setdefault(node.written, {}).update(dict.fromkeys(run_by.get(entry, ())))
     trees = {entry.asset.name for entry in entries if isinstance(entry.asset, Tree)}
     messages: dict[tuple[str, Asset | None], str] = {}
     for entry, node in unknowns:
-        scenarios = reached_by.get(entry, [])
+        scenarios = run_by.get(entry) or list(runners[node.written]) or reached_by.get(entry, [])
         mocked = [_mock_names(scenario) for scenario in scenarios]
         is_mocked = bool(mocked) and all(node.kind in names for names in mocked)
         if not lost.isdisjoint([("task", node.kind), ("mock", node.kind)]):
@@ -147,12 +152,12 @@ def _report_misfit(node: Node, built_in: Extension, is_mocked: bool, reader: Rea
         reader.error(node.at, f"{message}: {problem}")
 
 
-def _scenarios_reaching(entries: list[Entry]) -> dict[Entry, list[Entry]]:
+def _scenarios_reaching(entries: list[Entry], uses: Callable[[Entry], list[Asset]]) -> dict[Entry, list[Entry]]:
     scenarios = [entry for entry in entries if entry.reader.document.get(Scenario.kind) and _mock_names(entry)]
     if not scenarios:
         return {}
     by_asset = {entry.asset: entry for entry in entries}
-    used = {entry: [by_asset[asset] for asset in entry.uses if asset in by_asset] for entry in entries}
+    used = {entry: [by_asset[asset] for asset in uses(entry) if asset in by_asset] for entry in entries}
     reached_by: dict[Entry, list[Entry]] = {}
     for scenario in (entry for entry in entries if entry.reader.document.get(Scenario.kind)):
         for entry in reachable(used[scenario], used.__getitem__):

@@ -25,6 +25,7 @@ def warn_of_keys(sound: list[Entry], entries: list[Entry]) -> None:
     if sound is entries:
         _warn_of_undeclared_shared_keys(tactical, entries)
         _warn_of_conflicting_defaults(entries)
+    _lend_to_bases(entries, lent)
     for entry in sound:
         _warn_of_idle_keys(entry, read | lent.get(entry.asset, set()))
         _warn_of_false_text(entry, tested)
@@ -70,14 +71,27 @@ def _keys_lent_to_subtrees(entries: list[Entry]) -> dict[Asset | None, set[str]]
     return lent
 
 
+def _lend_to_bases(entries: list[Entry], lent: dict[Asset | None, set[str]]) -> None:
+    """Count the keys that others use of a variant, or that its tasks' code does, as used in its base."""
+    for entry in reversed(entries):
+        if entry.base:
+            named = _named_in_code(entry.reader)
+            keys = lent.setdefault(entry.base.asset, set())
+            keys.update(lent.get(entry.asset, ()), named, (f"shared.{name}" for name in named))
+
+
+def _named_in_code(reader: Reader) -> set[str]:
+    """A Python task reads keys by name, so a name that stands in its code counts as a use."""
+    codes = {node.extension.code for node in reader.nodes if node.extension}
+    return {text for code in codes for text in texts_in(code)}
+
+
 def _warn_of_idle_keys(entry: Entry, lent: set[str]) -> None:
     scope = entry.reader.scope
     reader = entry.reader
     declared = {**scope.keys, **{f"shared.{key}": item for key, item in (scope.shared or {}).items()}}
     idle = {key: item for key, item in declared.items() if item and key not in scope.used and key not in lent}
-    # A Python task reads keys by name, so a name that stands in its code counts as a use.
-    codes = {node.extension.code for node in reader.nodes if node.extension} if idle else set()
-    mentioned = {text for code in codes for text in texts_in(code)}
+    mentioned = _named_in_code(reader) if idle else set()
     for key, item in idle.items():
         if key.removeprefix("shared.") not in mentioned:
             reader.warn(Code.UNUSED_KEY, item.key_at, f"the blackboard key '{key}' is never used")

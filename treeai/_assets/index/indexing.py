@@ -159,13 +159,14 @@ class Indexer:
         for name, item in reader.scope.keys.items():
             base_key = entry.base and entry.base.reader.scope.keys.get(name)
             if item and base_key and base_key in self.declared:  # a variant's key is its base's, whatever its value
-                self.declared[item] = self.declared[base_key]
-                if name in reader.document.entries("blackboard"):
-                    self.use(item.key_at, name, self.declared[item])
+                self.declared[item] = self.keys[asset, name] = self.declared[base_key]
+                self.inherit(self.declared[item], asset, item if item is not base_key else None, item.key)
             elif item and item.key and item.key.text == name:
                 self.declared[item] = self.symbol("key", item.key, item, asset)
                 self.keys[asset, name] = self.declared[item]
         for name, item in (reader.scope.shared or {}).items():
+            if entry.base and name not in reader.document.entries("shared"):
+                continue
             if (False, "shared", name) in self.named:
                 self.use(item.key_at, name, self.named[False, "shared", name])
             elif item.key and item.key.text == name:
@@ -175,8 +176,15 @@ class Indexer:
                 self.use(item.key_at, name, self.levels[fold(name)])
             elif item.key and item.key.text == name:
                 self.levels[fold(name)] = self.symbol("level", item.key, item)
+        inherited = {node.written for node in entry.base.reader.nodes} if entry.base else set()
         for node in reader.nodes:
             bound = node.written.entries(node.kind).get(node.traits.binds or "")
+            if node.written in inherited:
+                for local in filter(
+                    None, map(self.declared.get, [*filter(None, [bound]), *_inline_keys(node).values()])
+                ):
+                    self.inherit(local, asset)
+                continue
             if bound and bound not in self.declared:
                 self.declared[bound] = self.symbol("key", bound, bound, asset)
             elif bound:  # an alias repeats the loop
@@ -191,15 +199,37 @@ class Indexer:
                 givers = self.actors.setdefault(id.text, {})
                 if entry in givers:  # it is spawned again
                     self.use(id.at, id.text, givers[entry])
+                elif entry.base in givers and id.at in self.meant:  # by a node that it inherits
+                    givers[entry] = givers[entry.base]
                 else:
                     givers[entry] = self.symbol("actor", id, spec, asset)
         if entry.asset:
             self.assets[asset] = entry.asset
         if isinstance(entry.asset, StateTree):
-            for state in entry.asset.chart.states[1:]:
-                written = state.state.written
-                parent = self.declared.get(state.from_root[-2], asset)
-                self.declared[state] = self.symbol("state", written.value["name"], written, parent)
+            self.declare_states(entry.asset, entry.base and entry.base.asset, asset)
+
+    def declare_states(self, tree: StateTree, base: object, asset: Symbol) -> None:
+        inherited = base.chart.by_path if isinstance(base, StateTree) else {}
+        own = {tree.chart.root: asset}
+        for state in tree.chart.states[1:]:
+            written = state.state.written
+            name = written.value["name"]
+            parent = own[state.from_root[-2]]
+            if (old := inherited.get(state.path)) in self.declared:
+                self.declared[state] = self.declared[old]
+                own[state] = self.inherit(self.declared[old], parent, written if name.at != old.at else None, name)
+            else:
+                own[state] = self.declared[state] = self.symbol("state", name, written, parent)
+
+    def inherit(self, base: Symbol, parent: Symbol, whole: Item | None = None, name: Item | None = None) -> Symbol:
+        """The symbol in a variant for a base's state or key. It has a `whole` if the variant gives it again."""
+        if whole and name:
+            self.use(name.at, name.text, base)
+            symbol = self.symbol(base.kind, name, whole, parent)
+        else:
+            self.symbols.append(symbol := Symbol(base.kind, base.name, parent))
+        symbol.base = base
+        return symbol
 
     def wants(self, symbol: Symbol) -> bool:
         return self.names is None or symbol.name in self.names

@@ -26,6 +26,7 @@ class Symbol:
             None if the name is empty, or is the work of a syntax repair.
         span: The whole declaration.
         extension: What is registered under its name.
+        base: For a state or a key that a variant has from a base, the base's. All references are to that one.
     """
 
     kind: str
@@ -34,6 +35,7 @@ class Symbol:
     name_span: Span | None = None
     span: Span | None = None
     extension: Extension | None = field(default=None, repr=False)
+    base: Symbol | None = field(default=None, repr=False)
 
 
 class Reference(NamedTuple):

@@ -165,11 +165,12 @@ class Linker:
         named = document.value[cls.kind]
         scope = replace(cls.scope(), suggestions=self.suggestions)
         reader = Reader(self.catalog, named.text.strip(), document, scope, find)
+        reader.whole = whole
         if isinstance(named.value, dict):
             message = f"write the asset's name after '{cls.kind}:', and its other keys below that without indenting"
             reader.error(named.key_at, message)
             return Entry(None, reader)
-        return Entry(self.read_asset(cls, reader, whole), reader)
+        return Entry(self.read_asset(cls, reader), reader)
 
     def refuse_baseless(self, cls: Any, reader: Reader) -> None:
         reader.errors += 1
@@ -178,11 +179,11 @@ class Linker:
         if base and base.written.is_scalar:
             self.error(named.at, f"'{base.name}' is written in Python, so only a subclass can extend it")
 
-    def read_asset(self, cls: Any, reader: Reader, whole: Item) -> Any:
+    def read_asset(self, cls: Any, reader: Reader) -> Any:
         """The asset in a reader's document, or None if it is too broken."""
         with self.guarded(reader.document.where(cls.kind)):
             try:
-                asset = reader.read(record_of(cls), whole)
+                asset = reader.read(record_of(cls), reader.whole)
                 return None if asset is BROKEN else asset
             except TooLarge as limit:
                 reader.error(limit.at, str(limit))

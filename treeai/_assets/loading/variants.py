@@ -1,4 +1,4 @@
-"""Variants: units, commands and senses that start from a base with `extends`.
+"""Variants: trees, units, commands and senses that start from a base with `extends`.
 
 A variant is read from its base's document with its own merged in. Inherited items keep their places in the base's file.
 """
@@ -6,14 +6,16 @@ A variant is read from its base's document with its own merged in. Inherited ite
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from treeai._assets.loading.entry import Entry
 from treeai._core.actors import fold
-from treeai._core.diagnostics import Diagnostic, Location
+from treeai._core.diagnostics import Code, Diagnostic, Location
 from treeai._language.yaml.items import Item
 
-EXTENSIBLE = ("command", "unit", "senses")  # a unit may have the key `senses`, so it comes first
+_TREES = ("behavior_tree", "state_tree")
+EXTENSIBLE = (*_TREES, "command", "unit", "senses")  # a unit may have the key `senses`, so it comes first
 MOST_INHERITED = 200_000  # values, in all of a load's variants together
 _MOST_NAMED = 10  # of the assets in a cycle
 
@@ -68,13 +70,20 @@ class Variants:
                 self.baseless.add(variant)
 
     def _base_of(self, variant: Item) -> Item | None:
-        key = (_kind(variant), _base_name(variant))
-        return self._named.get((self._is_local(variant.where("extends")), *key)) or self._named.get((False, *key))
+        kind, name, at = _kind(variant), _base_name(variant), variant.where("extends")
+        kinds = (kind, *_TREES) if kind in _TREES else (kind,)  # trees of both kinds share one set of names
+        keys = ((is_local, one, name) for is_local in (self._is_local(at), False) for one in kinds)
+        base = next((self._named[key] for key in keys if key in self._named), None)
+        if base and _kind(base) != kind:
+            message = f"a {_noun(variant)} cannot extend the {_noun(base)} '{name}'. To run it, write 'subtree: {name}'"
+            self.errors.append(Diagnostic("error", message, at))
+            return None
+        return base
 
     def _refuse_cycle(self, cycle: list[Item]) -> None:
         names = [_name(document) for document in cycle[:_MOST_NAMED]] + ["..."] * (len(cycle) > _MOST_NAMED)
         message = (
-            f"these {_kind(cycle[0]).removesuffix('s')}s form a cycle of 'extends': {' -> '.join([*names, names[0]])}"
+            f"these {_noun(cycle[0]).removesuffix('s')}s form a cycle of 'extends': {' -> '.join([*names, names[0]])}"
         )
         self.errors.append(Diagnostic("error", message, cycle[0].where("extends")))
 
@@ -82,7 +91,8 @@ class Variants:
         """Merge a variant with its base, unless the load has passed its limit."""
         if self._inherited > MOST_INHERITED:
             return False
-        whole = _merged_document(self.whole(base), variant)
+        merge = _merged_tree if _kind(variant) in _TREES else _merged_document
+        whole = merge(self.whole(base), variant)
         inherited = (item for key, item in whole.value.items() if item is not variant.get(key))
         self._inherited += sum(1 for item in inherited for _ in item.scalars())
         if self._inherited > MOST_INHERITED:
@@ -99,6 +109,10 @@ def _kind(document: Item) -> str:
     return next((kind for kind in EXTENSIBLE if document.get(kind)), "")
 
 
+def _noun(document: Item) -> str:
+    return _kind(document).replace("_", " ")
+
+
 def _name(document: Item) -> str:
     name: str = document.value[_kind(document)].text.strip()
     return name
@@ -107,6 +121,32 @@ def _name(document: Item) -> str:
 def _base_name(document: Item) -> str:
     named = document.get("extends")
     return named.text.strip() if named and named.value is not None else ""
+
+
+def _merged_tree(base: Item, variant: Item) -> Item:
+    """A tree or a state. The keys of a blackboard and the states inside merge, and any other value replaces."""
+    entries = {**base.value, **variant.value}
+    for key, own in variant.value.items():
+        old = base.get(key)
+        if old and key in ("blackboard", "shared") and isinstance(old.value, dict):
+            is_mapping = own.value is None or isinstance(own.value, dict)
+            entries[key] = _holding(own, old.value | (own.value or {})) if is_mapping else own
+        elif old and key == "states" and isinstance(old.value, list) and isinstance(own.value, list):
+            entries[key] = _holding(own, _merged_states(old.value, own.value))
+    return _holding(variant, entries)
+
+
+def _merged_states(inherited: list[Item], own: list[Item]) -> list[Item]:
+    """The base's states in their order, and then the new ones. A name that is given twice stays a duplicate."""
+    states = inherited.copy()
+    places = {name.text.strip(): index for index, state in enumerate(states) if (name := state.get("name"))}
+    for state in own:
+        name = state.get("name")
+        if name is None or (index := places.pop(name.text.strip(), None)) is None:
+            states.append(state)
+        else:
+            states[index] = _merged_tree(states[index], state)
+    return states
 
 
 def _merged_document(base: Item, variant: Item) -> Item:
@@ -139,12 +179,14 @@ def share_keys(entries: list[Entry]) -> None:
     """Count a base's blackboard key as used if a variant uses it, and leave it to the base to warn of an idle one."""
     for entry in reversed(entries):
         if entry.base:
-            inherited = entry.base.reader.scope.keys.keys()
-            entry.base.reader.scope.used |= entry.reader.scope.used & inherited
+            entry.base.reader.scope.used |= entry.reader.scope.used & _declared(entry.base.reader.whole)
     for entry in entries:
         if entry.base:
-            own = entry.reader.document.entries("blackboard")
-            entry.reader.scope.used |= entry.base.reader.scope.keys.keys() - own.keys()
+            entry.reader.scope.used |= _declared(entry.base.reader.whole) - _declared(entry.reader.document)
+
+
+def _declared(document: Item) -> set[str]:
+    return {*document.entries("blackboard"), *(f"shared.{key}" for key in document.entries("shared"))}
 
 
 def own_diagnostics(entries: list[Entry], baseless: set[Item]) -> Iterator[Diagnostic]:
@@ -162,4 +204,17 @@ def own_diagnostics(entries: list[Entry], baseless: set[Item]) -> Iterator[Diagn
         marks = {mark for found in new for mark in (found.message, (found.code, found.location))}
         reported[entry] = earlier | marks if marks else earlier
         if document not in baseless:
-            yield from new
+            yield from _in_variant(new, document) if entry.base and new and _kind(document) in _TREES else new
+
+
+def _in_variant(diagnostics: list[Diagnostic], variant: Item) -> Iterator[Diagnostic]:
+    """Name the variant in each problem that it causes on a line of its base, where nothing may look wrong."""
+    last = max(scalar.at for scalar in variant.scalars())
+    for found in diagnostics:
+        at = found.location
+        if at is None or (at.file == variant.at.file and variant.at.line <= at.line <= last.line):
+            yield found
+        elif found.code != Code.UNREACHABLE_STATE:  # since that is how a variant does without a state
+            yield replace(
+                found, message=f"in the variant '{_name(variant)}' ({variant.where('extends')}): {found.message}"
+            )

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 from urllib.parse import quote
 
 from treeai._behavior.nodes.traits import PLAIN, NodeTraits
@@ -16,7 +16,8 @@ from treeai._core.status import Status
 from treeai._language.expressions.scope import Scope
 from treeai._language.schema.catalog import Extension
 from treeai._language.schema.game_types import Blackboard, SharedKeys
-from treeai._language.schema.references import Asset
+from treeai._language.schema.reader import Ref
+from treeai._language.schema.references import Asset, AssetName
 from treeai._language.schema.values import NO_ARGUMENTS, Arguments, Dynamic
 from treeai._language.yaml.items import Item
 
@@ -185,6 +186,7 @@ class Tree(Asset):
     """Anything that an engine can run.
 
     Attributes:
+        extends: The tree that it starts from. Keys and states merge by name, and all else replaces the base's.
         blackboard: This tree's own keys, each with its default.
         shared: The keys of the world's shared blackboard that it uses, each with its default.
     """
@@ -192,6 +194,7 @@ class Tree(Asset):
     family: ClassVar[str] = "tree"
     hears_events: ClassVar[bool] = False  # whether a brain that runs it has an inbox from the start
 
+    extends: Annotated[Ref[Any] | None, AssetName("tree")] = None
     blackboard: Blackboard = NO_ARGUMENTS
     shared: SharedKeys = NO_ARGUMENTS
 

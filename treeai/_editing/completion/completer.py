@@ -14,7 +14,7 @@ from treeai._assets.schemas import with_mocks
 from treeai._behavior.nodes.reading import PLACES
 from treeai._core.diagnostics import loose, normal
 from treeai._editing.completion import expressions
-from treeai._editing.completion.names import Names, states_of
+from treeai._editing.completion.names import Names, inherited_states, states_of
 from treeai._editing.completion.options import Option, key_option, plain_option
 from treeai._editing.completion.places import MARK, Place, Steps, key_place, places_in_text, value_place, word_at
 from treeai._editing.completion.shapes import Shape, Shapes
@@ -154,6 +154,8 @@ class Completer:
             return names.keys(str(node.arguments.given.get(node.traits.calls)) for node in calls)
         if place.follows("blackboard") and (brain := brain_named(holder, trial)):
             return names.keys([brain])
+        if place.steps[:-1] == ("blackboard",) and (base := place.document.get("extends")):
+            return names.keys([base.text.strip()])
         if place.steps[:-1] == ("shared",):
             return names.shared_keys()
         if place.steps[:-1] in (("mocks",), ("explore", "mocks")):
@@ -174,8 +176,10 @@ class Completer:
         label = shape.field.type.label if shape.field else ""
         if reference := next((reference for reference in trial.references if MARK in reference.name), None):
             return names.assets(reference.family)
+        if place.follows("states", int, "name"):
+            return inherited_states(trial.whole, place)
         if place.follows("transitions", int, "to"):
-            return [*states_of(place.document), plain_option("next", "word", "The next sibling of this state.")]
+            return [*states_of(trial.whole), plain_option("next", "word", "The next sibling of this state.")]
         if any(place.follows("expect", int, key) for key in ("state", "can_return_to")):
             actor = place.above(1).get("actor")
             return names.states(brains_by_actor(trial).get(actor.text) if actor else None, whole_paths=True)

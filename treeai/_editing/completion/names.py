@@ -11,6 +11,7 @@ from treeai._assets.loading.entry import Entry
 from treeai._assets.scenarios.timeline import brains_by_actor
 from treeai._core.actors import BUILT_IN_ATTRIBUTES, HIDDEN_ATTRIBUTES, SENSED_ATTRIBUTES
 from treeai._editing.completion.options import Option, key_option, plain_option, written_option
+from treeai._editing.completion.places import Place
 from treeai._language.yaml.items import Item
 
 # Plans and units agree on these by name alone.
@@ -76,12 +77,12 @@ class Names:
         yield from (plain_option(name, "property", "Built in.") for name in sorted(_READABLE))
 
     def _documents(self) -> Iterator[Item]:
-        return (entry.reader.document for entry in self._entries)
+        return (entry.reader.whole for entry in self._entries)
 
     def _assets(self, family: str) -> Iterator[tuple[str, Item]]:
         for entry in self._entries:
             if any(KINDS[kind].family == family for kind in _kinds_of(entry.reader.document)):
-                yield entry.reader.asset, entry.reader.document
+                yield entry.reader.asset, entry.reader.whole
 
     def _trees(self, names: Iterable[str]) -> Iterator[Item]:
         wanted = set(names)
@@ -96,6 +97,15 @@ def states_of(tree: Item, whole_paths: bool = False) -> Iterator[Option]:
         option = written_option(path, "state", written)
         yield from [option._replace(name=name)] if counts[name] == 1 and not whole_paths else []
         yield option
+
+
+def inherited_states(whole: Item, place: Place) -> Iterator[Option]:
+    """Where a variant names a state: those of its base at that level which it does not change yet."""
+    levels = range(len(place.steps) - 2, 1, -2)
+    above = "".join(f"{named.text.strip()}/" for up in levels if (named := place.above(up).get("name")))
+    own = {path for _, path, _ in _states_below(place.document, "")}
+    for name, path, written in _states_below(whole, ""):
+        yield from [written_option(name, "state", written)] if path == above + name and path not in own else []
 
 
 def _states_below(parent: Item, above: str) -> Iterator[tuple[str, str, Item]]:

@@ -56,6 +56,7 @@ class Reader:
         self.catalog = catalog
         self.asset = asset
         self.document = document
+        self.whole = document  # for a variant, with all that it inherits
         self.notes: dict[str, Any] = {}  # what a type has worked out about the whole document
         self.scope = scope
         self.find = find  # an asset that has been read already, by family and name, or None

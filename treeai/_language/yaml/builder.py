@@ -237,7 +237,7 @@ class Builder:
             return f"Its anchor, '&{name}', must come before it"
         return (
             f"Its anchor, '&{name}', is in an earlier asset, and anchors end at '---'. "
-            "A unit or a command can start from another with 'extends', and trees can share a 'subtree'"
+            "A tree, a unit or a command can start from another with 'extends', and trees can share a 'subtree'"
         )
 
     def add(self, item: Item, size: int, height: int) -> None:

@@ -33,7 +33,9 @@ def symbol_at(document: Document, offset: int) -> Reference | None:
     if start == end or document.analysis.all_files[document.name].text != document.text:  # an unsaved project file
         return None
     index = document.analysis.index
-    declarations = (Reference(symbol.name_span, symbol) for symbol in index.symbols if symbol.name_span)
+    declarations = (
+        Reference(symbol.name_span, symbol) for symbol in index.symbols if symbol.name_span and not symbol.base
+    )
     here = (use for use in (*declarations, *index.references) if use.span.file == document.name)
     return next((use for use in here if use.span.start <= offset <= use.span.end), None)
 

@@ -64,6 +64,13 @@ def renamed(snapshot: ProjectState, written: Item, name: str) -> Rename | None:
     has_errors = any(one.severity == "error" for one in analysis.diagnostics)
     alike = (other for other in index.symbols if other is not symbol and other.name == symbol.name)
     is_copy = any(other.kind == symbol.kind and other.parent is symbol.parent for other in alike)
+    inherited = (
+        other.name
+        for other in index.symbols
+        if other.base and not other.name_span and other.kind == symbol.kind and other.parent is symbol.parent
+    )
+    if not (is_used or symbol.base) and normal(name) in inherited:
+        return None  # so it comes to change its base's state or key of that name
     if has_errors and (is_copy or not is_used):
         return None
     result = rename(analysis, symbol, name)
