@@ -8,6 +8,7 @@ NAMES = (
     "crowd",
     "assignment",
     "senses",
+    "turns",
     "shipped",
     "loading",
     "saving",

@@ -168,3 +168,27 @@ def test_a_task_that_is_an_action_by_default_is_drawn_and_recorded_as_one(load):
         rows = Definitions()
         rows.tree(library_of(assets).find("tree", "t").root)
         assert [row["modifiers"] for row in rows.trees[0]["nodes"]] == [{}, {}, {"ends_turn": shown}]
+
+
+def test_a_search_by_tag_does_not_read_the_teams_of_all_the_bodies(load):
+    def readings(others):
+        world = treeai.World(load("{senses: eyes, notices: {tags: [Hero]}, sight: {range: 3}}"), turn_based=True)
+        hero = world.spawn(tags=["Hero"])
+        for _ in range(others):
+            orc = world.spawn(senses="eyes", body=Orc())
+        world.tick(1, actors=[orc])
+        Orc.readings = 0
+        world.tick(1, actors=[orc])
+        assert orc.contacts[0].actor is hero
+        return Orc.readings
+
+    class Orc:
+        position = (1, 0)
+        readings = 0
+
+        @property
+        def team(self):
+            Orc.readings += 1
+            return "orcs"
+
+    assert readings(50) == readings(5)

@@ -49,7 +49,7 @@ class Roster:
         self._space = space
         self._warn = warn
         self._is_turn_based = turn_based
-        self._is_behind = False  # whether the bodies' labels are still to be read
+        self._behind: set[str] = set()  # the names of the labels that are still to be read off the bodies
         self._classes: WeakKeyDictionary[Binding, dict[Hashable, type[Actor]]] = WeakKeyDictionary()
         self._unbound = Binding()
         self._followed: dict[BoundGroup, int] = {}  # the bound labels, with how many actors have each
@@ -143,8 +143,13 @@ class Roster:
 
     def follow_bodies(self, lazily: bool = False) -> None:
         """Bring the bound teams, squads, sides and tags up to date. `lazily`, each waits until it is asked for."""
-        self._is_behind = lazily and bool(self._followed)
+        self._behind = {label.name for label in self._followed} if lazily else set()
         for label in () if lazily else tuple(self._followed):
+            label.refresh_all(self._warn)
+
+    def _catch_up(self, name: str) -> None:
+        self._behind.remove(name)
+        for label in [label for label in self._followed if label.name == name]:
             label.refresh_all(self._warn)
 
     def change_body(self, actor: Actor) -> None:
@@ -155,14 +160,14 @@ class Roster:
                 label.add(actor)
 
     def follow_body(self, actor: Actor, label: BoundGroup) -> None:
-        if self._is_behind:
+        if label.name in self._behind:
             label.refresh_changed(actor, self._warn)
 
     @property
     def teams(self) -> dict[str, dict[Actor, None]]:
         """The members of each team that has any."""
-        if self._is_behind:
-            self.follow_bodies()
+        if "team" in self._behind:
+            self._catch_up("team")
         return self._groups["team"]
 
     def move(self, actor: Actor) -> None:
@@ -191,14 +196,14 @@ class Roster:
 
     def members(self, grouping: str, name: str | None) -> dict[Actor, None]:
         """The actors of a team, a squad or a side, in no particular order."""
-        if self._is_behind:
-            self.follow_bodies()
+        if grouping in self._behind:
+            self._catch_up(grouping)
         return self._groups[grouping].get(name, {})
 
     def tagged(self, tag: str) -> dict[Actor, None]:
         """The actors that have a tag or one under it, in no particular order."""
-        if self._is_behind:
-            self.follow_bodies()
+        if "tags" in self._behind:
+            self._catch_up("tags")
         if tag not in self._tagged:
             if len(self._tagged) >= _MOST_TAGS:
                 self._tagged.clear()
