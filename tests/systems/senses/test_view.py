@@ -95,3 +95,24 @@ def test_a_crowd_records_only_the_senses_of_those_that_are_followed(load):
     source.follow(guards[1:])
     source.send_frame()
     assert (frames[-1]["senses"]["a"], frames[-1]["senses"]["b"]["contacts"][0]["actor"]) == (None, "a")
+
+
+def test_flipping_y_mirrors_the_actors_and_the_cone(write, treeai_cli, browser, tmp_path):
+    treeai_cli("run", write(NIGHT.replace("facing: 0", "facing: 5")), "--report", "night.html")
+    page = browser.new_page()
+    page.add_init_script("""
+        const { arc } = CanvasRenderingContext2D.prototype;
+        CanvasRenderingContext2D.prototype.arc = function (x, y, radius, from, to) {
+          if (Math.round(((to - from) * 180) / Math.PI) === 90) window.cone = { x, y, facing: (from + to) / 2 };
+          if (Math.round(((to - from) * 180) / Math.PI) === 288) window.ring = { x, y };
+          arc.apply(this, arguments);
+        };
+    """)
+    page.goto(f"{(tmp_path / 'night.html').as_uri()}#t=2&actor=guard")
+    page.wait_for_selector(".why.senses")
+    measure = "[ring.x - cone.x, ring.y - cone.y, cone.facing]"
+    across, down, facing = page.evaluate(measure)
+    assert down and facing
+    page.click("text=Flip y")
+    assert page.evaluate(measure) == pytest.approx([across, -down, -facing])
+    page.close()

@@ -1,4 +1,4 @@
-// Which part of the field the canvas shows. As on a graph, y runs upward.
+// Which part of the field the canvas shows. As on a graph, y runs upward, unless that is flipped.
 
 const MARGIN = 40;
 const SMALLEST_FIELD = 2;
@@ -16,6 +16,8 @@ export class Camera {
   zoom = 1;
   /** Pixels at the top that are kept clear for something that covers them. */
   headroom = 0;
+  /** 1 while y runs upward, and -1 while it runs downward, as on most games' screens. */
+  rise = 1;
   #isMoved = false;
 
   reset() {
@@ -35,16 +37,18 @@ export class Camera {
   }
 
   toScreen([x, y]) {
-    return [this.middle[0] + (x - this.centre[0]) * this.scale, this.middle[1] - (y - this.centre[1]) * this.scale];
+    const { middle, centre, scale, rise } = this;
+    return [middle[0] + (x - centre[0]) * scale, middle[1] - (y - centre[1]) * scale * rise];
   }
 
   toField([x, y]) {
-    return [this.centre[0] + (x - this.middle[0]) / this.scale, this.centre[1] - (y - this.middle[1]) / this.scale];
+    const { middle, centre, scale, rise } = this;
+    return [centre[0] + (x - middle[0]) / scale, centre[1] - ((y - middle[1]) / scale) * rise];
   }
 
   pan(across, down) {
     this.#isMoved = true;
-    this.centre = [this.centre[0] - across / this.scale, this.centre[1] + down / this.scale];
+    this.centre = [this.centre[0] - across / this.scale, this.centre[1] + (down / this.scale) * this.rise];
   }
 
   /** Zoom about a point of the screen, which stays where it is. */

@@ -23,7 +23,7 @@ export function drawGrid(pen, camera, width, height) {
   const step = power * [1, 2, 5, 10].find((factor) => factor * power * camera.scale >= 59);
   const [left, top] = camera.toField([0, 0]).map((coordinate) => Math.floor(coordinate / step));
   for (let index = 0; index < Math.max(width, height) / 59 + 1; index++) {
-    const at = [(left + index) * step, (top - index) * step];
+    const at = [(left + index) * step, (top - index * camera.rise) * step];
     const [x, y] = camera.toScreen(at).map((pixel) => Math.round(pixel) + 0.5);
     line(pen, [x, 0], [x, height], colour("grid"));
     line(pen, [0, y], [width, y], colour("grid"));

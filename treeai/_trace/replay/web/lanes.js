@@ -33,9 +33,10 @@ export function drawLanes(pen, camera, { run, lanes }) {
   const [from, to] = [0, 1].map((across) => point(lanes[0], across, 0));
   const breadth = Math.hypot(to[0] - from[0], to[1] - from[1]);
   if (breadth < LINE_HEIGHT) return;
+  const onward = upright ? camera.rise : 1;
   const ends = lanes.flatMap((lane) => [
-    { side: "left", figures: [lane.leftCount, lane.leftPower], at: point(lane, 0.5, 0), outward: -1 },
-    { side: "right", figures: [lane.rightCount, lane.rightPower], at: point(lane, 0.5, 1), outward: 1 },
+    { side: "left", figures: [lane.leftCount, lane.leftPower], at: point(lane, 0.5, 0), outward: -onward },
+    { side: "right", figures: [lane.rightCount, lane.rightPower], at: point(lane, 0.5, 1), outward: onward },
   ]);
   const fits = (lines) =>
     upright ? lines.every((text) => pen.measureText(text).width + 4 <= breadth) : 2 * LINE_HEIGHT + 2 <= breadth;

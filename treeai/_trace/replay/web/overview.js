@@ -7,11 +7,13 @@ const LOG_LINES = 30;
 
 export function legend({ run, moment: { actors, contexts } }) {
   const key = (shape, fill, ...text) => el("span", el(`span.${shape}`, { style: `background: ${fill}` }), text);
+  const flip = button(".link", { "data-flip": "y", title: "Have y run the other way" }, "Flip y");
   if (!run.lane_count) {
     return [
       run.teams.slice(0, 8).map((team) => key("dot", `var(--${teamColour(team, run)})`, team)),
       contexts.length > 0 && [el("span", "◆ context"), el("span", el("span.badge", "2/3"), "claims and capacity")],
       el("span.hint", "Scroll to zoom, drag to pan"),
+      flip,
     ];
   }
   const spawner = ({ id, side }) =>
@@ -24,6 +26,7 @@ export function legend({ run, moment: { actors, contexts } }) {
       .map(spawner),
     key("scale", "linear-gradient(to right, var(--balance-left), var(--balance-right))", "power balance"),
     run.axis === "x" && el("span.hint", "At each end: units, power"),
+    flip,
   ];
 }
 

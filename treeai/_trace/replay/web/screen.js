@@ -125,7 +125,7 @@ export class Screen {
   /** Panels are redrawn in place, so their buttons say what they do in data attributes. */
   #obey(pressed) {
     const { view, run } = this;
-    const { select, seek, context, fold, unfold, row, group, tab, problem, frame } = pressed?.dataset ?? {};
+    const { select, seek, context, fold, unfold, row, group, tab, problem, frame, flip } = pressed?.dataset ?? {};
     if (select !== undefined) view.select(select);
     if (seek) view.goTo(run.clamp(Number(seek)));
     if (context !== undefined) view.set({ context });
@@ -134,6 +134,10 @@ export class Screen {
     if (row) view.set({ row: row === view.row ? null : row });
     if (tab) view.set({ tabs: { ...view.tabs, [group]: tab } });
     if (problem) view.showProblem(run.problems[problem], Number(frame));
+    if (flip) {
+      this.field.camera.rise *= -1;
+      this.redraw();
+    }
   }
 
   /** Requests that come while a chunk is being unpacked are answered together, at the latest frame. */

@@ -9,11 +9,11 @@ const MOST_CONES = 12; // of actors that are not selected
 const LONGEST = 1e5; // pixels. A canvas draws no larger circle
 const ECHO = 1; // seconds, as in the senses' view.py
 
-function sector(pen, [x, y], radius, { facing, cone }) {
-  const [from, to] = [-facing - cone / 2, -facing + cone / 2].map((degrees) => (degrees * Math.PI) / 180);
+function sector(pen, camera, [x, y], range, { facing, cone }) {
+  const [from, to] = [-cone / 2, cone / 2].map((side) => ((side - facing * camera.rise) * Math.PI) / 180);
   pen.beginPath();
   if (cone < 360) pen.moveTo(x, y);
-  pen.arc(x, y, Math.min(radius, LONGEST), from, to);
+  pen.arc(x, y, Math.min(range * camera.scale, LONGEST), from, to);
   pen.closePath();
 }
 
@@ -22,7 +22,7 @@ export function drawCones(pen, camera, figures, selected) {
   const sightOf = ({ actor }) => actor.field("senses")?.sight;
   const others = [...figures.values()].filter((figure) => figure.actor.id !== selected && sightOf(figure)?.cone < 360);
   for (const figure of others.length <= MOST_CONES ? others : []) {
-    sector(pen, figure.at, sightOf(figure).range * camera.scale, sightOf(figure));
+    sector(pen, camera, figure.at, sightOf(figure).range, sightOf(figure));
     pen.fillStyle = `${figure.ink}14`;
     pen.fill();
   }
@@ -31,11 +31,11 @@ export function drawCones(pen, camera, figures, selected) {
   if (!sight) return;
   pen.save();
   Object.assign(pen, { fillStyle: `${chosen.ink}2c`, strokeStyle: `${chosen.ink}b0`, lineWidth: 1 });
-  sector(pen, chosen.at, sight.range * camera.scale, sight);
+  sector(pen, camera, chosen.at, sight.range, sight);
   pen.fill();
   pen.stroke();
   pen.setLineDash([4, 4]);
-  sector(pen, chosen.at, sight.lose_range * camera.scale, sight);
+  sector(pen, camera, chosen.at, sight.lose_range, sight);
   if (sight.lose_range > sight.range) pen.stroke();
   pen.restore();
 }
