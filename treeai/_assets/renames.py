@@ -21,7 +21,7 @@ from treeai._systems.tactics.tasks import plan_of
 # The kind and name of something, after those of what it is in: (("tree", "guard"), ("state", "Patrol")).
 Address = tuple[tuple[str, str], ...]
 _OldName = Annotated[str | None, Name()]
-OWNERS = ("tree", "plan", "command", "unit", "senses", "level", "capacity_policy", "scenario", "task", "shared")
+OWNERS = ("tree", "plan", "command", "unit", "senses", "level", "pool", "capacity_policy", "scenario", "task", "shared")
 RECORD_FILE = "renames.yaml"
 _REPLACED = "_replaced"
 
@@ -56,6 +56,7 @@ class RenameEntry(Checked):
         unit: A unit type.
         senses: A set of senses.
         level: A level of awareness, in all the senses that have it.
+        pool: A pool.
         capacity_policy: A capacity policy.
         scenario: A scenario.
         task: A task that has no code.
@@ -72,6 +73,7 @@ class RenameEntry(Checked):
     unit: _OldName = None
     senses: _OldName = None
     level: _OldName = None
+    pool: _OldName = None
     capacity_policy: _OldName = None
     scenario: _OldName = None
     task: _OldName = None

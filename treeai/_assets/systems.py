@@ -9,6 +9,7 @@ _FOLDERS = (
     "treeai._systems.lanes",
     "treeai._systems.tactics",
     "treeai._systems.senses",
+    "treeai._systems.claims",
 )
 
 

@@ -18,6 +18,7 @@ from treeai._core.actors import Actor
 from treeai._core.runtime import DelayedEvents, Phase, Removed, Runtime, Spawned, TurnEnded
 from treeai._language.schema.references import Asset, AssetTable
 from treeai._systems.brains.system import Brains
+from treeai._systems.claims.system import Claims
 from treeai._systems.senses.system import SenseSystem
 from treeai._systems.tactics.orders.system import Orders
 from treeai._systems.tactics.system import TacticalSystem
@@ -34,10 +35,12 @@ class Systems:
         self.engine = runtime.provide(Engine, Engine(runtime, library, engine))
         self.brains = Brains(runtime, self.engine)
         parts = [CooldownGroups(), DelayedEvents(runtime), self.brains]
-        parts += [part for one in SYSTEMS for part in one.start(runtime, options)]
         for part in parts:
             runtime.provide(type(part), part)
+        for one in SYSTEMS:  # each may use those before it
+            parts += [runtime.provide(type(part), part) for part in one.start(runtime, options)]
         self.senses = runtime.get(SenseSystem)
+        self.claims = runtime.get(Claims)
         self.orders = runtime.get(Orders)
         self.tactics = runtime.get(TacticalSystem)
         # Tasks use what the first phase keeps, also as they exit. So that is restored first, and forgets an actor last.

@@ -293,6 +293,22 @@ class World(Generic[GameT]):
         own = self._runtime.roster.own
         self._systems.senses.notice(own(observer), own(target), position, awareness)
 
+    def claim(
+        self,
+        actor: Actor | str | int,
+        pool: str,
+        target: Actor | Target | Sequence[float] | str | int | None = None,
+        cost: float = 1,
+    ) -> bool:
+        """Take room in a pool for an actor, until `release` or its removal. Returns whether there was room."""
+        return self._systems.claims.claim(self._runtime.roster.own(actor), pool, target, cost)
+
+    def release(
+        self, actor: Actor | str | int, pool: str, target: Actor | Target | Sequence[float] | str | int | None = None
+    ) -> None:
+        """Give back what `claim` took. Room that the actor's nodes or a plan hold for it stays theirs."""
+        self._systems.claims.release(self._runtime.roster.own(actor), pool, target)
+
     def subscribe(self, listener: Callable[[Any], object], *kinds: type) -> Callable[[], None]:
         """Call `listener` with each event of those kinds from `treeai.trace`; by default, of all.
 

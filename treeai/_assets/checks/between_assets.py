@@ -18,7 +18,7 @@ from treeai._behavior.nodes.checks import check_instant, warn_of_dead_branches
 from treeai._behavior.nodes.definitions import Node, Tree
 from treeai._behavior.nodes.reading import MODIFIERS, misfit
 from treeai._core.actors import matches
-from treeai._core.diagnostics import DEEPEST, MOST_NODES, Code, Diagnostic, closest, unknown
+from treeai._core.diagnostics import DEEPEST, MOST_NODES, Code, Diagnostic, closest, normal, unknown
 from treeai._core.reachability import reachable
 from treeai._language.expressions.functions import in_state
 from treeai._language.expressions.texts import naming_texts
@@ -59,6 +59,7 @@ def check_together(entries: list[Entry], catalog: Catalog, lost: set[tuple[str, 
     _warn_of_idle_mocks(entries)
     warn_of_unknown_states(entries, catalog)
     _warn_of_senses(entries)
+    _check_pool_names(entries, catalog)
     warn_of_typos({entry.asset: entry.reader for entry in entries if entry.asset})
     assets = [entry.asset for entry in entries if entry.asset]
     nodes = [node for entry in entries for node in entry.reader.nodes]
@@ -196,6 +197,17 @@ def _warn_of_senses(entries: list[Entry]) -> None:
             is_name = key == "self.senses" and isinstance(item.value, str) and not item.is_expression
             if is_name and item.text not in senses:
                 entry.reader.error(item.at, unknown(Senses.family, item.text, senses))
+
+
+def _check_pool_names(entries: list[Entry], catalog: Catalog) -> None:
+    """Refuse `room('x')` and `holders('x')` for a pool that does not exist."""
+    functions = {name: "pool" for name in ("room", "holders") if not catalog.own("function", name)}
+    pools = {entry.asset.name for entry in entries if entry.asset and entry.asset.family == "pool"}
+    for entry in entries:
+        for item in (item for item, _, _ in entry.reader.mentions if "room" in item.text or "holders" in item.text):
+            for kind, name, _ in naming_texts(item.text, functions):
+                if kind == "pool" and name is not None and normal(name) not in pools:
+                    entry.reader.error(item.at, unknown("pool", name, pools))
 
 
 def _unknown_task(name: str, options: list[str], advice: str) -> str:

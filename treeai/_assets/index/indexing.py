@@ -35,7 +35,7 @@ from treeai._systems.tactics.tasks import RunTacticalAssignmentPlan
 _ROLES = {"task": "node", "function": "function", "command": "command", "capacity_policy": "capacity_policy"}
 _STEP = re.compile(r"[^/]+")
 _NUMBERED = re.compile(r"(.+)_[0-9]+")  # the id of an actor that is spawned without one
-_NAMING_FUNCTIONS = {"in_state": "state", "unit_type": "unit", "actor": "actor"}
+_NAMING_FUNCTIONS = {"in_state": "state", "unit_type": "unit", "actor": "actor", "room": "pool", "holders": "pool"}
 
 
 def index_of(

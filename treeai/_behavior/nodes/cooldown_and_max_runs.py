@@ -1,4 +1,4 @@
-"""The modifiers that limit how often a node runs: `cooldown`, `chance` and `max_runs`."""
+"""The modifiers that limit how often a node runs: `cooldown`, `chance`, `max_runs` and `claim`."""
 
 from __future__ import annotations
 
@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
+from treeai._behavior.nodes.claim import Claim, Held, Pools
 from treeai._behavior.nodes.traits import NodeTraits
 from treeai._core.actors import Actor
 from treeai._core.runtime import EPSILON, BaseContext, BaseControl, Data, Decoder, Encoder, System, runtime_of
 from treeai._core.status import FAILURE, Status
 from treeai._language.schema.containers import Either, ListOf
 from treeai._language.schema.hints import record_of
+from treeai._language.schema.instances import Linked
 from treeai._language.schema.reader import BROKEN, Reader
 from treeai._language.schema.scalars import Name, Seconds
 from treeai._language.schema.traits import Traits
@@ -125,8 +127,11 @@ def _inline_gate(out: Writer, op: TaskOp) -> None:
     with out.block("else:"):
         task = out.enter(op)
         with out.block(f"if {task}._admitted:"):
-            out.child(op.children[0])
-            if is_plain:
+            if "claim" in given:
+                out.write(f"if {task}._held.is_lost and run.outcome is None: r = {task}.tick(c)")
+            with out.block("else:" if "claim" in given else "if True:"):
+                out.child(op.children[0])
+            if is_plain and "claim" not in given:
                 out.write(f"if r is not R: s[{op.slot}] = None; {task}._ended = now; {task}._drawn = {task}.cooldown")
             else:
                 out.finish(op)
@@ -139,14 +144,16 @@ def _inline_gate(out: Writer, op: TaskOp) -> None:
     inline=_inline_gate,
     postpone=lambda gate, seconds: gate.postpone(seconds),
 )
-class Gate(BaseControl):
-    """Runs `cooldown`, `chance` and `max_runs` together, so that an entry which one refuses counts for none."""
+class Gate(BaseControl, Linked):
+    """Runs `cooldown`, `chance`, `max_runs` and `claim` as one, so that an entry which one refuses counts for none."""
 
     remembers = True
     cooldown: float | tuple[float, float] = 0.0
     group: str | None = None
     chance: float | None = None
     max_runs = math.inf
+    claim: Claim | None = None
+    _held: Held | None = None
     _runs = 0
     _ended: float | None = None
     _admitted = False
@@ -162,6 +169,12 @@ class Gate(BaseControl):
             and (self.chance is None or self._is_lucky(self.chance, ctx))
             and self._runs < self.max_runs
         )
+        if is_admitted and self.claim is not None:
+            self._held = held = runtime_of(ctx).get(Pools).take(self.claim, ctx)
+            if held is None:
+                return
+            if self.claim.into is not None:
+                self.claim.into.write(ctx, held.target)
         if is_admitted and self.computed:
             self._drawn = drawn(resolve(self.computed[0], ctx), ctx)
         self._admitted = is_admitted
@@ -170,7 +183,9 @@ class Gate(BaseControl):
     def tick(self, ctx: BaseContext) -> Status:
         child = self.children[0]
         if self._admitted:
-            return child.tick()
+            if self._held is None or not self._held.is_lost or child.runner.run.outcome is not None:
+                return child.tick()
+            child.halt()
         if child.runner.run.trace is not None:
             child.runner.note(child.op.node.question("gate"), self._refusal(ctx))
         return FAILURE
@@ -197,20 +212,34 @@ class Gate(BaseControl):
         return self._roll < chance
 
     def _refusal(self, ctx: BaseContext) -> tuple[Any, ...]:
+        if self._admitted:
+            return ("claim_lost",)
         if not self.has_cooled(ctx):
             groups = runtime_of(ctx).get(CooldownGroups)
             end = (self._ended or 0.0) + self._length if self.group is None else groups.end_of(self.group, ctx)
             return "cooldown", round(end - ctx.time, 6), self.group
         if self.chance is not None and self._roll >= self.chance:
             return "chance", self.chance, self._roll
-        return "max_runs", self._runs
+        if self._runs >= self.max_runs:
+            return "max_runs", self._runs
+        return "claim", runtime_of(ctx).get(Pools).refusal
 
     def exit(self, ctx: BaseContext, outcome: Status) -> None:
+        if self._held is not None:
+            runtime_of(ctx).get(Pools).give_back(self._held)
+            self._held = None
         if self._admitted:
             self._ended = ctx.time
             self._drawn = self._drawn if self.computed else drawn(self.cooldown, ctx)
             if self.group is not None:
                 runtime_of(ctx).get(CooldownGroups).start(self.group, self._drawn, ctx)
+
+    def save_links(self, encode: Encoder, owner: str) -> Data:
+        return {} if self._held is None else {"claim": self._held.save(encode)}
+
+    def restore_links(self, data: Data, decode: Decoder, ctx: BaseContext) -> None:
+        if "claim" in data:
+            self._held = runtime_of(ctx).get(Pools).restore_held(data["claim"], ctx)
 
     def has_cooled(self, ctx: BaseContext) -> bool:
         if self.group is not None:

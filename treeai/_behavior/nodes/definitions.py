@@ -23,7 +23,7 @@ from treeai._language.yaml.items import Item
 
 # The modifiers that can refuse a node entry: those that only ask, and those that remember or draw.
 GUARDS: tuple[Kind, ...] = ("if", "while")
-GATES = ("cooldown", "chance", "max_runs")
+GATES = ("cooldown", "chance", "max_runs", "claim")
 # The other modifiers that hold state, in the order in which they are lowered: innermost first. Saves hold this order.
 WRAPPERS = ("timeout", "attempts", "repeat", "services", "on_exit")
 _LONGEST_TITLE = 40

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal
 
+from treeai._behavior.nodes.claim import ClaimType
 from treeai._behavior.nodes.cooldown_and_max_runs import TIME_OR_RANGE, CooldownType
 from treeai._behavior.nodes.definitions import Node, Siblings, Tree
 from treeai._behavior.nodes.traits import NodeTraits
@@ -125,6 +126,7 @@ MODIFIERS = dict(
         _modifier("cooldown", CooldownType(), "Fails until this long after the node last finished or was interrupted."),
         _modifier("chance", Computable(Number(0, 1)), "The probability that the node is entered; otherwise it fails."),
         _modifier("max_runs", Computable(Number(0, whole=True)), "Fails once the node has been entered this often."),
+        _modifier("claim", ClaimType(), "Enters only if a pool has room, and holds that room until the node ends."),
         _modifier("on_exit", SOME_NODES, "Instant nodes that run once whenever the node ends, however it ends."),
         _modifier("services", _SERVICES, "Instant nodes that run on entry and when due, before the node's tick."),
         _modifier("repeat", _TIMES, "Runs the node this often, one run a tick. A failure ends it."),
@@ -144,7 +146,7 @@ PLACES = {
     "every": "a service or an evaluator",
     "background": "a task of a state",
 }
-_KEYWORD_MODIFIERS = MODIFIERS.keys() - {"on_exit", "uninterruptible", "ends_turn"}  # a game's task may be so named
+_KEYWORD_MODIFIERS = MODIFIERS.keys() - {"on_exit", "uninterruptible", "ends_turn", "claim"}  # tasks may be so named
 
 
 def is_keyword(name: str, catalog: Catalog) -> bool:

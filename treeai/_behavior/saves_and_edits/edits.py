@@ -144,7 +144,7 @@ class Edit:
         """Why one of a node's ops cannot go on. `new_key` has the key of the op that is now at its depth, if any."""
         changes = self._patch.changes(op.node)
         is_same_layer = new_key == [key] or not (key or new_key)  # a task that is a function now has no op of its own
-        if not is_same_layer or (key == "timeout" and key in changes):
+        if not is_same_layer or (key == "timeout" and key in changes) or (key == "gates" and "claim" in changes):
             return "its modifiers have changed"
         if key in ("timeout", "") and "parameters" in changes:
             return "its parameters have changed"

@@ -33,6 +33,7 @@ _TEXTS = {
     "state": r"\bin_state\((([^()]|\([^()]*\))*,)?",
     "actor": r"\bactor\(|\.id\s*[=!]=",
     "unit": r"\bunit_type\([^()]*\)\s*[=!]=",
+    "pool": r"\b(room|holders)\(",
     "senses": r"\.senses\s*([=!]=|(not\s+)?in\s*\[[^\]]*)",
     "level": r"\.level\s*([=!]=|(not\s+)?in\s*\[[^\]]*)",
     "event": r"\bevent\.tag\s*(,|[=!]=|(not\s+)?in\s*\[[^\]]*)",
@@ -56,7 +57,7 @@ def in_string(before: str, names: Names) -> Iterable[Option]:
         return names.states(None)
     if kind == "level":
         return names.levels()
-    if kind in ("unit", "senses"):
+    if kind in ("unit", "senses", "pool"):
         return names.assets(kind)
     return names.actors() if kind == "actor" else names.labels(kind) if kind else ()
 

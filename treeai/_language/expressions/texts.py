@@ -28,7 +28,7 @@ def naming_texts(text: str, arguments: Mapping[str, str], result: str = "") -> I
 
     Args:
         text: The expression as it was written, which need not parse.
-        arguments: The functions whose last argument is a name, each with the kind of that name.
+        arguments: The functions whose last argument is a name, each with the kind of that name. A pool's comes first.
         result: The kind of name that the whole expression gives, if it gives one.
     """
     source = text.removeprefix("=").lstrip().replace("\n", " ")
@@ -53,8 +53,8 @@ def naming_texts(text: str, arguments: Mapping[str, str], result: str = "") -> I
 def _places(node: ast.AST, arguments: Mapping[str, str]) -> Iterator[tuple[str, ast.expr]]:
     """The parts of a call or a comparison that give a name."""
     match node:
-        case ast.Call(ast.Name(function), [*_, last]) if function in arguments:
-            yield arguments[function], last
+        case ast.Call(ast.Name(function), [_, *_] as given) if function in arguments:
+            yield arguments[function], given[0 if arguments[function] == "pool" else -1]
         case ast.Compare(left, operators, others):
             for one, operator, other in zip([left, *others], operators, others, strict=False):
                 for read, compared in ((one, other), (other, one)):

@@ -7,7 +7,7 @@ from treeai._core.diagnostics import closest, loose
 
 # The keys that stand beside a node's kind. A line that starts with one is no list item.
 MODIFIER_WORDS = frozenset(
-    {"name", "description", "result", "if", "while", "cooldown", "chance", "max_runs", "services", "repeat"}
+    {"name", "description", "result", "if", "while", "cooldown", "chance", "max_runs", "claim", "services", "repeat"}
     | {"attempts", "timeout", "weight", "score", "every", "background", "on_exit", "uninterruptible", "ends_turn"}
 )
 # Our word, and what others call it. Spellings are compared without case or separators.

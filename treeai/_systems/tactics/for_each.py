@@ -11,10 +11,11 @@ from treeai._language.schema.catalog import Use
 from treeai._language.schema.containers import ListOf
 from treeai._language.schema.game_types import VALUE
 from treeai._language.schema.reader import BROKEN, Reader
+from treeai._language.schema.sources import SOURCE, is_source
 from treeai._language.schema.value_type import Schema, SchemaWriter
 from treeai._language.schema.values import Dynamic
 from treeai._language.yaml.items import Item
-from treeai._systems.tactics.sources.at_once import SOURCE, gather_at_once, is_source
+from treeai._systems.tactics.sources.at_once import gather_at_once
 
 
 @dataclass(frozen=True)

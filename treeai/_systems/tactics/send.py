@@ -17,9 +17,10 @@ from treeai._language.schema.catalog import Use
 from treeai._language.schema.containers import ListOf
 from treeai._language.schema.reader import Reader
 from treeai._language.schema.scalars import Name, Tag
+from treeai._language.schema.sources import SOURCE, is_source
 from treeai._language.schema.value_type import Computable, Schema, SchemaWriter, ValueType
 from treeai._language.yaml.items import Item
-from treeai._systems.tactics.sources.at_once import SOURCE, gather_at_once, is_source
+from treeai._systems.tactics.sources.at_once import gather_at_once
 
 
 class Recipients(ValueType):

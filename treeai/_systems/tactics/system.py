@@ -27,6 +27,7 @@ from treeai._systems.tactics.definitions.capacity import UNLIMITED, CapacityPoli
 from treeai._systems.tactics.definitions.plans import PLAN_PARAMETERS, InlinePlan, Plan, unknown_parameters
 from treeai._systems.tactics.orders.closings import Closings
 from treeai._systems.tactics.orders.ledger import Ledger, aimed
+from treeai._systems.tactics.orders.rooms import Rooms
 from treeai._systems.tactics.orders.system import Orders
 from treeai._systems.tactics.pipeline.gathering import logger
 from treeai._systems.tactics.running_session import RunningPlan, Setup
@@ -96,7 +97,7 @@ class TacticalSystem(System):
         self.has_numpy = False
         self.policy = self.prepare(runtime.get(AssetTable), policy_name)
         self.budget = Budget(planning_budget)
-        self.ledger = Ledger()
+        self.ledger = Ledger(Rooms(runtime))
         self.closings = Closings(orders, self.ledger)
         orders.on_release = self._reconsider
         orders.catch_up = self._catch_up

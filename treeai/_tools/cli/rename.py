@@ -35,7 +35,8 @@ def command(old: str, new: str, dry_run: bool, workspace: Workspace) -> None:
 
     The old name is recorded in a `renames` asset, so that older saves still open. Nothing else changes.
 
-    KIND is tree, plan, command, unit, senses, level, capacity_policy, scenario, task, state, key, shared or actor.
+    KIND is tree, plan, command, unit, senses, level, pool, capacity_policy, scenario, task, state, key, shared or
+    actor.
 
     \b
       treeai rename tree:guard sentry

@@ -62,6 +62,7 @@ STYLES = {
     "command": Style("component", "({})", _GREEN),
     "unit": Style("ellipse", "([{}])", _ORANGE),
     "senses": Style("note", "[/{}\\]", _TEAL),
+    "pool": Style("octagon", "[({})]", _TEAL),
     "capacity_policy": Style("octagon", "{{{{{}}}}}", _PINK),
     "scenario": Style("note", "[{}]", _AMBER),
     "renames": Style("note", "[{}]", _GREY),

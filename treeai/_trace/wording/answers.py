@@ -172,6 +172,10 @@ def _refusal(name: str, verdict: Sequence[Any]) -> str:
             return f"{name} was refused by its chance of {_shown(chance)}: the draw was {_shown(drawn)}"
         case ["max_runs", runs]:
             return f"{name} was refused by its max_runs: it has run {counted(runs, 'time')}"
+        case ["claim", reason]:
+            return f"{name} was refused by its claim: {escaped(reason)}"
+        case ["claim_lost"]:
+            return f"{name} failed, since the target of its claim was removed"
         case ["timeout", seconds]:
             return f"{name} failed by its timeout of {_shown(seconds)}s"
         case ["reason", reason]:

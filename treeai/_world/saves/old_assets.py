@@ -210,7 +210,7 @@ class _Builder:
         node = _without(given, (*_WRAPPERS, *GATES, "name"))
         node |= {key: given.get(key, value) for key, value in _WRAPPERS.items() if key in words}
         if "gates" in words:
-            node |= {key: given[key] for key in GATES if key in given} or {"cooldown": 0}
+            node |= {key: given[key] for key in GATES if key in given and key != "claim"} or {"cooldown": 0}
         if name := details[0] if details else is_same and given.get("name"):
             node["name"] = name
         if not (donor and is_same and self._has_mark(donor, *element)):

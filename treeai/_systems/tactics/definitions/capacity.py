@@ -30,7 +30,7 @@ _MOST_WRITTEN = 50  # rules, which nest in a loop
 _SLOT = "treeai.slot"
 _CAPACITY = Either(Number(0, whole=True), Choice({"unlimited": UNLIMITED, "blocked": 0}))
 
-_OF_TARGET = Deferred(_CAPACITY, "target")
+OF_TARGET = Deferred(_CAPACITY, "target")
 
 Physical = Actor | tuple[int, ...]  # an actor, or the grid cell of a bare location
 Limit = tuple[float, Location | None]  # a capacity, and the place that gives it
@@ -44,7 +44,7 @@ class Share(NamedTuple):
     intent: str | None
 
 
-def _as_capacity(value: Any, ctx: BaseContext) -> float:
+def as_capacity(value: Any, ctx: BaseContext) -> float:
     if isinstance(value, float | Real) and not isinstance(value, bool) and not math.isnan(value):
         return UNLIMITED if value == UNLIMITED else floor(max(float(value), 0))
     return float(_CAPACITY.convert(value, ctx))
@@ -58,7 +58,7 @@ def _write_loop(cases: Sequence[_Case], source: Source) -> str:
     for applies, capacity, at in cases:
         if isinstance(capacity, CheckedExpression):
             is_plain = f"type(value := {source.rule(capacity)}) is int and 0 <= value < {_EXACT}"
-            text += f"(value if {is_plain} else {source.constant(_as_capacity)}(value, c), {source.constant(at)})"
+            text += f"(value if {is_plain} else {source.constant(as_capacity)}(value, c), {source.constant(at)})"
         else:
             text += source.constant((capacity, at))
         if applies is None:
@@ -77,7 +77,7 @@ class CapacityRule:
     """
 
     if_: Annotated[CheckedExpression | None, Sees("target")] = None
-    capacity: Annotated[float | CheckedExpression, _OF_TARGET]
+    capacity: Annotated[float | CheckedExpression, OF_TARGET]
     written: Item
 
 
@@ -95,7 +95,7 @@ class CapacityPolicy(Asset):
     kind: ClassVar[str] = "capacity_policy"
     family: ClassVar[str] = "capacity_policy"
 
-    max_assignees_per_target: Annotated[float | CheckedExpression, _OF_TARGET] = UNLIMITED
+    max_assignees_per_target: Annotated[float | CheckedExpression, OF_TARGET] = UNLIMITED
     per: tuple[Literal["team", "intent"], ...] = ()
     location_grid: Annotated[float, Number(1e-6)] = 1.0
     rules: tuple[CapacityRule, ...] = ()
@@ -123,7 +123,7 @@ class CapacityPolicy(Asset):
             try:
                 if applies is None or applies.evaluate(ctx, target):
                     if isinstance(capacity, CheckedExpression):
-                        return _as_capacity(capacity.evaluate(ctx, target), ctx), at
+                        return as_capacity(capacity.evaluate(ctx, target), ctx), at
                     return capacity, at
             except Exception as error:
                 blocked = f"max_assignees_per_target failed, so {target} counts as blocked"

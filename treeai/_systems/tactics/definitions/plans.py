@@ -17,8 +17,8 @@ from treeai._language.schema.containers import ListOf, MapOf
 from treeai._language.schema.fields import Checked
 from treeai._language.schema.game_types import VALUE, Blackboard, Deferred, Scoped, Sees
 from treeai._language.schema.hints import record_of
-from treeai._language.schema.reader import Reader
-from treeai._language.schema.references import Asset
+from treeai._language.schema.reader import Reader, Ref
+from treeai._language.schema.references import Asset, AssetName
 from treeai._language.schema.scalars import Duration, Number, Seconds, Tag
 from treeai._language.schema.traits import Traits
 from treeai._language.schema.values import NO_ARGUMENTS, Arguments
@@ -43,6 +43,7 @@ class Batch(Checked):
         target_filters: Which targets take part. All must pass.
         score_adjustment: Added to the command's score.
         allocator: GreedyWithCapacity (the default), Optimal, or a registered one.
+        pool: Counts its assignments in this pool, with the trees' claims, in place of the world's policy.
         min_assignments: If it would assign fewer units, it assigns none.
         max_assignments: The most units that this batch assigns.
         keep_bonus: Added to the score of the pairing that a unit already has.
@@ -57,6 +58,7 @@ class Batch(Checked):
     target_filters: Annotated[tuple[Use, ...], Scoped(_FILTERS, "context", target="candidate")] = ()
     score_adjustment: Annotated[CheckedExpression | None, Scoped(Sees(*PAIR_NAMES), "context")] = None
     allocator: Annotated[Use | None, Uses("allocator")] = None
+    pool: Annotated[Ref[Any] | None, AssetName("pool")] = None
     min_assignments: Annotated[int | CheckedExpression, _COUNT] = 0
     max_assignments: Annotated[int | CheckedExpression | None, _COUNT] = None
     keep_bonus: Annotated[float | CheckedExpression, Scoped(Deferred(Number()), "context")] = 0.0

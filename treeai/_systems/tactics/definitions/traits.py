@@ -16,6 +16,7 @@ class SourceTraits(Traits):
     Attributes:
         gives_locations: Whether it never gives an actor.
         gives_actors: Whether it always gives a new list of actors that are in the world, each of them once.
+        ranks: Whether it gives the best first.
         ticks: For a class with a `tick`, whether one use of it has any work to do there.
         radius: For one that finds actors, its parameter that keeps only those so near to the context.
         source_tags: The source tags that one use of it can give to its targets, with None for any that is not known.
@@ -23,6 +24,7 @@ class SourceTraits(Traits):
 
     gives_locations: bool = False
     gives_actors: bool = False
+    ranks: bool = False
     ticks: Callable[[Use], bool] | None = None
     radius: str | None = None
     source_tags: Callable[[Use], Iterable[str | None]] | None = None

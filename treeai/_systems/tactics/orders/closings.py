@@ -69,7 +69,10 @@ def restore_orders(
     """Put one session's claims in the ledger, and give its orders."""
     for order, terms in zip(map(decode.order, data["assignments"]), data["claims"], strict=True):
         capacity, batch, until, team = decode.value(terms)
-        ledger.hold(aimed(Claim(context, order, None, None, capacity, BatchId(*batch), until), policy, team))
+        hold = ledger.rooms.planned.get(order.unit)
+        ledger.hold(
+            aimed(Claim(context, order, None, hold and hold.spot, capacity, BatchId(*batch), until), policy, team)
+        )
     return {order.unit: order for order in map(decode.order, data["orders"])}
 
 

@@ -6,9 +6,10 @@ from collections.abc import Hashable, Iterator, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
-from treeai._core.actors import Actor, Order, Target
+from treeai._core.actors import Actor, Order, Position, Target
 from treeai._systems.tactics.definitions.capacity import CapacityPolicy, Physical, Share, is_slot, physical
 from treeai._systems.tactics.definitions.plans import BatchId
+from treeai._systems.tactics.orders.rooms import Rooms, Spot
 
 K = TypeVar("K")
 
@@ -20,7 +21,8 @@ class Claim(NamedTuple):
 
     Attributes:
         physical: What its order is aimed at, or None.
-        share: What it counts against: the physical target, a share of that, a formation's slot, or None.
+        share: What it counts against: the physical target, a share of that, a formation's slot, a pool's spot,
+            or None.
         capacity: The capacity that its session found for that.
         batch: The batch that last chose it.
         until: When its commitment ends.
@@ -41,8 +43,14 @@ def aimed(claim: Claim, policy: CapacityPolicy | None, team: str | None) -> Clai
     if target is None:
         return claim
     place = physical(target, policy)
+    if type(claim.share) is Spot:  # only an evaluation knows whether another spot has room
+        return claim._replace(physical=place)
     share = target if is_slot(target) else policy.share(place, team, claim.batch.intent) if policy else place
     return Claim(claim.context, claim.order, place, share, claim.capacity, claim.batch, claim.until)
+
+
+def actor_or_place(target: Target | None) -> Actor | Position | None:
+    return None if target is None else target.actor or target.position
 
 
 def team_of(claim: Claim) -> str | None:
@@ -125,9 +133,14 @@ class Holders:
 
 
 class Ledger:
-    """Every claim in a world, by its unit, by its session's context and by its share of a target."""
+    """Every claim in a world, by its unit, by its session's context and by its share of a target.
 
-    def __init__(self) -> None:
+    Attributes:
+        rooms: The counts of the pools, in which trees and the game hold room too.
+    """
+
+    def __init__(self, rooms: Rooms) -> None:
+        self.rooms = rooms
         self.holders: dict[Hashable, Holders] = {}
         self._in_shares: dict[Physical | None, int] = {}  # the claims on each that `holders` has under other keys
         self._by_unit: dict[Actor, Claim] = {}
@@ -147,15 +160,24 @@ class Ledger:
     def hold(self, claim: Claim) -> None:
         """Add a claim, in place of any that its unit had. One for the same order keeps its turn."""
         unit = claim.order.unit
+        if type(claim.share) is Spot:
+            self.rooms.assign(unit, claim.share, actor_or_place(claim.order.target), claim.capacity)
+        elif unit in self.rooms.planned:
+            self.rooms.give_back(self.rooms.planned[unit])
         old = self._by_unit.get(unit)
         if old is not None and old.order is claim.order:
             self._change(old, -1)
         elif old is not None:
-            self.release(unit)
+            self._remove(unit)
         self._by_unit[unit] = self._by_context.setdefault(claim.context, {})[unit] = claim
         self._change(claim, +1)
 
     def release(self, unit: Actor) -> None:
+        if unit in self.rooms.planned:
+            self.rooms.give_back(self.rooms.planned[unit])
+        self._remove(unit)
+
+    def _remove(self, unit: Actor) -> None:
         claim = self._by_unit.pop(unit, None)
         if claim is None:
             return
@@ -170,6 +192,9 @@ class Ledger:
             return
         holders = self.holders.get(share)
         if holders is None:
+            if type(share) is Spot:
+                _count(self._in_shares, claim.physical, change)
+                return
             holders = self.holders[share] = Holders(claim.capacity)
         if holders.total + change:
             holders.change(claim.context, claim.capacity, change)

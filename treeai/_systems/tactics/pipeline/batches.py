@@ -15,6 +15,7 @@ from treeai._systems.tactics.pipeline.filtering import Filtered, filter_targets,
 from treeai._systems.tactics.pipeline.inputs import Inputs, Selection
 from treeai._systems.tactics.pipeline.pairing import Pairing, are_one_team, is_same
 from treeai._systems.tactics.pipeline.parameters import Terms
+from treeai._systems.tactics.pipeline.pooling import in_pool
 from treeai._systems.tactics.pipeline.reasons import Idle, Stage, Why, worded
 from treeai._systems.tactics.pipeline.report import Report
 from treeai._systems.tactics.pipeline.resolving import Resolution
@@ -107,7 +108,9 @@ class BatchRun:
         picks: Picks = {}
         if (scores if type(scores) is dict else (scores == scores).any()) or (batch.allocator and not self.refusal):
             self.favour_current(table)
-            if inputs.policy is not None and "team" in inputs.policy.per:
+            if batch.pool is not None:
+                self._table = in_pool(table, batch.pool.asset, self.report.capacities, self.report.kept, inputs)
+            elif inputs.policy is not None and "team" in inputs.policy.per:
                 self._table = self.by_team(table, selection.places)
             picks = self.pick(self._table)
             if table.queued or self.terms.fewest > 0:

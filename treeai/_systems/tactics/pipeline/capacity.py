@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import compress, count, filterfalse, islice, repeat
 from operator import is_, itemgetter, not_
-from typing import Any, NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple, cast
 
 from treeai._core.actors import Actor, Target
-from treeai._core.diagnostics import Location
+from treeai._core.diagnostics import Location, some
 from treeai._systems.tactics.definitions.capacity import UNLIMITED, Limit, Physical, Share, is_slot, physical
-from treeai._systems.tactics.orders.ledger import Claim, PastHolders, past_counts
+from treeai._systems.tactics.orders.ledger import Claim, PastHolders, actor_or_place, past_counts
+from treeai._systems.tactics.orders.rooms import Room, Spot
 from treeai._systems.tactics.pipeline.inputs import Inputs
 from treeai._systems.tactics.pipeline.reasons import Why
 
@@ -18,6 +20,7 @@ _MOST_NAMED = 8  # sessions, in the reason why a target is full
 
 _NO_LIMIT: Limit = (UNLIMITED, None)
 _CAPACITY = itemgetter(0)
+_NO_POOLS: Any = MappingProxyType({})
 
 
 class TargetCapacity(NamedTuple):
@@ -51,12 +54,14 @@ class Capacities:
         room: By number, how many more units it takes.
         taken: By number, how many units it has been given.
         no_target: The number that stands for "no target", which is unlimited.
+        pooled: The number of each spot in a pool; and with a unit, of the room that it holds there anyway.
     """
 
     __slots__ = (
         "_context",
         "_divided",
         "_held",
+        "_in_pools",
         "_lowered",
         "_numbers",
         "_policy",
@@ -65,6 +70,7 @@ class Capacities:
         "found",
         "no_target",
         "physicals",
+        "pooled",
         "room",
         "shares",
         "taken",
@@ -82,6 +88,8 @@ class Capacities:
         self._divided: dict[tuple[str | None, str | None], dict[int, int]] | None = (
             {} if policy and policy.per else None
         )
+        self.pooled: dict[tuple[Spot, Actor | None], int] = _NO_POOLS
+        self._in_pools: dict[int, tuple[Target | None, dict[Actor, int]]] = _NO_POOLS  # each with the others' room
         self.physicals: list[Any]
         self.shares: list[Any]
         if pool.are_actors:
@@ -183,17 +191,39 @@ class Capacities:
             self._count_others(first, zip(physicals, repeat(whose[0]), repeat(whose[1])), inputs)
         return range(first, len(shares)) if len(new) == len(wholes) else [*map(numbers.get, wholes, wholes)]
 
+    def add_pooled(
+        self,
+        spot: Spot,
+        holder: Actor | None,
+        target: Target | None,
+        limit: Limit,
+        left: float,
+        others: dict[Actor, int],
+    ) -> None:
+        """Give a number to a spot in a pool."""
+        if not self.pooled:
+            self.pooled, self._in_pools, self.shares = {}, {}, self.shares.copy()
+        self.pooled[spot, holder] = number = len(self.shares)
+        self._in_pools[number] = (target, others)
+        self.shares.append(spot)
+        self.physicals.append(spot.physical)
+        self.found.append(limit)
+        self.room.append(left)
+        self.taken.append(0)
+
     def share(self, number: int) -> Hashable:
         """A number's key in the ledger."""
         key = self.shares[number]
-        return key if number <= self.no_target else tuple.__new__(Share, (self.physicals[number], *key))
+        if number <= self.no_target or type(key) is Spot:
+            return cast(Hashable, key)
+        return tuple.__new__(Share, (self.physicals[number], *key))
 
     def occupy(self, claims: Iterable[Claim], inputs: Inputs) -> Iterator[tuple[Claim, int]]:
         """Count claims that stand without being chosen again. Gives those whose targets are in the pool, numbered."""
         wholes = self._by_key()
         for claim in claims:
             number = wholes.get(claim.share if isinstance(claim.share, Target) else claim.physical)
-            if number is not None:
+            if number is not None and type(claim.share) is not Spot:
                 if self._divided is not None:
                     [number] = self.shares_of([number], claim.order.unit.team, claim.batch.intent, inputs)
                 self.room[number] = max(self.room[number] - 1, 0)
@@ -207,7 +237,13 @@ class Capacities:
         wholes = self._by_key()
         divided = set(self.physicals[self.no_target + 1 :])
         for number, share in enumerate(map(self.share, range(len(self.shares)))):
-            if share is None or share in divided:
+            if type(share) is Spot:
+                aim, others = self._in_pools[number]
+                if aim is not None and share.physical is not None:
+                    whose = f"the pool {share.pool.name}"
+                    yield TargetCapacity(share.physical, aim, *self.found[number], self.taken[number], others, whose)
+                continue
+            if share is None or (share in divided and not (self.pooled and self.taken[number])):
                 continue
             counts = past_counts(self._held[number]) if number in self._held else {}
             counts.pop(self._context, None)
@@ -225,7 +261,9 @@ class Capacities:
     def why_full(self, number: int, target: Target | None, inputs: Inputs) -> Why:
         """Note who holds a target now. Gives a function that words that, and the place of its capacity."""
         capacity, at = self._lowered.get(number, self.found[number])
-        holders = inputs.ledger.holders.get(share := self.share(number))
+        if type(share := self.share(number)) is Spot:
+            return self._why_pool_is_full(number, share, inputs), at
+        holders = inputs.ledger.holders.get(share)
         held = holders.total - holders.counts.get(self._context, 0) if holders else 0
         others = (pair for pair in holders.counts.items() if pair[0] is not self._context) if holders else ()
         named = [(other.squad, other.id, count) for other, count in islice(others, _MOST_NAMED)]
@@ -242,6 +280,18 @@ class Capacities:
             return f"{target} is full{f' for {whose}' if whose else ''} ({used} of {capacity:.0f}{shown}{finder})"
 
         return word, at
+
+    def _why_pool_is_full(self, number: int, spot: Spot, inputs: Inputs) -> str:
+        target, others = self._in_pools[number]
+        capacity = self.found[number][0]
+        room = inputs.ledger.rooms.at.get(spot) or Room(spot, actor_or_place(target), capacity)
+        if capacity == 0:
+            return f"{room.title} is blocked"
+        parts = [f"{self.taken[number]} assigned by this plan"] if self.taken[number] else []
+        parts += [some(other.id for other in others)] if others else []
+        parts += [f"{sum(size for _, size in room.rests):g} resting"] if room.rests else []
+        parts += [f"kept for {next(iter(room.line))}, who is in line"] if room.line else []
+        return f"{room.title} is full (it takes {capacity:g}): {'; '.join(parts)}"
 
 
 def _capacities(targets: Sequence[Target], inputs: Inputs) -> list[Limit]:

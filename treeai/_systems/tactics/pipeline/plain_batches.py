@@ -48,7 +48,7 @@ def known_answers(units: Sequence[Actor], inputs: Inputs) -> Known:
 def _key_of(batch: Batch, tags: tuple[str | None, ...]) -> tuple[str, str | None] | None:
     """The intent, and the one of a pool's source tags that a batch takes; if it can be plain."""
     filters = [use.prepared for use in batch.target_filters]
-    if batch.allocator or not all(type(allowed) is AllowedTags for allowed in filters):
+    if batch.allocator or batch.pool or not all(type(allowed) is AllowedTags for allowed in filters):
         return None
     taken = [tag for tag in tags if all(allowed[tag] for allowed in filters)]
     is_pure = all(callable(use.prepared) for use in batch.assignee_filters)

@@ -79,13 +79,14 @@ class ScoreTable:
     def divided(self, groups: Sequence[int], numbers: Sequence[Sequence[int]]) -> ScoreTable:
         """The table with the targets' columns once for each group of units, since each group has its own room.
 
-        `groups` gives each row's group, and `numbers` each group's physical targets.
+        `groups` gives each row's group, and `numbers` each group's physical targets. If those have a number for
+        "no target" too, each group gets a column of its own for that.
         """
-        width = len(self.targets) - 1
+        width = len(numbers[0])
         last = width * len(numbers)
 
         def moved(cell: int) -> int:
-            row, column = divmod(cell, width + 1)
+            row, column = divmod(cell, self.width)
             return row * (last + 1) + (last if column == width else groups[row] * width + column)
 
         scores: Any
@@ -97,10 +98,11 @@ class ScoreTable:
             scores = numpy.full((len(groups), last + 1), math.nan)
             for row, group in enumerate(groups):
                 scores[row, group * width : (group + 1) * width] = self.scores[row, :width]
-            scores[:, last] = self.scores[:, width]
+            if width < self.width:
+                scores[:, last] = self.scores[:, width]
         current = dict.fromkeys(map(moved, self.current))
         targets = (*tuple(self.targets[:width]) * len(numbers), None)
-        physical = [*chain.from_iterable(numbers), self.physical[width]]
+        physical = [*chain.from_iterable(numbers), self.physical[-1]]
         return ScoreTable(self.units, targets, scores, self.answers, current, physical, self.room, self.limit)
 
     def rule_out(self, row: int) -> None:

@@ -7,19 +7,8 @@ from typing import Any
 from treeai._core.actors import Actor, Position, Target, position_of
 from treeai._core.diagnostics import Error
 from treeai._core.runtime import BaseContext
-from treeai._language.schema.catalog import Use, Uses
-from treeai._language.schema.game_types import Scoped
-from treeai._language.schema.reader import Reader
-from treeai._language.yaml.items import Item
+from treeai._language.schema.catalog import Use
 from treeai._systems.tactics.sources.source import OpenSource
-
-SOURCE = Scoped(Uses("source"), "context")
-
-
-def is_source(item: Item, reader: Reader) -> bool:
-    """Whether an item is written as a source is: as a mapping, or as the name of one that needs no parameters."""
-    source = reader.catalog.extensions["source"].get(item.text)
-    return isinstance(item.value, dict) or (source is not None and source.can_be_bare)
 
 
 def gather_at_once(use: Use, ctx: BaseContext, node: str) -> list[Actor | Position]:

@@ -75,6 +75,7 @@ def _ticks(use: Use) -> bool:
 
 
 @SourceTraits(
+    ranks=True,
     ticks=_ticks,
     source_tags=lambda use: source_tags_of(use.arguments.given["generate"]),
     saved={"_untested": None, "_passed": [], "_result": None, "_delivered": True},

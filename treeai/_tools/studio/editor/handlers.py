@@ -47,7 +47,8 @@ _CHANGES = (
     "redo",
 )
 _HEAD_START = 0.4  # seconds for the page to show an edit, before the debugger takes the processor to load it
-_KINDS = ("behavior_tree", "state_tree", "plan", "command", "unit", "senses", "capacity_policy", "scenario")  # first
+# The kinds of asset that are listed first.
+_KINDS = ("behavior_tree", "state_tree", "plan", "command", "unit", "senses", "pool", "capacity_policy", "scenario")
 
 
 class Editor:

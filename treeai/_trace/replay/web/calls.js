@@ -2,7 +2,7 @@
 
 import { sortOut } from "./visits.js";
 
-const GATES = ["if", "while", "cooldown", "chance", "max_runs"];
+const GATES = ["if", "while", "cooldown", "chance", "max_runs", "claim"];
 const LETTERS = { S: "success", F: "failure", R: "running", I: "interrupted", E: "error" };
 
 /** The call of a py_trees tree that treeai does not run. */

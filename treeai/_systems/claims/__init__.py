@@ -1,0 +1,1 @@
+"""Claims: pools of room that trees, plans and the game share."""

@@ -1,0 +1,36 @@
+"""Pools as they are written."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal
+
+from treeai._core.actors import Actor, Position, as_target
+from treeai._core.runtime import BaseContext
+from treeai._language.expressions.expression import CheckedExpression
+from treeai._language.schema.references import Asset
+from treeai._language.schema.scalars import Duration
+from treeai._systems.tactics.definitions.capacity import OF_TARGET, as_capacity
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Pool(Asset):
+    """Room that only so many can hold at once, such as attack tokens or beds. Each target has a count of its own.
+
+    Attributes:
+        capacity: How much room there is: a number, `unlimited`, `blocked`, or an expression that sees `target`.
+        per: With [team], each team is counted apart.
+        rest: How long room stays taken after it is given back.
+    """
+
+    kind: ClassVar[str] = "pool"
+    family: ClassVar[str] = "pool"
+
+    capacity: Annotated[float | CheckedExpression, OF_TARGET] = 1
+    per: tuple[Literal["team"], ...] = ()
+    rest: Duration = 0.0
+
+    def capacity_for(self, target: Actor | Position | None, ctx: BaseContext) -> float:
+        if not isinstance(self.capacity, CheckedExpression):
+            return self.capacity
+        return as_capacity(self.capacity.evaluate(ctx, None if target is None else as_target(target)), ctx)
