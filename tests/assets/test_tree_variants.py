@@ -182,5 +182,6 @@ def test_a_graph_marks_what_the_variant_has_changed():
     graph = treeai.graph(treeai.load_text(FILES), "troll")
     marks = {data["label"]: data["mark"] for data in graph.nodes.values() if data["kind"].startswith("state")}
     assert marks == {"troll": "changed", "Calm": "", "Combat": "", "Strike": "", "Rest": "changed", "Roar": "added"}
+    assert {"  gear: {axe: 1} → {club: 1}", "  rage: 1"} < set(graph.nodes["n0"]["parameters"])
     assert sorted(data["mark"] for data in graph.edges.values() if data["mark"]) == ["added", "changed"]
     assert [data["mark"] for data in graph.nodes.values() if data["type"] == "wait"] == ["", "", "added"]
