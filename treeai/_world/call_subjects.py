@@ -103,7 +103,8 @@ class CallSubjects:
         module = str(frame.f_globals.get("__name__", ""))
         first = type(_first_argument(frame))
         if code.co_filename.startswith("<expression") and SOURCE in frame.f_globals:
-            return self._always(Subject("expression", *frame.f_globals[SOURCE]))
+            is_comprehension = code.co_qualname != "<lambda>"
+            return None if is_comprehension else self._always(Subject("expression", *frame.f_globals[SOURCE]))
         if extension := self._functions.get(id(code)):
             return self._always(_registered(extension, code))
         if first in self._classes and _is_method(code, first):

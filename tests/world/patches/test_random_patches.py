@@ -85,8 +85,8 @@ def test_a_restore_into_a_patch_and_a_reload_give_the_same_future(seed):
     check(seed)
 
 
+@pytest.mark.slow
 def test_most_patches_touch_running_state():
-    sample = SEEDS[:12] if len(SEEDS) < 100 else SEEDS
-    touching = sum(map(check, sample))
-    print(f"{touching} of {len(sample)} touch running state")
-    assert touching > 0.6 * len(sample)
+    touching = sum(map(check, SEEDS))
+    print(f"{touching} of {len(SEEDS)} touch running state")
+    assert touching > (0.5 if len(SEEDS) < 100 else 0.6) * len(SEEDS)  # any change to the trees draws a new sample

@@ -84,7 +84,7 @@ class Brains(System):
     def set_interval(self, actor: Actor, seconds: float) -> None:
         """Have an actor think at another interval. It gets a new place in the stagger, within one such interval."""
         if isinstance(seconds, bool) or not isinstance(seconds, Real) or not 0 <= float(seconds) < math.inf:
-            raise ValueError(f"tick_interval must be at least 0, not {seconds!r}")
+            raise ValueError(f"tick_interval is a plain number of seconds, at least 0, not {seconds!r}")
         if actor.removed or seconds == self.interval_of(actor):
             return
         self.runtime.catch_up_timers(actor)

@@ -266,3 +266,14 @@ def test_senses_have_forms_and_a_unit_may_name_them_first(desk):
     world.spawn(team="gang", position=(9, 0), properties={"lit": True})
     world.tick(1)
     assert guard.contacts[0].level == "Alert"
+
+
+def test_the_items_of_a_new_loop_can_be_typed_or_be_a_source(desk):
+    desk = desk(tree("for_each: {do: Succeed}"))
+    assert desk.fields("root")["in"]["longhand"]["role"] == "source"
+    desk.set("root/for_each/in", "1, 2")
+    assert "in: [1, 2]" in desk.text
+    desk.set("root/for_each/in", "")
+    desk.edit("add", "root/for_each/in", choice="Actors")
+    assert "in: {Actors" in desk.text
+    desk.load()

@@ -43,3 +43,8 @@ def test_a_new_state_that_gets_the_name_of_an_inherited_one_changes_that(troll):
 def test_renaming_an_inherited_state_renames_it_in_the_base(troll):
     troll.set("states/0/name", "Fight")
     assert (troll.text, base_text(troll)) == (TROLL.replace("Combat", "Fight"), BASE.replace("Combat", "Fight"))
+
+
+def test_an_inherited_root_is_not_asked_for(desk):
+    desk = desk("{behavior_tree: a, extends: b}\n---\n{behavior_tree: b, root: Succeed}\n")
+    assert [slot["is_required"] for slot in desk.form("")["slots"]] == [False]

@@ -97,13 +97,14 @@ def _about(place: Place) -> dict[str, Any]:
         default = None  # it depends on something, and the help says how
     one_of = place.parent.form.one_of if place.parent else ()
     is_undecided = place.step in one_of and place.parent is not None and place.parent.entries.keys().isdisjoint(one_of)
+    is_inherited = len(place.path) == 2 and not is_name(place) and "extends" in place.holder.entries
     return {
         "key": "parameters" if place.is_body else place.step,
         "path": place.path,
         "type": field.type.label if field else "",
         "help": field.description if field else "",
         "default": _default_text(default),
-        "is_required": field is not None and field.default is REQUIRED,
+        "is_required": field is not None and field.default is REQUIRED and not is_inherited,
         "is_alternative": is_undecided,
         "is_written": place.item is not None,
         "is_beside": place.is_beside,

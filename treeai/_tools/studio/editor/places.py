@@ -162,7 +162,8 @@ class Place:
         if self.form.part is None:
             return False
         if self.item is None or self.item.value is None:
-            return not self.form.takes_text
+            takes_plain_list = self.form.element is not None and not self.takes_many
+            return not (self.form.takes_text or takes_plain_list)
         if self.item.is_scalar:
             return not (self.form.takes_text or self.item.is_expression) and bool(self.form.role)
         return self.takes_many if isinstance(self.item.value, list) else bool(self.form.noun)
