@@ -15,6 +15,7 @@ from treeai._behavior.running.run import Run
 from treeai._behavior.running.ticking import take_traces
 from treeai._behavior.running.trace import Ticked
 from treeai._core.actors import Actor
+from treeai._core.collector import collector_paused
 from treeai._core.runtime import DelayedEvents, Phase, Removed, Runtime, Spawned, TurnEnded
 from treeai._language.schema.references import Asset, AssetTable
 from treeai._systems.brains.system import Brains
@@ -77,7 +78,8 @@ class Systems:
     def tick(self, actors: Iterable[Actor] | None = None) -> None:
         """Run the systems, at the time that the runtime has been advanced to. `actors` are those that get a turn."""
         runtime = self.runtime
-        with runtime.deferred_errors():
+        # However many objects a tick makes, it is then one step toward a full collection, and not hundreds.
+        with collector_paused(), runtime.deferred_errors():
             if runtime.probe.timer:
                 runtime.probe.timer(partial(self._act, actors))
             else:

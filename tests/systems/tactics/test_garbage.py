@@ -82,3 +82,24 @@ def test_what_an_evaluation_keeps_does_not_grow_with_its_pairs(make):
         return len(gc.get_objects()) - before
 
     assert kept(108) - kept(8) < 110  # a target for each
+
+
+@pytest.mark.parametrize("engine", ["compiled"])
+def test_a_unit_that_is_removed_in_mid_order_is_freed_without_the_collector(world):
+    def live_and_die():
+        unit = soldier(world, None, 0)
+        world.give_order(unit, "attack", "e0")
+        world.tick(1)
+        assert unit.order
+        world.remove(unit)
+
+    assert objects_in_cycles(live_and_die) == 0
+
+
+def test_no_collection_runs_within_a_tick(make, registry):
+    seen = []
+    registry.task(lambda ctx: seen.append(gc.isenabled()) or True, name="Look")
+    world = make("{behavior_tree: looker, root: Look}")
+    world.spawn(brain="looker")
+    world.tick(1)
+    assert (seen, gc.isenabled()) == ([False], True)

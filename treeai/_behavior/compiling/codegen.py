@@ -11,8 +11,9 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from treeai._behavior.compiling.refusals import refusals_of
 from treeai._behavior.compiling.source import NAMES, Source, is_word
-from treeai._behavior.running.control_ops import ComputedSubtreeOp, ControlOp, TreeCall
+from treeai._behavior.running.control_ops import ComputedSubtreeOp, ControlOp, SubtreeOp, TreeCall
 from treeai._behavior.running.decisions import noting
 from treeai._behavior.running.ops import NEVER_RUNS, Assign, Chain, Check, Guard, Instant, Op, Rewrite, TaskOp
 from treeai._core.runtime import BaseTask
@@ -69,6 +70,14 @@ def _may_be_point(op: Op) -> bool:
     return _is_busy(op) or (isinstance(op, ControlOp) and op.traits.restarts)
 
 
+def _displaced(op: TaskOp) -> Iterator[str]:
+    """The tests for whether a task that enters may have to interrupt another branch of a reactive parent."""
+    parents = op.reactive_parents
+    while parents is not None:
+        parent, index, parents = parents
+        yield f"s[{parent.slot}] is not None and s[{parent.slot}] != {index}"
+
+
 class Writer(Source):
     """Writes the code of one tree. A node's `inline` trait uses it to write its own."""
 
@@ -113,13 +122,19 @@ class Writer(Source):
     def _function_body(self, op: Op) -> None:
         if self.traced or not _may_be_point(op):
             self._op(op)
+        elif _is_busy(op):  # its point is a function of its own, which need not look for an outcome or leave a point
+            work = self.function("", partial(self._work, op))
+            self.take_outcome(op, "return")
+            self.write(f"r = {work}(self)")
+            self.write(f"if r is R and {_polls(op) or 'run.found is not ASLEEP'}: run.found = {self.point(op, work)}")
         else:
             self.take_outcome(op, "return")
-            with self.resting(not _polls(op)):
-                self._op(op)
-            if _is_busy(op):  # at the top of a quiet run, its point is there already
-                is_awake = "run.found is not run.point" if _polls(op) else "run.found is not ASLEEP"
-                self.write(f"if r is R and {is_awake}: run.found = {self.point(op)}")
+            self._op(op)
+        self.write("return r")
+
+    def _work(self, op: Op) -> None:
+        with self.resting(not _polls(op)):
+            self._op(op)
         self.write("return r")
 
     def take_outcome(self, op: Op, how: str) -> None:
@@ -187,6 +202,20 @@ class Writer(Source):
             self.write("else: run.found = None")
 
     def op(self, op: Op) -> None:
+        refusals = refusals_of(op) if isinstance(op, SubtreeOp) and not (self.traced or op.yields) else []
+        if not refusals:
+            self._admitted(op)
+            return
+        self.write("r = None")
+        with self.block(f"if s[{op.slot}] is None:"):
+            with self.block("try:"):
+                for index, (expression, tree) in enumerate(refusals):
+                    self.write(f"{'el' * bool(index)}if {self.graft(expression, tree)}: r = F")
+            self.write("except Exception: pass")  # the subtree will meet it again, and report it
+        with self.block("if r is None:"):
+            self._admitted(op)
+
+    def _admitted(self, op: Op) -> None:
         if op.point_slot and not (self.may_rest or self.traced):
             self._resume(op, partial(self._reach, op))
         else:
@@ -366,11 +395,10 @@ class Writer(Source):
 
     def _task(self, op: TaskOp) -> None:
         with self.block("try:"):
-            if self.traced or not _is_written_out(op):
-                self.tick(op)
-            else:
-                assert op.traits.inline is not None
+            if op.traits.inline is not None and not self.traced and _is_written_out(op):
                 op.traits.inline(self, op)
+            else:
+                self.tick(op)
             self.write(_STOP)
         self.write(f"except BaseException as e: r = {self.constant(op)}.crash(self, e)")
 
@@ -416,7 +444,7 @@ class Writer(Source):
                 return task
             if op.displaces:
                 room = f"make_room(self, {self.constant(op.reactive_parents)})"
-                self.write(room if op.reactive_parents else f"if self.displaces: {room}")
+                self.write(f"if {' or '.join([*_displaced(op), 'self.displaces'])}: {room}")
             self.write(_STOP)
             values = self._arguments(op)
             made = f"new({self.constant(cls)})"

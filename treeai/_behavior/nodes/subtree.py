@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
-from treeai._behavior.compiling.refusals import refusals_of
 from treeai._behavior.nodes.definitions import Node, Tree
 from treeai._behavior.nodes.traits import Keyword, forever
 from treeai._behavior.running.blackboards import own_keys
@@ -50,16 +49,8 @@ def _inline_subtree(out: Writer, op: TaskOp) -> None:
     if not isinstance(op, SubtreeOp):  # its tree is worked out on entry
         out.tick(op)
         return
-    out.write("r = None")
-    if refusals := refusals_of(op):
-        with out.block(f"if s[{op.slot}] is None:"):
-            with out.block("try:"):
-                for index, (expression, tree) in enumerate(refusals):
-                    out.write(f"{'el' * bool(index)}if {out.graft(expression, tree)}: r = F")
-            out.write("except Exception: pass")  # the subtree will meet it again, and report it
-    with out.block("if r is None:"):
-        out.enter(op)
-        out.write(f"r = s[{op.memory_slot}].tick()", f"if r is not R: s[{op.slot}] = None")
+    out.enter(op)
+    out.write(f"r = s[{op.memory_slot}].tick()", f"if r is not R: s[{op.slot}] = None")
 
 
 @Keyword(

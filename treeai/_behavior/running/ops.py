@@ -158,8 +158,8 @@ class Chain(Op):
         index = runner.slots[self.slot]
         if index is not None:
             runner.slots[self.slot] = None
-            for child in self.children[index : index + 1]:
-                child.halt(runner)
+            if index < len(self.children):
+                self.children[index].halt(runner)
             if runner.run.trace is not None:
                 runner.exited(self.node, INTERRUPTED)
 
@@ -487,7 +487,8 @@ def make_room(runner: Runner, parents: ReactiveParents) -> None:
     slots = runner.slots
     while parents is not None:
         parent, index, parents = parents
-        if slots[parent.slot] not in (None, index):
+        running = slots[parent.slot]
+        if running is not None and running != index:
             parent.give_way(runner, index)
     if runner.displaces and runner.caller is not None:
         caller, op = runner.caller

@@ -115,7 +115,7 @@ class Run:
         """Have the next tick start from the top, and look at every node."""
         self.wake = math.inf if self.closed else 0.0
         self.due = 0.0
-        self.point: Any = ()
+        self.point: Any = None
         self.quiet = False
 
     def end_turn(self) -> None:
@@ -194,6 +194,15 @@ class Run:
         """Interrupt the run for good."""
         self.closed = True
         self.interrupt()
+
+    def discard(self) -> None:
+        """Close a run that nobody will look at again."""
+        self.close()
+        self.runtime.after_call(self._let_go)
+
+    def _let_go(self) -> None:
+        self.runner.let_go()
+        del self.runner, self.ticker
 
     def on_close(self, cleanup: Callable[[], None]) -> None:
         self._cleanups += (cleanup,)

@@ -84,6 +84,14 @@ class Runner(ABC):
         self.ctx = earlier.ctx
         self.ctx._runner = self
 
+    def let_go(self) -> None:
+        """Break the cycles of a runner that will never tick again, so that it needs no garbage collection."""
+        for op in self.program.scopes:
+            for callee in self.callees(op):
+                callee.let_go()
+        self.slots = [None] * len(self.slots)
+        self.ctx._runner = None
+
     def callees(self, op: Op) -> list[Runner]:
         """The runner of each tree that an op has called."""
         return [branch.runner for branch in op.calls(self)]

@@ -27,15 +27,14 @@ class Access(NamedTuple):
         if self.paths:
             return attrgetter(*(f"{owner}.{path}" for path in self.paths))
         get = self.get
-        is_actor = owner == "body"
 
-        def read(holder: Any) -> Any:
+        def read(actor: Any) -> Any:
             try:
-                return get(holder.body if is_actor else holder.actor.body)
+                return get(actor.body)
             except LookupError as error:  # as an ECS says that an entity lacks a component
                 raise AttributeError(f"its binding found nothing: {error!r}") from error
 
-        return read
+        return read if owner == "body" else lambda target: read(target.actor)
 
 
 class Binding:

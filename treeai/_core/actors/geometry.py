@@ -117,9 +117,10 @@ def distance(a: Any, b: Any) -> float:
     >>> treeai.distance(npc, (3, 4))
     5.0
     """
-    p, q = getattr(a, "_raw_position", None), getattr(b, "_raw_position", None)
+    p = getattr(a, "_raw_position", None)
     if p is None:
         p = getattr(a, "position", a)
+    q = b if type(b) is tuple else getattr(b, "_raw_position", None)
     if q is None:
         q = getattr(b, "position", b)
     try:

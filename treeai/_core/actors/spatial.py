@@ -16,7 +16,7 @@ from treeai._core.actors.ground import Ground
 from treeai._core.diagnostics.warning_codes import Code
 
 _MOST_SCANNED = 200  # bodies, beyond which a game is told of `index_bodies`
-_SLACK = 1 / 8  # of the finest grid's cell: how far an actor may stray before it is put in its place again
+_SLACK = 1 / 16  # of the finest grid's cell: how far an actor may stray before it is put in its place again
 _FINEST_STAND_IN = 64  # times finer than the grid that it stands in for
 _LOOKS_AN_ENTRY = 16  # what putting an entry in a new grid costs, in looks at a cell
 _FEW_ROWS = 6

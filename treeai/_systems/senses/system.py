@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from treeai._core.actors import Actor, Position, check_tag, position_of
-from treeai._core.collector import collector_paused
 from treeai._core.diagnostics import Code
 from treeai._core.runtime import EPSILON, Data, Decoder, Encoder, Patch, Reload, Runtime, System
 from treeai._language.expressions.expression import CheckedExpression
@@ -21,7 +20,6 @@ from treeai._systems.senses.memory import Contact, KnownBy, Observer
 from treeai._systems.senses.saving import SensesReload, restore_observer, save_observer
 from treeai._systems.senses.sight import Look
 
-_CROWD = 32  # observers
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly over an interval, however many there are
 
 
@@ -127,10 +125,7 @@ class SenseSystem(System):
         runtime = self.runtime
         now = runtime.time + EPSILON
         due = [one for one in observers if (one.due is None or one.due <= now) and one.actor not in runtime.paused]
-        if len(due) > _CROWD:
-            with collector_paused():  # their lists of candidates would set it off, and are gone again at the end
-                self._check_all(due)
-        elif due:
+        if due:
             self._check_all(due)
 
     def _check_all(self, due: list[Observer]) -> None:

@@ -321,7 +321,7 @@ class Orders(System):
         """End an actor's orders for good. Unless it has been removed, it is no longer a unit."""
         self.cancel(actor, cause, clear_queue=True)
         for run in tuple(self.units[actor].runs.values()) if actor in self.units else ():
-            run.close()
+            run.discard()
         if unit := self.units.pop(actor, None):
             attach_commands(actor, self.former_unit(unit.type_name) if actor.removed else None)
 
