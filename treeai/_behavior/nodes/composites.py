@@ -203,7 +203,7 @@ class UtilitySelector(_Reordered):
                 self._due = ctx.time + self.rescore
                 if status := self._displace(self._waiting[0]):
                     return status
-        return super().tick(ctx)
+        return _Reordered.tick(self, ctx)
 
     def _displace(self, current: int) -> Status | None:
         """Try the children that now outscore the running one. The first that does not fail takes its place."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
@@ -18,7 +18,7 @@ from treeai._language.schema.catalog import Extension
 from treeai._language.schema.game_types import Blackboard, SharedKeys
 from treeai._language.schema.reader import Ref
 from treeai._language.schema.references import Asset, AssetName
-from treeai._language.schema.values import NO_ARGUMENTS, Arguments, Dynamic
+from treeai._language.schema.values import NO_ARGUMENTS, Arguments, Dynamic, number_function
 from treeai._language.yaml.items import Item
 
 # The modifiers that can refuse a node entry: those that only ask, and those that remember or draw.
@@ -125,6 +125,11 @@ class Node:
             at = self.written.where(keys[0]) if keys else self.at
             self._questions[kind] = Question(kind, self.id, self.title, at, rule)
         return self._questions[kind]
+
+    @cached_property
+    def numbers(self) -> dict[str, Callable[[Any], float]]:
+        """The functions that work its `score` and its `weight` out, if it has them."""
+        return {key: number_function(self.modifiers[key]) for key in ("score", "weight") if key in self.modifiers}
 
     @cached_property
     def _questions(self) -> dict[Kind, Question]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from treeai._behavior.nodes.cooldown_and_max_runs import drawn
@@ -74,10 +73,11 @@ class Repeat(BaseControl):
 def _inline_timeout(out: Writer, op: TaskOp) -> None:
     task = out.enter(op)
     out.child(op.children[0])
-    with out.block("if r is R:"):
-        out.write(f"if now >= {task}._deadline and not ({out.holds(*op.children) or False}): r = F")
-        out.write(*(f"el{line}" for line in out.wake_by(f"{task}._deadline")))
-    out.finish(op)
+    out.write(f"if r is not R: s[{op.slot}] = None")
+    with out.block(f"elif now >= {task}._deadline and not ({out.holds(*op.children) or False}):"):
+        out.write("r = F")
+        out.finish(op)
+    out.write(*(f"el{line}" for line in out.wake_by(f"{task}._deadline")))
 
 
 @NodeTraits(
@@ -128,8 +128,9 @@ class OnExit(BaseControl, Rearrangeable):
             was_stopping, has_acted = run.stopping, run.has_acted
             run.stopping = run.has_acted = False  # they are part of the exit, so they run although nothing else may
             try:
-                with suppress(Abort):
-                    run_instant(child, "on_exit")
+                run_instant(child, "on_exit")
+            except Abort:
+                pass
             finally:
                 run.stopping |= was_stopping
                 run.has_acted |= has_acted

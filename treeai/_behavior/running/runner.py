@@ -233,17 +233,19 @@ class Branch(ABC):
             self.runner.halt(self.op)
 
     def score(self) -> float:
-        return self._number("score", 0.0, on_error=-math.inf)
+        return self._number("score", 0.0, -math.inf)
 
     def weight(self) -> float:
-        return self._number("weight", 1.0, on_error=0.0)
+        return self._number("weight", 1.0, 0.0)
 
     def _number(self, key: Literal["score", "weight"], default: float, on_error: float) -> float:
         node = self.op.node
+        runner = self.runner
         try:
-            if self.runner.run.trace is not None:
-                return self.runner.weigh(node.question(key), default)
-            return node.question(key).number(self.runner.ctx) if key in node.modifiers else default
+            if runner.run.trace is not None:
+                return runner.weigh(node.question(key), default)
+            number = node.numbers.get(key)
+            return default if number is None else number(runner.ctx)
         except Exception as error:
-            self.runner.fail(node, error, node.written.where(key))
+            runner.fail(node, error, node.written.where(key))
             return on_error

@@ -197,7 +197,8 @@ class Runtime(System):
 
     def is_in_state(self, actor: Any, name: str) -> bool:
         """Whether a state of that name or path is active in any of an actor's running state trees."""
-        return any(inbox.machine and inbox.machine.is_in(name) for inbox in self.inboxes.get(actor, ()))
+        inboxes = self.inboxes.get(actor)
+        return inboxes is not None and any(inbox.machine and inbox.machine.is_in(name) for inbox in inboxes)
 
     def warn(self, code: Code, message: str, actor: Actor | None = None, at: Location | None = None) -> None:
         diagnostic = warning(code, message, at)

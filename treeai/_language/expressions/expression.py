@@ -93,7 +93,7 @@ class CheckedExpression(Expression):
     @property
     def namespace(self) -> dict[str, Any]:
         """The globals that a translation of the expression needs."""
-        functions = {f"_call_{name}": function.call for name, function in self.functions.items()}
+        functions = {f"_call_{name}": getattr(one.call, "plain", one.call) for name, one in self.functions.items()}
         return {"__builtins__": {}, **_HELPERS, "_Meter": Meter, **functions, SOURCE: (self.text, self.location)}
 
     def translate(self, blackboard: str, part: ast.expr | None = None) -> ast.expr:
@@ -178,6 +178,10 @@ class Translator:
                 return ast.Subscript(_dotted("c._runtime.shared"), ast.Constant(key), ast.Load())
             case ast.Attribute(ast.Name(name), key) if self.is_actor(name):
                 return ast.Attribute(self.name(name), key, ast.Load())
+            case ast.Attribute(ast.Attribute(ast.Name(name), "position") as place, "x" | "y" as axis) if self.is_actor(
+                name
+            ):
+                return ast.Subscript(go(place), ast.Constant("xy".index(axis)), ast.Load())
             case ast.Attribute(owner, key):
                 return _call("_attribute", go(owner), ast.Constant(key))
             case ast.Subscript(owner, index):

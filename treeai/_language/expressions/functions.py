@@ -31,21 +31,35 @@ def asks_the_unit(index: int, among: int = 0) -> Callable[[F], F]:
     return mark
 
 
+def stands_for(plain: Callable[..., Any]) -> Callable[[F], F]:
+    """Mark a function that only gives one of Python's own a signature and a description. Expressions call that one."""
+
+    def mark(function: F) -> F:
+        function.plain = plain  # type: ignore[attr-defined]
+        return function
+
+    return mark
+
+
+@stands_for(abs)
 def absolute(number: Any) -> Any:
     """The number without its sign."""
     return abs(number)
 
 
+@stands_for(min)
 def smallest(first: Any, *others: Any) -> Any:
     """The smallest of its arguments, or of one list."""
     return min(first, *others)
 
 
+@stands_for(max)
 def largest(first: Any, *others: Any) -> Any:
     """The largest of its arguments, or of one list."""
     return max(first, *others)
 
 
+@stands_for(len)
 def length(value: Any) -> int:
     """How many items a list has, or characters a text."""
     return len(value)
@@ -56,16 +70,19 @@ def rounded(number: Any, digits: int | None = None) -> Any:
     return round(number, digits if digits is None else clamp(digits, -_MOST_DIGITS, _MOST_DIGITS))
 
 
+@stands_for(math.floor)
 def floor(number: float) -> int:
     """The number, rounded down."""
     return math.floor(number)
 
 
+@stands_for(math.ceil)
 def ceil(number: float) -> int:
     """The number, rounded up."""
     return math.ceil(number)
 
 
+@stands_for(math.sqrt)
 def sqrt(number: float) -> float:
     """The square root."""
     return math.sqrt(number)
@@ -109,7 +126,8 @@ def in_state(ctx: BaseContext, who: Any, name: Any = ...) -> bool:
     if not isinstance(state, str):
         raise Error("a state's name comes last, as in in_state(foe, 'Flee')")
     subject = subject.actor if isinstance(subject, Target) else subject
-    return runtime_of(ctx).is_in_state(actor(ctx, subject) if is_id(subject) else subject, normal(state))
+    is_named = not isinstance(subject, Actor) and is_id(subject)
+    return runtime_of(ctx).is_in_state(actor(ctx, subject) if is_named else subject, normal(state))
 
 
 def random(ctx: BaseContext, low: float | None = None, high: float | None = None) -> float:

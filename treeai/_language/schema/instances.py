@@ -94,7 +94,7 @@ def renew_names(values: dict[str, Any], new: Arguments, ctx: BaseContext, patch:
         if _is_outputs(given):
             values[name] = given.evaluate(ctx)
         elif isinstance(values.get(name), Ref) and (asset := patch.successor(values[name].asset)):
-            values[name] = Ref(asset.family, asset.name, asset.at, asset)
+            values[name] = asset.reference
 
 
 def _is_outputs(given: Any) -> bool:

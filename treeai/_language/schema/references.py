@@ -60,6 +60,11 @@ class Asset:
     def at(self) -> Location:
         return self.written.where(self.kind)
 
+    @cached_property
+    def reference(self) -> Ref[Any]:
+        """What an expression that gives its name comes to."""
+        return Ref(self.family, self.name, self.at, self)
+
     def nodes(self) -> Iterator[Any]:
         """The nodes of its tree, parents first, if it has one."""
         return iter(())
@@ -81,7 +86,7 @@ class AssetName(Name):
 
     def convert(self, value: Any, ctx: BaseContext) -> Any:
         asset = runtime_of(ctx).get(AssetTable).find(self.family, super().convert(getattr(value, "name", value), ctx))
-        return Ref(self.family, asset.name, asset.at, asset)
+        return asset.reference
 
 
 class RegisteredName(Name):

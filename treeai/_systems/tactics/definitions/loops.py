@@ -20,15 +20,6 @@ from treeai._language.expressions.python import compile_python, parse_python
 
 _FILE = "<loop>"
 _AXES = "xyz"
-_BUILT_IN: dict[Callable[..., Any], Callable[..., Any]] = {  # each of these only calls the other
-    functions.absolute: abs,
-    functions.smallest: min,
-    functions.largest: max,
-    functions.length: len,
-    functions.floor: math.floor,
-    functions.ceil: math.ceil,
-    functions.sqrt: math.sqrt,
-}
 _HELPERS = {
     "float": float,
     "int": int,
@@ -136,18 +127,11 @@ class Inlining(Translator):
 
     def translate(self, node: ast.expr) -> ast.expr:
         match node:
-            case ast.Attribute(ast.Attribute(ast.Name(name), "position") as place, "x" | "y" as axis):
-                if self.is_actor(name):
-                    return ast.Subscript(self.translate(place), ast.Constant(_AXES.index(axis)), ast.Load())
             case ast.Call(ast.Name(function), [ast.Name(name) as thing, ast.Constant(str(tag))]) if self.functions[
                 function
             ].call is functions.has_tag and self.is_actor(name):
                 tags = ast.Attribute(self.translate(thing), "tags", ast.Load())
                 return ast.Compare(ast.Constant(fold(tag)), [ast.In()], [ast.Attribute(tags, "_queries", ast.Load())])
-            case ast.Call(ast.Name(function), arguments):
-                call = self.functions[function].call
-                if plain := next((plain for wrapper, plain in _BUILT_IN.items() if wrapper is call), None):
-                    return ast.Call(code(self.source.constant(plain)), list(map(self.translate, arguments)), [])
         return super().translate(node)
 
     def is_distance(self, node: ast.expr) -> bool:
