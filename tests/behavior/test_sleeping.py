@@ -318,3 +318,15 @@ def test_a_task_may_swap_its_own_tick(rig, registry):
             return treeai.Status.RUNNING
 
     assert rig.node("Phases").ticks(3) == "= R | = R | = S"
+
+
+def test_an_action_below_a_guard_that_was_resumed_gives_its_result_to_those_above(rig):
+    guarded = "{while: go, sequence: [A, {X: {}, ends_turn: true}]}"
+    rig.node(f"{{sequence: [{{Y: {{}}, ends_turn: true}}, {guarded}, Z]}}", A="RRS")
+    assert rig.ticks(5) == "Y = R | +A A = R | A = R | A -A X = R | Z = S"
+
+
+def test_a_guard_that_is_woken_in_its_own_tick_is_not_taken_to_sleep(rig):
+    rig.states("states: [{name: One, tasks: [{while: go, A: {}}]}]")
+    rig.hooks["A"] = lambda ctx: ctx.sleep(0)
+    assert rig.ticks(4) == "+A A = R | A = R | A = R | A = R"

@@ -251,7 +251,7 @@ class Writer(Source):
         if not op.yields:
             self._op_in_turn(op)
             return
-        self.write("; ".join(["if run.has_acted: r = R", *self.leave("None")]))
+        self.write("; ".join(["if run.has_acted and run.outcome is None: r = R", *self.leave("None")]))
         with self.block("else:"):
             self._op_in_turn(op)
 

@@ -138,7 +138,7 @@ class Run:
     def take_outcome(self) -> Any:
         assert self.outcome is not None
         _, result, error, self.stopping = self.outcome
-        self.outcome = None
+        self.outcome = self.found = None
         self._settle_detours()
         if error is not None:
             raise error
