@@ -213,3 +213,19 @@ async def test_positions_count_in_utf16(editor, form, start, line_end):
         name: start + typed(sound.replace("santé", "health")),
         "ai/caller.yaml": caller.replace(word, "health"),
     }
+
+
+async def test_a_variants_names_lead_to_its_base(editor):
+    base = "state_tree: monster\nblackboard: {rage: 1}\nstates:\n  - name: Calm\n    tasks: [wait: =rage]\n"
+    troll = "state_tree: troll\nextends: monster\nstates:\n  - name: Calm\n    transitions: [{if: rage, to: Wild}]\n"
+    troll += "  - name: Wild\n"
+    editor.save("ai/monster.yaml", base)
+    editor.save("ai/troll.yaml", troll)
+    for cursor, line in (("ra‸ge", 1), ("Ca‸lm", 3)):
+        editor.type("ai/troll.yaml", cursor_in(troll, cursor))
+        assert editor.shown(await editor.definitions()) == [("ai/monster.yaml", line, cursor.replace("‸", ""))]
+    await editor.diagnostics("ai/troll.yaml")
+    texts = editor.applied(await editor.rename("Idle"))
+    assert texts == {"ai/monster.yaml": base.replace("Calm", "Idle"), "ai/troll.yaml": troll.replace("Calm", "Idle")}
+    editor.type("ai/monster.yaml", base.replace("rage", "fury"))
+    await editor.diagnostics("ai/troll.yaml", "unknown blackboard key 'rage'")

@@ -288,3 +288,14 @@ def test_a_late_recorder_finds_the_states_of_nested_trees(load, path, engine):
     treeai.Recorder(world, path).close()
     states = [entry for entry in frames_of(path)[0]["happenings"] if entry["kind"] == "state"]
     assert [(entry["tree"], entry["after"]) for entry in states] == [("outer", "Work"), ("inner", "Dig")]
+
+
+def test_a_change_of_unit_type_is_recorded(load, path):
+    world = treeai.World(load("unit: recruit\n---\nunit: veteran"))
+    npc = world.spawn("npc", unit="recruit")
+    with treeai.Recorder(world, path):
+        for unit in ("veteran", None, "recruit"):
+            npc.unit = unit
+            world.tick(1)
+    labels = [frame["labels"]["npc"].get("unit", "as spawned") for frame in frames_of(path)]
+    assert labels == ["as spawned", "veteran", None, "as spawned"]

@@ -154,7 +154,8 @@ class Chunker:
         for id, orders in frame.get("queues", {}).items():
             present[id].fields["queue"].append((now, list(map(order_text, orders)) or None))
         for id, labels in frame.get("labels", {}).items():
-            present[id].words |= dict.fromkeys(filter(None, (labels["team"], labels["squad"], *labels["tags"])))
+            words = (labels["team"], labels["squad"], labels.get("unit"), *labels["tags"])
+            present[id].words |= dict.fromkeys(filter(None, words))
             self._teams |= dict.fromkeys(filter(None, [labels["team"]]))
         for id, number in frame.get("brains", {}).items():
             if number is not None:

@@ -24,7 +24,7 @@ from treeai._world.game import Game
 from treeai._world.inspection import Inspection, RunningTree, read_attributes
 from treeai._world.world import World
 
-_LABELS = attrgetter("team", "squad", "side", "tags")
+_LABELS = attrgetter("team", "squad", "side", "tags", "unit")
 _IN_TURN = 12  # actors a tick, beside those that are followed
 _DRAWN = ("health", "max_health", "power")
 _LACKING = object()
@@ -37,6 +37,7 @@ class _Seen:
 
     __slots__ = (
         "blackboard",
+        "first_unit",
         "guesses",
         "labels",
         "names",
@@ -49,7 +50,8 @@ class _Seen:
         "visits",
     )
 
-    def __init__(self) -> None:
+    def __init__(self, first_unit: str | None) -> None:
+        self.first_unit = first_unit  # the type that it was spawned with
         self.position: Position | None = None
         self.labels: tuple[Any, ...] = ()
         self.tree: Tree | None = None
@@ -87,7 +89,7 @@ class Sampler:
     def notice(self, event: TraceEvent) -> None:
         match event:
             case trace.Spawned(actor):
-                self._actors[actor] = _Seen()
+                self._actors[actor] = _Seen(actor.unit)
                 self._urgent.append(actor)
             case trace.Removed(actor):
                 self._actors.pop(actor, None)
@@ -192,8 +194,9 @@ class Sampler:
             if (properties or seen.properties) and (changed := changes(properties, seen.properties, self._codecs)):
                 sections["properties"][actor.id] = changed
             if (labels := _LABELS(actor)) != seen.labels:
-                seen.labels = team, squad, side, tags = labels
+                seen.labels = team, squad, side, tags, unit = labels
                 named = {"team": team and str(team), "squad": squad and str(squad), "side": side, "tags": list(tags)}
+                named |= {} if unit == seen.first_unit else {"unit": unit}
                 sections["labels"][actor.id] = named
             tree = inspection.brain_tree(actor)
             if tree is None and seen.tree is None:
