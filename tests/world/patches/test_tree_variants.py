@@ -4,6 +4,10 @@ import pytest
 
 import treeai
 from tests.world.patches.kit import run
+from treeai._assets.loading.analysis import analyze
+from treeai._editing.addresses import symbol_at
+from treeai._editing.rename import rename
+from treeai._editing.rename_record import recorded
 
 TREES = """
 state_tree: base
@@ -66,3 +70,20 @@ def test_a_pasted_copy_can_become_a_variant(switch, load, engine, calls):
     world = switch(world, load(TREES))
     run(world, 1)
     assert (calls, list(world.diagnostics)) == ([], [])
+
+
+def test_renames_of_a_bases_state_and_of_the_variants_own_below_it_can_take_turns(
+    switch, load, registry, engine, calls
+):
+    text = TREES.replace("{name: Strike, tasks: [{Do: {what: smash}}]}", "{name: Strike, if: false}, {name: Roar}")
+    world = treeai.World(load(text), engine=engine)
+    spawn(world)
+    run(world, 1)
+    calls.clear()
+    for address, name in (("state:tree/Roar", "Yell"), ("state:base/Combat", "Fight"), ("state:tree/Yell", "Howl")):
+        analysis = analyze({"a.yaml": text}, registry)
+        result = rename(analysis, symbol_at(analysis.index, address), name)
+        text = recorded(analysis, result, name, None)["a.yaml"]
+    world = switch(world, load(text))
+    run(world, 1)
+    assert (world.actor("npc").brain.state, calls, list(world.diagnostics)) == ("Fight/Howl", [], [])
