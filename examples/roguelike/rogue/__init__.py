@@ -1,0 +1,1 @@
+"""A small roguelike on python-tcod. It knows nothing of treeai."""

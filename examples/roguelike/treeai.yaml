@@ -1,0 +1,3 @@
+assets: [ai]
+plugins: [rogue_ai]
+game: Rogue
