@@ -54,3 +54,10 @@ expect:
   - description: With this seed, the AI wins.
     at: 90
     that: winner() == 'right'
+
+# What `treeai explore lane_battle` may try. The bases stay, as `until` needs them.
+explore:
+  may:
+    - {actor: {one_of: [player, ai, scout_a, ogre_a]}, remove: true}
+    - {actor: {one_of: [scout_b, ogre_a]}, move: {between: [[0, 0], [100, 80]]}}
+    - {actor: {one_of: [left_base, right_base]}, set: {self.health: {between: [1, 150]}}}

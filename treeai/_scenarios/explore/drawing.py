@@ -30,14 +30,15 @@ class Drawer:
     """Draws a search's trials. Given the same outcomes in the same order, it draws the same ones.
 
     Attributes:
-        last: The last tick in which an input may come. None comes in tick 0, before the brains have started.
+        last: The last tick in which an input may come.
     """
 
     def __init__(self, trials: Trials, survey: Survey, seed: int) -> None:
         scenario = trials.scenario
         self._random = Random(seed)
         self._may = trials.inputs.may
-        self.last = max(1, survey.ticks - 1 if scenario.until else int(scenario.steps))
+        self._first = trials.first_tick
+        self.last = max(self._first, survey.ticks - 1 if scenario.until else int(scenario.steps))
         self._timers = [ticks for time in survey.durations if (ticks := round(time / scenario.step)) <= self.last]
         further = scenario.explore.mocks if scenario.explore else {}
         pools = {name: [*mock.results, *further.get(name, ())] for name, mock in scenario.mocks.items()}
@@ -62,7 +63,7 @@ class Drawer:
         leads = [lead for lead in self._leads.values() if 0 < lead.tick < self.last]
         chosen = random.choices(leads, [1 / lead.visits for lead in leads], k=count // 2) if leads else []
         for _ in range(count - len(chosen)):
-            yield Trial(random.randrange(_SEEDS), tuple(self._inputs(1)), self._mocks())
+            yield Trial(random.randrange(_SEEDS), tuple(self._inputs(self._first)), self._mocks())
         for lead in chosen:
             kept = [one for one in lead.trial.inputs if one.tick <= lead.tick]
             mocks = lead.trial.mocks if random.random() < 0.7 else self._mocks()

@@ -19,6 +19,7 @@ from treeai._scenarios.explore.survey import Survey, expressions_in, numbers_in
 from treeai._systems.states.definitions import StateTree
 
 _PAYLOAD = re.compile(r"\.payload\.(\w+)")
+_OWN_PROPERTY = re.compile(r"\bself\.(\w+)")
 _Data = dict[str, Any]
 
 
@@ -60,11 +61,13 @@ class _Inference:
     def properties(self) -> Iterator[_Data]:
         """Those that the timeline sets, and those that the assets test and never write."""
         written = {*_labels(self._assets, "property", "written", units=False), *BUILT_IN_ATTRIBUTES}
-        of_others = {name for entry in self._assets for owner, name in _tested(entry) if owner != "self"}
+        of_others = {test for entry in self._assets for owner, test in _tested(entry) if owner != "self"}
         for id, member in self._survey.cast.items():
-            tested = of_others | {name for entry in self._run_by(id) for _, name in _tested(entry)}
-            for name in member.properties:
-                if name in tested - written:
+            tested = of_others | {test for entry in self._run_by(id) for _, test in _tested(entry)}
+            for name, value in member.properties.items():
+                if name not in written and (
+                    (name, True) in tested or (isinstance(value, bool) and (name, False) in tested)
+                ):
                     self._set.setdefault((id, f"self.{name}"), [])
         for (actor, key), items in self._set.items():
             owner, _, name = key.rpartition(".")
@@ -103,6 +106,8 @@ class _Inference:
             low = min(0, *numbers) - (min(numbers) < 0 and min(numbers) in limits)
             is_open_above = max(numbers) not in known and (is_whole or max(numbers) > 1)  # a share ends at 1
             high = max(numbers) + 1 if is_open_above else max(numbers) if is_whole else max(*numbers, 1)
+            if low == high:
+                return low
             return {"between": [low, high] if is_whole else [float(low), float(high)]}
         texts = [one for one in compared if isinstance(one, str)] if all(isinstance(v, str) for v in values) else []
         options = list({repr(value): value for value in (*known, *texts)}.values())
@@ -115,30 +120,24 @@ def _labels(entries: list[Entry], kind: Kind, role: Role, units: bool = True) ->
     return [label.name for entry in chosen for label in entry.labels.by_role[role] if label.kind == kind]
 
 
-def _tested(entry: Entry) -> Iterator[tuple[str, str]]:
-    """The properties whose truth an asset asks, or that are the subject of a comparison, each after its owner."""
+def _tested(entry: Entry) -> Iterator[tuple[str, tuple[str, bool]]]:
+    """The owner and name of each property that an asset reads, and whether it is the subject of a comparison."""
     for tree in expressions_in(entry):
-        for subject in _subjects(tree):
+        subjects = [_subject(part) for part in ast.walk(tree) if isinstance(part, ast.Compare)]
+        for subject in (part for part in ast.walk(tree) if isinstance(part, ast.Attribute)):
             owner = subject.value
             if getattr(owner, "id", "") not in ("shared", "event") and getattr(owner, "attr", "") != "payload":
-                yield getattr(owner, "id", ""), subject.attr
+                yield getattr(owner, "id", ""), (subject.attr, subject in subjects)
+    for score in (item for item, _, _ in entry.reader.mentions if item.key and item.key.text == "score"):
+        yield from (("self", (name, True)) for name in _OWN_PROPERTY.findall(score.text))  # scores are compared too
 
 
-def _subjects(part: ast.AST, is_tested: bool = True) -> Iterator[ast.Attribute]:
-    """In `self.health < self.max_health / 2` only the first is a subject. The other is a setting."""
-    match part:
-        case ast.Attribute() if is_tested:
-            yield part
-        case ast.Compare(left, _, [right, *_]):
-            side = right if isinstance(left, ast.Constant) else left
-            while isinstance(side, ast.BinOp):
-                side = side.left
-            yield from _subjects(side)
-        case ast.IfExp(test, body, otherwise):
-            yield from (*_subjects(test), *_subjects(body, False), *_subjects(otherwise, False))
-        case _:
-            for child in ast.iter_child_nodes(part):
-                yield from _subjects(child, isinstance(part, ast.BoolOp) or isinstance(getattr(part, "op", 0), ast.Not))
+def _subject(comparison: ast.Compare) -> ast.expr:
+    """In `self.health < self.max_health / 2` that is only the first. The other is a setting."""
+    side = comparison.comparators[0] if isinstance(comparison.left, ast.Constant) else comparison.left
+    while isinstance(side, ast.BinOp):
+        side = side.left
+    return side
 
 
 def _payload_keys(entries: list[Entry], tag: str) -> Iterator[str]:

@@ -23,7 +23,7 @@ from treeai._scenarios.explore.shrinking import Shrinker
 from treeai._scenarios.explore.story import Story, story_of
 from treeai._scenarios.explore.survey import Survey
 from treeai._scenarios.explore.trials import Fault, Outcome, Trial, Trials
-from treeai._scenarios.explore.writing import body_of, yaml_of
+from treeai._scenarios.explore.writing import body_of, on_one_line, yaml_of
 from treeai._scenarios.inputs import read_within
 from treeai._scenarios.sweep.snapshot import Snapshot
 from treeai._scenarios.sweep.workers import cores, in_processes
@@ -104,7 +104,7 @@ class Search:
     @property
     def unused(self) -> list[str]:
         """The places of the entries of `may` that have never happened, as when their actor is misspelled."""
-        return [f"{one.written.at}: {one.written.inline()}" for one in self._unused.values()]
+        return [f"{one.written.at}: {on_one_line(one.written)}" for one in self._unused.values()]
 
     def play(self, runs: int, jobs: int | None = 1, snapshot: Snapshot | None = None) -> Steps:
         """Search, pausing after each run and with each new find. By default, `jobs` depends on how long it takes.

@@ -75,7 +75,7 @@ class Shrinker:
         return zip(self._trials.inputs.may[one.kind].open, one.values, strict=True)
 
     def _with(self, *parts: Sequence[Input]) -> Trial:
-        inputs = (one._replace(tick=max(1, one.tick)) for part in parts for one in part)
+        inputs = (one._replace(tick=max(self._trials.first_tick, one.tick)) for part in parts for one in part)
         return self.best._replace(inputs=tuple(sorted(inputs, key=lambda one: one.tick)))
 
     def _fewer(self) -> Iterator[Trial]:

@@ -10,6 +10,7 @@ from treeai._assets.scenarios.timeline import TimelineEntry
 from treeai._core.runtime import OrderStarted, Removed, TraceEvent
 from treeai._language.yaml.items import Item
 from treeai._scenarios.explore.trials import Fault, Trial, Trials, as_run_error
+from treeai._scenarios.explore.writing import on_one_line
 from treeai._scenarios.play import Play
 from treeai._scenarios.trail import Trail
 from treeai._scenarios.verdict import Verdict, describe_expectation, judging
@@ -72,6 +73,7 @@ def story_of(trials: Trials, trial: Trial, fault: Fault, time: float) -> Story:
     inputs = [Step(entry.at, _happening(entry)) for entry in scenario.timeline if entry.at <= time]
     told_of = [step for id, step in reactions if actor in (None, id)][-_MOST_REACTIONS:]
     steps = sorted([*inputs, *told_of], key=lambda step: step.time or 0)
+    steps.append(Step(time, "the error is raised" if fault.cause else "the expectation fails", False))
     return Story(headline.partition("\n")[0], [*seed, *mocks, *steps], explanation, actor)
 
 
@@ -89,7 +91,9 @@ def _happening(entry: TimelineEntry) -> str:
     if entry.remove:
         return f"{entry.actor} is removed"
     if entry.send:
-        return f"{entry.actor} is sent {entry.send}" + (f" {written['payload'].inline()}" if entry.payload else "")
+        return f"{entry.actor} is sent {entry.send}" + (f" {on_one_line(written['payload'])}" if entry.payload else "")
     if entry.set:
-        return whose + ", ".join(f"{key} becomes {item.inline()}" for key, item in written["set"].value.items())
-    return whose + ", ".join(f"{key} {item.inline()}" for key, item in written.items() if key not in ("at", "actor"))
+        return whose + ", ".join(f"{key} becomes {on_one_line(item)}" for key, item in written["set"].value.items())
+    return whose + ", ".join(
+        f"{key} {on_one_line(item)}" for key, item in written.items() if key not in ("at", "actor")
+    )

@@ -26,7 +26,7 @@ _TIMERS = ("wait", "after", "delay", "cooldown", "timeout", "every", "within", "
 
 
 class Member(NamedTuple):
-    """An actor of the scenario's own run: the assets that it runs, and the properties that it began with."""
+    """An actor of the scenario's own run: the assets that it runs, and its first values of those properties that can be set."""
 
     assets: list[Asset]
     properties: dict[str, Any]
@@ -73,8 +73,12 @@ class Survey:
         unit = play.inspection.unit_type(actor)
         own = filter(None, (play.inspection.brain_tree(actor), unit))
         assets = list(reachable(own, lambda asset: self._library.uses.get(asset, ())))
-        properties = read_attributes(actor, play.inspection.property_names(actor))
-        return Member(assets, properties | given, getattr(actor, "senses", None) is not None)
+        properties = {}
+        for name, value in read_attributes(actor, play.inspection.property_names(actor)).items():
+            with suppress(Exception):  # a game's body may not let it be set
+                setattr(actor, name, value)
+                properties[name] = given.get(name, value)
+        return Member(assets, properties, getattr(actor, "senses", None) is not None)
 
     def _note_comparisons(self, entry: Entry) -> None:
         document = entry.reader.document

@@ -59,6 +59,7 @@ class Trials:
 
     Attributes:
         spawns: The entries that bring in the scenario's later actors. Every run keeps them.
+        first_tick: The first in which an input may come. In tick 0 no brain has started, so none would hear an event.
     """
 
     def __init__(self, scenario: Scenario, assets: Assets) -> None:
@@ -66,6 +67,7 @@ class Trials:
         self.inputs = Inputs(scenario, assets)
         self.scenario = replace(scenario, expect=tuple(one for one in scenario.expect if not one.is_timed))
         self.spawns = tuple(_later_actors(scenario))
+        self.first_tick = min(1, int(scenario.steps))
         self._in_each_tick = tuple(one for one in self.scenario.expect if not one.can_return_to)
         self._returns = [(one, WayBack(one, scenario, self.inputs)) for one in scenario.expect if one.can_return_to]
 

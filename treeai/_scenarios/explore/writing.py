@@ -42,7 +42,7 @@ def yaml_of(keys: Mapping[str, Any], scenario: Scenario) -> str:
 
 
 def with_name(name: str, body: str) -> str:
-    return f"{Scenario.kind}: {_flow(Item(name, None, name, quoted=True))}\n{body}"  # type: ignore[arg-type]
+    return f"{Scenario.kind}: {spelled(name, '', in_flow=False)}\n{body}"
 
 
 def free_names(scenario: str, taken: Collection[str]) -> Iterator[str]:
@@ -72,9 +72,9 @@ def _block(mapping: Item, indent: str) -> Iterator[str]:
     """A list of mappings has a line for each, and all else is on one line if it fits."""
     for key, item in mapping.value.items():
         start = f"{indent}{spelled_key(key, '')}:"
-        line = f"{start} {_flow(item)}"
+        line = f"{start} {on_one_line(item)}"
         if _has_rows(item):
-            yield from (start, *(f"{indent}  - {_flow(row)}" for row in item.value))
+            yield from (start, *(f"{indent}  - {on_one_line(row)}" for row in item.value))
         elif isinstance(item.value, dict) and (len(line) > _WIDEST or any(map(_has_rows, item.value.values()))):
             yield from (start, *_block(item, f"{indent}  "))
         else:
@@ -85,10 +85,10 @@ def _has_rows(item: Item) -> bool:
     return isinstance(item.value, list) and any(isinstance(row.value, dict) for row in item.value)
 
 
-def _flow(item: Item) -> str:
+def on_one_line(item: Item) -> str:
     if isinstance(item.value, dict):
-        return "{" + ", ".join(f"{spelled_key(key, '')}: {_flow(part)}" for key, part in item.value.items()) + "}"
+        return "{" + ", ".join(f"{spelled_key(key, '')}: {on_one_line(part)}" for key, part in item.value.items()) + "}"
     if isinstance(item.value, list):
-        return "[" + ", ".join(map(_flow, item.value)) + "]"
+        return "[" + ", ".join(map(on_one_line, item.value)) + "]"
     is_as_typed = type(item.value) in (int, float) and is_plain(item.text, in_flow=True) and item.text[-1].isdigit()
     return item.text if is_as_typed else spelled(item.value, "", in_flow=True)  # 007 may be a name

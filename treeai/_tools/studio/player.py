@@ -20,6 +20,7 @@ from treeai._scenarios.verdict import Failure, Verdict, describe_expectation, ju
 from treeai._tools.studio.breakpoints import Occasion
 from treeai._tools.studio.by_hand import ByHand
 from treeai._tools.studio.debugger import Debugger
+from treeai._tools.studio.exploring import Exploring
 from treeai._tools.studio.requests import Handler
 from treeai._tools.studio.subjects import Edit
 from treeai._tools.studio.what_if.worker import WhatIf
@@ -62,6 +63,7 @@ class Player:
         self._last = 0.0  # when the last tick was due
         self._tell(mode="scenario", scenario=None, scenarios=[], speed=1, problem=None, ended=False, replaying=False)
         self._what_if = WhatIf(project, lambda status: self._tell(what_if=status))
+        self._exploring = Exploring(lambda status: self._tell(explore=status))
 
     @property
     def play(self) -> Play | None:
@@ -74,7 +76,7 @@ class Player:
             f"scenario.{one.__name__}": one
             for one in (self.start, self.set_speed, self.play_again, self.play_to, self.expectations)
         }
-        return own | self._by_hand.handlers | self._what_if.handlers
+        return own | self._by_hand.handlers | self._what_if.handlers | self._exploring.handlers
 
     def start(self, name: str, seed: int | None = None) -> None:
         """Play a scenario from its beginning, as it is written."""
@@ -111,6 +113,7 @@ class Player:
         if self._project.is_held:
             time.sleep(_NAP)
             return
+        self._exploring.turn()
         wish = self._wish
         version = self._project.version
         is_started = wish is not self._granted
@@ -176,6 +179,8 @@ class Player:
     def _play_again(self, assets: Assets, is_new_run: bool) -> None:
         """Begin a new run, or the one on the screen again. While the files have errors, the last good ones play."""
         scenarios = list(library_of(assets).all("scenario"))
+        finds = self._exploring.follow(assets)
+        scenarios += [find for find in finds if find.name == self._name]
         self._tell(scenarios=[one.name for one in scenarios], problem=self._file_problem)
         scenario = self._choose(self._name, scenarios)
         if scenario and scenario.seed == self._seed:
@@ -183,13 +188,13 @@ class Player:
         is_new_run |= scenario is None or scenario.name != self._name
         self._goal = max(self._run.count, self._goal) if self._run and not (is_new_run or self._is_rewound) else 0
         self._is_rewound = False
-        self.close()
+        self._end_run()
         try:
             self._run = JudgedRun(Play(scenario, assets, self._seed)) if scenario else None
         except AssetError as error:
             self._show_problem(error)
         if self._file_problem is None:
-            self._what_if.follow(assets, scenario, self._seed, self._version)
+            self._what_if.follow(assets, None if scenario in finds else scenario, self._seed, self._version)
         self._tell(scenario=scenario and scenario.name, seed=self.play and self.play.seed, ended=False)
         self._tell(starts=self.debugger.status.get("starts", 0) + is_new_run)  # a run played again is the same run
         self._by_hand.begin(scenario, is_new_run)
@@ -232,7 +237,10 @@ class Player:
         self.debugger.status.update(status)
 
     def close(self) -> None:
-        """End the run that is on the screen."""
+        self._exploring.close()
+        self._end_run()
+
+    def _end_run(self) -> None:
         self._what_if.close()
         run, self._run = self._run, None
         if run is not None:

@@ -59,6 +59,13 @@ class Changes:
         path = (len(stored.text.data),)
         return self._write(named, stored, path, stored.text.append_document({kind: name}), path)
 
+    def add_asset(self, kind: str, name: str, file: str, text: str) -> Answer:
+        """Add a whole asset, as YAML, to the end of a file that is loaded."""
+        naming.check_new(self._now, kind, name)
+        stored = self._files.named(file)
+        path = (len(stored.text.data),)
+        return self._write(file, stored, path, stored.text.append_document(Typed(text)), path)
+
     def set(self, file: str, revision: str, path: list[str | int], text: str) -> Answer:
         """Give a field the value that a text means. No text removes its key, unless that is the designer's own."""
         stored = self._to_edit(file, revision)

@@ -32,6 +32,7 @@ from treeai._tools.studio.requests import Handler
 
 _CHANGES = (
     "create",
+    "add_asset",
     "set",
     "name_key",
     "add",

@@ -3,13 +3,14 @@
 import { Connection } from "./connection.js";
 import { mountDebugger } from "./debug/main.js";
 import { Session } from "./debug/session.js";
+import { mountExplore } from "./explore/main.js";
 import { mountProfile } from "./profile/main.js";
 import { el } from "./replay/dom.js";
 import { treesOf } from "./replay/tree.js";
 import { Shell } from "./shell.js";
 import { mountWhatIf } from "./what_if/main.js";
 
-const shell = new Shell(document.body, ["Debug", "Edit", "What if", "Profile"]);
+const shell = new Shell(document.body, ["Debug", "Edit", "What if", "Explore", "Profile"]);
 const session = new Session();
 
 // The editor is loaded apart, so that the debugger does not wait for it.
@@ -44,5 +45,6 @@ async function edit(location) {
 }
 
 mountProfile(shell, session, { edit });
+mountExplore(shell, session, { editor, edit });
 const whatIf = mountWhatIf(shell, session, { editor, edit });
 mountDebugger(shell, session, { editor, edit, hooks: whatIf.hooks }).then(whatIf.extend);
