@@ -4,7 +4,7 @@
 - Any other `yaml` block must validate alone, and its scenarios must pass.
 - Any other `python` block is executed, in a namespace that the page shares.
 - In a `console` block, each `$` line is run, and the lines under it must appear in its output, in order. `...` matches
-  anything. The command must succeed, unless those lines have `error` or `FAIL` in them. It must draw no warning
+  anything. The command must succeed, unless those lines have `error`, `FAIL` or `FIND`. It must draw no warning
   that they do not show.
 - `sh` and `text` blocks are not run.
 """
@@ -108,7 +108,7 @@ class Page:
     def check_command(self, command, shown, at):
         status, output = self.execute(*shlex.split(command, comments=True))
         report = f"{at}: `{command}` exited with {status} and printed:\n{output}"
-        assert status == 0 or any("error" in line or "FAIL" in line for line in shown), report
+        assert status == 0 or any(re.search("error|FAIL|FIND", line) for line in shown), report
         assert set(WARNING_CODE.findall(output)) <= set(WARNING_CODE.findall("\n".join(shown))), report
         assert "Traceback (most recent call last)" not in output, report
         assert (missing := first_missing(shown, output)) is None, f"{report}\nwithout the line:\n{missing}"

@@ -195,3 +195,22 @@ def test_a_trail_gives_the_decisions_of_the_latest_tick_with_the_values_that_the
     assert (
         "2s, the decisions of its brain:\n      Fail was refused by its if: `n > 5` is false, where n is 2 " in failure
     )
+
+
+def test_always_ends_when_the_timeline_removes_its_actor_and_fails_if_the_game_does(registry):
+    @registry.task
+    def Leave(ctx):
+        ctx.world.remove(ctx.actor)
+        return True
+
+    text = """
+{behavior_tree: leaver, root: {sequence: [{wait: 1}, Leave]}}
+---
+scenario: s
+duration: 2
+actors: [{id: a}, {id: b, brain: leaver}]
+timeline: [{at: 1, actor: a, remove: true}]
+expect: [{actor: a, always: time < 5}, {actor: b, always: time < 5}]
+"""
+    [failure] = treeai.run_scenario(treeai.load_text({"a.yaml": text}, registry=registry), "s").failures
+    assert "an actor 'b'" in failure

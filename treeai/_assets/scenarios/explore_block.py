@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, make_dataclass
 from typing import Annotated, Any, NamedTuple
 
 from treeai._assets.scenarios.expectation import RESULT
@@ -120,6 +120,14 @@ def _is_number(item: Item) -> bool:
     return type(item.value) in (int, float) and abs(item.value) <= _LARGEST and not math.isnan(item.value)
 
 
+# For schemas and forms: a timeline entry's keys, each of which takes anything, as any part may be left open.
+_KEYS = [key.name for key in fields(TimelineEntry) if key.name not in ("at", "written")]
+_HELP = "Something that may happen, at any time.\n" + (TimelineEntry.__doc__ or "").partition("\n")[2]
+_PossibleEntry = make_dataclass(
+    "PossibleEntry", [(key, Any, field(default=None)) for key in _KEYS], namespace={"__doc__": _HELP}
+)
+
+
 class _PossibilityType(ValueType):
     label = "a timeline entry without 'at'"
 
@@ -138,9 +146,7 @@ class _PossibilityType(ValueType):
         return possibility
 
     def schema(self, writer: SchemaWriter) -> Schema:
-        fields = record_of(TimelineEntry).fields.by_key
-        keys = {key: writer.described({}, one) for key, one in fields.items() if key != "at"}
-        return {"type": "object", "properties": keys, "additionalProperties": False}
+        return record_of(_PossibleEntry).schema(writer)
 
 
 @Traits(noun="an explore block")

@@ -124,6 +124,7 @@ class Shrinker:
                 yield self._with(before, _moved(after[:1], 1), after[1:])
                 yield self._with(before[:-1], _moved(before[-1:], -1), after)
                 yield self._with(before[:-1], _moved(before[-1:], 1), after)
+                yield self._with(before[:-1], after[:1], _moved(before[-1:] + after[1:], 1))
 
     def _sooner(self) -> Iterator[Trial]:
         inputs = self.best.inputs

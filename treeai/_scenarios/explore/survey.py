@@ -26,7 +26,7 @@ _TIMERS = ("wait", "after", "delay", "cooldown", "timeout", "every", "within", "
 
 
 class Member(NamedTuple):
-    """An actor of the scenario's own run: the assets that it runs, and its first values of those properties that can be set."""
+    """An actor of the scenario's own run: the assets that it runs, and the first value of each property to set."""
 
     assets: list[Asset]
     properties: dict[str, Any]
@@ -87,7 +87,8 @@ class Survey:
             if isinstance(part, ast.Compare):
                 inner = list(ast.walk(part))
                 names = [name for one in inner if (name := name_of(one))]
-                constants = [one.value for one in inner if isinstance(one, ast.Constant)]
+                arguments = [given for one in inner if isinstance(one, ast.Call) for given in one.args]
+                constants = [one.value for one in inner if isinstance(one, ast.Constant) and one not in arguments]
                 constants += [-one.operand.value for one in inner if _is_negative(one)]  # type: ignore[attr-defined]
                 for name in names:
                     others = [defaults[other].value for other in names if other != name and other in defaults]
