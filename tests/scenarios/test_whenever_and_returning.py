@@ -82,6 +82,10 @@ def test_a_dead_end_fails():
     assert "list that under explore.may" in failures(send(7, "Kick"), RETURNS)
 
 
+def test_an_error_on_the_way_back_is_told():
+    assert "An attempt raised a.yaml:7" in failures(send(7, "Kick"), RETURNS, "{actor: d, send: Oil}")
+
+
 def test_a_removed_actor_passes_but_removing_it_is_no_way_back():
     assert not failures(send(7, "Kick") + ", {at: 8, actor: d, remove: true}", RETURNS)
     assert failures(send(7, "Kick"), RETURNS, "{actor: d, remove: true}")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from itertools import islice, product
 from random import Random
 
@@ -24,9 +23,13 @@ class WayBack:
     """Looks for a way back from the end of a run.
 
     A world cannot be copied with its game, so each attempt plays the run again and goes on from there.
+
+    Attributes:
+        error: The latest that ended an attempt.
     """
 
     def __init__(self, expectation: Expectation, scenario: Scenario, inputs: Inputs) -> None:
+        self.error: RunError | None = None
         self._actor = expectation.actor or ""
         self._state = expectation.can_return_to or ""
         self._scenario = scenario
@@ -46,10 +49,13 @@ class WayBack:
         futures = self._futures[quiet]
         for index, (future, length) in enumerate(futures):
             is_back = False
-            with suppress(RunError), play or again() as attempt:
-                for _ in attempt.ticks() if attempt is not play else ():
-                    pass
-                is_back = self._goes_back(attempt, future, length, quiet)
+            try:
+                with play or again() as attempt:
+                    for _ in attempt.ticks() if attempt is not play else ():
+                        pass
+                    is_back = self._goes_back(attempt, future, length, quiet)
+            except RunError as error:
+                self.error = error
             if is_back:
                 futures.insert(0, futures.pop(index))  # the order changes no answer, and this may well work again
                 return True

@@ -246,7 +246,9 @@ def _at_the_end(expectation: Expectation, play: Play) -> list[Mismatch]:
     way_back = WayBack(expectation, play.scenario, Inputs(play.scenario, assets))
     try:
         again = partial(TolerantPlay, play.scenario, assets, play.seed, play.engine)
-        return [] if way_back.is_there(None, again, play.inspection.runtime.ticks) else [away]
+        if way_back.is_there(None, again, play.inspection.runtime.ticks):
+            return []
+        return [away._replace(actual=f"{away.actual}. An attempt raised {way_back.error}") if way_back.error else away]
     finally:
         play.board.install()
 

@@ -59,11 +59,13 @@ def command(
             for find in steps:
                 show(search)
                 place = len(search.finds) - 1
-                if find and find.body and output:
-                    files[place] = write_new(output, names, find.body)
-                if find and not as_json:
-                    pause()
-                    _print_find(find, place + 1, files.get(place))
+                try:
+                    if find and find.body and output:
+                        files[place] = write_new(output, names, find.body)
+                finally:  # a find that cannot be written is still told
+                    if find and not as_json:
+                        pause()
+                        _print_find(find, place + 1, files.get(place))
     except KeyboardInterrupt:
         is_interrupted = True
     if as_json:
