@@ -33,6 +33,7 @@ class Rogue(treeai.Game):
         return self.dungeon.add(id, unit, *tile(position))
 
     def step(self, world, dt):
+        self.bury(world)
         if dt:  # a scenario's first tick is at time 0, before the first round
             key, self.keys = self.keys[:1] or REST, self.keys[1:]
             if loudness := self.dungeon.play(key):
@@ -45,6 +46,8 @@ class Rogue(treeai.Game):
             self.bury(world)
 
     def bury(self, world):
+        """Drop the entities whose actors a scenario has removed, and the actors whose entities are gone."""
+        self.dungeon.entities = [entity for entity in self.dungeon.entities if world.actor_of(entity)]
         for actor in world.actors:
             if actor.body not in self.dungeon.entities:
                 world.remove(actor)

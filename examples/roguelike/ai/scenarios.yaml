@@ -127,3 +127,14 @@ expect:
   - {at: 7, actor: hero, that: self.health == 50}
   - {at: 8, actor: hero, that: self.health == 44}
   - {at: 12, actor: ogre, that: "self.position == [6, 4] and actor('hero').health == 44"}
+---
+scenario: gone
+description: An orc that is taken out of the world has no more turns, and is no longer in the hero's way.
+game: {Rogue: {level: hall, keys: .l}}
+step: 1
+duration: 2
+actors:
+  - {id: hero, unit: hero, position: [5, 4]}
+  - {id: orc, unit: orc, position: [6, 4]}
+timeline: [{at: 2, actor: orc, remove: true}]
+expect: [{at: 2, actor: hero, that: "self.position == [6, 4]"}]
