@@ -147,12 +147,11 @@ class SpatialIndex:
         self._moved: dict[Actor, None] = {}
         self._added: dict[_Entry, None] = {}
         self._grids: dict[float, _Grid] = {}
-        self._looks: dict[
-            float, float
-        ] = {}  # by the size of a grid that has not been made, what its stand-ins have cost
+        # By the size of a grid that has not been made, what its stand-ins have cost.
+        self._looks: dict[float, float] = {}
         self._slack = 0.0
-        # The last search, until an entry moves: its centre and its radius, and each entry with its distance.
-        self._searched: tuple[tuple[float, ...], float, list[tuple[float, Actor]]] | None = None
+        # The last search, until an entry moves: its centre, its radius, and what `_search` gave.
+        self._searched: tuple[tuple[float, ...], float, list[Actor], list[float]] | None = None
         self._has_read_bodies = False
         self._has_advised = False
 
@@ -193,20 +192,30 @@ class SpatialIndex:
         self._catch_up()
         last = self._searched
         if last is None or last[0] != place or not radius <= last[1] <= 4 * radius:
-            last = self._searched = (place, radius, self._search(place, radius))
+            last = self._searched = (place, radius, *self._search(place, radius))
+        _, _, actors, gaps = last
         doubt = self._slack + radius * 1e-9 + 1e-150  # also for rounding
         inner = radius - doubt if radius < _LARGEST_RADIUS else -1.0
+        if not gaps or max(gaps) < inner:
+            return actors.copy()
         outer = radius + doubt
-        return [one for gap, one in last[2] if gap < inner or (gap <= outer and distance(centre, one) <= radius)]
+        pairs = zip(actors, gaps, strict=False)
+        return [one for one, gap in pairs if gap < inner or (gap <= outer and distance(centre, one) <= radius)]
 
-    def _search(self, centre: tuple[float, ...], radius: float) -> list[tuple[float, Actor]]:
-        """The actors that may be within a radius, in spawn order, each after its entry's distance."""
+    def _search(self, centre: tuple[float, ...], radius: float) -> tuple[list[Actor], list[float]]:
+        """The actors that may be within a radius, in spawn order, and the distances of their entries."""
         is_ordinary = 0 <= radius < _LARGEST_RADIUS and math.hypot(*centre) < _LARGEST_RADIUS
         grid = self._grid_for(radius) if is_ordinary else None
         reach = self._slack + radius * (1 + 1e-9) + 1e-150
         nearby = list(self._entries.values()) if grid is None else grid.around(centre, reach)
         nearby.sort(key=_SERIAL)
-        return [(gap, entry.actor) for entry in nearby if (gap := dist(centre, entry.place)) <= reach]
+        actors = []
+        gaps = []
+        for entry in nearby:
+            if (gap := dist(centre, entry.place)) <= reach:
+                actors.append(entry.actor)
+                gaps.append(gap)
+        return actors, gaps
 
     def _grid_for(self, radius: float) -> _Grid:
         """The grid whose cells suit a radius. Until making that would pay off, a finer one stands in."""

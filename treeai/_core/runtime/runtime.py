@@ -6,7 +6,7 @@ import math
 import random
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -34,6 +34,7 @@ from treeai._core.runtime.system import Data, Decoder, Encoder, System
 from treeai._core.runtime.trace import Diagnosed, EventSent
 
 _DIAGNOSTICS_KEPT = 1000
+_WITHIN_A_CALL = nullcontext()
 
 logger = escaping_logger("treeai")
 
@@ -235,6 +236,9 @@ class Runtime(System):
 
     def after_call(self, action: Callable[[], None]) -> None:
         """Do something when the game's call ends, and the world is at rest; or now, if none is under way."""
+        if self.busy:
+            self._afterwards.append(action)
+            return
         with self.deferred_errors():
             self._afterwards.append(action)
 
@@ -251,12 +255,12 @@ class Runtime(System):
             self._is_catching_up = False
         return errors
 
-    @contextmanager
-    def deferred_errors(self) -> Iterator[None]:
+    def deferred_errors(self) -> AbstractContextManager[None]:
         """Let the game's call run to its end, and only then raise the first error. Ctrl+C goes before any other."""
-        if self.busy:
-            yield
-            return
+        return _WITHIN_A_CALL if self.busy else self._call()
+
+    @contextmanager
+    def _call(self) -> Iterator[None]:
         self.busy = True
         try:
             yield
