@@ -18,9 +18,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from treeai._behavior.running.decisions import NOTING_GLOBALS
-from treeai._behavior.running.ops import make_room
 from treeai._behavior.running.resuming import ASLEEP
 from treeai._behavior.running.run import Abort
+from treeai._behavior.running.task_ops import make_room
 from treeai._core.status import FAILURE, RUNNING, SUCCESS
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.expressions.python import compile_python, parse_python

@@ -11,7 +11,8 @@ from weakref import WeakValueDictionary
 from treeai._behavior.compiling.codegen import Code, generate
 from treeai._behavior.engines.interpreter import interpret, interpret_all, tick_chain
 from treeai._behavior.running.control_ops import ControlOp, SubtreeOp, TreeCall
-from treeai._behavior.running.ops import Chain, Op, Program
+from treeai._behavior.running.ops import Chain, Op
+from treeai._behavior.running.program import Program
 from treeai._behavior.running.run import Abort
 from treeai._behavior.running.runner import Branch, Runner
 from treeai._core.runtime import Detail, Runtime

@@ -14,7 +14,7 @@ from treeai._behavior.nodes.definitions import Node, Tree
 from treeai._behavior.running.blackboards import rename_keys
 from treeai._behavior.running.control_ops import Programs
 from treeai._behavior.running.lowering import lower
-from treeai._behavior.running.ops import Program
+from treeai._behavior.running.program import Program
 from treeai._behavior.running.run import Run
 from treeai._core.actors import Actor
 from treeai._core.runtime import Data, Decoder, Encoder, Patch, Reload, Runtime, System

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from treeai._behavior.running.ops import Assign, Chain, Check, Guard, Instant, Op, Rewrite, TaskOp
+from treeai._behavior.running.ops import Assign, Chain, Check, Guard, Op, Rewrite
 from treeai._behavior.running.run import Abort
 from treeai._behavior.running.runner import Runner
+from treeai._behavior.running.task_ops import Instant, TaskOp
 from treeai._core.status import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Status
 
 

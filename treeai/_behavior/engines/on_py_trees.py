@@ -18,8 +18,10 @@ from treeai._behavior.engines.interpreter import abort_if_stopping, report_end, 
 from treeai._behavior.hosting.task import BehaviourTask
 from treeai._behavior.running import ops
 from treeai._behavior.running.control_ops import ComputedSubtreeOp, ControlOp, SubtreeOp, TreeCall
+from treeai._behavior.running.program import Program
 from treeai._behavior.running.run import Run
 from treeai._behavior.running.runner import Branch, Runner
+from treeai._behavior.running.task_ops import Instant, TaskOp
 from treeai._core.status import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Status
 
 _THEIRS = {SUCCESS: TheirStatus.SUCCESS, FAILURE: TheirStatus.FAILURE, RUNNING: TheirStatus.RUNNING}
@@ -31,7 +33,7 @@ class PyTreesRunner(Runner):
 
     def __init__(
         self,
-        program: ops.Program,
+        program: Program,
         run: Run,
         blackboard: MutableMapping[str, Any],
         caller: tuple[Runner, TreeCall] | None = None,
@@ -65,11 +67,11 @@ class PyTreesRunner(Runner):
             control.children[0].parent = control
         return branches
 
-    def new_call(self, op: TreeCall, program: ops.Program) -> Branch:
+    def new_call(self, op: TreeCall, program: Program) -> Branch:
         inner = PyTreesRunner(program, self.run, op.blackboard(self, {}), (self, op))
         return _Branch(inner, program.root, self.behaviours[op])
 
-    def rebuild(self, program: ops.Program, slots: list[Any]) -> None:
+    def rebuild(self, program: Program, slots: list[Any]) -> None:
         self.program = program
         self.slots = slots
         self.behaviours = {}
@@ -101,7 +103,7 @@ class PyTreesRunner(Runner):
                 behaviour = self._computed_call(op, name)
             case ControlOp():
                 behaviour = self._control(op, name, children)
-            case ops.TaskOp() if issubclass(op.extension.code, BehaviourTask):
+            case TaskOp() if issubclass(op.extension.code, BehaviourTask):
                 behaviour = _Hosted(name)
             case _:
                 behaviour = _Leaf(name)
@@ -196,7 +198,7 @@ class _Adapter(Behaviour):
             report_end(op, runner, _OURS[self.status])
         if trace is not None and op.outermost:
             trace.append(op.node.visits[_OURS[self.status].value])
-        if isinstance(op, ops.Instant):
+        if isinstance(op, Instant):
             abort_if_stopping(runner)
         yield self  # last, because its parent may never ask for more
 

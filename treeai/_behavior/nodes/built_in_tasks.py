@@ -31,7 +31,7 @@ from treeai._language.yaml.items import Item
 
 if TYPE_CHECKING:
     from treeai._behavior.compiling.codegen import Writer
-    from treeai._behavior.running.ops import TaskOp
+    from treeai._behavior.running.task_ops import TaskOp
 
 
 @NodeTraits(results=[SUCCESS])

@@ -24,8 +24,8 @@ from treeai._language.yaml.items import Invalid, Item
 
 if TYPE_CHECKING:
     from treeai._behavior.compiling.codegen import Writer
-    from treeai._behavior.running.ops import TaskOp
     from treeai._behavior.running.runner import Branch
+    from treeai._behavior.running.task_ops import TaskOp
 
 
 class _Range(ListOf):

@@ -18,7 +18,7 @@ from treeai._core.status import FAILURE, RUNNING, SUCCESS, Status
 
 if TYPE_CHECKING:
     from treeai._behavior.compiling.codegen import Writer
-    from treeai._behavior.running.ops import TaskOp
+    from treeai._behavior.running.task_ops import TaskOp
 
 
 def _inline_repeat(out: Writer, op: TaskOp) -> None:

@@ -15,7 +15,8 @@ from treeai._language.schema.values import resolve
 
 if TYPE_CHECKING:
     from treeai._behavior.compiling.codegen import Writer
-    from treeai._behavior.running.ops import Op, TaskOp
+    from treeai._behavior.running.ops import Op
+    from treeai._behavior.running.task_ops import TaskOp
 
 _KEPT_RUNNING = "a service or an evaluator must finish within its tick, but this one kept running"
 SAVED_SCHEDULE: dict[str, Any] = {"_due": [], "_ran": {}}

@@ -21,7 +21,7 @@ from treeai._language.schema.values import Place
 
 if TYPE_CHECKING:
     from treeai._behavior.compiling.codegen import Writer
-    from treeai._behavior.running.ops import TaskOp
+    from treeai._behavior.running.task_ops import TaskOp
 
 _KEYED = ("with", "link")
 

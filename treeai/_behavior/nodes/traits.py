@@ -13,7 +13,8 @@ from treeai._language.schema.traits import Traits
 if TYPE_CHECKING:
     from treeai._behavior.compiling.codegen import Writer
     from treeai._behavior.nodes.definitions import Node
-    from treeai._behavior.running.ops import Op, TaskOp
+    from treeai._behavior.running.ops import Op
+    from treeai._behavior.running.task_ops import TaskOp
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,7 +11,7 @@ from treeai._core.runtime import BaseContext, Patch
 from treeai._language.schema.values import Place, constants_of, is_equal, resolve
 
 if TYPE_CHECKING:
-    from treeai._behavior.running.ops import Program
+    from treeai._behavior.running.program import Program
 
 
 class LinkedBlackboard(MutableMapping[str, Any]):

@@ -8,8 +8,9 @@ from typing import Any
 
 from treeai._behavior.nodes.definitions import Tree
 from treeai._behavior.running.blackboards import LinkedBlackboard
-from treeai._behavior.running.ops import Program, TaskOp
+from treeai._behavior.running.program import Program
 from treeai._behavior.running.runner import Branch, Runner
+from treeai._behavior.running.task_ops import TaskOp
 from treeai._core.diagnostics import DEEPEST, AssetError, Error, reserve_stack, unknown
 from treeai._core.status import INTERRUPTED, RUNNING, Status
 from treeai._language.schema.references import AssetTable

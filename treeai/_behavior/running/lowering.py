@@ -12,18 +12,9 @@ from treeai._behavior.nodes.definitions import GATES, GUARDS, Node, Tree
 from treeai._behavior.nodes.services import Services
 from treeai._behavior.nodes.traits import PLAIN
 from treeai._behavior.running.control_ops import CONTROL_SLOTS, ComputedSubtreeOp, ControlOp, SubtreeOp
-from treeai._behavior.running.ops import (
-    NEVER_RUNS,
-    Chain,
-    Check,
-    Guard,
-    Instant,
-    Op,
-    Program,
-    ReactiveParents,
-    Rewrite,
-    TaskOp,
-)
+from treeai._behavior.running.ops import NEVER_RUNS, Chain, Check, Guard, Op, ReactiveParents, Rewrite
+from treeai._behavior.running.program import Program
+from treeai._behavior.running.task_ops import Instant, TaskOp
 from treeai._core.diagnostics import asset_error, reserve_stack
 from treeai._core.status import FAILURE, SUCCESS
 from treeai._language.schema.catalog import Extension

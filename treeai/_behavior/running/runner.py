@@ -19,7 +19,8 @@ from treeai._language.schema.values import Computed, number_of
 
 if TYPE_CHECKING:
     from treeai._behavior.running.control_ops import ControlOp, TreeCall
-    from treeai._behavior.running.ops import Op, Program
+    from treeai._behavior.running.ops import Op
+    from treeai._behavior.running.program import Program
 
 
 class Runner(ABC):

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 from treeai._behavior.nodes.cooldown_and_max_runs import Gate
 from treeai._behavior.nodes.definitions import Node
 from treeai._behavior.running.control_ops import ControlOp, SubtreeOp
-from treeai._behavior.running.ops import Op, Program, TaskOp
+from treeai._behavior.running.ops import Op
+from treeai._behavior.running.program import Program
 from treeai._behavior.running.runner import Runner
+from treeai._behavior.running.task_ops import TaskOp
 from treeai._behavior.saves_and_edits.edits import Edit, Fate
 from treeai._core.runtime import Patch
 

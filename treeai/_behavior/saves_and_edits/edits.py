@@ -10,7 +10,9 @@ from typing import Any
 
 from treeai._behavior.nodes.definitions import Node
 from treeai._behavior.running.control_ops import ControlOp, TreeCall
-from treeai._behavior.running.ops import NEVER_RUNS, Chain, Op, Program, TaskOp
+from treeai._behavior.running.ops import NEVER_RUNS, Chain, Op
+from treeai._behavior.running.program import Program
+from treeai._behavior.running.task_ops import TaskOp
 from treeai._core.diagnostics import Location
 from treeai._core.runtime import BaseContext, Patch
 from treeai._language.expressions.expression import CheckedExpression

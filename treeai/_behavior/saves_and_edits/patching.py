@@ -8,9 +8,11 @@ from typing import Any
 
 from treeai._behavior.running.blackboards import own_keys, renew_keys
 from treeai._behavior.running.control_ops import ComputedSubtreeOp, ControlOp, TreeCall
-from treeai._behavior.running.ops import Chain, Op, Program, TaskOp
+from treeai._behavior.running.ops import Chain, Op
+from treeai._behavior.running.program import Program
 from treeai._behavior.running.run import Run
 from treeai._behavior.running.runner import Runner
+from treeai._behavior.running.task_ops import TaskOp
 from treeai._behavior.saves_and_edits.counts_and_cooldowns import keep_limit, limits_at_stake
 from treeai._behavior.saves_and_edits.edits import Edit, Fate, Rearrangeable, edit_of
 from treeai._core.runtime import Patch

@@ -10,9 +10,11 @@ from typing import Any
 from treeai._behavior.running.blackboards import own_keys
 from treeai._behavior.running.control_ops import ComputedSubtreeOp, ControlOp, SubtreeOp, TreeCall
 from treeai._behavior.running.generators import WrappedTask
-from treeai._behavior.running.ops import Chain, Op, Program, TaskOp
+from treeai._behavior.running.ops import Chain, Op
+from treeai._behavior.running.program import Program
 from treeai._behavior.running.run import Run
 from treeai._behavior.running.runner import Runner
+from treeai._behavior.running.task_ops import TaskOp
 from treeai._behavior.saves_and_edits.patching import for_running_children
 from treeai._core.diagnostics import Code, describe
 from treeai._core.runtime import BaseControl, Data, Decoder, Encoder, Losses, Memo

@@ -13,7 +13,8 @@ from typing import Any
 
 from treeai._behavior.compiling.codegen import Writer
 from treeai._behavior.nodes.services import inline_due
-from treeai._behavior.running.ops import Op, TaskOp
+from treeai._behavior.running.ops import Op
+from treeai._behavior.running.task_ops import TaskOp
 from treeai._core.runtime import EPSILON
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._systems.states.chart import Chart, ResolvedTransition, StateNode

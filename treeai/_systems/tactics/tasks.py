@@ -27,7 +27,7 @@ from treeai._systems.tactics.system import ASSIGNEE_SOURCES, TARGET_SOURCES, Tac
 
 if TYPE_CHECKING:
     from treeai._behavior.compiling.codegen import Writer
-    from treeai._behavior.running.ops import TaskOp
+    from treeai._behavior.running.task_ops import TaskOp
 
 
 def plan_of(node: Node) -> InlinePlan | None:

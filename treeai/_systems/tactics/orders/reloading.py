@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from treeai._behavior.running.ops import Program
+from treeai._behavior.running.program import Program
 from treeai._behavior.running.run import Run
 from treeai._behavior.saves_and_edits.patching import carry_over, stop_lost
 from treeai._core.actors import Actor, Order

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from numbers import Real
 
 from treeai._behavior.engines.engine import Engine
-from treeai._behavior.running.ops import Program
+from treeai._behavior.running.program import Program
 from treeai._behavior.running.run import Run
 from treeai._behavior.running.ticking import resume_runs, tick_run
 from treeai._core.actors import Actor, Order, Target, as_target, attach_commands, gates_orders, is_id
