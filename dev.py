@@ -4,6 +4,8 @@ python dev.py studio           the studio, on the shipped battles
 python dev.py demo             both shipped battles
 python dev.py test [ARGS]      the tests; with --quick, all but the slow and the browser tests
 python dev.py lint             ruff, mypy and import-linter
+python dev.py docs             the manual as a site, in site/index.html
+python dev.py reference        writes the generated pages of docs/reference again
 python dev.py bench [NAMES]    the benchmarks
 python dev.py treeai [ARGS]    the treeai command
 """
@@ -25,6 +27,8 @@ JOBS = {
     "demo": ("", ["treeai run squad_skirmish", "treeai run lane_battle"]),
     "test": ("test", ["pytest -n auto"]),
     "lint": ("test,lint", ["ruff check", "ruff format --check", "mypy", "lint-imports"]),
+    "docs": ("docs", ["sphinx-build --fresh-env --fail-on-warning --quiet --conf-dir scripts/site . site"]),
+    "reference": ("", ["python -m scripts.reference"]),
     "bench": ("bench", ["python -m benchmarks"]),
     "treeai": ("", ["treeai"]),
 }

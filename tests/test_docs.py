@@ -28,7 +28,7 @@ from click.testing import CliRunner
 from treeai._tools.cli.main import cli
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 FENCE = re.compile(r"^( *)(`{3,})(\w*)[^\n]*\n(.*?)^\1\2$", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"# ([\w./-]+\.\w+)\n")
@@ -144,7 +144,7 @@ class Page:
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).with_suffix("").as_posix())
 def test_the_examples_of_a_page_work(page, tmp_path, monkeypatch):
     Page(page.name, tmp_path, monkeypatch).run(page.read_text(encoding="utf-8"))
 
@@ -163,7 +163,7 @@ def broken_links(page):
 
 
 def test_every_link_leads_somewhere():
-    pages = [*PAGES, *ROOT.glob("examples/*/README.md")]
+    pages = [*PAGES, ROOT / "CHANGELOG.md", *ROOT.glob("examples/*/README.md")]
     assert [(page.name, link) for page in pages for link in broken_links(page)] == []
 
 

@@ -26,3 +26,8 @@ def test_every_public_name_is_there():
     assert all(getattr(treeai, name) and name in dir(treeai) for name in treeai.__all__)
     with pytest.raises(AttributeError, match="Wrold"):
         _ = treeai.Wrold
+
+
+def test_the_command_prints_the_package_s_version():
+    printed = subprocess.check_output([sys.executable, "-m", "treeai", "--version"], text=True)
+    assert printed.split()[-1] == treeai.__version__

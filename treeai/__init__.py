@@ -5,9 +5,10 @@
 >>> world = treeai.World(assets)
 >>> npc = world.spawn("npc", brain="guard", position=(0, 0))
 
-The examples in the other docstrings go on from these lines.
+The other examples go on from these lines.
 
-The names below, `treeai.trace` and the plugin `treeai.sandbox` are the whole public API. All with `_` is private.
+The names below, `treeai.trace` and the plugin `treeai.sandbox` are the whole public API. `treeai.__version__` is the
+release's number. Any other name that starts with `_` is private.
 """
 
 from importlib import import_module
@@ -17,6 +18,7 @@ from treeai._core.actors import Actor, Binding, Brain, Order, Position, Tags, Ta
 from treeai._core.diagnostics import AssetError, Diagnostic, Error, Location, OrderError, RunError, SaveError
 from treeai._core.runtime import Canvas, Child, Event
 from treeai._core.status import Status
+from treeai._core.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from treeai import trace

@@ -50,11 +50,12 @@ class _UncheckedGame(ValueType):
 
 @dataclass(frozen=True, kw_only=True)
 class Project(Checked):
-    """A treeai project.
+    """The file `treeai.yaml` marks a project's folder. Every command finds it from there, or from any folder below.
 
     Attributes:
-        assets: Folders, searched recursively for .yaml and .yml files. By default, the project's own.
-        plugins: Modules, importable from this folder, that register extensions.
+        assets: Folders, searched recursively for .yaml and .yml files. By default, the project's own. Names that start
+            with a dot are skipped. Links to folders are followed, unless they lead back up.
+        plugins: Modules with a `register(registry)`, importable from this folder.
         policy: The capacity policy of worlds that name none.
         game: The game of scenarios that name none, with any parameters.
         format: The version of the asset format that it is written in.

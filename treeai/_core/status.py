@@ -4,7 +4,7 @@ from enum import Enum
 
 
 class Status(Enum):
-    """A node reports SUCCESS, FAILURE or RUNNING. A task never returns INTERRUPTED, but its `exit` may be given it."""
+    """A node reports `SUCCESS`, `FAILURE` or `RUNNING`. A task's `exit` may also be given `INTERRUPTED`."""
 
     SUCCESS = "success"
     FAILURE = "failure"

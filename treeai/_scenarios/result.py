@@ -41,6 +41,10 @@ def run_scenario(
 ) -> ScenarioResult:
     """Play a scenario to its end, and judge its expectations. Raises `AssetError` for a bad setting.
 
+    The result has `passed`, `failures`, `metrics` and `world`. `failures` has a text for each expectation that did not
+    hold, for an error that ended the run, and for settings that had no effect. `world` is still open, as the last tick
+    left it. Closing it closes the game too.
+
     Args:
         assets: From `load` or `load_project`.
         name: The scenario's name.

@@ -39,7 +39,10 @@ class Game(BaseGame):
         """Make the body for an actor that is spawned without one. Return None to leave it without."""
 
     def step(self, world: World, dt: float) -> None:
-        """Advance the game. A scenario calls it in each tick, after the timeline; a real game calls it itself."""
+        """Advance the game. A scenario calls it in each tick, after the timeline; a real game calls it itself.
+
+        It must not tick the world.
+        """
 
     def turn_order(self, world: World) -> Iterable[Actor | str | int]:
         """Give the actors that have a turn in this tick, in order. A game that has this method is turn-based.
@@ -52,7 +55,7 @@ class Game(BaseGame):
         """Draw the whole map as it is now. A recorder calls it as each tick ends."""
 
     def close(self) -> None:
-        """Called once, after the world has closed."""
+        """Called once, after the world has closed, also if the run failed."""
 
 
 def has_turn_order(kind: object) -> bool:

@@ -58,6 +58,9 @@ class Control(Task, BaseControl):
     """Subclass this to write a node with children. Its `tick` chooses which of `self.children` to tick.
 
     When the control ends, children that are still running are interrupted, first to last, before its `exit`.
+
+    Attributes:
+        children: A `Child` for each of the node's children, in order.
     """
 
 
@@ -66,6 +69,11 @@ class Command(Task, BaseCommand):
 
     Each order gets its own instance, and finds `unit`, `target` and `variant` in `ctx.blackboard`. The rules that plans
     ask about (`can_obey`, `valid_target` and `score`) are called on one shared instance, so keep no state in them.
+
+    Attributes:
+        target_type: Set it on the class. What the command is aimed at: "actor", "location", "any", or "none" or
+            "passive". By default "actor".
+        cancelable: Set it on the class. Whether another order may replace it. True by default.
     """
 
 

@@ -59,7 +59,7 @@ class World(Generic[GameT]):
     Args:
         assets: From `load` or `load_project`.
         seed: The seed of its random generator.
-        engine: "compiled", or "py_trees" for the reference.
+        engine: What runs the trees: "compiled", or "py_trees", which is slower and serves as the reference.
         policy: The name of its capacity policy. By default, the project's.
         bounds: The field's lower and upper corners, for the lanes.
         lanes: A scenario's `lanes` keys: count, report_interval and axis.
@@ -69,11 +69,12 @@ class World(Generic[GameT]):
             A `Game` is also started, asked for bodies, and closed.
         binding: Where bodies keep their position and properties. By default, the game's.
         up: The axis that points up. With "y", the ground is x and z.
-        index_bodies: The game's word that, within a tick, a body moves only by its own actor's tasks or by an
-            assignment to `actor.position`. Spatial queries then read all the bodies once a tick, and not once each.
+        index_bodies: Makes spatial queries read each body once a tick, and not once for each query. Pass True only if,
+            within a tick, a body moves only by its own actor's tasks or by an assignment to `actor.position`.
         turn_based: Whether each tick of an actor is a turn, which lasts until it has done an action.
             It always is with a `Game` that has a `turn_order`.
-        planning_budget: The most evaluations that sessions run in one tick. The rest wait their turn.
+        planning_budget: The most evaluations of plans in one tick. The other sessions keep their orders, and the one
+            that has waited longest goes next. By default, there is no limit.
         py_trees_setup: Keywords for the `setup` of each py_trees behaviour. They are never saved.
 
     Attributes:
@@ -195,10 +196,12 @@ class World(Generic[GameT]):
         binding: Binding | None = None,
         components: Iterable[object] = (),
     ) -> Actor:
-        """Add an actor, with a scenario's keys. Its brain first ticks in the next tick that begins.
+        """Add an actor, and return it. Its brain first ticks in the next tick that begins.
 
         With a `body`, its position and properties are that object's attributes, as `binding` or else the world's
         maps them. Its unit type's properties then fill in only those that the body lacks.
+
+        Without an `id` it gets a numbered one. The other arguments mean what an actor's keys do in a scenario.
         """
         if self._runtime.closed and not self._runtime.busy:  # an exit may still spawn while the world closes
             raise Error("this world is closed")
@@ -248,7 +251,7 @@ class World(Generic[GameT]):
         return actor
 
     def remove(self, actor: Actor | str | int) -> None:
-        """Take an actor out. Its tasks exit, its orders end, and those aimed at it fail. Twice does no harm."""
+        """Take an actor out. Its tasks exit, its orders end, and those aimed at it fail. A second time does nothing."""
         self._systems.remove(self._runtime.roster.own(actor))
 
     def tick(self, dt: float, *, actors: Iterable[Actor | str | int] | None = None) -> None:
@@ -266,7 +269,7 @@ class World(Generic[GameT]):
         self._systems.tick(queue)
 
     def send(self, actor: Actor | str | int, event: str, payload: Mapping[str, Any] | None = None) -> None:
-        """Queue an event for an actor's state trees."""
+        """Queue an event for an actor's state trees and `wait_for` nodes."""
         self._runtime.send(self._runtime.roster.own(actor), event, payload)
 
     def make_noise(
@@ -277,7 +280,7 @@ class World(Generic[GameT]):
         loudness: float = 1,
         tag: str | None = None,
     ) -> None:
-        """Make a noise now. Each actor in earshot gets `Sense.Heard`, and becomes aware of the one that it is `by`."""
+        """Make a noise now. Each actor in earshot gets `Sense.Heard`, and becomes aware of the actor `by`."""
         maker = None if by is None else self._runtime.roster.own(by)
         self._systems.senses.make_noise(position, maker, loudness, tag)
 
@@ -310,7 +313,7 @@ class World(Generic[GameT]):
         self._systems.claims.release(self._runtime.roster.own(actor), pool, target)
 
     def subscribe(self, listener: Callable[[Any], object], *kinds: type) -> Callable[[], None]:
-        """Call `listener` with each event of those kinds from `treeai.trace`; by default, of all.
+        """Call `listener` with each event of those kinds from `treeai.trace`. Without kinds, it gets them all.
 
         The calls come in order, as the game's call that caused the events ends. Returns a function that ends them.
         """
@@ -400,7 +403,7 @@ class World(Generic[GameT]):
         Args:
             file: What `save` wrote.
             assets: What it runs. If they have been edited since, the world is restored as it was and then reloaded.
-            engine: Either, whichever the saved world had.
+            engine: As for a new world. It need not be the one that the saved world had.
             on_change: What to do about state that has no place any more. With "restart", `diagnostics` lists it. With
                 "refuse", it is an error.
             bodies: By id, the body of each actor that had one. The game saves and restores these itself.

@@ -26,7 +26,9 @@ class _Action(Task):
 
 
 class Attack(_Action):
-    """Strikes once, as soon as it has reloaded, and removes a target that dies. Fails if that is out of `range`.
+    """Waits until it has reloaded, then strikes once. A target that is left without health is removed.
+
+    Fails if the target is out of `range`, or has no health.
 
     Attributes:
         target: An actor with `health`.
@@ -41,7 +43,9 @@ class Attack(_Action):
 
 
 class Heal(_Action):
-    """Restores `healing` health once, as soon as it has reloaded. Fails if the target is out of `range`.
+    """Waits until it has reloaded, then restores `healing` health once.
+
+    Fails if the target is out of `range`, or has no health.
 
     Attributes:
         target: An actor with `health`. It gets no more than its `max_health`.

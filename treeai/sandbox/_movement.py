@@ -25,7 +25,10 @@ class MoveTo(Task):
 
 
 class March(Task):
-    """Walks straight down its lane, to the opposing side's edge of the field."""
+    """Walks straight down its lane, to the opposing side's edge of the field.
+
+    Fails if `speed` is 0.
+    """
 
     def tick(self, ctx: Context) -> Status:
         lanes = ctx.world.lanes
@@ -34,6 +37,8 @@ class March(Task):
 
 class Face(Task):
     """Turns toward an actor or a position, by `turn_speed` degrees a second. An actor without a `facing` gets one.
+
+    Fails if the actor that it turns to is removed, or `turn_speed` is 0.
 
     Attributes:
         to: An actor or a position.

@@ -59,6 +59,6 @@ def test_the_shipped_project_draws_no_warning_and_watching_changes_no_run():
 
 
 def test_the_manual_has_each_code_and_no_other():
-    page = (ROOT / "docs" / "warnings.md").read_text(encoding="utf-8")
-    documented = re.findall(r"^\| `([a-z-]+)` \|", page, re.MULTILINE)
+    page = (ROOT / "docs" / "reference" / "warnings.md").read_text(encoding="utf-8")
+    documented = re.findall(r"^### `([a-z-]+)`$", page, re.MULTILINE)
     assert sorted(documented) == sorted([*Code, *(topic.code for topic in Topic)])

@@ -81,23 +81,29 @@ class _Trigger(ValueType):
 @Traits(one_of=("at", "by", "always", "whenever", "can_return_to"))
 @dataclass(frozen=True, kw_only=True)
 class Expectation(Checked):
-    """Something that must hold, after a tick.
+    """Something that must hold after a tick: one key that says when, and the checks.
 
     Attributes:
-        at: It must hold in the tick at this time.
-        by: It must hold in some tick up to this time.
+        at: The checks must hold in the tick at this time. It fails if no tick falls there, or if the run ends first.
+        by: The checks must hold together in some tick up to this time.
         always: An expression that must hold in every tick.
-        whenever: Each time that this becomes true, or the actor is sent this event, the checks must follow.
-        within: How soon they must follow.
-        can_return_to: A state that the actor can still reach when the run has ended.
-        actor: The actor that it is about.
-        calls: Exactly the mocks' calls in this tick: `enter X`, `tick X`, `exit X` and `interrupt X`.
-        that: An expression that must hold. With `actor`, it sees that actor's brain.
-        status: The result of the actor's brain in this tick.
-        state: The actor's active path, as Combat/Attack; null if it is in no state.
-        orders: Each named unit's current order: [command, target], [command] or null.
-        records: Each named unit's record in the actor's latest evaluation.
-        why: The stage at which each named unit was stopped in the actor's latest evaluation.
+        whenever: Each time that this becomes true, or the actor is sent this event, the checks must hold together in
+            that tick or `within` that time. An occasion does not count if the run ends, or the actor is removed, before
+            the time is up.
+        within: How soon after `whenever` the checks must hold.
+        can_return_to: When the run has ended, the actor must be in this state, be removed, or have a way back to it. It
+            takes no checks.
+        actor: The actor that it is about. `status`, `state`, `records` and `why` need one.
+        calls: A check: all of the mocks' calls in this tick, in order, as `enter X`, `tick X`, `exit X` and `interrupt
+            X`. An instant mock logs only `tick`. With `actor`, only that actor's calls count.
+        that: A check: an expression that must hold. With `actor`, it can read `self` and that actor's blackboard.
+        status: A check: the result of the actor's brain in this tick. It has none in a tick that its `tick_interval`
+            skips, so use `by` there.
+        state: A check: an active state at any depth, by name or by path, as in Combat/Attack. With null, no state may
+            be active.
+        orders: A check: each named unit's current order, as in `{a: [shoot, wolf], b: [hold], c: null}`.
+        records: A check: what the latest evaluation of the actor's plan did with each named unit.
+        why: A check: the stage at which the latest evaluation of the actor's plan left each named unit idle.
         description: What it shows.
     """
 

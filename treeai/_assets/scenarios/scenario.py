@@ -81,22 +81,23 @@ class Scenario(Asset, Checked):
 
     Attributes:
         seed: The seed of its random generator.
-        step: The length of a tick.
+        step: The length of a tick. For 60 frames a second, write `1/60`.
         duration: The time of its last tick. Without it, `until` must hold within an hour of game time.
-        until: Ends it sooner, once this holds.
+        until: Ends the run after the tick in which this holds.
         policy: Its capacity policy. By default, the project's.
         up: The axis that points up. With y, the ground is x and z.
         game: The registered game that it plays, with any parameters. By default, the project's; null for none.
         index_bodies: Whether the game's bodies go into the spatial index, as for a `World`.
-        turn_based: Whether each tick gives each actor a turn, which lasts until it has done an action.
+        turn_based: Whether each tick gives each actor a turn, which lasts until it has done an action. It always does
+            if the game has a `turn_order`.
         planning_budget: The most evaluations that sessions run in one tick. By default, any number.
         bounds: The field's lower and upper corners.
         lanes: How the field is cut into lanes.
         shared: Starting values for the shared blackboard.
         mocks: Stand-ins for tasks, whether or not these exist.
-        actors: Those that it starts with.
-        timeline: What happens when.
-        expect: What must hold.
+        actors: The actors that it starts with.
+        timeline: What happens to the world, and when.
+        expect: What must hold for the scenario to pass.
         explore: What else may happen, for `treeai explore` and `can_return_to`.
         metrics: What `treeai sweep` measures: names, each with an expression that is evaluated after the last tick.
             A number is averaged, and true or false gives a rate.

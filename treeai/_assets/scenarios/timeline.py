@@ -32,7 +32,7 @@ Data = Annotated[Mapping[str, Any], MapOf(Anything(computed=False), check_identi
 @Traits(noun="an actor")
 @dataclass(frozen=True, kw_only=True)
 class ActorSpec(Checked):
-    """An actor.
+    """An actor to spawn.
 
     Attributes:
         id: Its name, unique among the actors in the world.
@@ -42,11 +42,11 @@ class ActorSpec(Checked):
         tick_interval: How often its brain thinks. By default, every tick.
         unit: Its unit type, which lets it take orders.
         senses: What it sees and hears. By default, what its unit type does.
-        tags: Its tags, beside its unit type's.
+        tags: Its tags, which are added to its unit type's.
         team: Its team.
         squad: Its squad.
         side: Its side in the lanes.
-        properties: Its properties, over its unit type's.
+        properties: Its properties, which override its unit type's.
     """
 
     id: Annotated[str, Name()]
@@ -131,6 +131,7 @@ class AboutAnActor(ValueType):
 
     def __init__(self, cls: type) -> None:
         self.record = record_of(cls)
+        self.label = self.record.label
 
     def read(self, item: Item, reader: Reader) -> Any:
         named = item.get("actor")
@@ -216,15 +217,15 @@ class TimelineEntry(Checked):
     """Something that happens at a given time, before the brains tick.
 
     Attributes:
-        at: When.
+        at: The game time at which it happens.
         spawn: An actor to add.
         actor: The actor that the entry is about.
-        set: Writes keys, as the `set` node would in that actor's brain.
+        set: Writes keys, as the `set` node would in that actor's brain. Shared keys need no `actor`.
         move: Puts the actor there.
         remove: Removes the actor.
         send: Sends the actor an event.
         payload: The payload of the event.
-        order: Gives the actor an order.
+        order: Gives the actor an order. A refusal is a warning.
         noise: Makes a noise. One with a `position` needs no actor.
     """
 

@@ -148,7 +148,7 @@ class WaitFor(BaseTask, Linked):
 
 @Keyword(shorthand="value", takes_data=True, results=[SUCCESS])
 def log(ctx: BaseContext, value: Any, written: Item) -> None:
-    """Writes a value to the `treeai` logger and to the recording."""
+    """Writes a value to the recording, and at the INFO level to Python's `treeai` logger."""
     logger.log(
         logging.INFO, "%s: %s", ctx.actor, sorted(value, key=str) if isinstance(value, set | frozenset) else value
     )

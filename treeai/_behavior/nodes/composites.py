@@ -61,7 +61,7 @@ def _inline_parallel(out: Writer, op: TaskOp) -> None:
 
 @Keyword(check=_check_parallel, side_by_side=True, saved={"_needed": 0, "_unfinished": []}, inline=_inline_parallel)
 class Parallel(BaseControl, Rearrangeable):
-    """Ticks every unfinished child, then decides. Fails once success is out of reach.
+    """Ticks all its unfinished children. Succeeds once enough have succeeded, and fails once too many have failed.
 
     Attributes:
         succeed: How many children must succeed: all, any or a count.
@@ -106,7 +106,7 @@ def _inline_race(out: Writer, op: TaskOp) -> None:
 
 @Keyword(side_by_side=True, saved={}, inline=_inline_race)
 class Race(BaseControl, Rearrangeable):
-    """Ticks every child. The first, in order, that has finished gives the result."""
+    """Ticks every child, and ends with the result of the first to finish. In a tie, the earlier child wins."""
 
     def tick(self, ctx: BaseContext) -> Status:
         statuses = [child.tick() for child in self.children]

@@ -67,6 +67,7 @@ class CooldownType(Computable):
 
     def __init__(self) -> None:
         super().__init__(Seconds())
+        self.label = f"{TIME_OR_RANGE.label}, or a cooldown with a group"
 
     def read(self, item: Item, reader: Reader) -> Any:
         if isinstance(item.value, list):

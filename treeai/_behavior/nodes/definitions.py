@@ -192,8 +192,10 @@ class Tree(Asset):
 
     Attributes:
         extends: The tree that it starts from. Keys and states merge by name, and all else replaces the base's.
-        blackboard: This tree's own keys, each with its default.
-        shared: The keys of the world's shared blackboard that it uses, each with its default.
+        blackboard: This tree's own keys, each with its default. A default may be an expression, but cannot read another
+            key.
+        shared: The keys of the world's shared blackboard that it uses, each with a default. A default applies only if
+            the key has no value yet.
     """
 
     family: ClassVar[str] = "tree"

@@ -60,6 +60,9 @@ class Condition(BaseTask):
     op=lambda node: Assign(node, node.arguments.given.get("set", ())),
 )
 class Set(BaseTask):
-    """Writes keys, in order, and succeeds. A key may be self.x, shared.x, or foe.x if foe holds an actor."""
+    """Writes keys in order, and succeeds. Lists and mappings are copied.
+
+    A key may be the tree's own, `self.x`, `shared.x`, or `foe.x` for a property of the actor that the key `foe` holds.
+    """
 
     set: Annotated[Any, Assignments()]

@@ -177,6 +177,12 @@ class Actor(HasProperties):
     >>> npc.health = 40  # any other attribute is a property, which YAML reads as `self.health`
     >>> npc.properties
     {'health': 40}
+
+    Attributes:
+        id: Its id, as text.
+        removed: Whether it has left the world. A removed actor keeps its last values.
+        body: The game's own object, as given to `World.spawn`, or None. Expressions cannot name it.
+        components: Other objects of the game's, as given to `World.spawn`. Expressions cannot name them.
     """
 
     # Properties alone live in __dict__, which makes them as quick to read as any attribute.
@@ -229,7 +235,9 @@ class Actor(HasProperties):
         object.__setattr__(self, f"_{grouping}", name)
 
     _raw_position = property(attrgetter("_position"))  # unchecked, and for a body without a call into Python
-    position: Attribute[Position, Iterable[float]] = attribute("_position", _move, "Where it is.")
+    position: Attribute[Position, Iterable[float]] = attribute(
+        "_position", _move, "Where it is. Assign any two or three numbers."
+    )
     brain: Attribute[Brain | None, Brain | str | None] = attribute(
         "_brain", _replace_brain, "The tree that it runs, or None. Assign a tree's name to start that in the next tick."
     )
@@ -241,7 +249,7 @@ class Actor(HasProperties):
         "_squad", lambda self, name: self._join("squad", name), "Its squad, or None."
     )
     side: Attribute[str | None, str | Enum | None] = attribute(
-        "_side", lambda self, name: self._join("side", name), "left, right or None."
+        "_side", lambda self, name: self._join("side", name), "Its side in the lanes: left, right or None."
     )
     tick_interval = cast(
         "Attribute[float, float]",

@@ -38,10 +38,13 @@ class Access(NamedTuple):
 
 
 class Binding:
-    """Maps treeai's names to a game's own: `Binding(position="transform.pos", health="hp")`.
+    """Maps treeai's names to a game's own: `treeai.Binding(position="transform.pos", health="hp")`.
 
     Each value is an attribute path, or a getter and a setter that are given the body, or a getter alone. A position may
     also be a path for each coordinate. Names that are left out are the body's own attributes.
+
+    So `position=("x", "y")` reads two attributes, and `speed=(get_speed, set_speed)` calls `get_speed(body)` and
+    `set_speed(body, value)`. A getter alone is read-only.
     """
 
     def __init__(self, /, **names: str | Getter | tuple[Getter, Setter | None] | tuple[str, ...]) -> None:

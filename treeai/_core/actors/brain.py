@@ -35,7 +35,7 @@ class Brain(ABC):
     @property
     @abstractmethod
     def status(self) -> Status | None:
-        """The result of the brain's latest tick: None before the first, and INTERRUPTED after an error."""
+        """The result of the brain's latest tick: None before the first, and INTERRUPTED if that was cut short."""
 
     @property
     @abstractmethod

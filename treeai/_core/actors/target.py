@@ -21,6 +21,13 @@ class Target(HasProperties):
     """A target is what an order aims at: an actor, a location, or both. `target.health` reads its actor's health.
 
     A location with a `key` is the same target for as long as its source gives that key, wherever it moves.
+
+    Args:
+        actor: The actor, or None for a bare location. It is an attribute too.
+        position: The location. Without it, the target is wherever its actor is.
+        source_tag: Tells filters and intent mappings where the target came from. It is an attribute too.
+        tags: Tags that it has, beside its actor's.
+        key: Any hashable value that names a moving location.
     """
 
     __slots__ = ("__dict__", "_given", "_key", "_tags", "actor", "source_tag")

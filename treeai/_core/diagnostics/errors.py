@@ -16,7 +16,7 @@ _OWN_MODULES = ("treeai._", "py_trees.")  # compiled trees and expressions are i
 
 
 class Location(NamedTuple):
-    """A location is a place in a file. Lines and columns count from 1, and line 0 means the whole file."""
+    """A location has a `file`, a `line` and a `column`. They count from 1, and line 0 means the whole file."""
 
     file: str
     line: int = 0
@@ -36,7 +36,15 @@ class Ignore(NamedTuple):
 
 @dataclass(frozen=True)
 class Diagnostic:
-    """A diagnostic is one error or warning, with its location. A warning also has a `code`, which `==` ignores."""
+    """A diagnostic is one error or warning, with its location.
+
+    Attributes:
+        severity: "error" or "warning".
+        message: What is wrong, and how to mend it.
+        location: Where, or None.
+        source_line: The text of that line.
+        code: A warning's code, such as "unused-key", or None. `==` ignores it.
+    """
 
     severity: Literal["error", "warning"]
     message: str
@@ -101,7 +109,15 @@ def asset_error(message: str, at: Location | None = None) -> AssetError:
 
 
 class RunError(Error):
-    """A node failed with an exception, which is kept as `__cause__`."""
+    """A node raised an exception, which is kept as `__cause__`.
+
+    Attributes:
+        asset: The name of the asset that the node is in.
+        location: Where the node is written.
+        node: The node, in words.
+        actor: The id of the actor that ran it, or None.
+        reason: What went wrong.
+    """
 
     def __init__(self, reason: str, location: Location | None, asset: str, node: str, actor: str | None) -> None:
         super().__init__(reason, location, asset, node, actor)

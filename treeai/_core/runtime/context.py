@@ -58,7 +58,7 @@ class BaseContext:
         self._runtime.probe.show(Drawn(self.actor, shape, self))
 
     def sleep(self, seconds: float) -> None:
-        """Have this task left alone for that much game time. It stays running, and its next `tick` comes then.
+        """Skip this task's ticks for that much game time. It stays running meanwhile.
 
         Guards, timeouts and transitions still act, and may interrupt it. Call this in a task's `enter` or `tick`, or
         in a generator before `yield`. In an instant task or a control it does nothing.

@@ -26,14 +26,14 @@ class TraceEvent:
 
 @dataclass(slots=True)
 class Spawned(TraceEvent):
-    """An actor has entered the world."""
+    """An `actor` has entered the world."""
 
     actor: Actor
 
 
 @dataclass(slots=True)
 class Removed(TraceEvent):
-    """An actor has left the world."""
+    """An `actor` has left the world."""
 
     actor: Actor
 
@@ -48,7 +48,7 @@ class TurnEnded(TraceEvent):
 
 @dataclass(slots=True)
 class EventSent(TraceEvent):
-    """An event has been sent to `actor`."""
+    """An `event` has been sent to `actor`."""
 
     actor: Actor
     event: Event
@@ -91,14 +91,14 @@ class Diagnosed(TraceEvent):
 
 @dataclass(slots=True)
 class OrderStarted(TraceEvent):
-    """An order has become its unit's current one."""
+    """An `order` has become its unit's current one."""
 
     order: Order
 
 
 @dataclass(slots=True)
 class OrderEnded(TraceEvent):
-    """An order has ended. Its `status` says how, and `cause` says why."""
+    """An `order` has ended. `order.status` says how, and `cause` says why, in words."""
 
     order: Order
     cause: str

@@ -94,7 +94,7 @@ def clamp(number: Any, low: Any, high: Any) -> Any:
 
 
 def vector(place: Any) -> Position:
-    """A list of coordinates as a position, whose `+`, `-`, `*` and `/` are a vector's."""
+    """A list as a position, for arithmetic: `vector(home) + [1, 0]`. Between two plain lists, `+` joins them."""
     return position_of(place)
 
 

@@ -250,7 +250,7 @@ class Declarations(MapOf):
 
 
 class Sees(ValueType):
-    """This lets an `Expression` parameter read extra names, as in `test: Annotated[Expression, Sees("foe")]`.
+    """Lets an `Expression` parameter read extra names, as in `test: Annotated[Expression, treeai.Sees("foe")]`.
 
     The task passes their values when it calls the expression: `test(ctx, foe)`.
     """

@@ -8,13 +8,13 @@ import uuid
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
 from treeai._core.diagnostics import Error, asset_error, describe
+from treeai._core.version import __version__
 from treeai._scenarios.sweep.design import Design, Row, Run, Runner
 from treeai._scenarios.sweep.snapshot import UnpackedCode
 from treeai._scenarios.sweep.workers import AHEAD, in_order
@@ -30,11 +30,11 @@ class _ProjectPlugin(WorkerPlugin):
 
     def __init__(self, design: Design) -> None:
         self.design = design
-        self.version = version("treeai")
+        self.version = __version__
 
     def setup(self, worker: Any) -> None:
-        if version("treeai") != self.version:
-            raise Error(f"it has treeai {version('treeai')}, and this is {self.version}")
+        if __version__ != self.version:
+            raise Error(f"it has treeai {__version__}, and this is {self.version}")
         self.folder = tempfile.TemporaryDirectory(prefix="treeai-", dir=worker.local_directory)
         self.code = UnpackedCode(self.design.snapshot, Path(self.folder.name))
         with _TURN, self.code.in_use():

@@ -9,12 +9,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.metadata import version
 from typing import NamedTuple
 
 from treeai._assets.assets import Assets, library_of
 from treeai._assets.scenarios.scenario import Scenario
 from treeai._core.diagnostics import AssetError, Diagnostic, Location, asset_error, describe
+from treeai._core.version import __version__
 from treeai._language.yaml.diagnostics import with_source_lines
 from treeai._scenarios.metrics import Metric
 from treeai._scenarios.play import Play
@@ -65,7 +65,7 @@ class Design:
         inputs = [sorted(snapshot.texts.values()), snapshot.policy and snapshot.policy.text, snapshot.plugins, code]
         inputs += [snapshot.game.inline()] if snapshot.game else []
         inputs += sorted(snapshot.other_code.items())
-        whole = json.dumps([version("treeai"), inputs, self.scenario, self.fixed, self.varied])
+        whole = json.dumps([__version__, inputs, self.scenario, self.fixed, self.varied])
         return f"f{hashlib.sha256(whole.encode()).hexdigest()[:11]}"
 
     def overrides(self, setting: int) -> list[str]:

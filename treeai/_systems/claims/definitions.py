@@ -15,12 +15,12 @@ from treeai._systems.tactics.definitions.capacity import OF_TARGET, as_capacity
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Pool(Asset):
-    """Room that only so many can hold at once, such as attack tokens or beds. Each target has a count of its own.
+    """A limited resource that actors claim, such as attack tokens or beds. Each target has a count of its own.
 
     Attributes:
-        capacity: How much room there is: a number, `unlimited`, `blocked`, or an expression that sees `target`.
+        capacity: How much can be claimed at once. An expression sees `target`.
         per: With [team], each team is counted apart.
-        rest: How long room stays taken after it is given back.
+        rest: How long a claim still counts after it is given back.
     """
 
     kind: ClassVar[str] = "pool"

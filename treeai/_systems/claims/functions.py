@@ -23,7 +23,7 @@ def _room(ctx: BaseContext, name: str, target: Any) -> Room:
 
 
 def room(ctx: BaseContext, pool: str, target: Any = None) -> float:
-    """How much room is left in a pool: what nobody holds, and does not rest.
+    """How much of a pool can still be claimed. What was given back counts as taken during the pool's `rest`.
 
     Args:
         pool: The pool's name.

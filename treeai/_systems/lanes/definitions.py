@@ -38,7 +38,17 @@ class LaneSettings:
 
 @dataclass(frozen=True)
 class Lane:
-    """A lane is one strip of the field, from `low` to `high`. Its figures are those that its units last reported."""
+    """A lane is one strip of the field, from `low` to `high`. Its figures are those that its units last reported.
+
+    Attributes:
+        index: Its number, from 0.
+        low: Its lower edge, on the axis that the lanes cut.
+        high: Its upper edge.
+        left_count: How many units of the left side are in it.
+        right_count: How many of the right side.
+        left_power: The total `power` of the left side's units in it.
+        right_power: That of the right side's.
+    """
 
     index: int
     low: float

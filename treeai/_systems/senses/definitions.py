@@ -73,9 +73,10 @@ class Sight(Checked):
     Attributes:
         range: How far it sees.
         lose_range: How far it goes on seeing what it saw at the last check. By default, `range`.
-        cone: The whole angle that it sees, in degrees, about its property `facing`.
+        cone: The whole angle that it sees, in degrees on the ground. Its property `facing` is the middle.
         gain: The awareness that a second of seeing adds. By default, it is fully aware at once.
-        if_: Must hold for `candidate`. It is asked only of those in range and in the cone.
+        if_: Must hold for `candidate`. It is asked last, and only of those in range and in the cone, so a game casts
+            few rays.
     """
 
     range: _Amount
@@ -97,7 +98,7 @@ class Hearing:
     """What an actor can hear.
 
     Attributes:
-        range: How far away it hears a noise whose loudness is 1.
+        range: A noise carries this far, times its loudness.
         awareness: A noise raises its awareness of the maker to at least this.
     """
 
@@ -157,12 +158,13 @@ class Senses(Asset):
 
     Attributes:
         extends: The senses that these start from. Mappings merge, and other keys replace the base's.
-        notices: Whom it can see or hear. By default, the actors of other teams.
+        notices: Whom it can see or hear. By default, the actors of other teams. If you give it without `team`, any team
+            will do.
         every: The time between its checks. 0 is every tick. By default 0.2s, or each turn in a turn-based world.
         sight: What it can see.
         hearing: What it can hear.
-        hold: How long its awareness stays as it is after a contact was last sensed.
-        decay: The awareness that it then loses in a second.
+        hold: How long awareness of a contact stays as it is after that was last sensed.
+        decay: The awareness that is lost in each second after `hold`.
         levels: Names for degrees of awareness, which goes from 0 to 1. Reaching one sends `Sense.Level.NAME`.
     """
 

@@ -39,16 +39,21 @@ class Transition:
     """A way out of a state.
 
     Attributes:
-        outcome: Makes this a completion transition, for a state that ended so.
-        event: Needs a queued event whose tag matches.
+        outcome: Fires when the state completes with this result. A transition without it is checked in each tick.
+        event: Needs a queued event with this tag, or with one under it.
         if_: Needs this to hold.
-        after: Needs its state to have been active for this long, or for a random time in a range.
-        delay: With an event, fires this long after it. Otherwise, fires once its conditions have held this long.
+        after: Needs its state to have been active for this long, or for a random time in a range. A range or an
+            expression is worked out once for each stay.
+        delay: Fires once its conditions have held this long without a break. With `event`, it fires this long after the
+            event, or not at all if its target cannot be selected then. A range is drawn each time that the timer
+            starts.
         priority: The highest is tried first.
         to: A state's name or path, or `next` for the next sibling.
         finish: Ends the tree with this result.
-        do: Instant nodes that run after the exits and before the enters. Without `to` or `finish`, no state is left.
-        reenter: Whether it restarts a target that is active already. By default, all but a bare condition do.
+        do: Instant nodes that see `event`, and run after the exits and before the enters. Without `to` or `finish`, the
+            state stays active.
+        reenter: Whether it restarts a target that is active already. By default, only a transition with `event`,
+            `after` or `outcome` does.
         description: What it is for.
     """
 
@@ -108,13 +113,15 @@ class StateBody:
 
     Attributes:
         if_: Must hold for the state to be selected. Not checked afterwards.
-        select: How a child is chosen. `self` stops here.
+        select: The order in which its children are tried. With `self`, none is, and only a transition leads to one.
         rescore: Under `select: utility`, how often the scores are read again, so that a better child can take over.
-        margin: By how much a child must beat the active one.
+        margin: With `rescore`, by how much a child must beat the active one.
         history: Whether selecting it goes back to the leaf below it that was last active.
         defer: The tags of events that are kept while it is active, if no transition takes them.
-        tasks: Nodes that run side by side while the state is active.
-        complete: Whether all its foreground tasks must succeed, or the first to finish decides.
+        tasks: Nodes that run side by side while the state is active. In a state with children they are background
+            tasks, and in any other foreground tasks, unless their `background` says otherwise.
+        complete: What completes the state: `all` its foreground tasks succeeding or one failing, or `any` one
+            finishing.
         transitions: The ways out of this state and those below it.
         states: The states inside it, each with tasks and transitions of its own.
     """
@@ -134,13 +141,14 @@ class StateBody:
 @Traits(keeps_dynamic=True)
 @dataclass(frozen=True, eq=False, kw_only=True)
 class State(StateBody):
-    """A state.
+    """A state, which runs its tasks while it is active. Its parent is then active too.
 
     Attributes:
-        name: Unique among its siblings.
+        name: Unique among its siblings. Where two states share a name, refer to one by its path: `Combat/Move`, or
+            `/Move` for one at the top.
         description: What it is for.
         weight: Under `select: random`, how likely it is to be tried first. 0 leaves it out.
-        score: Under `select: utility`, its utility. The highest is tried first.
+        score: Under `select: utility`, the highest is tried first. 0 by default. Ties keep the file's order.
     """
 
     name: Annotated[str, _StateName("next")]
@@ -153,7 +161,7 @@ class State(StateBody):
 @Traits(keys={"name": "state_tree"}, keeps_dynamic=True)
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class StateTree(StateBody, Tree, Checked):
-    """A state tree. The asset is itself the root state.
+    """A state tree: nested states, each with tasks and transitions. The asset is itself the root state.
 
     Attributes:
         evaluators: Instant nodes that run first in each tick, or as often as their `every` says.

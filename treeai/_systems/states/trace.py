@@ -15,26 +15,18 @@ if TYPE_CHECKING:
 
 @dataclass(slots=True)
 class StateChanged(TraceEvent):
-    """A state tree has left some states, and the tasks of others are about to enter.
-
-    Attributes:
-        call: The id of the call of the tree.
-        old_leaf: The leaf that was active, or None at the start.
-        new_leaf: The leaf that is active, or None at the end.
-        entered: The new states, from the outermost inward.
-        transition: The transition that was taken, if it was one that is written.
-        old_path: After an edit, the path that was active. `old_leaf` is then the deepest state of it that is left.
-    """
+    """A state tree of `actor` has gone from `before` to `after`. The new states' tasks are about to enter."""
 
     actor: Actor
-    call: str
+    # The rest is for treeai's own tools.
+    call: str  # the id of the call of the tree
     tree: StateTree
-    old_leaf: StateNode | None
-    new_leaf: StateNode | None
-    entered: list[StateNode]
-    transition: ResolvedTransition | None
+    old_leaf: StateNode | None  # None at the start
+    new_leaf: StateNode | None  # None at the end
+    entered: list[StateNode]  # from the outermost inward
+    transition: ResolvedTransition | None  # if one that is written was taken
     cause: str
-    old_path: str | None = None
+    old_path: str | None = None  # after an edit, when `old_leaf` is the deepest state of this path that is left
 
     @property
     def before(self) -> str | None:

@@ -48,7 +48,10 @@ class Session:
         self._running.request_replan()
 
     def evaluate(self) -> Result:
-        """Evaluate now. While any session is evaluating, this is deferred to the next tick instead."""
+        """Evaluate now. While any session is evaluating, this is deferred to the next tick instead.
+
+        Returns "assigned", "empty" or "deferred".
+        """
         if self.closed:
             raise Error(f"the session of '{self.context}' is closed")
         with self._running.tactics.runtime.deferred_errors():

@@ -184,7 +184,7 @@ def give_order(
 
 
 def cancel_order(ctx: BaseContext, unit: Omissible[Actor] = None, clear_queue: bool = False) -> None:
-    """Ends a unit's current order, even a locked one.
+    """Ends a unit's current order, even one that is locked or not cancelable.
 
     Args:
         unit: Whose order. By default, this actor's.

@@ -13,6 +13,7 @@ from typing import Any
 import click
 
 from treeai._core.diagnostics import AssetError, Error
+from treeai._core.version import __version__
 from treeai._tools.cli.output import echo
 
 # Each is the function `command` in the module of its name, imported only when it is used.
@@ -75,7 +76,7 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(package_name="treeai", prog_name="treeai")
+@click.version_option(__version__, prog_name="treeai")
 def cli() -> None:
     """Game AI in YAML: behavior trees, state trees, tactical assignment and lane spawning.
 

@@ -17,17 +17,72 @@ _MOST_NOTES = 3  # and of any other
 class Topic(Enum):
     """What a warning is about. The most serious comes first, and those before `GUESSES` change what a tree does."""
 
+    # While importing: `treeai import` gives these. They point into the XML, so no comment silences them.
     VERSION = "Files that may be of another version"
+    """A file may be of another version.
+
+    Cure: Give `--btcpp`.
+    """
+
     PLACEHOLDERS = "Trees that are defined elsewhere"
+    """A tree is defined elsewhere.
+
+    Cure: Import its file too.
+    """
+
     UNCONVERTED = "Not converted"
+    """Something was not converted.
+
+    Cure: Write it in the YAML.
+    """
+
     VALUES = "Values that differ"
+    """A value differs.
+
+    Cure: Check the expression.
+    """
+
     FLOW = "Nodes that run differently"
+    """A node runs differently.
+
+    Cure: Check the branch.
+    """
+
     UNSET = "Keys that nothing sets"
+    """Nothing sets a key.
+
+    Cure: Give it a default, or set it from the game.
+    """
+
     INPUTS = "Inputs that are read once"
+    """An input is read once, on entry.
+
+    Cure: Read the key in the task, if it must follow changes.
+    """
+
     TIMING = "Timing"
+    """Something takes another number of ticks.
+
+    Cure: Check whatever depends on the timing.
+    """
+
     GUESSES = "Guesses about custom nodes"
+    """A custom node's kind or ports were guessed.
+
+    Cure: Import its model too.
+    """
+
     UNUSED = "Left out, with no effect"
+    """Something without effect was left out.
+
+    Cure: Nothing.
+    """
+
     NAMES = "New names"
+    """A name was changed.
+
+    Cure: Use the new one.
+    """
 
     @property
     def code(self) -> str:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from treeai._core.version import __version__
 from treeai._tools.lsp import navigation, renaming, writing
 from treeai._tools.lsp.abilities import offered
 from treeai._tools.lsp.diagnostics import ACTION_LITERALS, Publisher, quick_fixes
@@ -43,7 +43,7 @@ _CHANGES = (
 def make_server(assets: Sequence[Path] = (), plugins: Sequence[str] = ()) -> LanguageServer:
     """A server for one client. Every project gets the `assets` and `plugins` beside its own."""
     # Whole texts, since pygls would misplace a change that comes after a form feed or a line separator.
-    server = LanguageServer("treeai", version("treeai"), types.TextDocumentSyncKind.Full)
+    server = LanguageServer("treeai", __version__, types.TextDocumentSyncKind.Full)
     session = Session(server, assets, plugins)
     schedule = _Schedule(session)
     for method, (answer, options) in _REQUESTS.items():

@@ -110,11 +110,13 @@ class CommandDefinition(Asset):
     Attributes:
         extends: The command that it starts from. `blackboard` merges, and any other key replaces the base's.
         target: What it is aimed at. `none` and `passive` take no target.
-        cancelable: Whether another order may replace it. Plans give only commands that are.
-        can_obey: Whether the unit is able to.
-        valid_target: Whether the pairing is legal.
-        score: How good the pairing is. 0 by default.
-        blackboard: The keys of `run`, reset for each order.
+        cancelable: Whether another order may replace it. A plan never gives a command that is not cancelable. To let a
+            swing finish, make its node `uninterruptible` instead.
+        can_obey: Whether `unit` is able to carry it out. True by default.
+        valid_target: Whether `unit` may aim it at `target`. True by default.
+        score: How good `target` is for `unit`: higher is better. 0 by default. It may be negative or infinite, and NaN
+            rules the target out.
+        blackboard: The keys of `run`, reset for each order. Cooldowns in `run` outlast an order.
         run: What the unit does. Without it, the order lasts until it is replaced.
     """
 

@@ -35,18 +35,20 @@ class Batch(Checked):
     """One round of assignments, with the units and the capacity that earlier batches have left.
 
     Attributes:
-        name: A label. By default, the intent.
+        name: A label for explanations. By default, the intent.
         description: What it is for.
         intent: What the units are to do. Each unit turns it into a command of its own.
-        if_: Otherwise the batch is passed over.
+        if_: The batch is passed over unless this holds.
         assignee_filters: Which units take part. All must pass.
         target_filters: Which targets take part. All must pass.
-        score_adjustment: Added to the command's score.
-        allocator: GreedyWithCapacity (the default), Optimal, or a registered one.
+        score_adjustment: Added to the command's score. It sees `unit` and `target`, which is null for a command that
+            takes none.
+        allocator: How units are matched with targets: `GreedyWithCapacity` by default, `Optimal`, or one of your own.
         pool: Counts its assignments in this pool, with the trees' claims, in place of the world's policy.
-        min_assignments: If it would assign fewer units, it assigns none.
+        min_assignments: If the batch would assign fewer units, it assigns none, and leaves its units and capacity to
+            later batches.
         max_assignments: The most units that this batch assigns.
-        keep_bonus: Added to the score of the pairing that a unit already has.
+        keep_bonus: Added to the score of the target that a unit already has, so that it does not dither.
         commit_for: For how long a unit keeps an order from this batch, whatever the other batches want.
     """
 
@@ -111,10 +113,11 @@ class InlinePlan:
     """A plan's keys.
 
     Attributes:
-        blackboard: Its parameters with their defaults, which all its expressions can read.
-        reevaluation_interval: How long the assignments stand before they are worked out again. 0 is every tick.
+        blackboard: Its parameters with their defaults, which all its expressions can read. The task's `with` overrides
+            them.
+        reevaluation_interval: The time between two evaluations. 0 is every tick.
         replan_on_order_end: Whether it also evaluates in the tick after one of its orders succeeds or fails.
-        batches: Earlier batches choose first, and later ones get the units that are left.
+        batches: Earlier batches choose first, and later ones get the units and the capacity that are left.
     """
 
     blackboard: Blackboard = NO_ARGUMENTS

@@ -18,7 +18,14 @@ from treeai._systems.tactics.solvers.table import NO_TARGET, candidates_in
 
 @dataclass(frozen=True)
 class Stop:
-    """A stop says why a unit got no order: the furthest stage that it reached, and the rule that stopped it there."""
+    """A stop says why a unit got no order: the furthest stage that it reached, and the rule that stopped it there.
+
+    Attributes:
+        stage: "source", "filter", "resolver", "command", "capacity" or "commit".
+        reason: What stopped it, in words.
+        location: Where that rule is written, or None.
+        batch: The batch's name, or None.
+    """
 
     stage: Stage
     reason: str
@@ -30,7 +37,19 @@ class Stop:
 
 
 class Record(NamedTuple):
-    """A record says what happened to one unit's assignment. Its `kind` is new, kept, reissued, stale or failed."""
+    """A record says what one evaluation did with one unit's assignment.
+
+    Attributes:
+        unit: The unit.
+        kind: "new" if it had no assignment. "kept" if its order goes on. "reissued" if it had an assignment and got a
+            new order. "stale" if it had one and has none now. "failed" if it was picked, but the order was refused.
+        command: The command's name, or None.
+        variant: The number that the command reads as `variant`.
+        target: What the order aims at, or None.
+        score: The pairing's score, or None if it was not scored.
+        batch: The batch's name, or None.
+        reason: Why, in words.
+    """
 
     unit: Actor
     kind: RecordKind
@@ -59,7 +78,7 @@ class Evaluation:
 
     @cached_property
     def records(self) -> list[Record]:
-        """What became of each assignment."""
+        """A `Record` for each unit that has an assignment, had one, or was picked for one."""
         report = self._report
         records = list(map(Record._make, report.refused))
         for unit, (claim, reason) in report.kept.items():
@@ -128,7 +147,7 @@ class Evaluation:
 
 @dataclass(slots=True)
 class Evaluated(TraceEvent):
-    """A session has completed an evaluation."""
+    """A session has completed an `evaluation`, which is an `Evaluation`."""
 
     evaluation: Evaluation
 

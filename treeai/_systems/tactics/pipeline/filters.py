@@ -68,7 +68,7 @@ def source_tag(ctx: BaseContext, candidate: Any, allowed: tuple[Tag, ...] = (), 
     """Passes targets by their source tag.
 
     Args:
-        allowed: Its source tag must match one of these. If empty, any will do.
+        allowed: Its source tag must match one of these, so a target without one fails. If empty, any will do.
         blocked: Its source tag must match none of these, even if it is allowed.
     """
     return AllowedTags(allowed, blocked)[getattr(candidate, "source_tag", None)]

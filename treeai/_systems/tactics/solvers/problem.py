@@ -11,9 +11,17 @@ from treeai._systems.tactics.solvers.table import Cell, ScoreTable
 
 
 class Candidate(NamedTuple):
-    """A candidate pairs a unit with a target that it may be given. `current` says that the unit has it already.
+    """A candidate pairs a unit with a target that it may be given.
 
     `target` is None for a command that takes no target.
+
+    Attributes:
+        unit: The unit.
+        target: What it would aim at.
+        score: How good the pairing is: higher is better.
+        command: The name of the command that it would be given.
+        variant: The number that the command reads as `variant`.
+        current: Whether the unit has this order already.
     """
 
     unit: Actor

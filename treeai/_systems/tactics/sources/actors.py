@@ -51,6 +51,8 @@ def actors(
 ) -> list[Actor]:
     """Actors other than the context, in the order in which they were spawned.
 
+    `team: other` leaves out actors that have no team.
+
     Args:
         team: A team's name, `same`, or `other` for any team but the context's.
         tags: Tags that they must all have.

@@ -120,6 +120,8 @@ def grid(
 ) -> Points:
     """The points of a square grid, row by row.
 
+    It gives at most 100,000 points.
+
     Args:
         radius: How far it reaches from its centre, along each axis.
         spacing: The distance between neighbours.
