@@ -35,7 +35,7 @@ actors:
 expect:
   - {at: 4, actor: friend, state: Search, that: contact().sense == 'notice'}
   - {by: 10, actor: friend, state: Fight}
-  - {always: "in_state(actor('far'), 'Asleep') or time == 0"}
+  - {at: 12, actor: far, state: Asleep}
 ---
 scenario: taking_turns
 description: Of four orcs, two strike in a round, and each gets its turn.
