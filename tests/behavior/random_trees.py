@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import treeai
 from treeai import Status
 from treeai._core.runtime.probe import Detail
-from treeai._world.world import probe_of
+from treeai._world.world import probe_of, systems_of
 
 CONDITIONS = [
     "n % 2 == 0",
@@ -32,10 +32,17 @@ MODIFIERS = {
     "ends_turn": [True],
     "chance": [0.7],
     "max_runs": [1, 3],
+    "claim": [
+        "token",
+        {"pool": "token", "cost": "=n % 3"},
+        {"pool": "seat", "target": "=self"},
+        {"pool": "seat", "target": {"Actors": {}}},
+    ],
     "repeat": [2, "forever"],
     "attempts": [2, "forever"],
     "timeout": [0, 2, "=n % 3", [1, 3]],
 }
+POOLS = [{"pool": "token", "rest": 1}, {"pool": "seat"}]
 CHAINS = ["reactive_selector", "reactive_sequence", "sequence", "selector"]
 SIDE_BY_SIDE = ["parallel", "race"]
 REORDERED = {"random_selector": "weight", "random_sequence": "weight", "utility_selector": "score"}
@@ -186,7 +193,7 @@ def projects(draw, kind):
 def load(documents, registry):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "random.yaml")
-        path.write_text("\n---\n".join(map(json.dumps, documents)), encoding="utf-8")
+        path.write_text("\n---\n".join(map(json.dumps, [*documents, *POOLS])), encoding="utf-8")
         return treeai.load(path, registry=registry)
 
 
@@ -349,6 +356,8 @@ def play(assets, seed, *, engine, on_error, mischief, traced=False, switch_at=No
         for name, places in referee.entered.items():
             if places and not (world.actor(name) and world.actor(name).brain.status is Status.RUNNING):
                 referee.broken.append(f"{places} of {name} never exited")
+    if systems_of(world).claims.rooms.holds:
+        referee.broken.append("a claim was never given back")
     return referee, [*seen, *map(str, world.diagnostics), world.random.random()]
 
 

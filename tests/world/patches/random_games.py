@@ -8,7 +8,7 @@ from random import Random
 from types import SimpleNamespace
 
 import treeai
-from tests.behavior.random_trees import CHAINS, EVENTS, MODIFIERS, REGISTRY, Referee, SeededDrawing
+from tests.behavior.random_trees import CHAINS, EVENTS, MODIFIERS, POOLS, REGISTRY, Referee, SeededDrawing
 from treeai._assets.loading.analysis import analyze
 from treeai._editing.rename import rename
 from treeai._editing.rename_record import recorded
@@ -92,7 +92,7 @@ def project(seed):
 
 
 def text_of(documents):
-    return "\n---\n".join(map(json.dumps, documents)) + "\n"
+    return "\n---\n".join(map(json.dumps, [*documents, *POOLS])) + "\n"
 
 
 def load(text):

@@ -95,14 +95,20 @@ class Held(Protocol):
         """Its number in a save, or None if it is lost."""
 
 
+class Waiting(Protocol):
+    def is_refused_again(self, actor: Actor, target: object, cost: object) -> bool: ...
+
+
 class Pools:
     """What a running tree needs of its world's pools.
 
     Attributes:
         refusal: Why a traced run was last refused.
+        waiting: The place in line that the last `take` gave, if compiled code may ask again through that alone.
     """
 
     refusal = ""
+    waiting: Waiting | None = None
 
     def take(self, claim: Claim, ctx: BaseContext) -> Held | None:
         """Take room for a node, or else note that it has asked."""

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
-from treeai._behavior.nodes.claim import Claim, Held, Pools
+from treeai._behavior.nodes.claim import Claim, Held, Pools, Waiting
 from treeai._behavior.nodes.traits import NodeTraits
 from treeai._core.actors import Actor
 from treeai._core.runtime import EPSILON, BaseContext, BaseControl, Data, Decoder, Encoder, System, runtime_of
 from treeai._core.status import FAILURE, Status
+from treeai._language.schema.catalog import Use
 from treeai._language.schema.containers import Either, ListOf
 from treeai._language.schema.hints import record_of
 from treeai._language.schema.instances import Linked
@@ -19,7 +20,7 @@ from treeai._language.schema.reader import BROKEN, Reader
 from treeai._language.schema.scalars import Name, Seconds
 from treeai._language.schema.traits import Traits
 from treeai._language.schema.value_type import Computable, Schema, SchemaWriter
-from treeai._language.schema.values import resolve
+from treeai._language.schema.values import Computed, is_constant, resolve
 from treeai._language.yaml.items import Invalid, Item
 
 if TYPE_CHECKING:
@@ -111,6 +112,19 @@ class CooldownGroups(System):
             self._ends[actor] = decode.entries(data["cooldowns"])
 
 
+def _is_repeatable(value: Any) -> bool:
+    """Whether it does no harm to work a claim's target or cost out a second time."""
+    return value.expression.is_pure if isinstance(value, Computed) else is_constant(value) and type(value) is not Use
+
+
+def _ask_again(out: Writer, claim: Claim, gate: str) -> None:
+    """Write the shortcut for one who is in line, which makes `r` FAILURE if the answer is sure to be the same."""
+    with out.block(f"elif {gate}._waiting is not None:"):
+        for name, value, constant in (("v0", claim.target, "..."), ("v1", claim.cost, out.constant(claim.cost))):
+            out.write(f"{name} = {out.expression(value.expression) if isinstance(value, Computed) else constant}")
+        out.write(f"if {gate}._waiting.is_refused_again(c.actor, v0, v1): r = F")
+
+
 def _inline_gate(out: Writer, op: TaskOp) -> None:
     given = op.arguments.given
     gate = f"s[{op.memory_slot}]"
@@ -124,8 +138,19 @@ def _inline_gate(out: Writer, op: TaskOp) -> None:
             refusals.append(f"{gate}._ended is not None and now - {gate}._ended < {length}")
         if "max_runs" in given and "chance" not in given:
             refusals.append(f"{gate}._runs >= {out.constant(given['max_runs'])}")
-    out.write(f"if s[{op.slot}] is None and {gate} is not None and ({' or '.join(refusals) or False}): r = F")
-    with out.block("else:"):
+    is_idle = f"s[{op.slot}] is None and {gate} is not None"
+    is_refused = " or ".join(refusals) or False
+    claim = None if op.arguments.dynamic or "chance" in given else given.get("claim")
+    if claim and _is_repeatable(claim.target) and _is_repeatable(claim.cost):
+        out.write("r = R")
+        with out.block(f"if {is_idle}:"):
+            out.write(f"if {is_refused}: r = F")
+            _ask_again(out, claim, gate)
+        otherwise = "if r is R:"
+    else:
+        out.write(f"if {is_idle} and ({is_refused}): r = F")
+        otherwise = "else:"
+    with out.block(otherwise):
         task = out.enter(op)
         with out.block(f"if {task}._admitted:"):
             if "claim" in given:
@@ -155,6 +180,7 @@ class Gate(BaseControl, Linked):
     max_runs = math.inf
     claim: Claim | None = None
     _held: Held | None = None
+    _waiting: Waiting | None = None
     _runs = 0
     _ended: float | None = None
     _admitted = False
@@ -171,7 +197,9 @@ class Gate(BaseControl, Linked):
             and self._runs < self.max_runs
         )
         if is_admitted and self.claim is not None:
-            self._held = held = runtime_of(ctx).get(Pools).take(self.claim, ctx)
+            pools = runtime_of(ctx).get(Pools)
+            self._held = held = pools.take(self.claim, ctx)
+            self._waiting = pools.waiting
             if held is None:
                 return
             if self.claim.into is not None:

@@ -71,6 +71,12 @@ class Shown(str):
     __slots__ = ()
 
 
+class Describable:
+    """One of treeai's own values, whose `str` an explanation may show."""
+
+    __slots__ = ()
+
+
 def frozen(value: Any) -> Any:
     """A value that can no longer change: a scalar, or `Shown`. None of the game's own methods is called."""
     if type(value) in SCALARS:
@@ -86,7 +92,7 @@ def _words(value: Any, depth: int) -> str:
         return spelled(value)
     if isinstance(value, Enum):
         return f"{kind.__name__}.{value.name}"
-    if isinstance(value, Actor | Position | Target | Order):
+    if isinstance(value, Actor | Position | Target | Order | Describable):
         return str(value)
     if kind not in (list, tuple, set, frozenset, dict, Tags):
         return f"<{kind.__name__}>"

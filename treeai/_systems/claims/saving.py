@@ -135,4 +135,4 @@ class RoomsReload(Reload):
             rooms.rest(room_for(old.target, None), until, size)
         for actor, wait in line.items():
             if actor not in (room := room_for(old.target, actor.team)).holders:
-                rooms.join(actor, room, wait)
+                rooms.join(actor, room, Wait(wait.cost, wait.taker, wait.has_asked))

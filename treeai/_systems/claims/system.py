@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from treeai._behavior.nodes.claim import ACTOR_OR_PLACE, COST, Claim, Pools
 from treeai._core.actors import Actor, Position, Target, distance
 from treeai._core.diagnostics import counted
 from treeai._core.runtime import BaseContext, Data, Decoder, Encoder, Patch, Phase, Reload, Runtime, System
+from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.schema.catalog import Use
 from treeai._language.schema.references import AssetTable
 from treeai._language.schema.values import resolve
@@ -49,6 +51,7 @@ class Claims(System, Pools):
         brain = self._brains.of.get(actor)
         taker: Taker = "brain" if brain is not None and brain.run is run else "command"
         cost = resolve(claim.cost, ctx)
+        self.waiting = None
         if type(claim.target) is Use:
             hold = self._take_from_source(claim.target, pool, cost, taker, ctx)
         else:
@@ -87,12 +90,11 @@ class Claims(System, Pools):
             round(capacity - room.used, 9) >= cost and self._is_next(actor, room, cost, taker)
         ):
             return rooms.take(room, Hold(actor, room.spot, target, cost, taker))
-        if may_wait and (wait := room.line.get(actor)) is not None:
-            wait.cost, wait.taker, wait.has_asked = cost, taker, True
-            if cost > capacity:
-                rooms.leave(actor, room)
-        elif may_wait and cost <= capacity and not (actor.removed or actor in self.runtime.paused):
-            rooms.join(actor, room, Wait(cost, taker))
+        if may_wait and cost <= capacity and not (actor.removed or actor in self.runtime.paused):
+            rooms.join(actor, room, wait := Wait(cost, taker, target=target))
+            self.waiting = None if isinstance(pool.capacity, CheckedExpression) else wait
+        elif may_wait and actor in room.line:
+            rooms.leave(actor, room)
         if explains:
             self.refusal = room.why_full(actor if may_wait else None, cost, self.runtime.time)
         if not room.line:
@@ -159,17 +161,24 @@ class Claims(System, Pools):
 
     def tick(self) -> None:
         self._is_ticking = False
-        for actor in tuple(self.rooms.waits):
-            self.take_turn(actor)
+        if self.rooms.waits:
+            self._move_lines(self.rooms.waits.items())
 
     def take_turn(self, actor: Actor) -> None:
-        """Take an actor out of the lines that it has not asked for in the tick that it has just had."""
-        for room in tuple(self.rooms.waits.get(actor, ())):
-            wait = room.line[actor]
-            if wait.has_asked:
-                wait.has_asked = False
-            elif self._has_ticked(actor, wait):
-                self.rooms.leave(actor, room)
+        if actor in self.rooms.waits:
+            self._move_lines([(actor, self.rooms.waits[actor])])
+
+    def _move_lines(self, waiters: Iterable[tuple[Actor, dict[Room, Wait]]]) -> None:
+        """Take actors out of the lines that they have not asked for in the tick that they have just had."""
+        leaving = []
+        for actor, waits in waiters:
+            for room, wait in waits.items():
+                if wait.has_asked:
+                    wait.has_asked = False
+                elif self._has_ticked(actor, wait):
+                    leaving.append((actor, room))
+        for actor, room in leaving:
+            self.rooms.leave(actor, room)
 
     def interrupt(self, actor: Actor) -> None:
         for room in tuple(self.rooms.waits.get(actor, ())):

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from treeai._core.actors import Actor, Position, distance
 from treeai._core.diagnostics import Error, Location, RunError, describe
 from treeai._core.runtime import EPSILON, Event, Runtime
+from treeai._language.expressions.observing import Describable
 from treeai._systems.senses.definitions import FORGOT, LEVEL, LOST, SEEN, Figures, Senses
 
 _FULL = 1 - EPSILON
@@ -20,7 +21,7 @@ KnownBy = dict[Actor, dict[Actor, None]]  # for each actor, those that have a co
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Contact:
+class Contact(Describable):
     """A contact is what one actor knows of another, at the moment that it was asked for. `actor.contacts` has them.
 
     Attributes:

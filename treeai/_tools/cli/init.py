@@ -35,15 +35,17 @@ import treeai
 def register(registry: treeai.Registry) -> None:
     """Add each task here, as `registry.task(open_door)`."""
 '''
-_STARTER_STEPS = ("run squad_skirmish", "run lane_battle", "test", "graph squad -o squad.svg", "studio")
+_STARTER_STEPS = ("run heist", "run squad_skirmish", "run lane_battle", "test", "graph squad -o squad.svg", "studio")
 
 
 @click.command("init")
 @click.argument("folder", metavar="DIR", type=OUTPUT_FOLDER)
-@click.option("--empty", is_flag=True, help="Leave out the battles and the custom task, so that their names are free.")
+@click.option(
+    "--empty", is_flag=True, help="Leave out the scenarios and the custom task, so that their names are free."
+)
 @json_option
 def command(folder: Path, empty: bool, as_json: bool) -> None:
-    """Write a starter project: two battles, a custom task, and schemas for your editor.
+    """Write a starter project: a heist, two battles, a custom task, and schemas for your editor.
 
     It never overwrites a file. If one of the project's is in the way, it writes nothing.
     """

@@ -53,11 +53,28 @@ class Hold:
 
 @dataclass(eq=False, slots=True)
 class Wait:
-    """An actor's place in a line. It `has_asked` if it has done so since its last tick ended."""
+    """An actor's place in a line.
+
+    Attributes:
+        has_asked: Whether the actor has done so since its last tick ended.
+        room: The room, for as long as this stands in its line.
+    """
 
     cost: float
     taker: Taker
     has_asked: bool = True
+    room: Room | None = None
+    target: Actor | Position | None = None
+
+    def is_refused_again(self, actor: Actor, target: object, cost: object) -> bool:
+        """Ask again, if it is sure to be in vain. `...` stands for a target that cannot have changed."""
+        room = self.room
+        if room is None or room.used + self.cost <= room.capacity + EPSILON or cost != self.cost:
+            return False
+        if (target is not self.target and target is not ...) or (room.spot.pool.per and actor.team != room.spot.team):
+            return False
+        self.has_asked = True
+        return True
 
 
 class Room:
@@ -134,7 +151,7 @@ class Rooms:
     def __init__(self, runtime: Runtime) -> None:
         self.at: dict[Spot, Room] = {}
         self.holds: dict[Actor, list[Hold]] = {}
-        self.waits: dict[Actor, dict[Room, None]] = {}
+        self.waits: dict[Actor, dict[Room, Wait]] = {}
         self.planned: dict[Actor, Hold] = {}
         self.resting: list[tuple[float, int, Room]] = []  # a heap
         self._on_actor: dict[Actor, dict[Room, None]] = {}
@@ -210,11 +227,15 @@ class Rooms:
             self.close_if_idle(room)
 
     def join(self, actor: Actor, room: Room, wait: Wait) -> None:
-        room.line[actor] = wait
-        self.waits.setdefault(actor, {})[room] = None
+        """Put an actor at the end of a line; or if it is in that, change what it waits for."""
+        if actor in room.line:
+            room.line[actor].room = room.line[actor].target = None
+        wait.room = room
+        room.line[actor] = self.waits.setdefault(actor, {})[room] = wait
 
     def leave(self, actor: Actor, room: Room, may_close: bool = True) -> None:
-        del room.line[actor]
+        wait = room.line.pop(actor)
+        wait.room = wait.target = None
         _discard(self.waits, actor, room)
         if may_close:
             self.close_if_idle(room)
@@ -250,7 +271,7 @@ class Rooms:
         return holds
 
 
-def _discard(index: dict[Actor, dict[Room, None]], actor: Actor, room: Room) -> None:
+def _discard(index: dict[Actor, dict[Room, Any]], actor: Actor, room: Room) -> None:
     del index[actor][room]
     if not index[actor]:
         del index[actor]

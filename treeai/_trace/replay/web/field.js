@@ -1,6 +1,7 @@
 // The field: the actors, their orders and the claims on them, and the pointer among them.
 
 import { Camera } from "./camera.js";
+import { drawClaims } from "./claims.js";
 import { el, surface } from "./dom.js";
 import { drawGrid, line } from "./ground.js";
 import { Labels } from "./labels.js";
@@ -76,6 +77,7 @@ export class Field {
     for (const { actor, ends } of this.#spawners) drawSpawner(pen, ends, actor, actor.id === selected);
     for (const figure of this.#figures.values()) this.#drawOrder(pen, figure, selected);
     for (const figure of this.#figures.values()) drawActor(pen, figure, figure.actor.id === selected);
+    drawClaims(pen, this.#figures);
     const places = moment.places.map(({ position, claims }) => ({ at: camera.toScreen(position), radius: 3, claims }));
     for (const { at } of places) drawCross(pen, at);
     const inSight = [...this.#figures.values()].filter(({ at: [x, y] }) => x > 0 && x < width && y > 0 && y < height);

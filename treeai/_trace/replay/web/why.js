@@ -1,10 +1,11 @@
 // The answers to "why?" for the selected actor. Each kind of answer is a function from the scene to cards.
 
 import { answerItem, latest } from "./answers.js";
+import { poolsOf } from "./claims.js";
 import { actorLink, counted, el, longList, note, place, timeLink } from "./dom.js";
 import { knowledge } from "./senses.js";
 
-const ANSWERS = [problems, selectedRow, verdicts, holders, states, senses, decisions];
+const ANSWERS = [problems, selectedRow, verdicts, holders, states, pools, senses, decisions];
 
 export function whyPanel(scene) {
   const cards = ANSWERS.flatMap((answer) => answer(scene)).filter(Boolean);
@@ -76,6 +77,10 @@ function decisions({ actor, trees, view, run }) {
 
 function senses(scene) {
   return knowledge(scene).map(([heading, ...body]) => card("senses", "evaluation", heading, body));
+}
+
+function pools(scene) {
+  return poolsOf(scene).map(([heading, ...body]) => card("pool", "warning", heading, body));
 }
 
 /** Who holds a target's slots. */
