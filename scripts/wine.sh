@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.."
 
 home=${TREEAI_WINE:-${XDG_CACHE_HOME:-$HOME/.cache}/treeai-wine}
 python=$home/python
-version=3.12
+version=3.11 # later ones ask WMI about the platform, which crashes Wine 8
 
 export WINEPREFIX=$home/prefix WINEDEBUG=-all
 # NumPy needs functions that only Microsoft's C runtime has. Python needs neither .NET nor a web engine.
