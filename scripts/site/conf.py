@@ -72,6 +72,7 @@ def adapt(app, page, source):
 def add_index(app, error):
     if not error:
         shutil.copy(app.outdir / f"{root_doc}.html", app.outdir / "index.html")
+        print(f"The site is at {(app.outdir / 'index.html').as_uri()}")
 
 
 def setup(app):

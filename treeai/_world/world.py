@@ -50,7 +50,7 @@ _FROM_PYTHON = Location("<World>")
 
 
 class World(Generic[GameT]):
-    """A world holds actors and runs their AI. Call `tick` once a frame. Two worlds share nothing but their assets.
+    """A world holds actors and runs their AI. Call `tick` once a frame. Each world has its own clock and state.
 
     >>> with treeai.World(assets, seed=1) as world:
     ...     npc = world.spawn("npc", brain="guard", position=(0, 0))

@@ -142,7 +142,10 @@ class Code(StrEnum):
     """
 
     MISSPELLED_EVENT = auto()
-    """An event is waited for and never sent, and is a typo of one that is.
+    """An event is waited for and never sent, and is a typo of one that is sent. A typo differs in letter case or
+    separators, or in one letter that is added, lost, changed or swapped with the next. Digits, first letters and very
+    short words do not count, so `Phase2` is no typo of `Phase3`, nor `wood` of `food`. A name that stands in registered
+    Python code, or as data in an asset, counts as sent.
 
     Cure: Correct either spelling.
     """
@@ -232,7 +235,7 @@ class Code(StrEnum):
     STATE_LOST = auto()
     """A reload or a restore could not keep some state through an edit.
 
-    Cure: Nothing, if the edit was meant to do that. For a rename by hand, record it.
+    Cure: Nothing, if the edit was meant to do that. For a rename by hand, add it to the `renames` asset.
     """
 
     TASK_NOT_SAVED = auto()
@@ -286,6 +289,8 @@ class Code(StrEnum):
 
     TASK_RESTARTS = auto()
     """A long task was interrupted 10 times in a row without finishing, or 50 if the actor has finished it before.
+    Interruptions that look intended do not count, such as those by a `timeout`, a `race`, a plan or a
+    `reactive_selector`. Nor do those that come more than 5 s apart.
 
     Cure: Use `uninterruptible: true`, `reenter: false`, or a `sequence` in place of a `reactive_sequence`.
     """

@@ -19,37 +19,37 @@ class Topic(Enum):
 
     # While importing: `treeai import` gives these. They point into the XML, so no comment silences them.
     VERSION = "Files that may be of another version"
-    """A file may be of another version.
+    """The XML may have been written for another version of BehaviorTree.CPP than the one that was assumed.
 
     Cure: Give `--btcpp`.
     """
 
     PLACEHOLDERS = "Trees that are defined elsewhere"
-    """A tree is defined elsewhere.
+    """A subtree is not defined in the imported files, so a placeholder stands for it.
 
     Cure: Import its file too.
     """
 
     UNCONVERTED = "Not converted"
-    """Something was not converted.
+    """A part of the XML could not be converted.
 
     Cure: Write it in the YAML.
     """
 
     VALUES = "Values that differ"
-    """A value differs.
+    """An expression may give another value than it did in the original.
 
     Cure: Check the expression.
     """
 
     FLOW = "Nodes that run differently"
-    """A node runs differently.
+    """A node may choose or run its children differently than it did in the original.
 
     Cure: Check the branch.
     """
 
     UNSET = "Keys that nothing sets"
-    """Nothing sets a key.
+    """A blackboard key is read, but nothing in the imported trees sets it.
 
     Cure: Give it a default, or set it from the game.
     """
@@ -61,7 +61,7 @@ class Topic(Enum):
     """
 
     TIMING = "Timing"
-    """Something takes another number of ticks.
+    """A node takes another number of ticks than it did in the original.
 
     Cure: Check whatever depends on the timing.
     """
@@ -73,13 +73,13 @@ class Topic(Enum):
     """
 
     UNUSED = "Left out, with no effect"
-    """Something without effect was left out.
+    """A part of the XML had no effect, and was left out.
 
     Cure: Nothing.
     """
 
     NAMES = "New names"
-    """A name was changed.
+    """A name was changed to one that treeai accepts.
 
     Cure: Use the new one.
     """

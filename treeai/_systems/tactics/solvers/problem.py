@@ -48,7 +48,7 @@ class AllocationProblem:
 
     @cached_property
     def candidates(self) -> tuple[Candidate, ...]:
-        """All the candidates: by the unit's place in the pool, then by the target's."""
+        """All the candidates, by unit and then by target, in the order in which the sources gave those."""
         return tuple(self._candidate(*cell) for cell in self._table.cells())
 
     def room(self, target: Target | Actor | None, unit: Actor | None = None) -> float:

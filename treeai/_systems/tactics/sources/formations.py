@@ -46,7 +46,7 @@ class Formation(BaseSource):
         spacing: The distance between neighbours.
         around: The middle of a line or a circle, or the front of a column or a wedge. By default, the context.
         facing: An actor or a position to look toward. By default, it looks along the x axis.
-        count: How many slots. By default, one for each unit in the pool.
+        count: How many slots. By default, one for each unit that the plan is given.
     """
 
     shape: Literal["line", "column", "wedge", "circle"] = "line"
