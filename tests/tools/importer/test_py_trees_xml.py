@@ -142,6 +142,22 @@ def test_a_projects_own_behaviours_give_the_directions_and_types_of_their_ports(
     assert blackboard_after_a_tick("Main") == {"report": "['SLOW', '7', [1.0, 2.5], True]"}
 
 
+@pytest.mark.parametrize(
+    ("attribute", "message"),
+    [
+        ('qiet="yes"', "Walk has an unknown attribute 'qiet'. Did you mean 'quiet'?"),
+        ('gait="fast"', "'gait' of Walk is Gait, and cannot be 'fast'"),
+    ],
+)
+def test_what_a_registered_behaviour_refuses_is_an_error_as_in_py_trees(write, treeai_cli, attribute, message):
+    write(PLUGIN, "walking.py")
+    write("plugins: [walking]", "treeai.yaml")
+    write(ours(f"<Walk {attribute}/>"), "a.xml")
+    result = treeai_cli("import", "a.xml", "-o", "trees")
+    assert result.exit_code == 2 and not Path("trees").exists()
+    assert f"a.xml:3:25: error: {message}" in result.output
+
+
 @pytest.mark.parametrize(("name", "key"), [("xml_tree", "final_message"), ("nested_subtrees", "mission_done_report")])
 def test_py_trees_own_demos_compute_the_same_after_an_import(write, treeai_cli, name, key):
     from py_trees.blackboard import Blackboard

@@ -55,7 +55,7 @@ def _warn_of_changing_inputs(ctx: NodeContext, signature: Signature, values: dic
     changing = [key for key in dict.fromkeys(keys.values()) if key not in outputs and ctx.keys.may_be(key, "written")]
     if changing:
         reported = f"{ctx.id} gets {listed(changing, 'and')} once, when it enters"
-        advice = "To follow a key while a task runs, as getInput can, make the parameter an 'output'"
+        advice = "To follow a key while a task runs, make the parameter an 'output'"
         ctx.warn(Topic.INPUTS, reported if ctx.keys.has_input_advice else f"{reported}. {advice}")
         ctx.keys.has_input_advice = True
 

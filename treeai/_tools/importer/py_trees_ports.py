@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+from treeai._core.diagnostics import asset_error, unknown
 from treeai._language.schema.catalog import Extension
 from treeai._tools.importer.literals import key_in, number_in
 from treeai._tools.importer.node_context import NodeContext
@@ -55,6 +56,8 @@ def signature_of(ctx: NodeContext) -> Signature:
         signatures.by_id[ctx.id] = _new_signature(ctx, signatures.registered.get(ctx.id))
     signature = signatures.by_id[ctx.id]
     new = ctx.unread.keys() - signature.ports.keys()
+    if signature.is_from_code:
+        _check_attributes(ctx, signature, signatures.registered[ctx.id])
     signature.learn(ctx.element, ctx.unread)
     for name, text in ctx.unread.items():
         port = signature.ports[name]
@@ -63,6 +66,17 @@ def signature_of(ctx: NodeContext) -> Signature:
         elif port.type == "text" and (key := key_in(text, name)):
             ctx.keys.is_text_operand(key)  # so that a subtree which is given "3" for it gets text
     return signature
+
+
+def _check_attributes(ctx: NodeContext, signature: Signature, registered: Extension) -> None:
+    """A class cannot be widened as a model can, so what it refuses is an error, as in py_trees."""
+    taken = registered.parameters.by_key
+    for name, text in ctx.unread.items():
+        if name not in taken:
+            raise asset_error(f"{ctx.id} has an {unknown('attribute', name, taken)}", ctx.element.at)
+        port = signature.ports.get(name)
+        if isinstance(port, _TypedPort) and text.strip() and key_in(text, name) is None and port.value(text) is None:
+            raise asset_error(f"'{name}' of {ctx.id} is {port.cpp_type}, and cannot be '{text}'", ctx.element.at)
 
 
 def _new_signature(ctx: NodeContext, registered: Extension | None) -> Signature:
