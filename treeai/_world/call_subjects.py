@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
+from treeai._behavior.hosting.rows import Behaviours
 from treeai._behavior.running.generators import WrappedTask
 from treeai._behavior.running.ops import Op
 from treeai._behavior.running.run import Run
@@ -54,6 +55,11 @@ def _node(op: Op) -> Subject:
     return Subject("node", op.node.modifiers.get("name") or op.node.label, op.node.at, tree=f"{family}:{op.node.asset}")
 
 
+def _hosted(task: WrappedTask) -> Subject:
+    """py_trees' own work for a task. It is not the game's Python, so the behaviours in it keep their spots."""
+    return Subject("task", type(task).__name__, task.node.at)
+
+
 def _plan(session: RunningPlan) -> Subject:
     return Subject("plan", session.name, getattr(session.setup.plan, "at", session.setup.at))
 
@@ -77,6 +83,7 @@ _WORKERS: dict[type, tuple[Callable[[Any], Any], Callable[[Any], Subject]]] = {
     Use: (lambda use: use, _use),
     System: (type, lambda system: Subject("system", type(system).__name__)),
     Probe: (type, lambda _: LISTENERS),
+    Behaviours: (type, lambda _: LISTENERS),
 }
 
 
@@ -112,6 +119,8 @@ class CallSubjects:
         is_pairing = first is Pairing and "answer" in code.co_varnames[: code.co_argcount]  # however it scores that
         if is_pairing or code is score_in_loop.__code__:
             return self._find_scoring
+        if module == "treeai._behavior.hosting.task" and code.co_name == "tick":
+            return self._by_argument(lambda task: task.node, _hosted, WrappedTask)
         if module.startswith("treeai._"):
             worker = next((cls for cls in _WORKERS if issubclass(first, cls)), None)
             return worker and self._by_argument(*_WORKERS[worker], worker)

@@ -4,6 +4,7 @@ import gc
 import sys
 from pathlib import Path
 
+import py_trees
 import pytest
 
 import treeai
@@ -187,7 +188,7 @@ def test_the_cost_of_hearing_calls_is_taken_off():
     tally = Tally(None, None)
     tally.seconds, tally.python_calls, tally.native_calls = 10, 2, 3
 
-    assert [Overhead(*costs).taken_off(tally) for costs in ((2, 1), (9, 9))] == [3, 0]
+    assert [Overhead(*costs).taken_off(tally) for costs in ((2, 1, 0.5), (9, 9, 0.5), (9, 9, 9))] == [3, 2.5, 10]
 
 
 def test_a_profiled_run_is_the_same_run():
@@ -241,3 +242,25 @@ def test_the_text_leads_with_the_slow_spot_and_says_what_is_distorted():
     assert lines[4].split()[1:5] == ["100%", str(game.calls.count("sees")), "function", "sees"]
     assert "interpreted" in str(profiler)
     assert "\x1b" not in str(profiler)
+
+
+def test_a_py_trees_subtree_has_the_time_of_its_behaviours_which_keep_their_spots(registry, load):
+    now = [0.0]
+
+    class Heavy(py_trees.behaviour.Behaviour):
+        def update(self):
+            now[0] += 1
+            return py_trees.common.Status.RUNNING
+
+    @registry.task
+    def errand(name) -> py_trees.behaviour.Behaviour:
+        return py_trees.composites.Sequence(name, True, [Heavy("Heavy")])
+
+    world = treeai.World(load("behavior_tree: t\nroot: Errand"))
+    world.spawn(brain="t")
+    with treeai.Profiler(world, clock=lambda: now[0]) as profiler:
+        world.tick(1)
+        world.tick(1)
+    spot, task = (profiler.to_dict()[table][0] for table in ("spots", "tasks"))
+    assert (spot["name"], spot["seconds"], spot["used_at"][-2:]) == ("Heavy.update", 2, ":2")
+    assert (task["name"], task["seconds"]) == ("Errand", 2)

@@ -27,6 +27,10 @@ class Profiler:
     """
 
     def __init__(self, world: World, *, clock: Callable[[], float] = time.perf_counter) -> None:
+        if not isinstance(world, World):
+            raise TypeError(
+                f"a profiler takes a treeai.World, not a {type(world).__name__}. For other code, use cProfile"
+            )
         inspection = Inspection(world)
         self._runtime = inspection.runtime
         self._check_between_ticks()

@@ -148,30 +148,36 @@ def _is_helper(subject: Subject, caller: Subject) -> bool:
 
 
 class Overhead(NamedTuple):
-    """The seconds that the hook adds to a call that has no subject."""
+    """The seconds that the hook adds to a call that has no subject, and the `least` that such a call takes unheard."""
 
     python: float
     native: float
+    least: float
 
     @classmethod
     def measured(cls, clock: Clock) -> Overhead:
-        return cls(_cost_of_hearing(lambda _: None, clock), _cost_of_hearing(len, clock))
+        python, _ = _cost_of_hearing(lambda _: None, clock)
+        return cls(python, *_cost_of_hearing(len, clock))
 
     def taken_off(self, tally: Tally) -> float:
-        return max(tally.seconds - tally.python_calls * self.python - tally.native_calls * self.native, 0)
+        """The hook can cost far more than the calls that it hears, so a small error in its cost could hide them."""
+        left = tally.seconds - tally.python_calls * self.python - tally.native_calls * self.native
+        return max(left, min((tally.python_calls + tally.native_calls) * self.least, tally.seconds))
 
 
-def _cost_of_hearing(function: Callable[[str], object], clock: Clock) -> float:
+def _cost_of_hearing(function: Callable[[str], object], clock: Clock) -> tuple[float, float]:
+    """What the hook adds to a call, and what the call takes by itself."""
+
     def call() -> None:
         for _ in range(_CALLS_A_TRIAL):
             function("")
 
-    costs = []
+    costs, bare = [], []
     for _ in range(_TRIALS):
         start = clock()
         call()
-        bare = clock() - start
+        bare.append((clock() - start) / _CALLS_A_TRIAL)
         stopwatch = Stopwatch(lambda _: None, clock)
         stopwatch.time(call)
-        costs.append((stopwatch.root.seconds - bare) / _CALLS_A_TRIAL)
-    return max(sorted(costs)[_TRIALS // 4], 0)  # the slower trials were interrupted
+        costs.append(stopwatch.root.seconds / _CALLS_A_TRIAL - bare[-1])
+    return max(sorted(costs)[_TRIALS // 4], 0), min(bare)  # the slower trials were interrupted

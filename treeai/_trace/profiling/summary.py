@@ -41,7 +41,7 @@ def summary(stopwatch: Stopwatch, overhead: Overhead) -> Data:
         row["seconds"] += seconds
         row["calls"] = row["calls"] if calls is None else (row["calls"] or 0) + calls
 
-    for tally in sorted(stopwatch.root.walk(), key=lambda tally: -tally.seconds):
+    for tally in sorted(stopwatch.root.walk(), key=lambda tally: (not tally.subject.is_python, -tally.seconds)):
         seconds = overhead.taken_off(tally)
         subject = tally.subject
         if subject is LISTENERS or subject.kind in ("node", "stepping"):
@@ -59,7 +59,7 @@ def summary(stopwatch: Stopwatch, overhead: Overhead) -> Data:
             family, _, name = owner.tree.partition(":")
             add("trees", Subject(family, name, _root_of(owner, chain).at), seconds)
         if task := next((one for one in chain[: chain.index(owner) if owner else None] if one.kind == "task"), None):
-            add("tasks", task, seconds, tally.calls if task is subject else 0)
+            add("tasks", task, seconds, tally.calls if task is subject and task.is_python else 0)
     rows = {name: sorted(table.values(), key=lambda row: -row["seconds"]) for name, table in tables.items()}
     total = sum(row["seconds"] for row in rows["spots"])
     extra = apart | {"collecting": stopwatch.collecting}
