@@ -152,14 +152,15 @@ def test_in_a_crowd_a_breakpoint_inside_traces_only_its_actor(host, registry):
     assert [actor["id"] for actor in actors if actor["tables"].get("behaviours")] == ["a"]
 
 
-def test_breakpoints_have_conditions_and_stay_on_their_behaviour_when_a_namesake_is_inserted(stack):
+@pytest.mark.parametrize("condition", ["ticks.done > 4", "/ticks/done > 4"])
+def test_breakpoints_have_conditions_and_stay_on_their_behaviour_when_a_namesake_is_inserted(stack, condition):
     status = py_trees.common.Status
     counter = py_trees.behaviours.TickCounter
     tree = py_trees.trees.BehaviourTree(py_trees.composites.Sequence("Root", True, [counter("Go", 2, status.SUCCESS)]))
     studio = stack.enter_context(treeai.Studio(tree))
     page = stack.enter_context(Client(studio.url, studio.poll))
     wait_until(lambda: page("debug.view")["history"], studio.poll)
-    page("debug.set_breakpoint", kind="success", subject="py_trees://Root/Go", condition="ticks.done > 4")
+    page("debug.set_breakpoint", kind="success", subject="py_trees://Root/Go", condition=condition)
     tree.insert_subtree(counter("Go", 1, status.SUCCESS), tree.root.id, 0)
     while studio.poll() and tree.count < 20:
         py_trees.blackboard.Blackboard.set("/ticks/done", tree.count)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
@@ -21,13 +22,15 @@ from treeai._world.inspection import Inspection, RunningTree
 
 _FROM_THE_PAGE = Location("<studio>")
 _SEEN = frozenset({"self"})
+_PY_TREES_KEY = re.compile(r"^\s*/(\w+)((?:/\w+)*)")  # as the page shows it. No expression starts so
 
 
 class TypedExpression:
     """An expression whose keys are looked up when it is evaluated. Raises `Error` if it is not valid."""
 
     def __init__(self, text: str, catalog: Catalog) -> None:
-        item = _item(text)
+        spelled, is_respelled = _PY_TREES_KEY.subn(lambda key: key[1] + re.sub(r"/(\w+)", r"['\1']", key[2]), text)
+        item = _item(spelled)
         words = {word for word in WORD.findall(item.text) if word.lower() not in CONSTANTS}
         scope = Scope(keys=dict.fromkeys(words - {"shared"}), names=_SEEN)
         try:
@@ -38,7 +41,7 @@ class TypedExpression:
             raise Error(str(problems[0]))
         if impure := [name for name, function in self._expression.functions.items() if not function.pure]:
             raise Error(f"{impure[0]}() is not registered as pure, so calling it here could change the run")
-        self.text = self._expression.text
+        self.text = text.strip() if is_respelled else self._expression.text
         self._used = scope.used
         self._keys = {key for key in scope.used if not key.startswith("shared.")}
         self.is_about_an_actor = bool(self._keys) or "self" in self._expression.names_in[self._expression.tree]
