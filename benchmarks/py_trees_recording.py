@@ -3,6 +3,7 @@
 import random
 import tempfile
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import py_trees
@@ -13,7 +14,7 @@ from py_trees.decorators import Inverter
 import treeai
 from benchmarks.measuring import row
 
-TICKS = 200
+TICKS = 500
 ROUNDS = 15
 
 
@@ -80,10 +81,12 @@ TREES = {
 }
 
 
-def seconds_a_tick(tree):
+def seconds_a_tick(tree, recorder=None):
+    """The time of all threads, until the file is closed."""
     start = time.process_time()
-    for _ in range(TICKS):
-        tree.tick()
+    with recorder or nullcontext():
+        for _ in range(TICKS):
+            tree.tick()
     return (time.process_time() - start) / TICKS
 
 
@@ -92,10 +95,17 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for label, build in TREES.items():
             py_trees.blackboard.Blackboard.clear()
-            trees = _, recorded, visited = [py_trees.trees.BehaviourTree(build()) for _ in range(3)]
+            plain, recorded, visited = [py_trees.trees.BehaviourTree(build()) for _ in range(3)]
             assert len(list(recorded.root.iterate())) == 100
             visited.add_visitor(py_trees.visitors.SnapshotVisitor())
-            with treeai.Recorder(recorded, Path(folder, "run.rec")):
-                rounds = [list(map(seconds_a_tick, trees)) for _ in range(ROUNDS)]
+            path = Path(folder, "run.rec")
+            rounds = [
+                (
+                    seconds_a_tick(plain),
+                    seconds_a_tick(recorded, treeai.Recorder(recorded, path)),
+                    seconds_a_tick(visited),
+                )
+                for _ in range(ROUNDS)
+            ]
             bare, ours, theirs = map(min, zip(*rounds, strict=True))
             row(label, f"{bare * 1e6:.0f}", f"{ours * 1e6:.0f}", f"{ours / bare - 1:.0%}", f"{theirs / bare - 1:.0%}")

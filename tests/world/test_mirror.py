@@ -1,15 +1,19 @@
 """Recording, explaining and drawing a py_trees tree that treeai does not run."""
 
+import errno
 import importlib
 import json
 import logging
 import pkgutil
 import random
 import re
+import subprocess
+import sys
 import threading
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 import py_trees
 import pytest
@@ -299,7 +303,7 @@ def test_an_exception_reaches_the_program_and_is_recorded_on_its_behaviour(path,
     tree = raising(ValueError("jammed"))
     with pytest.raises(ValueError, match="jammed"), treeai.Recorder(tree, path):
         tree.tick()
-    assert list(statuses(ticks_of(path)[-1]).values()) == [None, "running", "error", None]
+    assert list(statuses(ticks_of(path)[-1]).values()) == ["interrupted", "running", "error", None]
     told = treeai_cli("explain", path, "--at", "1").output
     assert re.search(r"An error in tick 1: ValueError: jammed\n  Raised at .*test_mirror.py:\d+: raise error", told)
 
@@ -337,3 +341,82 @@ def test_a_bare_root_is_drawn_with_its_settings_and_no_code_of_the_users_is_call
         treeai.draw(root, tmp_path / "tree.jpg")
     with pytest.raises(TypeError, match="or a py_trees tree"):
         treeai.draw(3, "text")
+
+
+def test_names_with_line_breaks_are_shown_on_one_line_and_checks_are_spelled_out(tmp_path):
+    compare = py_trees.common.ComparisonExpression
+    checks = [compare(key, Status.SUCCESS, py_trees.behaviours.operator.eq) for key in "ab"]
+    root = py_trees.behaviours.CheckBlackboardVariableValues("Both\nDone?", checks, all)
+    text = treeai.draw(root, tmp_path / "tree.txt").decode()
+    assert "Both Done?" in text and "a eq SUCCESS, b eq SUCCESS" in text
+
+
+def test_an_interruption_is_seen_after_ticks_whose_visits_were_alike(path):
+    go = Running("Go")
+    stop_once = Does("Stop once", lambda _: go.stop(Status.INVALID) if tree.count == 0 else None)
+    both = Parallel("Both", ParallelPolicy.SuccessOnAll(), [go, stop_once])
+    tree = BehaviourTree(Selector("Root", False, [StatusQueue("Alarm", [Status.FAILURE] * 2, Status.SUCCESS), both]))
+    with treeai.Recorder(tree, path):
+        tree.tick_tock(0, 4)
+    assert [statuses(tick)["Root/Both/Go"] for tick in ticks_of(path)[1:]] == [*["running"] * 2, "interrupted", None]
+
+
+def test_ticks_reach_the_file_while_the_program_does_nothing_more(path):
+    tree = BehaviourTree(Running("Run"))
+    with treeai.Recorder(tree, path):
+        tree.tick_tock(0, 3)
+        wait_until(lambda: len(ticks_of(path)) == 4, lambda: None)
+    assert "treeai recorder" not in [thread.name for thread in threading.enumerate()]
+
+
+def test_a_recorder_that_is_never_closed_loses_no_tick(path):
+    program = """
+import py_trees, sys, treeai
+tree = py_trees.trees.BehaviourTree(py_trees.behaviours.Running("Run"))
+treeai.Recorder(tree, sys.argv[1])
+tree.tick_tock(0, 3)
+raise SystemExit
+"""
+    subprocess.run([sys.executable, "-c", program, path], check=True, timeout=60)
+    assert len(ticks_of(path)) == 4
+
+
+@pytest.mark.parametrize("goes_on", [False, True])
+def test_a_full_disk_does_not_stop_the_tree_and_is_raised_on_closing(path, monkeypatch, caplog, goes_on):
+    def refuse(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    tree = BehaviourTree(Running("Run"))
+    recorder = treeai.Recorder(tree, path)
+    monkeypatch.setattr(recorder, "_compressor", SimpleNamespace(compress=refuse))
+    tree.tick()
+    if goes_on:
+        wait_until(lambda: "stopped early" in caplog.text, tree.tick)
+    with pytest.raises(treeai.Error, match="No space left"):
+        recorder.close()
+
+
+def test_another_thread_may_start_poll_and_close_in_the_middle_of_a_tick(path, caplog):
+    meeting = threading.Barrier(2, timeout=30)
+
+    def meet_twice(_):
+        meeting.wait()
+        meeting.wait()
+
+    tree = BehaviourTree(Does("Slow", meet_twice))
+    ticker = threading.Thread(target=tree.tick_tock, args=(0, 3))
+    ticker.start()
+    meeting.wait()
+    with treeai.Recorder(tree, path), treeai.Studio(tree) as studio:
+        for _ in range(4):
+            meeting.wait()
+        assert studio.poll()
+    meeting.wait()
+    ticker.join(30)
+    assert tree.count == 3 and not errors_of(path) and not caplog.text
+    assert [statuses(tick)["Slow"] for tick in ticks_of(path)] == [None, "running"]
+
+
+def test_a_profiler_says_that_it_takes_only_a_world():
+    with pytest.raises(TypeError, match=r"takes a treeai\.World, not a BehaviourTree"):
+        treeai.Profiler(BehaviourTree(Running("Run")))

@@ -38,7 +38,7 @@ class Outline:
             one, path, parent = waiting.pop()
             steps = self._steps_of(one.children, earlier._steps if earlier else {})
             waiting += reversed([(child, f"{path}/{own}", len(rows)) for child, own in steps])
-            rows.append(Row(path, str(one.name), type(one).__name__, _parameters(one), _location(type(one)), parent))
+            rows.append(Row(path, _name(one), type(one).__name__, _parameters(one), _location(type(one)), parent))
             self.behaviours.append(one)
         self.rows = tuple(rows)
         self.identities = list(map(id, self.behaviours))  # a behaviour that is a dataclass has no hash
@@ -64,6 +64,11 @@ class Outline:
         return [(children[index], own) for own, index in sorted(steps.items(), key=operator.itemgetter(1))]
 
 
+def _name(behaviour: Behaviour) -> str:
+    """On one line, as py_trees prints it. Its idioms, and its users, break names to fit its graphs."""
+    return str(behaviour.name).replace("\n", " ")
+
+
 def _parameters(behaviour: Behaviour) -> tuple[tuple[str, str], ...]:
     """The settings of py_trees' own classes. What another class keeps under an argument's name may be its state."""
     values = ((name, _setting(vars(behaviour).get(name))) for name in _arguments(type(behaviour)))
@@ -85,9 +90,11 @@ def _setting(value: Any) -> str | None:
         case int() | float() | str():
             return str(value)
         case ParallelPolicy.SuccessOnSelected():
-            return f"SuccessOnSelected({', '.join(str(child.name) for child in value.children)})"
+            return f"SuccessOnSelected({', '.join(map(_name, value.children))})"
         case ParallelPolicy.Base():
             return type(value).__name__
+        case [ComparisonExpression(), *_]:
+            return ", ".join(filter(None, map(_setting, value)))
         case ComparisonExpression():
             return f"{value.variable} {getattr(value.operator, '__name__', '?')} {_compared(value)}"
     return None
@@ -96,7 +103,10 @@ def _setting(value: Any) -> str | None:
 def _compared(check: ComparisonExpression) -> str:
     """py_trees keeps a fixed value in a function of its own. The user's may have effects, and is not called."""
     is_fixed = getattr(check.value_generator, "__module__", None) == ComparisonExpression.__module__
-    return text_of(check.value_generator()) if is_fixed else "…"
+    if not is_fixed:
+        return "…"
+    value = check.value_generator()
+    return value.name if isinstance(value, Enum) else text_of(value)
 
 
 def _location(kind: type[Behaviour]) -> str:

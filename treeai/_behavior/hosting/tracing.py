@@ -24,6 +24,7 @@ from treeai._core.actors import Actor
 from treeai._core.runtime import Detail, Probe
 
 _RUNNING, _SUCCESS, _FAILURE = Status.RUNNING, Status.SUCCESS, Status.FAILURE  # an enum's attributes are slow
+_NODES = Detail.NODES
 
 
 class Tracer(Behaviours):
@@ -36,26 +37,28 @@ class Tracer(Behaviours):
         self._host = self._call = host
         self._outline = Outline(root, host)
         self.rows = self._outline.rows
-        self._running = self._now_running()
-        self._visited: dict[int, str] = {id(one): "R" for one in self._running}  # letters, by identity
+        self._running: list[Behaviour] = []
+        # Letters, by identity.
+        self._visited = {id(one): "R" for one in self._outline.behaviours if one.status is _RUNNING}
         self._entered: set[int] | None = None  # while a listener wants each enter
-        self.statuses = self._letters()
+        self._show()
+        self._shown: dict[int, str] | None = None  # the visits of the tick that `statuses` was made from
 
     def begin(self, root: Behaviour, host: str, call: str, is_same_tick: bool = False) -> None:
         self._root = root
         self._host = host
         self._call = call
-        if not is_same_tick:
-            self._visited = {}
+        self._visited = self._visited.copy() if is_same_tick else {}
         self._entered = None
-        if self._probe.detail is Detail.NODES or self._actor in self._probe.followed:
+        if self._probe.detail is _NODES or self._actor in self._probe.followed:
             self._follow_changes()
             self._entered = {id(one) for one in self._running if one.status is _RUNNING}
 
     def run(self, behaviour: Behaviour) -> None:
         status = behaviour.status
-        letter = "S" if status is _SUCCESS else "F" if status is _FAILURE else "R" if status is _RUNNING else "I"
-        self._visited[id(behaviour)] = letter
+        self._visited[id(behaviour)] = (
+            "S" if status is _SUCCESS else "F" if status is _FAILURE else "R" if status is _RUNNING else "I"
+        )
         if self._entered is not None:
             self._announce(behaviour, self._entered)
 
@@ -67,15 +70,21 @@ class Tracer(Behaviours):
         if (raiser := next((owner for owner in reversed(owners) if owner in indices), None)) is None:
             return None
         self._visited[raiser] = "E"
+        index = self.rows[indices[raiser]].parent
+        while index is not None:  # these were in the middle of their own ticks
+            self._visited.setdefault(self._outline.identities[index], "I")
+            index = self.rows[index].parent
         return self.rows[indices[raiser]]
 
     def end(self) -> None:
         self._follow_changes()
+        visited = self._visited
         for one in self._running:
-            if one.status is not _RUNNING and id(one) not in self._visited:
-                self._visited[id(one)] = "I"
-        self._running = self._now_running()
-        self.statuses = self._letters()
+            if one.status is not _RUNNING:
+                visited.setdefault(id(one), "I")
+                self._shown = None
+        if visited != self._shown:
+            self._show()
 
     def feedback(self) -> list[object]:
         return [one.feedback_message for one in self._outline.behaviours]
@@ -92,12 +101,14 @@ class Tracer(Behaviours):
         if not self._outline.is_of(self._root, self._host):
             self._outline = Outline(self._root, self._host, self._outline)
             self.rows = self._outline.rows
+            self._shown = None
 
-    def _now_running(self) -> list[Behaviour]:
-        return [one for one in self._outline.behaviours if one.status is _RUNNING]
-
-    def _letters(self) -> str:
-        return "".join(map(self._visited.get, self._outline.identities, repeat(NOT_TICKED)))
+    def _show(self) -> None:
+        """Bring `statuses` up to date. Most ticks go as the one before did, and need none of this."""
+        self._running = [one for one in self._outline.behaviours if one.status is _RUNNING]
+        self.statuses = "".join(map(self._visited.get, self._outline.identities, repeat(NOT_TICKED)))
+        # One that was stopped after its visit may not be the next time, which the visits would not tell.
+        self._shown = self._visited if self.statuses.count("R") == len(self._running) else None
 
     def _announce(self, behaviour: Behaviour, entered: set[int]) -> None:
         """Tell of the enters that led to a behaviour, outermost first, and of its end."""

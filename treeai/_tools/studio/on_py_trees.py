@@ -16,26 +16,27 @@ class OnPyTrees:
 
     def __init__(self, tree: object, port: int) -> None:
         self._mirror = Mirror(tree, self._before_tick)
-        try:
-            self._game = InGame(self._mirror.world, port)
-        except BaseException:
-            self._mirror.close()
-            raise
+        self._game = InGame(self._mirror.world, port)
         self._polled_at: float | None = None
         self._may_tick = False
+        self._is_closed = False
         self.url = self._game.url
+        self._mirror.attach()
 
     def poll(self) -> bool:
-        self._mirror.check_ticked()
-        self._polled_at = self._mirror.world.time
-        self._may_tick = self._game.poll()
-        if not self._may_tick:
+        with self._mirror.lock:
+            if self._is_closed or self._mirror.is_in_tick:
+                return True
+            self._mirror.check_ticked()
+            self._polled_at = self._mirror.world.time
+            may_tick = self._may_tick = self._game.poll()
+        if not may_tick:
             time.sleep(_NAP)  # such a loop has no frame rate, and would spin
-        return self._may_tick
+        return may_tick
 
     def _before_tick(self) -> None:
-        while not self._may_tick:
-            self.poll()
+        while not (self._may_tick or self.poll()):
+            pass
         self._may_tick = False
 
     def close(self) -> None:
@@ -46,4 +47,6 @@ class OnPyTrees:
                 while not self.poll() and self._game.is_at_breakpoint:
                     pass
         finally:
-            self._game.close()
+            with self._mirror.lock:
+                self._is_closed = True
+                self._game.close()

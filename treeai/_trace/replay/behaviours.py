@@ -7,7 +7,7 @@ from itertools import compress
 from operator import is_not
 from typing import Any
 
-from treeai._behavior.hosting.rows import WATCHED, Behaviours, BehavioursTicked, Row
+from treeai._behavior.hosting.rows import WATCHED, WATCHED_ACTOR, Behaviours, BehavioursTicked, Row
 from treeai._behavior.running.trace import Ticked
 from treeai._core.actors import Actor
 from treeai._core.runtime import Removed, TraceEvent
@@ -65,7 +65,7 @@ class BehaviourSampler:
         self._seen: dict[tuple[Actor, str], _Seen] = {}
         self._ticked: set[tuple[Actor, str]] = set()
         if watched := inspection.watched:
-            self._seen[world.actors[0], WATCHED] = _Seen(watched)
+            self._watched = self._seen[world.actors[0], WATCHED] = _Seen(watched)
 
     def notice(self, event: TraceEvent) -> None:
         if type(event) is BehavioursTicked:
@@ -95,6 +95,19 @@ class BehaviourSampler:
             if values != {}:
                 sections["scopes"].setdefault(actor.id, {})[call] = values
         self._ticked.clear()
+
+    def watched_frame(self, time: float) -> dict[str, Any]:
+        """The whole frame of a world that only mirrors a py_trees tree, for a tick in which nothing else happened."""
+        seen = self._watched
+        frame: dict[str, Any] = {"time": time}
+        if changed := self._changes(seen):
+            frame["behaviours"] = {WATCHED_ACTOR: {WATCHED: changed}}
+        if values := changes(seen.behaviours.values(), seen.values, self._codecs):
+            frame["scopes"] = {WATCHED_ACTOR: {WATCHED: values}}
+        if trees := self._definitions.trees:
+            frame["trees"] = trees.copy()
+            trees.clear()
+        return frame
 
     def _was_passed_over(self, actor: Actor, call: str, tick: Ticked) -> bool:
         """A brain that did not think in this tick stands by what it did, for as long as it is traced."""

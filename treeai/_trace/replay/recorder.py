@@ -16,6 +16,7 @@ from treeai._core.diagnostics import Error, describe
 from treeai._core.runtime import Detail, Diagnosed, Drawn, OrderEnded, OrderStarted, TraceEvent, logger
 from treeai._language.schema.recorded_values import JSON
 from treeai._systems.tactics.pipeline.evaluation import Evaluated, report_of
+from treeai._trace.replay.batches import Batches
 from treeai._trace.replay.recording import DETAILS, FORMAT, GZIP, LONGEST_LINE, VERSION
 from treeai._trace.replay.sampling import Drawings, Sampler
 from treeai._trace.wording.events import entry, so_far
@@ -32,8 +33,9 @@ Frame = dict[str, Any]
 class Recorder:
     """Records a world or a py_trees tree to a file, until it is closed, for `treeai view` and `treeai explain`.
 
-    Each tick is written as it ends, so the file is readable even if the game crashes. A recording that fails, as on
-    a full disk, never stops the game: the failure is logged, and `close` raises it.
+    A world's tick is written as it ends, and a py_trees tree's within 0.1 s, so the file is readable even if the game
+    crashes. A recording that fails, as on a full disk, never stops the game: the failure is logged, and `close`
+    raises it.
 
     Args:
         world: What to record: a `World`, or a `py_trees.trees.BehaviourTree`. It may have been running for a while.
@@ -42,33 +44,41 @@ class Recorder:
     """
 
     def __init__(self, world: World | BehaviourTree, path: str | PathLike[str], *, title: str | None = None) -> None:
-        with ExitStack() as undoing:
-            self._close_mirror: Callable[[], None] = lambda: None
-            if not isinstance(world, World):
-                from treeai._world.mirror import Mirror
+        self._mirror = None
+        self._batches = None
+        if not isinstance(world, World):
+            from treeai._world.mirror import Mirror
 
-                mirror = Mirror(world)
-                self._close_mirror = undoing.callback(mirror.close)
-                world = mirror.world
-            _check_between_ticks(world)
-            self._world = world
-            self._path = Path(path)
-            self._compressor = zlib.compressobj(1, wbits=GZIP)
+            self._mirror = Mirror(world)
+            world = self._mirror.world
+        _check_between_ticks(world)
+        self._world = world
+        self._path = Path(path)
+        self._compressor = zlib.compressobj(1, wbits=GZIP)
+        with ExitStack() as undoing:
             self._file = undoing.enter_context(self._path.open("wb"))
-            self._write(header_of(world, title))
-            self._frames = FrameSource(world, self._write, self._log_failure)
+            self._write_line(header_of(world, title))
+            self._frames = FrameSource(world, self._write_line, self._log_failure)
             undoing.pop_all()
+        if self._mirror:
+            self._batches = Batches(self._write)
+            self._mirror.attach()
 
     def close(self) -> None:
         """Finish the file. The world goes on, unrecorded. A second time does nothing."""
         if self._file.closed:
             return
+        if self._mirror:
+            self._mirror.close()
         _check_between_ticks(self._world)
-        self._close_mirror()
         failure = self._frames.failure
         try:
             with self._file:
+                if self._batches:
+                    self._batches.stop()
                 self._frames.close()
+                if self._batches:
+                    self._batches.flush()
                 if failure is None:  # or else the file is left to read as cut short
                     self._file.write(self._compressor.flush())
         except Exception as error:
@@ -89,11 +99,19 @@ class Recorder:
     def _log_failure(self, error: Exception) -> None:
         logger.error("%s", self._failure_message(error), exc_info=error)
 
-    def _write(self, line: dict[str, Any]) -> None:
-        text = f"{JSON.encode(line)}\n".encode("ascii")
+    def _write_line(self, line: dict[str, Any]) -> None:
+        text = f"{JSON.encode(line)}\n"
         if len(text) > LONGEST_LINE:
             raise Error(f"one tick takes more than the limit of {LONGEST_LINE >> 20} MiB")
-        self._file.write(self._compressor.compress(text) + self._compressor.flush(zlib.Z_SYNC_FLUSH))
+        if self._batches is None:
+            self._write(text)
+            return
+        self._batches.add(text)
+        if "happenings" in line:  # an error, which the program may not outlast
+            self._batches.flush()
+
+    def _write(self, text: str) -> None:
+        self._file.write(self._compressor.compress(text.encode("ascii")) + self._compressor.flush(zlib.Z_SYNC_FLUSH))
         self._file.flush()
 
     def _failure_message(self, error: BaseException) -> str:
@@ -171,9 +189,6 @@ class FrameSource:
 
     def send_frame(self, tick: Ticked | None = None, *, amends: bool = False) -> None:
         """Give the sink what has changed. A frame that `amends` the last, as after a write, keeps its errors."""
-        if tick and self._is_mirror and not self._entries:
-            self._sink({"time": self._runtime.time, **self._sampler.sample_behaviours(tick)})
-            return
         drawn = self._drawings.sample(tick)  # first, since a map that fails adds an entry
         entries = self._entries
         self._entries = []
@@ -196,10 +211,12 @@ class FrameSource:
         if self.failure is not None or (self._runtime.closed and not isinstance(event, Diagnosed | Ticked)):
             return
         try:
-            if isinstance(event, Ticked):
-                self.send_frame(event)
-            else:
+            if not isinstance(event, Ticked):
                 self._note(event)
+            elif self._is_mirror and not self._entries:
+                self._sink(self._sampler.behaviours.watched_frame(self._runtime.time))
+            else:
+                self.send_frame(event)
         except Exception as error:
             self.failure = error
             self._on_failure(error)

@@ -84,7 +84,7 @@ class Sampler:
         self._raised: list[tuple[Actor, str]] = []  # each with the call that it raised in
         self._shared: dict[str, Any] = {}
         self._decisions = DecisionSampler()
-        self._behaviours = BehaviourSampler(world, self._definitions)
+        self.behaviours = BehaviourSampler(world, self._definitions)
 
     def notice(self, event: TraceEvent) -> None:
         match event:
@@ -96,7 +96,7 @@ class Sampler:
                 self._decisions.forget(actor)
             case trace.Diagnosed(actor=Actor() as actor, call=str(call)):
                 self._raised.append((actor, call))
-        self._behaviours.notice(event)
+        self.behaviours.notice(event)
         for view in self._views:
             view.notice(event)
 
@@ -134,20 +134,11 @@ class Sampler:
         else:
             self._sample_written(sections)
         self._assets = self._world.assets
-        self._behaviours.sample(tick, sections)
+        self.behaviours.sample(tick, sections)
         for view in self._views:
             view.sample(sections)
         if shared := changes(self._world.shared, self._shared, self._codecs):
             sections["shared"] = shared
-        return self._with_definitions(sections)
-
-    def sample_behaviours(self, tick: Ticked) -> dict[str, Any]:
-        """As `sample`, for a world that only mirrors a py_trees tree."""
-        sections: Sections = defaultdict(dict)
-        self._behaviours.sample(tick, sections)
-        return self._with_definitions(sections)
-
-    def _with_definitions(self, sections: dict[str, Any]) -> dict[str, Any]:
         for name in ("trees", "traces"):
             if new := getattr(self._definitions, name):
                 sections[name] = new.copy()
