@@ -122,3 +122,70 @@ def test_in_state_in_an_assignee_filter_is_about_the_unit(fight):
     fight.a.brain = "idle"
     fight.plan({"batches": [{"intent": "Intent.Engage", "assignee_filters": [{"where": "in_state('Fight')"}]}]})
     assert (fight.a.order, fight.b.order.command) == (None, "hit")
+
+
+SLOW = {"batches": [{"intent": "Intent.Engage"}], "reevaluation_interval": 99}
+CHIEF = """
+---
+behavior_tree: chief
+root: {RunTacticalAssignmentPlan: {plan: attack, assignee_sources: [SquadMembers], target_sources: [Actors: {team: b}]}}
+"""
+
+
+@pytest.mark.parametrize("turn_based", [False, True])
+@pytest.mark.parametrize("saved", [False, True])
+def test_a_plan_takes_a_unit_that_begins_to_obey_although_the_clock_stands_still(load, engine, turn_based, saved):
+    world = treeai.World(load(ASSETS + CHIEF), engine=engine, turn_based=turn_based)
+    world.spawn("boss", brain="chief", squad="s")
+    world.spawn("a", unit="orc", brain="grunt", squad="s")
+    world.spawn("hero", team="b")
+    seen = []
+    for health in (9, 9, 9, 1, 9, 9, 9):
+        world.actor("a").health = health
+        world.tick(0)
+        seen.append((world.actor("a").order is not None, world.tactics.session("boss").evaluation is not None))
+        if saved:
+            world.save(file := io.StringIO())
+            world = treeai.World.restore(io.StringIO(file.getvalue()), world.assets, engine=engine)
+    assert [has_order for has_order, _ in seen] == [False, True, True, False, False, True, True]
+    if saved:  # a restore leaves the evaluation out, so this tells in which ticks there was one
+        assert [has_evaluated for _, has_evaluated in seen] == [True, True, False, False, False, True, False]
+
+
+@pytest.mark.parametrize("by", ["swap", "reload"])
+def test_a_plan_takes_a_unit_whose_brain_no_longer_has_the_task(fight, load, by):
+    fight.a.health = fight.b.health = 1
+    fight.tick()
+    fight.plan(SLOW)
+    assert fight.a.order is None
+    if by == "swap":
+        fight.a.brain = "idle"
+    else:
+        fight.world.reload(load(ASSETS.replace("root: ObeyOrders", "root: KeepRunning")))
+    assert fight.tick() == "a draw, a hit"
+
+
+def test_a_session_that_has_gone_waits_for_no_unit(fight):
+    fight.a.health = 1
+    fight.tick()
+    fight.world.remove(fight.plan(SLOW).context)
+    fight.world.save(io.StringIO())
+    fight.a.health = 9
+    assert fight.tick() == ""
+
+
+@pytest.mark.parametrize("node", ["ObeyOrders: ", "subtree: obey"])
+def test_obeying_as_an_action_is_warned_of(load, node):
+    assets = load(f"{ASSETS}---\n{{behavior_tree: eager, root: {{{node}, ends_turn: true}}}}")
+    assert sum("orders can never run here" in warning.message for warning in assets.warnings) == 1
+
+
+def test_a_claim_whose_order_has_ended_follows_a_rename_of_its_command(fight, load):
+    fight.a.position = (9, 0)
+    session = fight.plan(SLOW)
+    fight.world.cancel_order(fight.b)
+    fight.a.position = fight.b.position
+    renamed = ASSETS.replace("command: hit", "command: smack").replace("Engage: hit", "Engage: smack")
+    fight.world.reload(load(renamed + "---\n{renames: renames, entries: [{command: hit, to: smack}]}"))
+    session.evaluate()
+    assert (fight.a.order, fight.b.order.command) == (None, "smack")  # a tie goes to the current pairing

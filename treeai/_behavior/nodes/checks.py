@@ -57,6 +57,9 @@ def warn_of_dead_branches(reader: Reader) -> None:
             if key in node.modifiers and constant_truth(node.modifiers[key]) is False:
                 message = f"this branch can never run: its '{key}' is always false"
                 reader.warn(Code.DEAD_BRANCH, node.written.where(key), message)
+        if node.ends_turn and any(inner.traits.gates_orders for inner in nodes_run_by([node])):
+            message = "orders can never run here: this ends the turn before they begin. Put 'ends_turn' in the command"
+            reader.warn(Code.DEAD_BRANCH, node.at, message)
         if chain := node.traits.chain:
             goes_on = chain[0]
             for child, following in zip(node.children, node.children[1:], strict=False):

@@ -55,9 +55,9 @@ class Code(StrEnum):
     """
 
     DEAD_BRANCH = auto()
-    """A node's `if` is `false`, or the sibling before it never lets it run.
+    """A node's `if` is `false`, or the sibling before it never lets it run, or an `ObeyOrders` is inside an action.
 
-    Cure: Remove it, or reorder the siblings.
+    Cure: Remove it, or reorder the siblings. For orders, put `ends_turn` in their commands.
     """
 
     DEAD_TRANSITION = auto()

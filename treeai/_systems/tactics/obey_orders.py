@@ -25,7 +25,7 @@ class ObeyOrders(BaseTask, Linked):
         if program.root.node.place == "command" or not program.gates_orders:
             raise Error(_MISPLACED)
         self._obeys = True
-        runtime_of(ctx).get(Orders).start_obeying(ctx.actor)
+        runtime_of(ctx).get(Orders).obedience.start(ctx.actor)
 
     def exit(self, ctx: BaseContext, outcome: Status) -> None:
         if self._obeys:

@@ -13,7 +13,7 @@ from typing import Any
 from treeai._core.actors import Actor, Order
 from treeai._core.diagnostics import AssetError, Error, Location, asset_error
 from treeai._core.runtime import Data, Decoder, Encoder, Patch, Phase, Reload, Runtime, System
-from treeai._core.status import INTERRUPTED
+from treeai._core.status import INTERRUPTED, RUNNING
 from treeai._language.schema.catalog import Uses
 from treeai._language.schema.containers import ListOf
 from treeai._language.schema.fields import Field
@@ -103,6 +103,7 @@ class TacticalSystem(System):
         orders.catch_up = self._catch_up
         orders.on_finish = self._hear_finish
         orders.on_leave = self.ledger.release
+        orders.obedience.on_return = self._replan
         self.pool_sizes = runtime.provide(PoolSizes, PoolSizes())
         self.sessions: dict[Actor, RunningPlan] = {}
         self.evaluating: RunningPlan | None = None
@@ -127,8 +128,11 @@ class TacticalSystem(System):
 
     def _reconsider(self, order: Order) -> None:
         """Have a session evaluate before its unit can enter another uninterruptible node."""
-        if order.owner in self.sessions:
-            self.sessions[order.owner].request_replan()
+        self._replan(order.owner)
+
+    def _replan(self, context: Actor | None) -> None:
+        if context in self.sessions:
+            self.sessions[context].request_replan()
 
     def _catch_up(self, order: Order) -> bool:
         """Evaluate a session that has missed the end of a swing, since its brain is throttled or it was deferred."""
@@ -332,6 +336,9 @@ class _TacticsReload(Reload):
     def apply(self) -> None:
         tactics = self._tactics
         tactics.forget_setups()
+        for claim in tactics.ledger:  # a claim outlasts its order, and still counts as the unit's pairing
+            if claim.order.status is not RUNNING and isinstance(command := claim.order.command, Asset):
+                claim.order.command = self._patch.successor(command) or command
         for running in self._sessions:
             if isinstance(running.opener, _PythonCall):
                 running.opener.given = self._given[running]

@@ -83,6 +83,7 @@ class OrdersReload(Reload):
         if unit.current is not None:
             self._orders.install(unit.current)
         patch.later(partial(self._orders.release, unit))
+        patch.later(partial(self._orders.obedience.check_return, actor))
 
     def _renew_brain(self, actor: Actor, old: UnitType, new: UnitType) -> None:
         if old.brain and old.brain.asset and self._patch.successor(old.brain.asset) is None and actor.brain is None:

@@ -53,6 +53,8 @@ class OrderSaves:
         if rest != tuple(_USUAL_UNIT.values()):
             data |= zip(_USUAL_UNIT, rest, strict=True)
             data["queue"] = [encode.order(order) for order in unit.queue]
+        if contexts := [one for one in self._orders.obedience.missed_by.get(actor, ()) if not one.removed]:
+            data["missed_by"] = [encode.actor(context) for context in contexts]
         return data
 
     def restore_unit(self, actor: Actor, data: Data, decode: Decoder) -> None:
@@ -64,6 +66,8 @@ class OrderSaves:
             orders.install(decode.order(data["order"]))
         if data["recheck"] is not None:
             orders.rechecks[actor] = data["recheck"]
+        for context in data.get("missed_by", ()):
+            orders.obedience.miss(actor, decode.actor(context))
         unit.is_awaited = data["awaited"]
         unit.is_yielding = data["yielding"]
         for name, saved in data["runs"].items():

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from numbers import Real
 
@@ -12,7 +11,7 @@ from treeai._behavior.engines.engine import Engine
 from treeai._behavior.running.program import Program
 from treeai._behavior.running.run import Run
 from treeai._behavior.running.ticking import resume_runs, tick_run
-from treeai._core.actors import Actor, Order, Target, as_target, attach_commands, gates_orders, is_id
+from treeai._core.actors import Actor, Order, Target, as_target, attach_commands, is_id
 from treeai._core.diagnostics import OrderError
 from treeai._core.runtime import (
     EPSILON,
@@ -32,6 +31,7 @@ from treeai._core.status import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Status
 from treeai._language.schema.references import AssetTable
 from treeai._systems.tactics.definitions.commands import CommandDefinition
 from treeai._systems.tactics.definitions.units import UnitType
+from treeai._systems.tactics.orders.obedience import Obedience
 from treeai._systems.tactics.orders.refusals import has_valid_target, why_refused
 from treeai._systems.tactics.orders.reloading import OrdersReload
 from treeai._systems.tactics.orders.saving import OrderSaves
@@ -69,7 +69,7 @@ class Orders(System):
         self.on_finish: Callable[[Order], None] = lambda order: None
         self.on_leave: Callable[[Actor], object] = lambda actor: None
         self.saves = OrderSaves(self)
-        self._obeying: Counter[Actor] = Counter()  # how many `ObeyOrders` are running in each brain
+        self.obedience = Obedience()
         # The units whose current order has a `run`, in spawn order, and their serials.
         self._working: list[UnitOrders] = []
         self._serials: list[int] = []
@@ -188,25 +188,17 @@ class Orders(System):
         unit = self.units.get(actor)
         if unit is not None and unit.run is not None:
             unit.run.wake_up()
-
-    def obeys(self, actor: Actor) -> bool:
-        """Whether an actor's brain lets its orders run just now."""
-        return actor in self._obeying or not gates_orders(actor.brain)
-
-    def start_obeying(self, actor: Actor) -> None:
-        self._obeying[actor] += 1
+        self.obedience.check_return(actor)  # its new brain may have no `ObeyOrders`
 
     def stop_obeying(self, actor: Actor) -> None:
-        self._obeying[actor] -= 1
-        if not self._obeying[actor]:
-            del self._obeying[actor]
-            if actor in self.units and not (actor.removed or self.runtime.closed):
-                self._stand_down(actor, self.units[actor])
+        if self.obedience.stop(actor) and actor in self.units and not (actor.removed or self.runtime.closed):
+            self._stand_down(actor, self.units[actor])
 
     def _stand_down(self, actor: Actor, unit: UnitOrders) -> None:
         """End a plan's order. A direct one stays current, and starts again when the unit next obeys."""
         self.on_leave(actor)
         if unit.current is not None and unit.current.owner is not None:
+            self.obedience.miss(actor, unit.current.owner)
             self.end(unit.current, INTERRUPTED, "its brain stopped obeying")
         elif (run := unit.run) is not None:
             unit.run = None
@@ -322,6 +314,7 @@ class Orders(System):
         self.cancel(actor, cause, clear_queue=True)
         for run in tuple(self.units[actor].runs.values()) if actor in self.units else ():
             run.discard()
+        self.obedience.missed_by.pop(actor, None)
         if unit := self.units.pop(actor, None):
             attach_commands(actor, self.former_unit(unit.type_name) if actor.removed else None)
 
@@ -378,7 +371,7 @@ class Orders(System):
         order = unit.current  # only now, since its session may have given it another
         if order is None or order.unit in self.runtime.paused:
             return None
-        if self.engine.gates_orders and not self.obeys(order.unit):  # after an edit, or with a new brain
+        if self.engine.gates_orders and not self.obedience.obeys(order.unit):  # after an edit, or with a new brain
             self._stand_down(order.unit, unit)
             return None
         return None if order.unit in self.runtime.acted else unit.run or self._begin(unit, order)

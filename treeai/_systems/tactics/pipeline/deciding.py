@@ -77,6 +77,8 @@ def _set_aside(units: Sequence[Actor], runs: list[BatchRun], inputs: Inputs, rep
             continue
         if may_be_left and (reason := _why_left(unit, inputs)):
             report.idle[unit] = [Idle("command", reason, inputs.at, None)]
+            if not inputs.orders.obedience.obeys(unit):
+                inputs.orders.obedience.miss(unit, report.context)
         else:
             free.append(unit)
     return free
@@ -102,6 +104,6 @@ def _why_left(unit: Actor, inputs: Inputs) -> str | None:
     """Why an evaluation cannot change a unit's order."""
     if unit in inputs.orders.runtime.paused:
         return "it is paused"
-    if not inputs.orders.obeys(unit):
+    if not inputs.orders.obedience.obeys(unit):
         return "its brain is not in ObeyOrders just now"
     return f"its order '{unit.order}' is uninterruptible just now" if inputs.orders.holds(unit) else None
