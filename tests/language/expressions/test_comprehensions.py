@@ -29,6 +29,7 @@ def value(load, text, engine="compiled", traced=False):
         ("[len([b for b in xs if b < c]) for c in xs]", [1, 0, 2]),
         ("[c.id for c in [self]] + [m for m in self.marks]", ["npc", "a", "b", "c"]),
         ("sum(w for w in xs) + sum", 19),
+        ("sum(vector([w, 1]) for w in xs) / len(xs)", (4, 1)),
         ("[any(xs), all(xs), any([]), all([]), int(-2.7), exp(0)]", [True, False, False, True, -2, 1]),
         ("[lerp(2, 4, 0.25), lerp(self, [4, 8], 0.5), pick([]), pick([5])]", [2.5, (2, 4), None, 5]),
         ("[chebyshev(self, [3, -4]), manhattan([3, -4, 1], self)]", [4, 8]),
@@ -65,6 +66,7 @@ def test_mistakes_are_found_at_load(load, text, message):
         ("[a.brain for a in [self]]", "cannot read 'brain'"),
         ("[a for a in self.stream]", "expected a list"),
         ("sum(null)", "expected a list, not null"),
+        ("any(x)", "expected a list, not 100"),
         ("text('a' * 60000, 'b' * 60000)", "too large"),
     ],
 )

@@ -144,8 +144,10 @@ def pick(ctx: BaseContext, items: Any) -> Any:
 
 
 def total(items: Any) -> Any:
-    """The sum of a list's numbers."""
-    return reduce(operator.add, items_of(items), 0)  # the rounding of Python's own `sum` differs between versions
+    """The sum of a list's numbers, or of its positions."""
+    values = items_of(items)
+    zero = Position(0, 0) if isinstance(next(iter(values), 0), Position) else 0
+    return reduce(operator.add, values, zero)  # the rounding of Python's own `sum` differs between versions
 
 
 def any_holds(items: Any) -> bool:

@@ -69,7 +69,8 @@ def items_of(value: Any) -> Collection[Any]:
     if type(value) is list:
         return value
     if isinstance(value, str | bytes) or not isinstance(value, Collection):
-        raise Refused(f"expected a list, not {'null' if value is None else f'a {type(value).__name__}'}")
+        given = repr(value)[:40] if isinstance(value, str | int | float) else f"a value of type {type(value).__name__}"
+        raise Refused(f"expected a list, not {'null' if value is None else given}")
     return in_order(value)
 
 
