@@ -277,3 +277,15 @@ def test_commands_without_a_target_share_one_count_for_each_team(squad):
     v.zeal, w.team = 2, "green"
     open()
     assert (sorted(after(world).split()), u.order) == (["v|", "w|"], None)
+
+
+def test_a_batch_that_is_scored_in_arrays_fills_each_target_once(squad):
+    world, _, open = squad(KEEP, "")
+    for _ in range(40):
+        world.spawn(unit="orc", squad="s", team="red", properties={"zeal": 1}), world.spawn(team="blue")
+    world.claim("u", "p", "hero")
+    session = open()
+    after(world, 2)
+    targets = [order.target.id for order in session.assignments.values()]
+    assert len(targets) == len(set(targets)) >= 40
+    assert all(len(room.holders) == 1 for room in systems_of(world).claims.rooms)

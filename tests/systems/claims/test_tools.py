@@ -1,5 +1,7 @@
 """Pools in the loader, the editors, the graphs, `treeai explain` and the page."""
 
+from pathlib import Path
+
 import jsonschema
 import pytest
 import yaml
@@ -70,7 +72,10 @@ def test_the_schema_accepts_it():
         jsonschema.validate(document, schema)
 
 
-@pytest.mark.parametrize(("address", "old"), [("pool:melee", "melee"), ("pool:voice", "voice"), ("key:orc.foe", "foe")])
+@pytest.mark.parametrize(
+    ("address", "old"),
+    [("pool:melee", "melee"), ("pool:voice", "voice"), ("key:orc.foe", "foe"), ("actor:hero", "hero")],
+)
 def test_a_rename_reaches_every_use(address, old):
     analysis = analysis_of(PROJECT)
     result = rename(analysis, symbol_at(analysis.index, address), "other")
@@ -85,6 +90,7 @@ def test_a_rename_reaches_every_use(address, old):
         ("Engage, pool: melee", "Engage, pool: |", {"melee", "voice"}),
         ("room('melee'", "room('|'", {"melee", "voice"}),
         ("pool: melee, target: hero, into: foe", "|", {"into", "cost"}),
+        ("'hero')", "'|')", {"hero"}),
         ("into: foe", "into: |", {"foe"}),
         ("target: hero", "target: {|}", {"Actors", "Query"}),
         ("rest: 3s", "|", {"rest", "per", "capacity"}),
@@ -132,3 +138,12 @@ def test_the_page_shows_the_holders_and_the_line(recording, browser, tmp_path):
     rows = ["◆a holds room", "◆<b> holds room", "◇c is number 1 in line", "◇d is number 2 in line"]
     assert (page.locator(".why.pool li").all_inner_texts(), errors) == (rows, [])
     page.close()
+
+
+def test_a_plan_says_who_holds_its_pool(write, treeai_cli):
+    case = write((Path(__file__).parents[2] / "cases/valid/claims_with_a_plan.yaml").read_text(encoding="utf-8"))
+    assert treeai_cli("run", case, "--record", "a.rec", "--report", "a.html").exit_code == 0
+    output = treeai_cli("explain", "a.rec", "--at", 0, "--actor", "right").output
+    assert "reach on knight is full (it takes 2): 1 assigned by this plan; rex" in output
+    output = treeai_cli("explain", case, "--at", 0, "--actor", "right", "--set", "pool.reach.capacity=3").output
+    assert "right holds room in the pool reach on knight: 3 of 3 taken" in output

@@ -31,7 +31,7 @@ _CONTACTS = re.compile(r"\s*(\w+\.)?contacts\b")
 # What a text names, by what comes just before it. The first that fits wins.
 _TEXTS = {
     "state": r"\bin_state\((([^()]|\([^()]*\))*,)?",
-    "actor": r"\bactor\(|\.id\s*[=!]=",
+    "actor": r"\bactor\(|\b(room|holders)\([^(),]*,|\.id\s*[=!]=",
     "unit": r"\bunit_type\([^()]*\)\s*[=!]=",
     "pool": r"\b(room|holders)\(",
     "senses": r"\.senses\s*([=!]=|(not\s+)?in\s*\[[^\]]*)",

@@ -53,8 +53,11 @@ def naming_texts(text: str, arguments: Mapping[str, str], result: str = "") -> I
 def _places(node: ast.AST, arguments: Mapping[str, str]) -> Iterator[tuple[str, ast.expr]]:
     """The parts of a call or a comparison that give a name."""
     match node:
-        case ast.Call(ast.Name(function), [_, *_] as given) if function in arguments:
-            yield arguments[function], given[0 if arguments[function] == "pool" else -1]
+        case ast.Call(ast.Name(function), [pool, *targets]) if arguments.get(function) == "pool":
+            yield "pool", pool
+            yield from (("actor", target) for target in targets if isinstance(target, ast.Constant))
+        case ast.Call(ast.Name(function), [*_, last]) if function in arguments:
+            yield arguments[function], last
         case ast.Compare(left, operators, others):
             for one, operator, other in zip([left, *others], operators, others, strict=False):
                 for read, compared in ((one, other), (other, one)):
