@@ -145,5 +145,6 @@ def test_a_plan_says_who_holds_its_pool(write, treeai_cli):
     assert treeai_cli("run", case, "--record", "a.rec", "--report", "a.html").exit_code == 0
     output = treeai_cli("explain", "a.rec", "--at", 0, "--actor", "right").output
     assert "reach on knight is full (it takes 2): 1 assigned by this plan; rex" in output
+    assert "knight for the pool reach: 2 of 2, 1 held by rex" in treeai_cli("explain", "a.rec", "--at", 0).output
     output = treeai_cli("explain", case, "--at", 0, "--actor", "right", "--set", "pool.reach.capacity=3").output
     assert "right holds room in the pool reach on knight: 3 of 3 taken" in output

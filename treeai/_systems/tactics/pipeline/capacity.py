@@ -31,6 +31,7 @@ class TargetCapacity(NamedTuple):
         taken: How many units the evaluation gave it.
         others: How many claims each other session had on it.
         share: Whose claims are counted, if not everyone's: "team red".
+        in_pool: Whether it is a pool's count. Then `others` has the holders themselves, and not sessions.
     """
 
     physical: Physical
@@ -40,6 +41,7 @@ class TargetCapacity(NamedTuple):
     taken: int
     others: dict[Actor, int]
     share: str | None
+    in_pool: bool = False
 
 
 class Capacities:
@@ -241,7 +243,9 @@ class Capacities:
                 aim, others = self._in_pools[number]
                 if aim is not None and share.physical is not None:
                     whose = f"the pool {share.pool.name}"
-                    yield TargetCapacity(share.physical, aim, *self.found[number], self.taken[number], others, whose)
+                    yield TargetCapacity(
+                        share.physical, aim, *self.found[number], self.taken[number], others, whose, True
+                    )
                 continue
             if share is None or (share in divided and not (self.pooled and self.taken[number])):
                 continue

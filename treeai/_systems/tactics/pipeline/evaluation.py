@@ -226,6 +226,7 @@ def _capacity(capacity: TargetCapacity) -> dict[str, Any]:
         "share": capacity.share,
         "taken": capacity.taken,
         "others": {other.id: count for other, count in capacity.others.items()},
+        **({"in_pool": True} if capacity.in_pool else {}),
     }
 
 

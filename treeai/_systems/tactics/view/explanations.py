@@ -207,7 +207,8 @@ def capacity_lines(data: Data) -> Iterator[str]:
         if entry["capacity"] == 0:
             yield f"{_target(entry['target'])}: blocked, {entry['location']}"
         elif used:
-            held = "".join(f", {count} held by the session of {other}" for other, count in entry["others"].items())
+            holder = "" if entry.get("in_pool") else "the session of "
+            held = "".join(f", {count} held by {holder}{other}" for other, count in entry["others"].items())
             share = f" for {entry['share']}" if entry["share"] else ""
             yield f"{_target(entry['target'])}{share}: {used} of {entry['capacity'] or 'unlimited'}{held}"
 
