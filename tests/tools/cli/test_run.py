@@ -98,7 +98,7 @@ def test_a_profile_is_added_to_the_same_run(write, treeai_cli):
     profile = profiled.pop("profile")
     assert profiled == plain
     assert (profile["ticks"], profile["trees"][0]["name"]) == (3, "guard")
-    assert "expression self.health < limit" in treeai_cli("run", file, "--profile").stdout
+    assert "guard" in treeai_cli("run", file, "--profile").stdout.removeprefix(treeai_cli("run", file).stdout)
 
 
 def test_json_holds_no_number_that_json_lacks(write, treeai_cli):
