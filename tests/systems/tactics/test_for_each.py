@@ -48,7 +48,7 @@ def test_a_key_that_holds_no_actor_is_an_error_at_the_set(load, engine):
     ("key", "message"),
     [
         ("beds.dirty", "Did you mean 'bed'"),
-        ("seen.x", "cannot be set"),
+        ("seen.x", "cannot be set.*where the key holds an actor"),
         ("bed.id", "'id' cannot be set"),
         ("bed._x", "cannot be a key"),
     ],
@@ -56,3 +56,9 @@ def test_a_key_that_holds_no_actor_is_an_error_at_the_set(load, engine):
 def test_mistakes_in_such_a_key_are_found_at_load(load, key, message):
     with pytest.raises(treeai.AssetError, match=message):
         start(load, "compiled", f"{{set: {{{key}: 1}}}}")
+
+
+def test_a_list_of_sources_is_not_taken_for_plain_items(load):
+    with pytest.raises(treeai.AssetError, match="one source, not a list"):
+        start(load, "compiled", "{for_each: {in: [Actors: {tags: [Bed]}], do: {log: =item}}}")
+    start(load, "compiled", "{for_each: {in: [Grid, Ring], do: {log: =item}}}")

@@ -174,7 +174,8 @@ def read_place(item: Item, reader: Reader, of_others: bool = False) -> Place:
         if key and of_others and owner.isidentifier() and owner not in RESERVED and default is None:
             raise Invalid(undeclared(owner, scope.suggestions.among(scope.keys), "blackboard"), item.at)
         if key or name in RESERVED:
-            raise Invalid(f"'{name}' cannot be set: only a blackboard key, self.x or shared.x can", item.at)
+            held = ", or key.x where the key holds an actor" if of_others else ""
+            raise Invalid(f"'{name}' cannot be set: only a blackboard key, self.x or shared.x can{held}", item.at)
         raise Invalid(undeclared(name, scope.suggestions.among(scope.keys), "blackboard"), item.at)
     scope.used.add(name)
     return Place("blackboard", sys.intern(name))

@@ -14,7 +14,7 @@ from treeai._language.schema.reader import BROKEN, Reader
 from treeai._language.schema.sources import SOURCE, is_source
 from treeai._language.schema.value_type import Schema, SchemaWriter
 from treeai._language.schema.values import Dynamic
-from treeai._language.yaml.items import Item
+from treeai._language.yaml.items import Invalid, Item
 from treeai._systems.tactics.sources.at_once import gather_at_once
 
 
@@ -26,12 +26,20 @@ class _Gathered(Dynamic):
         return gather_at_once(self.use, ctx, "for_each")
 
 
+def _names_a_source(item: Item, reader: Reader) -> bool:
+    """Whether it is a mapping with only a source's name, as in a plan's list of sources."""
+    keys = list(item.value) if isinstance(item.value, dict) else []
+    return len(keys) == 1 and keys[0] in reader.catalog.extensions["source"]
+
+
 class _Items(ListOf):
     def __init__(self) -> None:
         super().__init__(VALUE, frozen=False)
         self.label = "a list or a source"
 
     def read(self, item: Item, reader: Reader) -> Any:
+        if isinstance(item.value, list) and item.value and all(_names_a_source(one, reader) for one in item.value):
+            raise Invalid("'in' takes one source, not a list of them. Remove the '-' or the square brackets", item.at)
         if not is_source(item, reader):
             return super().read(item, reader)
         use = SOURCE.read(item, reader)
