@@ -93,11 +93,14 @@ class Project:
         assert contents(self.copy) == contents(self.folder)
 
 
-@pytest.fixture(scope="module", params=["shipped", "recipes", "tactics-recipes"])
+@pytest.fixture(scope="module", params=["shipped", "recipes", "squads"])
 def project(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
     if request.param == "shipped":
         treeai_in(folder, "init", ".")
+    elif request.param == "squads":
+        for file in (ROOT / "examples/recipes/squads").glob("*.yaml"):
+            (folder / file.name).write_text(file.read_text(encoding="utf-8"), encoding="utf-8-sig", newline="\r\n")
     else:
         treeai_in(folder, "init", ".", "--empty")
         for block in blocks_of((ROOT / f"docs/{request.param}.md").read_text(encoding="utf-8")):

@@ -1,4 +1,4 @@
-"""The networkx graph of an outline. docs/graphs.md lists its attributes."""
+"""The networkx graph of an outline. docs/reference/graphs-and-recordings.md lists its attributes."""
 
 from __future__ import annotations
 

@@ -55,7 +55,10 @@ class _Seen:
 
 
 class BehaviourSampler:
-    """Gives a frame's `behaviours`, and their blackboards as `scopes`. docs/replay.md has the format."""
+    """Gives a frame's `behaviours`, and their blackboards as `scopes`.
+
+    docs/reference/graphs-and-recordings.md has the format.
+    """
 
     def __init__(self, world: World, definitions: Definitions) -> None:
         inspection = Inspection(world)

@@ -20,7 +20,7 @@ _Made = dict[Actor, tuple[Notes, dict[str, int]]]  # the latest decisions, and w
 
 
 class DecisionSampler:
-    """Gives a frame's `questions` and `decisions`. docs/replay.md has their format."""
+    """Gives a frame's `questions` and `decisions`. docs/reference/graphs-and-recordings.md has their format."""
 
     def __init__(self) -> None:
         self._numbers: dict[tuple[Question, str, int], str] = {}

@@ -1,4 +1,7 @@
-"""Turning a running world into frames, for a recording or for the studio. docs/replay.md gives the format."""
+"""Turning a running world into frames, for a recording or for the studio.
+
+docs/reference/graphs-and-recordings.md gives the format.
+"""
 
 from __future__ import annotations
 

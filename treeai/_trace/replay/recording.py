@@ -1,4 +1,4 @@
-"""Reading a recording. docs/replay.md gives the format."""
+"""Reading a recording. docs/reference/graphs-and-recordings.md gives the format."""
 
 from __future__ import annotations
 
