@@ -11,8 +11,8 @@ python=$home/python
 version=3.11 # later ones ask WMI about the platform, which crashes Wine 8
 
 export WINEPREFIX=$home/prefix WINEDEBUG=-all
-# NumPy needs functions that only Microsoft's C runtime has. Python needs neither .NET nor a web engine.
-export WINEDLLOVERRIDES="ucrtbase=n,b;mscoree,mshtml="
+# NumPy needs Microsoft's own C runtime. Nothing needs .NET or a web engine, and a crash must not wait in a debugger.
+export WINEDLLOVERRIDES="ucrtbase=n,b;mscoree,mshtml,winedbg.exe="
 export WINEPATH="Z:$python;Z:$python/Scripts;Z:$python/Library/bin"
 unset PYTHONPATH
 

@@ -112,8 +112,8 @@ class TestAtTheDepthLimit:
         ("kind", "modifiers"), [("reactive_sequence", ""), ("parallel", ""), ("sequence", EVERY_MODIFIER)], ids=len
     )
     def test_a_tree_runs(self, rig, engine, kind, modifiers):
-        if modifiers and engine == "py_trees" and sys.version_info[:2] == (3, 12):
-            pytest.skip("Python 3.12 has a fixed limit on nested generators")
+        if modifiers and engine == "py_trees" and (sys.version_info[:2] == (3, 12) or sys.platform == "win32"):
+            pytest.skip("these 2,000 nested generators pass Python 3.12's fixed limit, and overflow Windows' stack")
         runs_and_stops(rig.node(nested(200, kind, modifiers)))
 
     def test_subtrees_run(self, rig):
