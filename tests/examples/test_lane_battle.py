@@ -18,8 +18,8 @@ from examples.lane_battle.view import BLUE, PURPLE, SIZE, View, to_screen
 @pytest.fixture(autouse=True)
 def offscreen(monkeypatch):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
-    pygame.init()
+    pygame.display.init()
+    pygame.font.init()
     yield
     pygame.quit()
 

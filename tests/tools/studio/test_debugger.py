@@ -135,7 +135,7 @@ def test_a_missing_key_is_told_in_words(game):
         ("self.__class__", "is private"),
         ("self.body", "cannot read an actor's 'body'"),
         ("open('assets.yaml')", "unknown function 'open'"),
-        ("[x for x in n]", "is not allowed"),
+        ("{x for x in n}", "is not allowed"),
         ("'a' * 10**9", "cannot be worked out"),
         ("random() < 1", "could change the run"),
     ],

@@ -19,6 +19,13 @@ from treeai._tools.importer.topics import summary
 from treeai._tools.importer.versions import Version, parse_version
 
 
+def _version(text: str) -> Version:
+    try:
+        return parse_version(text)
+    except ValueError as error:  # whose message an older click would drop
+        raise click.BadParameter(str(error)) from None
+
+
 @click.command("import")
 @click.argument("files", nargs=-1, required=True, metavar="FILE.xml...", callback=all_paths)
 @click.option(
@@ -29,7 +36,7 @@ from treeai._tools.importer.versions import Version, parse_version
     "--btcpp",
     "version",
     metavar="VERSION",
-    type=parse_version,
+    type=_version,
     help="The BehaviorTree.CPP that the files were written for, such as 3 or 4.8. By default 4.10.",
 )
 @click.option(
