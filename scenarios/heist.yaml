@@ -70,3 +70,19 @@ expect:
     actor: gus
     state: Calm/Watch
     that: contact() == null and self.position == post
+
+  # These hold whatever happens. `treeai explore heist` tries to break them, with the inputs below.
+  - {actor: gus, whenever: {event: Sense.Heard}, within: 1s, that: not in_state('Watch')}
+  - description: Once Gus is sure, by his own eyes or by a shout, he gives chase or looks in the right place.
+    actor: gus
+    whenever: {event: Sense.Level.Alert}
+    within: 0.5s
+    that: in_state('Chase') or contact() == null or (spot and distance(spot, contact().position) < 0.1)
+  - {actor: gus, can_return_to: Watch}
+
+explore:
+  may:
+    - {noise: {position: {between: [[-3, -7], [31, 22]]}}}
+    - {actor: thief, noise: {loudness: {between: [1, 3]}}}
+    - {actor: thief, move: {between: [[-3, -7], [31, 22]]}}
+    - {actor: {one_of: [gus, hal, ivy, thief]}, remove: true}

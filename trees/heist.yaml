@@ -22,7 +22,7 @@ states:
   - name: Calm
     transitions:                      # these hold in all the states below
       - {if: "contact() and contact().visible and contact().level == 'Alert'", to: Chase}
-      - {event: Sense.Level.Suspicious, to: Search, do: {set: {spot: =event.payload.position}}}
+      - {event: Sense.Level, to: Search, do: {set: {spot: =event.payload.position}}}
       - {event: Sense.Heard, to: Search, do: {set: {spot: =event.payload.position}}}
     states:
       - name: Watch
