@@ -97,6 +97,28 @@ def test_looking_for_a_way_back_leaves_the_run_as_it_ended():
     assert (world.time, world.actor("d").brain.state) == (10, "Open")
 
 
+def test_a_state_that_a_turn_passes_through_is_returned_to():
+    text = """
+state_tree: hub
+states:
+  - {name: Decide, transitions: [{to: Act}]}
+  - {name: Act, tasks: [{Hit: {}, ends_turn: true}], transitions: [{outcome: any, to: %s}]}
+---
+scenario: s
+turn_based: true
+duration: 1
+mocks: {Hit: {results: [success], instant: true}}
+actors: [{id: a, brain: hub}]
+expect: [{actor: a, can_return_to: Decide}]
+"""
+    assert treeai.run_scenario(treeai.load_text({"a.yaml": text % "Decide"}), "s").passed
+    assert not treeai.run_scenario(treeai.load_text({"a.yaml": text % "Act"}), "s").passed
+
+
+def test_a_misspelled_state_is_no_dead_end():
+    assert "unknown state 'Shutt'. Did you mean 'Shut'?" in failures("", "{actor: d, can_return_to: Shutt}")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -112,6 +134,8 @@ def test_looking_for_a_way_back_leaves_the_run_as_it_ended():
         ("explore: {may: [{actor: d, send: {one_of: [Oil, two words]}}]}", "is not a tag"),
         ("explore: {may: [{actor: d, set: {self.heat: {one_of: [{between: [0, 1]}]}}}]}", "cannot be left open"),
         ("explore: {may: [{actor: d, set: {colour: 1}}]}", "unknown blackboard key 'colour'"),
+        ("explore: {may: [{actor: d, set: {self.heat: {oneOf: [1, 2]}}}]}", "Did you mean 'one_of'?"),
+        ("explore: {may: [{actor: d, set: {self.heat: {betwen: [1, 2]}}}]}", "Did you mean 'between'?"),
         ("explore: {mocks: {Walk: [failure]}}", "unknown mock 'Walk'"),
         ("mocks: {A: {results: [success], instant: true}}\nexplore: {mocks: {A: [running]}}", "is instant"),
     ],

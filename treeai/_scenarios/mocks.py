@@ -17,6 +17,7 @@ class Mocks:
     def __init__(self, mocks: Mapping[str, Mock]) -> None:
         self.calls: list[tuple[str, str]] = []  # the actor's id and the call, in this tick
         self.given = mocks
+        self.changes = 0  # how often a mock has given another result than in its last tick
         self._ticks: Counter[tuple[str, Actor]] = Counter()
         self.extensions = {name: _extension(name, mock.instant) for name, mock in mocks.items()}
 
@@ -24,8 +25,12 @@ class Mocks:
         results = self.given[name].results
         key = (name, ctx.actor)
         self.calls.append((ctx.actor.id, f"tick {name}"))
+        place = self._ticks[key]
         self._ticks[key] += 1
-        return results[min(self._ticks[key], len(results)) - 1]
+        if place >= len(results):
+            return results[-1]
+        self.changes += place > 0 and results[place] is not results[place - 1]
+        return results[place]
 
     def most_ticks(self, name: str) -> int:
         """How far any actor has got in a mock's results."""

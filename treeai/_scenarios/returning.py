@@ -10,7 +10,10 @@ from treeai._assets.scenarios.expectation import Expectation
 from treeai._assets.scenarios.scenario import Scenario
 from treeai._assets.scenarios.timeline import TimelineEntry
 from treeai._core.diagnostics import RunError
+from treeai._core.runtime import TraceEvent
 from treeai._scenarios.inputs import Input, Inputs, TolerantPlay, any_value
+from treeai._systems.states.trace import StateChanged
+from treeai._world.world import probe_of
 
 CONTINUATIONS = 20
 _MOST_MIXES = 32  # of one entry's options and ends. Beyond that, each is tried by itself
@@ -65,11 +68,19 @@ class WayBack:
     def _goes_back(self, play: TolerantPlay, future: _Future, length: int, quiet: int) -> bool:
         actor = play.world.actor(self._actor)
         is_in_state = play.inspection.runtime.is_in_state
+        has_entered = False
+
+        def note(event: TraceEvent) -> None:  # in a turn, a state can be entered and left again
+            nonlocal has_entered
+            if isinstance(event, StateChanged) and event.actor is actor:
+                has_entered |= any(state in event.entered for state in event.tree.chart.named(self._state))
+
+        probe_of(play.world).attach(note)
         for tick in range(1, length + 1):
             play.tick(self._scenario.step, future.get(tick, ()))
             if actor is None or actor.removed:
                 return tick <= quiet  # or any input that kills it would be a way back
-            if is_in_state(actor, self._state):
+            if has_entered or is_in_state(actor, self._state):
                 return True
         return False
 

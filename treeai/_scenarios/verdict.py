@@ -17,7 +17,7 @@ from treeai._assets.scenarios.expectation import Expectation, OnEvent
 from treeai._assets.scenarios.scenario import Scenario
 from treeai._core.actors import Actor, Order
 from treeai._core.actors.tags import matches
-from treeai._core.diagnostics import AssetError, Diagnostic, Location, RunError, describe, python_line
+from treeai._core.diagnostics import AssetError, Diagnostic, Location, RunError, describe, python_line, unknown
 from treeai._core.runtime import EPSILON, EventSent, TraceEvent
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.yaml.files import normalized, read_text, shown
@@ -27,6 +27,7 @@ from treeai._scenarios.metrics import Metric
 from treeai._scenarios.play import Play
 from treeai._scenarios.returning import CONTINUATIONS, WayBack
 from treeai._scenarios.trail import Trail
+from treeai._systems.states.definitions import StateTree
 from treeai._systems.tactics.definitions.commands import with_values
 from treeai._world.world import probe_of
 
@@ -62,13 +63,20 @@ class Failure:
 
 @dataclass
 class Verdict:
-    """How a scenario's run went. `diagnostics` are its warnings, and `unsettled` what its last tick left open."""
+    """How a scenario's run went.
+
+    Attributes:
+        diagnostics: Its warnings.
+        unsettled: What its last tick left open.
+        tested: The place of each `whenever` that has had an occasion soon enough to count.
+    """
 
     scenario: Scenario
     failures: list[Failure] = field(default_factory=list)
     error: RunError | AssetError | None = None
     diagnostics: list[Diagnostic] = field(default_factory=list)
     unsettled: list[Expectation] = field(default_factory=list)
+    tested: set[Location] = field(default_factory=set)
 
     @property
     def passed(self) -> bool:
@@ -134,7 +142,7 @@ def judging(play: Play, verdict: Verdict, trail: Trail | None = None) -> Iterato
         led = trail.to(expectation) if trail else []
         verdict.failures.append(Failure(written.at, play.world.time, found, _source(written, play.world.assets), led))
 
-    waits = {id(one): _Wait(one, play) for one in verdict.unsettled if one.whenever is not None}
+    waits = {id(one): _Wait(one, play, verdict.tested) for one in verdict.unsettled if one.whenever is not None}
 
     def is_settled(one: Expectation) -> bool:
         if one.whenever is None:
@@ -191,8 +199,9 @@ def _is_settled(expectation: Expectation, play: Play, fail: Callable[[Expectatio
 class _Wait:
     """A `whenever`. It keeps only the oldest occasion that is still open, as checks that hold answer them all."""
 
-    def __init__(self, expectation: Expectation, play: Play) -> None:
+    def __init__(self, expectation: Expectation, play: Play, tested: set[Location]) -> None:
         self._expectation = expectation
+        self._tested = tested
         self._play = play
         self._since: float | None = None
         self._was_true = False
@@ -223,10 +232,13 @@ class _Wait:
             self._was_true = is_true
         if self._since is None:
             return []
+        deadline = self._since + (expectation.within or 0) + EPSILON
+        if (int(play.scenario.steps) + 1) * play.scenario.step > deadline:
+            self._tested.add(expectation.written.at)
         found = list(mismatches(expectation, play))
         if not found:
             self._since = None
-        elif play.world.time + play.scenario.step > self._since + (expectation.within or 0) + EPSILON:
+        elif play.world.time + play.scenario.step > deadline:
             cause = f"{trigger.event} was sent" if isinstance(trigger, OnEvent) else f"`{trigger}` became true"
             when = f"within {expectation.within:g}s after {cause} at {self._since:g}s"
             return [Mismatch(f"{expected}, {when}", actual) for expected, actual in found]
@@ -243,6 +255,8 @@ def _at_the_end(expectation: Expectation, play: Play) -> list[Mismatch]:
     if not away:
         return []
     assets = play.world.assets
+    if misspelled := _no_such_state(expectation.can_return_to or "", assets):
+        return [away._replace(actual=misspelled)]
     way_back = WayBack(expectation, play.scenario, Inputs(play.scenario, assets))
     try:
         again = partial(TolerantPlay, play.scenario, assets, play.seed, play.engine)
@@ -251,6 +265,13 @@ def _at_the_end(expectation: Expectation, play: Play) -> list[Mismatch]:
         return [away._replace(actual=f"{away.actual}. An attempt raised {way_back.error}") if way_back.error else away]
     finally:
         play.board.install()
+
+
+def _no_such_state(name: str, assets: Assets) -> str | None:
+    charts = [asset.chart for asset in library_of(assets).by_name.values() if isinstance(asset, StateTree)]
+    if any(chart.named(name) for chart in charts):
+        return None
+    return unknown("state", name, {node.state.name: None for chart in charts for node in chart.states if node.parent})
 
 
 def away_from_state(expectation: Expectation, play: Play) -> Mismatch | None:

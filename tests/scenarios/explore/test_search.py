@@ -240,3 +240,93 @@ expect: [{always: "actor('boss') != null"}]
         "    - {actor: cat, remove: true}",
         "  mocks: {Stamp: [failure, running]}",
     ]
+
+
+SQUAD = """
+{command: heal, target: actor, valid_target: target.health < 50}
+---
+{unit: medic, intents: {Intent.Heal: heal}}
+---
+{plan: care, batches: [{intent: Intent.Heal}]}
+---
+behavior_tree: captain
+root:
+  RunTacticalAssignmentPlan: {plan: care, assignee_sources: [SquadMembers], target_sources: [{Actors: {tags: [Hurt]}}]}
+---
+scenario: day
+duration: 4
+step: 0.5
+until: actor('base').health == 0
+actors:
+  - {id: cap, brain: captain, squad: s}
+  - {id: doc-1, unit: medic, squad: s}
+  - {id: doc, tags: [Hurt], properties: {health: 100}}
+  - {id: base, properties: {health: 100}}
+expect:
+  - description: The doc is seen to.
+    actor: doc
+    whenever: self.health < 50
+    within: 2s
+    that: self.health >= 50 or actor('doc-1').order != null
+"""
+
+
+def test_no_removal_is_inferred_that_could_only_break_the_scenario_itself():
+    search = search_of(SQUAD)
+    assert [line for line in search.inferred.splitlines() if "remove" in line] == ["    - {actor: doc, remove: true}"]
+    assert not any(search.play(100))
+
+
+LAMP = """
+state_tree: lamp
+states:
+  - {name: Dark, tasks: [{wait: 1min}], transitions: [{event: Flip, to: Lit}]}
+  - {name: Lit, transitions: [{event: Flip, to: Dark}]}
+---
+scenario: day
+duration: 6
+actors: [{id: a, brain: lamp, properties: {heat: 0}}]
+explore: {may: [{actor: a, send: Flip}, {actor: a, set: {self.heat: {between: [0, 9]}}}]}
+"""
+PORTER = """
+{command: rest, target: none, run: {wait: 1min}}
+---
+{unit: porter, commands: [rest]}
+---
+behavior_tree: porter
+root: {reactive_sequence: [IsClear, {wait: 1min}]}
+---
+scenario: day
+duration: 6
+mocks: {IsClear: {results: [success], instant: true}}
+actors: [{id: a, unit: porter, brain: porter}]
+explore: {may: [{actor: a, order: {command: rest}}], mocks: {IsClear: [failure]}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "codes"),
+    [
+        (LAMP, []),
+        (LAMP.replace("brain: lamp", "brain: lamp, tick_interval: 0.3"), []),
+        (PORTER, []),
+        (PORTER.replace("{actor: a, order: {command: rest}}", ""), []),
+        (LAMP.replace("event: Flip", "if: self.heat == 7"), ["state-loop"]),
+    ],
+    ids=["events", "events that pile up", "orders", "mocks", "its own"],
+)
+def test_only_what_a_tree_repeats_by_itself_is_a_trap(text, codes):
+    search = search_of(text)
+    assert not any(search.play(200))
+    assert [warning.code for warning in search.warnings] == codes
+
+
+def test_a_whenever_that_could_not_have_failed_is_told():
+    lines = [
+        "{actor: a, whenever: {event: Flop}, within: 1s, state: Lit}",
+        "{actor: a, whenever: {event: Flip}, within: 7s, state: Lit}",
+        "{actor: a, whenever: {event: Flip}, within: 1s, that: self.heat < 10}",
+    ]
+    search = search_of(f"{LAMP}expect: [{', '.join(lines)}]")
+    assert not any(search.play(30))
+    assert [entry.partition(": ")[2] for entry in search.untested] == lines[:2]

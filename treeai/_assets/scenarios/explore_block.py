@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple
 
 from treeai._assets.scenarios.expectation import RESULT
 from treeai._assets.scenarios.timeline import AboutAnActor, TimelineEntry
+from treeai._core.diagnostics import closest
 from treeai._core.status import Status
 from treeai._language.schema.containers import ListOf, MapOf
 from treeai._language.schema.hints import record_of
@@ -87,6 +88,7 @@ def _opened(item: Item, name: str, found: list[Open]) -> Item:
     if isinstance(item.value, list):
         item.value = [_opened(part, name, found) for part in item.value]
     elif not (item.get("between") or item.get("one_of")):
+        _refuse_misspelling(item)
         item.value = {key: _opened(part, key.rpartition(".")[2], found) for key, part in item.value.items()}
     elif len(item.value) > 1:
         raise Invalid("'between' and 'one_of' stand alone, as in {volume: {between: [0, 10]}}", item.at)
@@ -100,6 +102,14 @@ def _opened(item: Item, name: str, found: list[Open]) -> Item:
     else:
         raise Invalid("'between' takes two numbers or two positions, the lower first, as in [0, 10]", item.at)
     return item
+
+
+def _refuse_misspelling(mapping: Item) -> None:
+    """`{oneof: [1, 2]}` would silently be a value of its own."""
+    for key, part in mapping.value.items():
+        looks_open = len(mapping.value) == 1 and isinstance(part.value, list) and len(key) >= len("oneof")
+        if looks_open and (meant := closest(key, ("between", "one_of"))):
+            raise Invalid(f"'{key}' leaves no value open. Did you mean '{meant}'?", part.key_at)
 
 
 def _options(options: Item) -> list[Item]:

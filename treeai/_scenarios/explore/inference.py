@@ -86,12 +86,16 @@ class _Inference:
             yield from ({"actor": id, "noise": {}} for id in self._survey.cast)
 
     def removals(self) -> Iterator[_Data]:
-        """Any actor that leaves a brain behind to miss it, unless an expectation needs it by name."""
+        """Any actor that leaves a brain behind to miss it, unless the scenario cannot be judged without it."""
         scenario = self._survey.scenario
         checks = [item for one in scenario.expect if not one.is_timed for item in one.written.value.values()]
-        named = {word for item in checks if not (item.key and item.key.text == "actor") for word in item.words()}
+        checks += filter(None, [scenario.written.get("until")])
+        text = " ".join(item.inline() for item in checks if item.key and item.key.text not in ("actor", "description"))
+        needed = {id for id in self._survey.cast if re.search(rf"(?<![\w-]){re.escape(id)}(?![\w-])", text)}
+        if _has_deadline(scenario):  # without the one who gives the orders, that would just be missed
+            needed |= {id for id, one in self._survey.cast.items() if any(a.family == "plan" for a in one.assets)}
         thinkers = {id for id, member in self._survey.cast.items() if member.assets}
-        yield from ({"actor": id, "remove": True} for id in self._survey.cast if id not in named and thinkers - {id})
+        yield from ({"actor": id, "remove": True} for id in self._survey.cast if id not in needed and thinkers - {id})
 
     def _range(self, name: str, known: list[Any]) -> Any:
         """An open value that spans those known and the constants that they are compared with; or None."""
@@ -168,10 +172,13 @@ def _for_several_actors(entries: list[_Data]) -> list[_Data]:
     ]
 
 
+def _has_deadline(scenario: Scenario) -> bool:
+    return any(one.whenever is not None for one in scenario.expect)
+
+
 def _further_results(scenario: Scenario) -> Iterator[tuple[str, list[str]]]:
     """A mock that ends may fail or succeed. It may also take longer, unless that would just miss a deadline."""
-    has_deadline = any(one.whenever is not None for one in scenario.expect)
     for name, mock in scenario.mocks.items():
-        possible = [SUCCESS, FAILURE] if mock.instant or has_deadline else [SUCCESS, FAILURE, RUNNING]
+        possible = [SUCCESS, FAILURE] if mock.instant or _has_deadline(scenario) else [SUCCESS, FAILURE, RUNNING]
         if set(mock.results) != {RUNNING} and (more := [one.value for one in possible if one not in mock.results]):
             yield name, more

@@ -90,6 +90,7 @@ class Search:
         self._drawer = Drawer(self._trials, survey, seed)
         self._warnings: dict[object, Diagnostic] = {}
         self._unused = dict(enumerate(self._trials.inputs.may))
+        self._untested = {one.written.at: one for one in scenario.expect if one.whenever is not None}
         self.inferred = None if scenario.explore else yaml_of({"explore": self._added["explore"]}, scenario)
         self.runs = 0
         self.finds: list[Find] = []
@@ -105,6 +106,11 @@ class Search:
     def unused(self) -> list[str]:
         """The places of the entries of `may` that have never happened, as when their actor is misspelled."""
         return [f"{one.written.at}: {on_one_line(one.written)}" for one in self._unused.values()]
+
+    @property
+    def untested(self) -> list[str]:
+        """Each `whenever` that no run could have failed, as when its event is misspelled or its `within` too long."""
+        return [f"{at}: {on_one_line(one.written)}" for at, one in self._untested.items()]
 
     def play(self, runs: int, jobs: int | None = 1, snapshot: Snapshot | None = None) -> Steps:
         """Search, pausing after each run and with each new find. By default, `jobs` depends on how long it takes.
@@ -143,6 +149,7 @@ class Search:
             "finds": [find.to_dict() for find in self.finds],
             "warnings": [one.to_dict() for one in self.warnings],
             "unused": self.unused,
+            "untested": self.untested,
             "coverage": self.coverage.to_dict(),
         }
 
@@ -152,6 +159,8 @@ class Search:
         self.coverage.add(outcome.reached)
         for one in outcome.trial.inputs if self._unused else ():
             self._unused.pop(one.kind, None)
+        for at in (*outcome.tested, *(fault.at for fault in outcome.faults if fault.at)):
+            self._untested.pop(at, None)
         for found in outcome.warnings:
             if found.code != Code.ORDER_REFUSED:  # which says only that an input came at a bad time
                 self._warnings.setdefault((found.code, found.location), found)

@@ -14,11 +14,11 @@ from treeai._core.diagnostics import AssetError, Diagnostic, Location, RunError,
 from treeai._core.status import Status
 from treeai._scenarios.coverage import Coverage
 from treeai._scenarios.explore.landmarks import Landmarks
+from treeai._scenarios.explore.own_traps import OwnTraps
 from treeai._scenarios.inputs import Input, Inputs, TolerantPlay
 from treeai._scenarios.play import Play
 from treeai._scenarios.returning import WayBack
 from treeai._scenarios.verdict import Verdict, away_from_state, judging
-from treeai._trace.traps.watching import watch_for_traps
 
 
 class Trial(NamedTuple):
@@ -45,6 +45,7 @@ class Outcome:
         faults: Each with its time.
         landmarks: What it did that another run may not have done, each with the first tick of that.
         reached: The parts that it covered, if it was traced.
+        tested: The place of each `whenever` that could have failed in it.
     """
 
     trial: Trial
@@ -52,6 +53,7 @@ class Outcome:
     landmarks: dict[Hashable, int] = field(default_factory=dict)
     reached: set[tuple[str, Location]] = field(default_factory=set)
     warnings: list[Diagnostic] = field(default_factory=list)
+    tested: set[Location] = field(default_factory=set)
 
 
 class Trials:
@@ -96,7 +98,6 @@ class Trials:
         coverage = Coverage()
         if is_traced:
             coverage.listen(play.world)
-        watch_for_traps(play.world)
         self._judge(play, outcome, None, coverage, known)
         return outcome
 
@@ -114,18 +115,21 @@ class Trials:
     ) -> None:
         verdict = Verdict(play.scenario)
         landmarks = None if wanted else Landmarks(play, outcome.landmarks)
+        traps = None if wanted else OwnTraps(play)
         try:
             with play:
                 try:
                     for tick, _ in enumerate(judging(play, verdict)):
-                        if landmarks:
+                        if landmarks and traps:
                             landmarks.after(tick)
+                            traps.after_tick()
                         elif wanted and any(failure.location == wanted.at for failure in verdict.failures):
                             break
                 finally:
                     outcome.trial = self._as_used(outcome.trial, play)
                     outcome.reached = coverage.reached
                     outcome.warnings = play.warnings
+                    outcome.tested = verdict.tested
                     end = play.world.time
                 if verdict.error is None:
                     outcome.faults |= dict.fromkeys(self._dead_ends(play, outcome.trial, wanted, known), end)

@@ -112,7 +112,7 @@ def _print_find(find: Find, number: int, file: Path | None) -> None:
     echo(f"FIND {number}", nl=False, fg="red", bold=True)
     echo(f"  {escaped(find.story.headline)}")
     for step in find.story.steps:
-        time = "" if step.time is None else f"{step.time:g}s"
+        time = "" if step.time is None else f"{round(step.time, 3):g}s"
         echo(f"  {time:>7} {'>' if step.is_input else ' '} {escaped(step.text)}", bold=step.is_input)
     echo(textwrap.indent(find.story.explanation, "  "))
     written = f", and written to {shown(file)}" if file else ""
@@ -125,6 +125,8 @@ def _print_summary(search: Search, interruption: str | None) -> None:
         echo(textwrap.indent("\n".join(warnings), "  "))
     for place in search.unused:
         echo(f"{place} never happened")
+    for place in search.untested:
+        echo(f"{place} was never tested: no run had an occasion with all of its 'within' left")
     *unreached, total = search.coverage.report().split("\n")
     more = len(unreached) - _MOST_UNREACHED
     echo("\n".join([*unreached[:_MOST_UNREACHED], *([f"and {more} more"] if more > 0 else []), total]))

@@ -55,6 +55,9 @@ class Detector:
         """For each class of event that it wants, the method that takes it."""
         raise NotImplementedError
 
+    def start_over(self) -> None:
+        """Forget what has been repeating so far."""
+
     def is_new(self, culprit: Hashable) -> bool:
         """Whether a definition is blamed for the first time. One warning does for all actors, until a reload."""
         is_new = culprit not in self._blamed

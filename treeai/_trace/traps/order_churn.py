@@ -52,6 +52,10 @@ class OrderChurn(Detector):
             Removed: self._forget_unit,
         }
 
+    def start_over(self) -> None:
+        for session in self._sessions.values():
+            session.cuts.clear()
+
     def _forget_session(self, event: SessionClosed) -> None:
         self._sessions.pop(event.context, None)
 

@@ -52,6 +52,9 @@ class StateLoops(Detector):
     def handlers(self) -> Mapping[type, Callable[[Any], None]]:
         return {StateChanged: self._note, TurnEnded: self._note_turn, Removed: self._forget}
 
+    def start_over(self) -> None:
+        self._streaks.clear()
+
     def _note_turn(self, event: TurnEnded) -> None:
         if event.has_acted:
             self._streaks.pop(event.actor, None)

@@ -61,6 +61,10 @@ class TaskRestarts(Detector):
             Removed: self._forget,
         }
 
+    def start_over(self) -> None:
+        for history in self._histories.values():
+            history.streaks.clear()
+
     def _forget(self, event: Removed) -> None:
         self._histories.pop(event.actor, None)
 

@@ -15,19 +15,32 @@ from treeai._world.inspection import Inspection
 from treeai._world.world import World, probe_of
 
 
+class TrapWatch:
+    """Adds a warning to a world's diagnostics for each trap that it falls into, until `stop` is called."""
+
+    def __init__(self, world: World) -> None:
+        handlers: dict[type, list[Callable[[Any], None]]] = {}
+        seen = Inspection(world)
+        clock = Clock(seen)
+        loops = StateLoops(seen, clock)
+        restarts = TaskRestarts(seen, clock, loops.looping)
+        self._detectors = (loops, Fallbacks(seen, clock), restarts, OrderChurn(seen, clock))
+        for part in (clock, *self._detectors):
+            for kind, handler in part.handlers().items():
+                handlers.setdefault(kind, []).append(handler)
+
+        def listen(event: TraceEvent) -> None:
+            for handler in handlers.get(type(event), ()):
+                handler(event)
+
+        self.stop = probe_of(world).attach(listen, endings=True)
+
+    def start_over(self) -> None:
+        """Let nothing that has happened so far count as a repetition."""
+        for detector in self._detectors:
+            detector.start_over()
+
+
 def watch_for_traps(world: World) -> Callable[[], None]:
-    """Add a warning to a world's diagnostics for each trap that it falls into. Returns a function that stops that."""
-    handlers: dict[type, list[Callable[[Any], None]]] = {}
-    seen = Inspection(world)
-    clock = Clock(seen)
-    loops = StateLoops(seen, clock)
-    restarts = TaskRestarts(seen, clock, loops.looping)
-    for part in (clock, loops, Fallbacks(seen, clock), restarts, OrderChurn(seen, clock)):
-        for kind, handler in part.handlers().items():
-            handlers.setdefault(kind, []).append(handler)
-
-    def listen(event: TraceEvent) -> None:
-        for handler in handlers.get(type(event), ()):
-            handler(event)
-
-    return probe_of(world).attach(listen, endings=True)
+    """Begin a `TrapWatch`. Returns a function that stops it."""
+    return TrapWatch(world).stop

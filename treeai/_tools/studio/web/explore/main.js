@@ -121,7 +121,7 @@ function drawFind({ headline, story, explanation, location, repeats, is_kept: is
   );
 }
 
-function drawRest({ inferred, warnings, unused, coverage }) {
+function drawRest({ inferred, warnings, unused, untested, coverage }) {
   const { unreached, percent } = coverage;
   const missed = unreached
     .slice(0, MOST_UNREACHED)
@@ -143,6 +143,7 @@ function drawRest({ inferred, warnings, unused, coverage }) {
       el("ul", missed),
       unreached.length > MOST_UNREACHED && note(`and ${unreached.length - MOST_UNREACHED} more`),
       unused.map((entry) => note(`${entry} has not happened`)),
+      untested.map((entry) => note(`${entry} has not been tested: no run had an occasion with all of its time left`)),
     ),
   ];
 }
