@@ -25,7 +25,7 @@ def row(ctx, count: int):
 
 def task_of_the_manual():
     """The task whose whole file is in the manual's walk-through."""
-    page = (ROOT / "docs" / "internals.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "reference" / "internals.md").read_text(encoding="utf-8")
     [code] = (block.text for block in blocks_of(page) if "class WaitTicks" in block.text)
     namespace = {"__name__": __name__}
     exec(code, namespace)

@@ -66,7 +66,7 @@ def run(package, *arguments):
 
 def test_the_system_of_the_manual_can_be_added(package, tmp_path):
     (package / "_systems" / "census").mkdir()
-    for block in blocks_of((ROOT / "docs" / "internals.md").read_text(encoding="utf-8")):
+    for block in blocks_of((ROOT / "docs" / "reference" / "internals.md").read_text(encoding="utf-8")):
         if block.text.startswith("# treeai/_systems/census/"):
             (package.parent / block.text.split()[1]).write_text(block.text, encoding="utf-8")
     replace_line(package, f'{LANES} "treeai._systems.census",')
