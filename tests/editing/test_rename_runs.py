@@ -12,7 +12,8 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import treeai
-from tests.test_docs import FILE_NAME, ROOT, blocks_of
+from tests.examples.test_tree_recipes import recipes
+from tests.test_docs import ROOT
 from treeai._assets.assets import library_of
 from treeai._assets.live.plugins import Plugins
 from treeai._assets.loading.loader import load_analyzed
@@ -103,9 +104,8 @@ def project(request, tmp_path_factory):
             (folder / file.name).write_text(file.read_text(encoding="utf-8"), encoding="utf-8-sig", newline="\r\n")
     else:
         treeai_in(folder, "init", ".", "--empty")
-        for block in blocks_of((ROOT / f"docs/{request.param}.md").read_text(encoding="utf-8")):
-            if named := FILE_NAME.match(block.text):
-                (folder / named[1]).write_text(block.text, encoding="utf-8-sig", newline="\r\n")
+        for name, text in recipes().items():
+            (folder / name).write_text(text, encoding="utf-8-sig", newline="\r\n")
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(folder)  # so that what loading adds to the path is undone too
         yield Project(folder)

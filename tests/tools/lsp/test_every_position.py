@@ -16,7 +16,7 @@ from lsprotocol import types
 from pygls.workspace import Workspace
 
 from tests.assets.mutants import mutated
-from tests.test_docs import FILE_NAME, blocks_of
+from tests.examples.test_tree_recipes import recipes
 from treeai._tools.lsp import navigation, writing
 from treeai._tools.lsp.diagnostics import quick_fixes
 from treeai._tools.lsp.session import Session
@@ -25,11 +25,7 @@ ROOT = Path(__file__).parents[3]
 FOLDERS = ("trees", "plans", "scenarios")
 IS_THOROUGH = os.environ.get("HYPOTHESIS_PROFILE") == "thorough"
 SHIPPED = sorted(file.relative_to(ROOT).as_posix() for folder in FOLDERS for file in (ROOT / folder).glob("*.yaml"))
-RECIPES = {
-    named[1]: block.text
-    for block in blocks_of((ROOT / "docs" / "recipes.md").read_text(encoding="utf-8"))
-    if block.language == "yaml" and (named := FILE_NAME.match(block.text))
-}
+RECIPES = recipes()
 
 
 def session_of(folder):

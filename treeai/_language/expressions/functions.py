@@ -178,7 +178,7 @@ def lerp(a: Any, b: Any, t: float) -> Any:
 
 
 def text(*values: Any) -> str:
-    """The values joined as text. An actor gives its id."""
+    """The values joined as text. An actor gives its id, and a list its first eight items."""
     return "".join(bounded([_as_text(value) for value in values]))
 
 

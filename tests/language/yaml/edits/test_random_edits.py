@@ -44,7 +44,7 @@ def read(text):
 @functools.cache
 def sources():
     files = sorted(path for folder in FOLDERS for path in (ROOT / folder).rglob("*.yaml"))
-    pages = "".join(page.read_text(encoding="utf-8") for page in sorted(ROOT.glob("docs/*recipes.md")))
+    pages = "".join(page.read_text(encoding="utf-8") for page in sorted(ROOT.glob("docs/guides/*recipes.md")))
     recipes = re.findall(r"```yaml\n(.*?)```", pages, re.DOTALL)
     return [text for text in [*(path.read_text(encoding="utf-8") for path in files), *recipes] if read(text)]
 

@@ -1,0 +1,2 @@
+# Recipes for trees. `treeai test` in this folder plays them all.
+plugins: [treeai.sandbox]
