@@ -5,6 +5,7 @@ import sys
 
 NAMES = (
     "battle",
+    "colony",
     "crowd",
     "assignment",
     "senses",

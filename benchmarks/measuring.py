@@ -1,9 +1,13 @@
 import gc
+import sys
 import time
 import tracemalloc
 from pathlib import Path
 
 WORKLOADS = Path(__file__).with_name("workloads")
+
+# Processor time leaves other programs out, but on Windows it moves in steps as long as a frame.
+processor_time = time.perf_counter if sys.platform == "win32" else time.process_time
 
 
 def timed(function, *arguments):

@@ -1,24 +1,19 @@
 """A whole battle on a game's own objects: treeai beside the same AI written by hand. Only the AI is timed."""
 
 import gc
-import sys
-import time
 from functools import partial
 from statistics import fmean, quantiles
 
 from benchmarks.battle.by_hand import ByHand
 from benchmarks.battle.game import RATE, Game
 from benchmarks.battle.with_treeai import WithTreeai
-from benchmarks.measuring import row
+from benchmarks.measuring import processor_time, row
 
 SIZES = (100, 1000, 10_000)
 FRAMES = 10 * RATE
 ROUNDS = 3
 _LARGEST_REPEATED = 1000  # units: a larger battle is fought once
 _UNITS_AN_EVALUATION = 200  # a budget that is half as much again as the sessions ask for
-
-# Processor time leaves other programs out, but on Windows it moves in steps as long as a frame.
-_clock = time.perf_counter if sys.platform == "win32" else time.process_time
 
 
 def fight(units, make_ai, frozen=False):
@@ -31,9 +26,9 @@ def fight(units, make_ai, frozen=False):
     if frozen:
         gc.freeze()
     for _ in range(FRAMES):
-        start = _clock()
+        start = processor_time()
         ai.think(*changes)
-        times.append(_clock() - start)
+        times.append(processor_time() - start)
         changes = game.step()
     gc.unfreeze()
     return times, game.outcome()
