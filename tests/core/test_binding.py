@@ -120,6 +120,37 @@ def test_an_entity_is_a_number_whose_components_are_elsewhere(load):
     assert restored(world, bodies={1000: 1000}, binding=binding).actor(1000).properties == {"speed": 5, "health": 10}
 
 
+@pytest.mark.parametrize("body", [7, frozenset("a handle")])
+def test_a_removed_actor_keeps_what_its_binding_last_gave(load, body):
+    places, health = {body: (3.0, 4.0)}, {body: 5}
+    binding = treeai.Binding(
+        position=places.__getitem__, health=(health.__getitem__, health.__setitem__), mana={}.__getitem__
+    )
+    world = treeai.World(load(""), binding=binding)
+    dead = world.shared["foe"] = world.spawn("dead", body=body)
+    target = treeai.Target(dead)
+    world.remove(dead)
+    del places[body], health[body]
+    assert (dead.position, target.position, treeai.distance(target, (0, 0))) == ((3, 4), (3, 4), 5)
+    assert (dead.health, target.health, dead.properties, hasattr(dead, "mana")) == (5, 5, {"health": 5}, False)
+    assert restored(world, binding=binding).shared["foe"].position == (3, 4)
+
+    places[body], health[body] = (9.0, 9.0), 50  # the game uses the entity again
+    born = world.spawn("born", body=body)
+    dead.health -= 1
+    assert (dead.position, dead.health, born.position, born.health) == ((3, 4), 4, (9, 9), 50)
+
+
+def test_a_missing_position_is_named_as_such(load):
+    world = treeai.World(
+        load("{behavior_tree: look, root: {condition: self.position.x > 0}}"),
+        binding=treeai.Binding(position={}.__getitem__),
+    )
+    world.spawn(7, body=7, brain="look")
+    with pytest.raises(treeai.RunError, match="7 has no property 'position'"):
+        world.tick(1)
+
+
 def test_one_actor_may_have_its_own_binding(world):
     own = treeai.Binding(position=("x", "y"), health=lambda body: 1)
     crate = world.spawn("crate", body=(body := SimpleNamespace(x=1, y=2)), binding=own)

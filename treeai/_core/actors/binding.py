@@ -6,7 +6,7 @@ import copy
 from collections.abc import Callable, Iterable
 from numbers import Integral
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from treeai._core.actors.actor import BUILT_IN_ATTRIBUTES, WRITABLE_ATTRIBUTES
 from treeai._core.diagnostics.names import normal
@@ -22,19 +22,27 @@ class Access(NamedTuple):
     set: Setter
     paths: tuple[str, ...] = ()
 
-    def through(self, owner: Literal["body", "actor.body"]) -> Getter:
-        """A getter for an object that holds the body at the attribute path `owner`."""
+    def for_actors(self, name: str) -> Getter:
+        """A getter that is given the actor, and not its body."""
         if self.paths:
-            return attrgetter(*(f"{owner}.{path}" for path in self.paths))
+            return attrgetter(*(f"body.{path}" for path in self.paths))
         get = self.get
 
         def read(actor: Any) -> Any:
             try:
                 return get(actor.body)
             except LookupError as error:  # as an ECS says that an entity lacks a component
-                raise AttributeError(f"its binding found nothing: {error!r}") from error
+                raise AttributeError(f"its binding found nothing: {error!r}", name=name, obj=actor) from error
 
-        return read if owner == "body" else lambda target: read(target.actor)
+        return read
+
+    def for_targets(self, attribute: str) -> Getter:
+        """A getter that is given a target, whose actor has the value as that attribute."""
+        if self.paths:
+            return attrgetter(*(f"actor.body.{path}" for path in self.paths))
+        return (
+            (lambda target: getattr(target.actor, attribute)) if "." in attribute else attrgetter(f"actor.{attribute}")
+        )
 
 
 class Binding:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
 from inspect import getattr_static, ismemberdescriptor, isroutine
 from numbers import Integral
 from operator import attrgetter
@@ -14,6 +15,7 @@ from treeai._core.actors.geometry import Position
 from treeai._core.actors.labels import LABELS, BoundGroup, BoundTags
 
 _OWN_POSITION = attrgetter("_position")
+_new_tuple = tuple.__new__
 _SIMPLE = (bool, int, float, str, type(None))
 
 
@@ -54,16 +56,19 @@ class EmbodiedActor(Actor):
     _bound: ClassVar[tuple[str, ...]]  # the properties that the binding names
     _labels: ClassVar[tuple[BoundGroup, ...]]
     _is_entity: ClassVar[bool]
+    _departed: ClassVar[
+        dict[tuple[str, ...], type[Actor]]
+    ]  # the classes of removed actors, by the names that they keep
 
     def _locate(self) -> Position:
         given = self._raw_position
         try:
             if len(given) == 2:  # as `Position` would, without the call
                 x, y = given
-                x = float(x)
-                y = float(y)
-                if (x + y) * 0.0 == 0.0 and type(given) is not str:
-                    return tuple.__new__(Position, (x, y))
+                if (type(x) is not float or type(y) is not float) and type(given) is not str:
+                    x, y = float(x), float(y)
+                if x - x == y - y:  # which NaN and infinity are not
+                    return _new_tuple(Position, (x, y))
         except (TypeError, ValueError, OverflowError):
             pass
         try:
@@ -86,8 +91,8 @@ class EmbodiedActor(Actor):
     def _forward(cls, name: str, access: Access) -> None:
         """Add a property that reads this name off the body, for actors and their targets, so later reads are fast."""
         cls._accesses[name] = access
-        setattr(cls, name, property(access.through("body")))
-        setattr(cls._target_classes[0], name, property(access.through("actor.body")))
+        setattr(cls, name, property(access.for_actors(name)))
+        setattr(cls._target_classes[0], name, property(access.for_targets(name)))
 
     def _learn(self, name: str) -> Any:
         """The `__getattr__` of an actor whose body has attributes. Having one makes every read a little slower."""
@@ -150,7 +155,7 @@ def embodied_class(
     position = bound.get("position") or own_attribute("position")
     target_class = type("Target", (target_base,), {"__slots__": (), "__getattr__": read})
     actor_target_class = type(
-        "Target", (target_class,), actor_target_members("position", position.through("actor.body"))
+        "Target", (target_class,), actor_target_members("position", position.for_targets("_raw_position"))
     )
     labels = [
         (BoundTags if name == "tags" else BoundGroup)(name, bound[name], name in declared)
@@ -164,7 +169,8 @@ def embodied_class(
         "_bound": tuple(filter(_is_property, bound)),
         "_labels": tuple(labels),
         "_is_entity": for_entities,
-        "_raw_position": property(position.through("body")),
+        "_departed": {},
+        "_raw_position": property(position.for_actors("position")),
         **({} if for_entities else {"__getattr__": EmbodiedActor._learn}),
         **{
             label.name: property(label.read if for_turns else attrgetter(f"_{label.name}"), label.write)
@@ -175,6 +181,36 @@ def embodied_class(
     for name in filter(_is_property, bound):
         cls._forward(name, bound[name])
     return cls
+
+
+def keep_last_values(actor: Actor) -> None:
+    """Have an actor that leaves keep what its binding's functions give, since the game may delete or reuse that."""
+    if not isinstance(actor, EmbodiedActor):
+        return
+    values = {}
+    for name in ("position", *actor._bound):
+        if not actor._accesses[name].paths:
+            with suppress(Exception):
+                values[name] = getattr(actor, name)
+    if values:
+        names = tuple(values)
+        if names not in actor._departed:
+            actor._departed[names] = _departed_class(type(actor), names)
+        actor._position = values.pop("position", actor._position)
+        vars(actor).update(values)
+        object.__setattr__(actor, "__class__", actor._departed[names])
+
+
+def _departed_class(living: type[EmbodiedActor], kept: tuple[str, ...]) -> type[Actor]:
+    """A class whose actors have some names themselves, as those without a body do."""
+
+    def write(actor: Any, name: str, value: Any) -> None:
+        (object.__setattr__ if name in kept else living.__setattr__)(actor, name, value)
+
+    members = {"__slots__": (), "__setattr__": write, "_accesses": dict(living._accesses), **dict.fromkeys(kept)}
+    if "position" in kept:
+        members |= {name: vars(Actor)[name] for name in ("position", "_raw_position")}
+    return type("Actor", (living,), members)
 
 
 def target_class_of(actor: EmbodiedActor, follows: bool) -> type[Any]:

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from treeai._core.actors.actor import Actor, Commandable, Pacing, Perception, actor_id
 from treeai._core.actors.binding import Binding, accesses_of
-from treeai._core.actors.bodies import body_key, bound_labels, embodied_class, is_entity
+from treeai._core.actors.bodies import body_key, bound_labels, embodied_class, is_entity, keep_last_values
 from treeai._core.actors.brain import Brain
 from treeai._core.actors.labels import LABELS, BoundGroup, has_label
 from treeai._core.actors.spatial import SpatialIndex
@@ -110,6 +110,7 @@ class Roster:
             label.remove(actor)
             if others := self._followed.pop(label, 1) - 1:
                 self._followed[label] = others
+        keep_last_values(actor)
         self.side_changed.pop(actor, None)
         self.by_id.pop(actor.id, None)
         del self.serials[actor]
