@@ -258,6 +258,36 @@ def test_a_sleep_stands_still_in_a_pause_and_outlasts_a_save(rig, engine):
     assert rig.ticks(2) == "= R | A = R"
 
 
+def test_a_sleeping_generator_that_a_save_rewinds_starts_over_at_once(rig, registry, engine):
+    @registry.task
+    def glow(ctx):
+        try:
+            ctx.actor.glowing = True
+            ctx.sleep(100)
+            yield
+        finally:
+            ctx.actor.glowing = False
+
+    rig.node("Glow").ticks(2)
+    rig.world.save(file := io.StringIO())
+    for world in (rig.world, treeai.World.restore(io.StringIO(file.getvalue()), rig.world.assets, engine=engine)):
+        assert not world.actor("npc").glowing
+        world.tick(1)
+        assert world.actor("npc").glowing
+
+
+def test_an_endless_sleep_outlasts_a_save_and_a_reload(rig, engine):
+    rig.node("{while: go, A: {}}")
+    rig.hooks["A"] = sleeps(float("inf"))
+    rig.tick()
+    rig.world.save(file := io.StringIO())
+    rig.world = treeai.World.restore(io.StringIO(file.getvalue()), rig.world.assets, engine=engine)
+    rig.world.reload(rig.world.assets)
+    rig.blackboard = rig.world.actor("npc").brain.blackboard
+    rig.npc = rig.world.actor("npc")
+    assert [rig.tick(1e9), rig.tick(go=False)] == ["= R", "!A = F"]
+
+
 @pytest.mark.parametrize("seconds", [-1, float("nan")])
 def test_a_sleep_needs_a_time(rig, seconds):
     rig.node("A")
@@ -282,8 +312,8 @@ def test_a_run_resumes_at_its_running_task(rig, root):
         transitions: [{event: Seen, to: Off}, {after: =50 + 1, to: Off}]}, {name: Off}]}"""
     rig.node(root, more=more).tick()
     rig.send("Later").ticks(2)
-    tick, ctx = systems_of(rig.world).brains.of[rig.npc].run.point
-    assert (type(tick.__self__).__name__, ctx.actor, rig.tick()) == ("Scripted", rig.npc, "A = R")
+    run = systems_of(rig.world).brains.of[rig.npc].run
+    assert (type(run.point.__self__).__name__, run.argument.actor, rig.tick()) == ("Scripted", rig.npc, "A = R")
 
 
 @pytest.mark.parametrize("guard", ["if: key > 0", "while: key > 0", "repeat: 1"])
@@ -295,6 +325,34 @@ def test_a_subtree_that_begins_with_conditions_sees_its_links_and_reports_their_
     assert ["division by zero" in error.message for error in rig.world.diagnostics] == [True]
 
 
+def test_a_subtree_that_begins_with_conditions_sees_what_it_is_given_and_its_defaults(rig):
+    root = "{sequence: [condition: spare == null and n > least, A]}"
+    more = f"---\n{{behavior_tree: sub, blackboard: {{n: 9, least: 2, spare: null}}, root: {root}}}"
+    rig.node("{selector: [{subtree: {tree: sub, with: {n: =6 / n}}}, X]}", more=more, on_error="fail")
+    assert [rig.tick(n=n) for n in (3, 0, 2)] == ["X = S", "X = S", "+A A = R"]
+    assert ["division by zero" in error.message for error in rig.world.diagnostics] == [True]
+
+
+def test_a_function_in_the_first_condition_of_a_subtree_gets_that_subtrees_context(rig, registry):
+    registry.function(lambda ctx: ctx.blackboard["n"], name="own_n", pure=True)
+    more = "---\n{behavior_tree: sub, blackboard: {n: 5}, root: {if: own_n() == 5, A: {}}}"
+    assert rig.node("{selector: [subtree: sub, X]}", more=more).tick() == "+A A = R"
+
+
+def test_a_function_in_a_transition_gets_the_event_of_the_transitions_state(rig, registry):
+    registry.function(lambda ctx: ctx.event is None, name="is_unprompted", pure=True)
+    rig.states(
+        """states: [
+          {name: Outer, transitions: [{if: n > 0 and is_unprompted(), to: Done}], states: [
+            {name: Idle, transitions: [{event: Seen, to: Busy}]}, {name: Busy, tasks: [A]}]},
+          {name: Done}]"""
+    )
+    rig.hooks["A"] = lambda ctx: rig.hooks.setdefault("events", []).append(ctx.event.tag)
+    rig.tick()
+    rig.send("Seen").ticks(3)
+    assert (rig.tick(n=1), rig.hooks["events"]) == ("!A = R", ["Seen"] * 3)
+
+
 @pytest.mark.parametrize("engine", ["compiled"])
 def test_worlds_that_share_assets_share_their_compiled_code(rig):
     first = rig.node("{subtree: \"='sub'\"}", more="---\n{behavior_tree: sub, shared: {alarm: 3}, root: A}").world
@@ -304,6 +362,21 @@ def test_worlds_that_share_assets_share_their_compiled_code(rig):
     second.tick(1)
     assert type(other.brain.run.runner).tick is type(rig.npc.brain.run.runner).tick
     assert second.shared == first.shared == {"alarm": 3}
+
+
+def test_a_task_may_change_its_class(rig, registry):
+    class Done(treeai.Task):
+        def tick(self, ctx):
+            return True
+
+    @registry.task
+    class Phases(treeai.Task):
+        def tick(self, ctx):
+            if ctx.time == 2:
+                self.__class__ = Done
+            return treeai.Status.RUNNING
+
+    assert rig.node("Phases").ticks(3) == "= R | = R | = S"
 
 
 def test_a_task_may_swap_its_own_tick(rig, registry):

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Literal
 
 from treeai._behavior.compiling.points import STOP, PointWriter, is_written_out, may_run
 from treeai._behavior.compiling.source import NAMES, is_word
 from treeai._behavior.running.control_ops import ComputedSubtreeOp, ControlOp, TreeCall
 from treeai._behavior.running.decisions import noting
 from treeai._behavior.running.ops import Assign, Chain, Check, Guard, Op, Rewrite
+from treeai._behavior.running.runner import NUMBER_DEFAULTS
 from treeai._behavior.running.task_ops import Instant, TaskOp
 from treeai._core.runtime import BaseTask
 from treeai._core.status import FAILURE, SUCCESS, Status
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.expressions.observing import observing
 from treeai._language.schema.instances import attribute_names, is_bare
+from treeai._language.schema.values import Dynamic
 
 Code = Callable[[Any], Status]
 
@@ -123,7 +125,11 @@ class Writer(PointWriter):
                     self._link(op, index, child)
             self.write(f"r = {NAMES[op.goes_on]}", "break")
         if can_run and op.reactive:
-            with self.block(f"if {slot} is not None and r is not R:"):
+            tests = [
+                f"{slot} is not None",
+                "r is not R",
+            ]  # an outermost chain mostly runs, and an inner one mostly fails
+            with self.block(f"if {' and '.join(tests if self._depth > 1 else reversed(tests))}:"):
                 self.write(f"{self.constant(op)}.halt_child(self)", STOP)  # an exit may stop the run
         elif can_run:
             self.write(f"if r is not R and {slot} is not None:", f" {slot} = None", f" {STOP}")
@@ -218,9 +224,9 @@ class Writer(PointWriter):
         with self.block("try:"):
             if op.traits.inline is not None and not self.traced and is_written_out(op):
                 op.traits.inline(self, op)
+                self.write(STOP)
             else:
                 self.tick(op)
-            self.write(STOP)
         self.write(f"except BaseException as e: r = {self.constant(op)}.crash(self, e)")
 
     def tick(self, op: TaskOp) -> None:
@@ -230,30 +236,63 @@ class Writer(PointWriter):
         task = self.enter(op)
         this = self.constant(op)
         if not isinstance(op, ControlOp):
-            self.write(f"r = {this}.tick_task({task}, self) if run.detours else {task}.tick(c)")
-            self.finish(op)
-            if not op.extension.instant:
-                self.write(f"elif run.detours: {this}.rest({task}, self)")
-                swaps_its_tick = self.may_rest and "tick" in attribute_names(op.extension.code)
-                self.write(*(f"else: {line}" for line in self.leave("None" if swaps_its_tick else f"({task}.tick, c)")))
+            self._tick_leaf(op, task)
             return
-        rests = op.traits.rests
-        if rests is None and not self.traced:  # it may leave a running child out, whose timers then go unseen
+        if not self.traced:  # it may leave a running child out, whose timers then go unseen
             self.write("run.quiet = False")
         self.write(f"r = {this}.tick_task({task}, self)" if op.has_holders else f"r = {task}.tick(c)")
         self.finish(op)
-        if self.may_rest and not op.extension.instant:
-            with self.block("else:"):
-                self.write(
-                    *[f"k = {self.constant(rests)}({task})", *self.wake_by("k")] if rests else self.leave("None")
-                )
+        if not op.extension.instant:
+            self.write(*(f"else: {line}" for line in self.leave("None")))
+        self.write(STOP)
+
+    def _tick_leaf(self, op: TaskOp, task: str) -> None:
+        this = self.constant(op)
+        self.write(f"if not run.detours: r = {task}.tick(c)")
+        if not self.may_rest:  # so it comes here in every tick of its sleep
+            is_asleep = f"run.runtime.time < run.naps.get(id({task}), 0.0)"
+            self.write(f"elif run.outcome is None and {is_asleep}: r = R; run.nap = None")
+        self.write(f"else: r = {this}.tick_task({task}, self)")
+        if op.extension.instant:
+            self.finish(op)
+            self.write(STOP)
+        elif self.may_rest:
+            swaps_its_tick = not {"tick", "__class__"}.isdisjoint(attribute_names(op.extension.code))
+            self.finish(op)
+            self.write(f"elif run.detours: {this}.rest({task}, self)")
+            self.write(f"else: run.found = {None if swaps_its_tick else f'({task}.tick, c)'}", STOP)
+        else:
+            with self.block("if r is not R or not run.quiet:"):  # which it is not after a wish to sleep or to stop
+                self.finish(op)
+                self.write(f"elif run.nap is not None: run.take_nap({task})", STOP)
+
+    def numbers(self, op: Op, key: Literal["score", "weight"]) -> str:
+        """Work out the score or the weight of each child, as its `Branch` would. Returns the code for their list."""
+        default, on_error = NUMBER_DEFAULTS[key]
+        names = []
+        for index, node in enumerate(child.node for child in op.children):
+            rule = node.modifiers.get(key, default)
+            if not isinstance(rule, CheckedExpression | Dynamic) and rule == rule:
+                names.append(self.constant(float(rule)))
+                continue
+            names.append(name := f"n{index}")
+            with self.block("try:"):
+                is_expression = isinstance(rule, CheckedExpression)
+                self.write(f"{name} = {self.expression(rule) if is_expression else self.value(rule, name)}")
+                self.write(f"if type({name}) is not float or {name} != {name}: {name} = as_number({name})")
+            failure = f"self.fail({self.constant(node)}, e, {self.constant(node.written.where(key))})"
+            self.write(f"except Exception as e: {failure}; {name} = {self.constant(on_error)}")
+        return f"[{', '.join(names)}]"
 
     def finish(self, op: TaskOp) -> None:
         """Exit a task, and whatever it leaves running, if `r` says that it has finished."""
         self.write(f"if {'True' if op.extension.instant else 'r is not R'}: r = {self.constant(op)}.finish(self, r)")
 
-    def enter(self, op: TaskOp) -> str:
-        """Enter a task unless it is running. Returns the name of the variable that then holds it."""
+    def enter(self, op: TaskOp, write_enter: Callable[[str], None] | None = None) -> str:
+        """Enter a task unless it is running. Returns the name of the variable that then holds it.
+
+        `write_enter` is given that name, and writes the task's `enter` out.
+        """
         task = f"t{self._depth}{'' if op.children else '_'}"
         this = self.constant(op)
         cls = op.extension.code
@@ -275,7 +314,9 @@ class Writer(PointWriter):
             if isinstance(op, ControlOp):
                 self.write(f"{task}.children = s[{op.branches_slot}] or self.branches({this})")
             self.write(f"s[{op.slot}] = {task}", *[f"{kept} = {task}"] * op.remembers)
-            if cls.enter is not BaseTask.enter:
+            if write_enter is not None:
+                write_enter(task)
+            elif cls.enter is not BaseTask.enter:
                 self.write("run.nap = None", f"r = {task}.enter(c)")
                 self.write(f"if r is not None or run.detours: {this}.entered({task}, r, run)")
             self.write(*[STOP] * (bool(op.arguments.dynamic) or cls.enter is not BaseTask.enter))

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from treeai._behavior.compiling.refusals import refusals_of
+from treeai._behavior.compiling.refusals import PASSED, refusals_of
 from treeai._behavior.compiling.source import Source
 from treeai._behavior.running.control_ops import ControlOp, SubtreeOp
 from treeai._behavior.running.ops import NEVER_RUNS, Chain, Guard, Op
@@ -37,9 +37,7 @@ def _polls(op: Op) -> bool:
         return op.always and op.slot != NEVER_RUNS
     if not isinstance(op, ControlOp):
         return False
-    if is_written_out(op):
-        return op.traits.polls is not None and op.traits.polls(op)
-    return op.traits.rests is None
+    return not is_written_out(op) or (op.traits.polls is not None and op.traits.polls(op))
 
 
 def _is_busy(op: Op) -> bool:
@@ -86,7 +84,8 @@ class PointWriter(Source):
 
     def take_outcome(self, op: Op, how: str) -> None:
         """Write the `if` that takes the outcome of an op's own point, if it has one."""
-        self.write(f"if run.outcome is not None and run.outcome.is_of({self.constant(op)}): {how} run.take_outcome()")
+        is_own = f"getattr(run.outcome[0], 'op', None) is {self.constant(op)}"  # `point` marks its functions
+        self.write(f"if run.outcome is not None and {is_own}: {how} run.take_outcome()")
 
     def point(self, op: Op, function: str | None = None) -> str:
         """The code for a point at which a function of an op is called: by default, the one that ticks it."""
@@ -149,13 +148,13 @@ class PointWriter(Source):
             self.write("else: run.found = None")
 
     def op(self, op: Op) -> None:
-        refusals = refusals_of(op) if isinstance(op, SubtreeOp) and not (self.traced or op.yields) else []
-        if not refusals:
+        if not isinstance(op, SubtreeOp) or self.traced or op.yields or not (refusals := refusals_of(op)):
             self._admitted(op)
             return
         self.write("r = None")
         with self.block(f"if s[{op.slot}] is None:"):
             with self.block("try:"):
+                self.value(op.arguments.given.get("with_"), PASSED)
                 for index, (expression, tree) in enumerate(refusals):
                     self.write(f"{'el' * bool(index)}if {self.graft(expression, tree)}: r = F")
             self.write("except Exception: pass")  # the subtree will meet it again, and report it

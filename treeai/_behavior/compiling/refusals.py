@@ -10,7 +10,9 @@ from treeai._behavior.running.control_ops import SubtreeOp
 from treeai._behavior.running.ops import Chain, Check, Guard, Op
 from treeai._core.status import SUCCESS
 from treeai._language.expressions.expression import CheckedExpression, Translator
-from treeai._language.schema.values import is_constant
+from treeai._language.schema.values import Built, Computed, is_constant
+
+PASSED = "passed"  # the variable that the caller must give the value of its `with`
 
 
 class _Unknown(Exception):
@@ -20,10 +22,11 @@ class _Unknown(Exception):
 def refusals_of(call: SubtreeOp) -> list[tuple[CheckedExpression, ast.expr]]:
     """Tests in the caller's terms, in order. If one is true, the subtree would fail and do nothing else."""
     defaults = call.callee.asset.blackboard.given
-    if not all(map(is_constant, (*defaults.values(), call.arguments.given.get("with_")))):
+    passed = call.arguments.given.get("with_")
+    if not all(map(is_constant, defaults.values())) or isinstance(passed, Computed) or not _is_pure(passed):
         return []  # working them out may fail, or draw
     refusals = []
-    for expression in takewhile(lambda expression: expression.is_pure, _conditions(call.callee.root)):
+    for expression in takewhile(lambda one: one.is_pure and not one.passes_context, _conditions(call.callee.root)):
         try:
             refusals.append(
                 (expression, ast.UnaryOp(ast.Not(), _InCaller(expression, call).translate(expression.tree)))
@@ -31,6 +34,12 @@ def refusals_of(call: SubtreeOp) -> list[tuple[CheckedExpression, ast.expr]]:
         except _Unknown:
             break
     return list(refusals)
+
+
+def _is_pure(value: object) -> bool:
+    if isinstance(value, Built):
+        return all(map(_is_pure, value.parts.given.values()))
+    return value.expression.is_pure if isinstance(value, Computed) else is_constant(value)
 
 
 def _conditions(op: Op) -> Iterator[CheckedExpression]:
@@ -59,6 +68,11 @@ class _InCaller(Translator):
         link = (self._call.arguments.given.get("link") or {}).get(name)
         if link is not None and link.owner == "blackboard":
             return ast.Subscript(ast.Name("b", ast.Load()), ast.Constant(link.key), ast.Load())
-        if name in defaults:
+        passed = self._call.arguments.given.get("with_")
+        if isinstance(passed, Built) and name in passed.parts.given:
+            return ast.Subscript(ast.Name(PASSED, ast.Load()), ast.Constant(name), ast.Load())
+        if name not in defaults:
+            return super().name(name)
+        if link is not None or not isinstance(defaults[name], float | int | str | None):
             raise _Unknown
-        return super().name(name)
+        return ast.NamedExpr(ast.Name("k", ast.Store()), ast.Constant(defaults[name]))  # Python warns of `1 is None`

@@ -25,13 +25,13 @@ from treeai._core.status import FAILURE, RUNNING, SUCCESS
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.expressions.python import compile_python, parse_python
 from treeai._language.schema.containers import Anything
-from treeai._language.schema.values import Built, Computed, Dynamic, Output, Place, copied
+from treeai._language.schema.values import Built, Computed, Dynamic, Output, Place, as_number, copied
 
 NAMES = {SUCCESS: "S", FAILURE: "F", RUNNING: "R"}
 _GLOBALS = {
     **{name: status for status, name in NAMES.items()},
-    **{thing.__name__: thing for thing in (Abort, BaseException, Exception, Output, copied, make_room)},
-    **{thing.__name__: thing for thing in (len, setattr, type)},
+    **{thing.__name__: thing for thing in (Abort, BaseException, Exception, Output, as_number, copied, make_room)},
+    **{thing.__name__: thing for thing in (dict, float, getattr, id, len, max, setattr, type)},
     **NOTING_GLOBALS,
     "ASLEEP": ASLEEP,
     "containers": (list, dict),
@@ -109,7 +109,8 @@ class Source:
         elif isinstance(value, Built):
             given = enumerate(value.parts.given.items())
             parts = [f"{self.constant(key)}: {self.value(part, f'{variable}_{index}')}" for index, (key, part) in given]
-            self.write(f"{variable} = {self.constant(value.of_parts)}({{{', '.join(parts)}}})")
+            is_done = value.build is dict and len(value.parts.dynamic) < 2  # one part alone needs no measuring
+            self.write(f"{variable} = {'' if is_done else self.constant(value.of_parts)}({{{', '.join(parts)}}})")
         elif isinstance(value, Place):
             self.write(f"{variable} = Output({self.constant(value)}, c)")
         else:

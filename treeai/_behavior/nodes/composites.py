@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, MutableMapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, TypeVar, cast
 
 from treeai._behavior.nodes.definitions import Node
-from treeai._behavior.nodes.traits import Keyword, deadlines, forever
+from treeai._behavior.nodes.traits import Keyword, deadlines
 from treeai._behavior.running.runner import Branch
 from treeai._behavior.saves_and_edits.edits import Moves, Rearrangeable
 from treeai._core.diagnostics import Code
@@ -140,7 +139,26 @@ class _Reordered(BaseControl, Rearrangeable):
         self._waiting = moves.kept(self._waiting)  # a new child takes part from the next entry
 
 
-@Keyword(child_keys=("weight",), saved={"_waiting": []}, ends_last=True, rests=forever)
+def _inline_in_order(out: Writer, op: TaskOp, task: str) -> None:
+    """Write `_Reordered.tick` out."""
+    goes_on = out.constant(op.extension.code._goes_on)
+    table = out.new_name()
+    out.closing.append(f"{table} = [{', '.join(map(out.function_for, op.children))}]")
+    out.write(f"r = {goes_on}")
+    with out.block(f"while {task}._waiting:"):
+        out.stop_if_asked()
+        out.write(f"r = {table}[{task}._waiting[0]](self)", f"if r is not {goes_on}: break", f"del {task}._waiting[0]")
+
+
+def _inline_random(out: Writer, op: TaskOp) -> None:
+    def write_enter(task: str) -> None:
+        out.write(f"{task}._waiting = {out.constant(shuffled)}({out.numbers(op, 'weight')}, run.runtime.random)")
+
+    _inline_in_order(out, op, out.enter(op, write_enter))
+    out.write(f"if r is not R: s[{op.slot}] = None")
+
+
+@Keyword(child_keys=("weight",), saved={"_waiting": []}, ends_last=True, keeps_point=True, inline=_inline_random)
 class RandomSelector(_Reordered):
     """A selector that shuffles its children on entry, by their `weight`."""
 
@@ -169,12 +187,34 @@ def check_margin(written: Item, reader: Reader) -> None:
         reader.warn(Code.NO_EFFECT, margin.key_at, "'margin' has no effect without 'rescore'")
 
 
+def _inline_utility(out: Writer, op: TaskOp) -> None:
+    def write_enter(task: str) -> None:
+        out.write(f"{task}._waiting = {out.constant(ranked)}({out.numbers(op, 'score')})")
+        out.write(f"{task}._due = now + ({task}.rescore or 0.0)")
+
+    task = out.enter(op, write_enter)
+    if "rescore" not in op.arguments.given:
+        _inline_in_order(out, op, task)
+        out.write(f"if r is not R: s[{op.slot}] = None")
+        return
+    out.write("r = None")
+    with out.block(f"if now >= {task}._due - {EPSILON} and {task}.starts_rescoring(now):"):
+        out.write(f"k = {out.numbers(op, 'score')}")
+        out.write(f"if max(k) > k[{task}._waiting[0]] + {task}.margin: r = {task}.displace(k)")
+    with out.block("if r is None:"):
+        _inline_in_order(out, op, task)
+    out.write(f"if r is not R: s[{op.slot}] = None")
+    out.write(*(f"elif {task}.rescore is not None and{line[2:]}" for line in out.wake_by(f"{task}._due - {EPSILON}")))
+
+
 @Keyword(
     child_keys=("score",),
     saved={"_waiting": [], "_due": 0.0},
     reactive_with="rescore",
     ends_last=True,
-    rests=lambda selector: math.inf if selector.rescore is None else selector._due - EPSILON,
+    keeps_point=True,
+    inline=_inline_utility,
+    polls=lambda op: op.arguments.given.get("rescore") == 0,
     postpone=deadlines("_due"),
     check=lambda node, reader: check_margin(node.written.value[node.kind], reader),
 )
@@ -197,17 +237,24 @@ class UtilitySelector(_Reordered):
         self._due = ctx.time + (self.rescore or 0.0)
 
     def tick(self, ctx: BaseContext) -> Status:
-        if self.rescore is not None and self._waiting and ctx.time >= self._due - EPSILON:
-            current = self.children[self._waiting[0]]
-            if current.running and not current.uninterruptible:
-                self._due = ctx.time + self.rescore
-                if status := self._displace(self._waiting[0]):
-                    return status
+        rescores = ctx.time >= self._due - EPSILON and self.starts_rescoring(ctx.time)
+        if rescores and (status := self.displace([child.score() for child in self.children])):
+            return status
         return _Reordered.tick(self, ctx)
 
-    def _displace(self, current: int) -> Status | None:
+    def starts_rescoring(self, now: float) -> bool:
+        """Once the time has come, whether the scores are to be read. If so, the next interval starts."""
+        if self.rescore is None or not self._waiting:
+            return False
+        current = self.children[self._waiting[0]]
+        if not current.running or (current.op.may_hold and current.uninterruptible):
+            return False
+        self._due = now + self.rescore
+        return True
+
+    def displace(self, scores: Sequence[float]) -> Status | None:
         """Try the children that now outscore the running one. The first that does not fail takes its place."""
-        scores = [child.score() for child in self.children]
+        current = self._waiting[0]
         better = challengers(scores, current, self.margin)
         self._explain("rescore", [*better, current], scores)
         for tried, index in enumerate(better):

@@ -82,7 +82,9 @@ def inline_due(out: Writer, task: str, services: Sequence[Op], periods: Sequence
 
 
 def _inline_services(out: Writer, op: TaskOp) -> None:
-    waking = inline_due(out, out.enter(op), op.children, op.arguments.given["periods"])
+    periods = op.arguments.given["periods"]
+    task = out.enter(op, lambda task: out.write(f"{task}._due = [{'now, ' * len(periods)}]", f"{task}._ran = {{}}"))
+    waking = inline_due(out, task, op.children, periods)
     out.child(op.children[-1])
     out.write(f"if r is not R: s[{op.slot}] = None")
     if waking:

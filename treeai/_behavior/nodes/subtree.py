@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from treeai._behavior.nodes.definitions import Node, Tree
-from treeai._behavior.nodes.traits import Keyword, forever
+from treeai._behavior.nodes.traits import Keyword
 from treeai._behavior.running.blackboards import own_keys
 from treeai._behavior.running.control_ops import SubtreeOp
 from treeai._behavior.running.runner import Branch
@@ -46,11 +47,19 @@ def _check_keys(node: Node, reader: Reader) -> None:
 
 
 def _inline_subtree(out: Writer, op: TaskOp) -> None:
-    if not isinstance(op, SubtreeOp):  # its tree is worked out on entry
-        out.tick(op)
-        return
-    out.enter(op)
-    out.write(f"r = s[{op.memory_slot}].tick()", f"if r is not R: s[{op.slot}] = None")
+    if isinstance(op, SubtreeOp):
+        out.enter(op, None if op.callee.asset.blackboard.dynamic else partial(_inline_enter, out, op))
+        out.write(f"r = s[{op.memory_slot}].tick()")
+    else:  # its tree is worked out on entry
+        out.write(f"r = {out.enter(op)}.children[0].runner.tick()")
+    out.write(f"if r is not R: s[{op.slot}] = None")
+
+
+def _inline_enter(out: Writer, op: SubtreeOp, task: str) -> None:
+    defaults = op.callee.asset.blackboard.given
+    out.write(f"k = s[{op.memory_slot}].ctx", "k.event = c.event", "k = k.blackboard")
+    out.write("if type(k) is not dict: k = k.own", "k.clear()", *[f"k |= {out.constant(defaults)}"] * bool(defaults))
+    out.write(*[f"if {task}.with_: k |= {task}.with_"] * ("with_" in op.arguments.given))
 
 
 @Keyword(
@@ -60,7 +69,7 @@ def _inline_subtree(out: Writer, op: TaskOp) -> None:
     saved={},
     ends_last=True,
     inline=_inline_subtree,
-    rests=forever,
+    keeps_point=True,
 )
 class Subtree(BaseControl):
     """Runs another behavior tree or a state tree, whose blackboard is reset on each entry.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -41,7 +40,7 @@ class NodeTraits(Traits):
         inline: Writes its `tick` out for the compiled engine. Its methods stay the reference.
         polls: For a control with `inline`, whether it has work of its own in every tick, and not only at set times.
         restarts: For a control with `inline`, whether it may run its child again in each tick, from a point of its own.
-        rests: For a control that only ticks its one running child until some time: gives that time.
+        keeps_point: Whether a busy node above it keeps its point, since it is slow to walk through.
         postpone: Moves the times that a task holds on by some seconds, for which its actor was paused.
     """
 
@@ -64,7 +63,7 @@ class NodeTraits(Traits):
     inline: Callable[[Writer, TaskOp], None] | None = None
     polls: Callable[[TaskOp], bool] | None = None
     restarts: bool = False
-    rests: Callable[[Any], float] | None = None
+    keeps_point: bool = False
     postpone: Callable[[Any, float], None] | None = None
 
 
@@ -84,11 +83,6 @@ def deadlines(name: str) -> Callable[[Any, float], None]:
         setattr(task, name, [time + seconds for time in due] if isinstance(due, list) else due + seconds)
 
     return postpone
-
-
-def forever(task: Any) -> float:
-    """The `rests` of a control that has no timer."""
-    return math.inf
 
 
 PLAIN = NodeTraits()

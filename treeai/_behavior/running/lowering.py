@@ -71,7 +71,7 @@ class _Lowering:
         for op in root.walk():
             traits = op.traits if isinstance(op, ControlOp) else PLAIN
             together = op.children if traits.side_by_side or traits.hears_events or traits.binds else ()
-            for below in (*[op] * bool(traits.calls or traits.rests), *together):
+            for below in (*[op] * traits.keeps_point, *together):
                 if below.slot != NEVER_RUNS:
                     below.point_slot = below.point_slot or self.slots(1)
 

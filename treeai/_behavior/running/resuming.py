@@ -15,20 +15,10 @@ nodes above it have work again: they are ticked as usual, and get its `Outcome` 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 Point: TypeAlias = tuple[Callable[[Any], Any] | None, Any]  # what to call, and its argument
 ASLEEP: Point = (None, None)
 
-
-class Outcome(NamedTuple):
-    """What a point's tick returned or raised, and whether it stopped its run."""
-
-    tick: Any
-    result: Any
-    error: BaseException | None
-    stopping: bool
-
-    def is_of(self, op: object) -> bool:
-        """Whether the point was one of a busy op's functions, each of which is marked with that."""
-        return getattr(self.tick, "op", None) is op
+# What a point called, what that returned or raised, and whether it stopped its run.
+Outcome: TypeAlias = tuple[Any, Any, BaseException | None, bool]

@@ -36,7 +36,8 @@ class Run:
         ticker: The runner, or something that decides when and how to tick it.
         stopping: Whether its tasks must exit at the next chance.
         wake: The time before which a tick would do nothing, and so is skipped.
-        due: The time before which a tick can start at `point`. `resuming.py` explains this and the next three.
+        due: The time before which a tick can start at `point`, which takes `argument`.
+            `resuming.py` explains this and the next three.
         found: The point of the node that has just returned RUNNING.
         quiet: Whether no timer has come due, and no event has arrived, since the last tick from the top.
         outcome: That of a point, while the nodes above it are on their way down to it.
@@ -54,6 +55,7 @@ class Run:
     __slots__ = (
         "_cleanups",
         "actor",
+        "argument",
         "closed",
         "detours",
         "due",
@@ -116,6 +118,7 @@ class Run:
         self.wake = math.inf if self.closed else 0.0
         self.due = 0.0
         self.point: Any = None
+        self.argument: Any = None
         self.quiet = False
 
     def end_turn(self) -> None:
@@ -131,7 +134,7 @@ class Run:
 
     def hand_over(self, tick: object, result: object, error: BaseException | None = None) -> None:
         """Keep the outcome of a point. Nothing stops the tick until that has been taken."""
-        self.outcome = Outcome(tick, result, error, self.stopping)
+        self.outcome = (tick, result, error, self.stopping)
         self.stopping = False
         self.detours = True
 
@@ -139,7 +142,7 @@ class Run:
         assert self.outcome is not None
         _, result, error, self.stopping = self.outcome
         self.outcome = self.found = None
-        self._settle_detours()
+        self.detours = self.nap is not None or bool(self.naps)
         if error is not None:
             raise error
         return result
@@ -159,9 +162,6 @@ class Run:
 
     def end_nap(self, task: object) -> None:
         self.naps.pop(id(task), None)
-        self._settle_detours()
-
-    def _settle_detours(self) -> None:
         self.detours = bool(self.naps) or self.nap is not None or self.outcome is not None
 
     @property

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from treeai._behavior.running.ops import Op
     from treeai._behavior.running.program import Program
 
+NUMBER_DEFAULTS = {"score": (0.0, -math.inf), "weight": (1.0, 0.0)}  # for a child that has none, and one that raises
+
 
 class Runner(ABC):
     """One actor's instance of a program. Each engine has its own kind.
@@ -234,12 +236,13 @@ class Branch(ABC):
             self.runner.halt(self.op)
 
     def score(self) -> float:
-        return self._number("score", 0.0, -math.inf)
+        return self._number("score")
 
     def weight(self) -> float:
-        return self._number("weight", 1.0, 0.0)
+        return self._number("weight")
 
-    def _number(self, key: Literal["score", "weight"], default: float, on_error: float) -> float:
+    def _number(self, key: Literal["score", "weight"]) -> float:
+        default, on_error = NUMBER_DEFAULTS[key]
         node = self.op.node
         runner = self.runner
         try:

@@ -39,7 +39,7 @@ class Call(Op):
     def status_of(self, result: Any) -> Status:
         if result is SUCCESS or result is FAILURE or (result is RUNNING and not self.extension.instant):
             return result
-        if type(result).__name__ in ("bool", "bool_"):  # NumPy's too
+        if type(result) is bool or type(result).__name__ in ("bool", "bool_"):  # NumPy's too
             return SUCCESS if result else FAILURE
         if result is RUNNING:
             raise Error("an instant task cannot return RUNNING. Make it a class or a generator")
@@ -168,7 +168,7 @@ class TaskOp(Call):
         return task
 
     def finish(self, runner: Runner, result: Any) -> Status:
-        status = result if result is SUCCESS else self.status_of(result)
+        status = result if result is SUCCESS or result is FAILURE else self.status_of(result)
         if runner.reason is not None and self.innermost:
             runner.note_reason(self.node, status)
         if not self.exit(runner, status):

@@ -40,10 +40,10 @@ def resume_runs(owners: Iterable[OwnerT], runtime: Runtime) -> Iterator[tuple[Ow
             if run.due > now:
                 if acting is not None:
                     acting.append(run)
-                tick, argument = run.point
+                tick = run.point
                 try:
                     run.ticking = True
-                    status = tick(argument)
+                    status = tick(run.argument)
                     if status is RUNNING and run.quiet:
                         run.ticking = False
                         continue
@@ -86,7 +86,7 @@ def tick_run(run: Run) -> None:
     elif point is ASLEEP:
         run.wake = run.due
     else:
-        run.point = point
+        run.point, run.argument = point
         run.quiet = True
 
 

@@ -91,6 +91,8 @@ def _rewind_run(run: Run, losses: Losses) -> None:
     def rewind(runner: Runner, op: TaskOp) -> None:
         try:
             if op.wraps and runner.slots[op.slot].rewind(runner.ctx):
+                run.end_nap(runner.slots[op.slot])  # the code that asked for it is gone
+                run.wake_up()
                 _note_rewound(op, runner, losses)
         except Exception as error:
             op.crash(runner, error)

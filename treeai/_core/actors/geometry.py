@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from math import inf, isfinite, sqrt
-from typing import Any
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
 
 
 class Position(tuple[float, ...]):
@@ -32,15 +33,16 @@ class Position(tuple[float, ...]):
             raise ValueError(f"a position is two or three finite numbers, not {given!r}")
         return position
 
-    @property
-    def x(self) -> float:
-        """The first coordinate."""
-        return self[0]
+    if TYPE_CHECKING:
 
-    @property
-    def y(self) -> float:
-        """The second coordinate."""
-        return self[1]
+        @property
+        def x(self) -> float: ...
+        @property
+        def y(self) -> float: ...
+
+    else:  # read without a call into Python
+        x = property(itemgetter(0), doc="The first coordinate.")
+        y = property(itemgetter(1), doc="The second coordinate.")
 
     @property
     def z(self) -> float:
@@ -89,7 +91,7 @@ ORIGIN = Position((0, 0))
 
 def position_of(thing: Any) -> Position:
     """The position of an actor, a target or a list of coordinates."""
-    position = getattr(thing, "position", thing)
+    position = thing if type(thing) is Position else getattr(thing, "position", thing)
     return position if type(position) is Position else Position(position)
 
 
@@ -117,16 +119,20 @@ def distance(a: Any, b: Any) -> float:
     >>> treeai.distance(npc, (3, 4))
     5.0
     """
-    p = getattr(a, "_raw_position", None)
+    p = a if type(a) is Position else getattr(a, "_raw_position", None)
     if p is None:
         p = getattr(a, "position", a)
-    q = b if type(b) is tuple else getattr(b, "_raw_position", None)
+    q = b if type(b) is Position or type(b) is tuple else getattr(b, "_raw_position", None)
     if q is None:
         q = getattr(b, "position", b)
     try:
-        if len(p) == 2 == len(q) and type(p) is not str is not type(q):  # with no `Position` made for either
-            (x, y), (to_x, to_y) = p, q
-            dx, dy = float(x) - float(to_x), float(y) - float(to_y)
+        if len(p) == 2 == len(q):  # with no `Position` made for either
+            x, y = p
+            to_x, to_y = q
+            dx = x - to_x
+            dy = y - to_y
+            if type(dx) is not float or type(dy) is not float:
+                dx, dy = float(x) - float(to_x), float(y) - float(to_y)
             if (gap := sqrt(dx * dx + dy * dy)) < inf:
                 return gap
     except (TypeError, ValueError, OverflowError):

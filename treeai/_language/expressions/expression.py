@@ -82,6 +82,11 @@ class CheckedExpression(Expression):
         return is_pure(self.tree, self.functions)
 
     @cached_property
+    def passes_context(self) -> bool:
+        """Whether it gives the context to a function, which may then read any key, or the event."""
+        return any(function.takes_context for function in self.functions.values())
+
+    @cached_property
     def names_in(self) -> dict[ast.AST, frozenset[str]]:
         """The names in each part of the expression."""
         names: dict[ast.AST, frozenset[str]] = {}
@@ -201,6 +206,11 @@ class Translator:
                 return ast.UnaryOp(sign, go(operand))
             case ast.BoolOp(joiner, values):
                 return ast.BoolOp(joiner, [go(value) for value in values])
+            case ast.Compare(
+                ast.Name() | ast.Attribute() as left, [ast.Eq() | ast.NotEq() as op], [ast.Constant(None)]
+            ):
+                is_ = ast.Is() if isinstance(op, ast.Eq) else ast.IsNot()  # a position's `==` is a call into Python
+                return ast.Compare(go(left), [is_], [ast.Constant(None)])
             case ast.Compare(left, comparisons, others):
                 return ast.Compare(go(left), comparisons, [go(other) for other in others])
             case ast.IfExp(test, body, otherwise):

@@ -41,13 +41,13 @@ def number_of(value: Any, ctx: BaseContext) -> float:
 def number_function(value: Any) -> Callable[[BaseContext], float]:
     """`number_of` for one value, to be kept by whoever asks often."""
     evaluate = value.evaluate if isinstance(value, (CheckedExpression, Dynamic)) else lambda ctx: value
+    return lambda ctx: as_number(evaluate(ctx))
 
-    def number(ctx: BaseContext) -> float:
-        result = float(evaluate(ctx))
-        if result != result:
-            raise Error("this is not a number (NaN)")
-        return result
 
+def as_number(value: Any) -> float:
+    number = float(value)
+    if number != number:
+        raise Error("this is not a number (NaN)")
     return number
 
 

@@ -120,14 +120,17 @@ class _Leaf:
         The conditions must be pure, since the usual tick asks them again if one does hold.
         """
         out = self.out
-        rules = [transition.definition for transition in self.triggered if not _only_waits(transition)]
-        if not all(rule.delay is None and rule.after is None and _is_plain(rule.if_) for rule in rules):
+        polled = [(one.definition, one.source) for one in self.triggered if not _only_waits(one)]
+        if not all(rule.delay is None and rule.after is None and rule.if_ and rule.if_.is_pure for rule, _ in polled):
             return
         with out.block("while decided is None and run.quiet:"):
-            for condition in filter(None, (rule.if_ for rule in rules)):
+            for rule, source in polled:
+                assert rule.if_ is not None
+                if _sees_event(rule.if_):
+                    out.write("k = c.event", f"c.event = s[{self.op.slot}].active[{source.depth}].event")
                 with out.block("try:"):
-                    out.write(f"if {out.expression(condition)}: break")
-                out.write("except Exception: break")
+                    out.write(f"if {out.expression(rule.if_)}: break")
+                out.write("except Exception: break", *["c.event = k"] * _sees_event(rule.if_))
             for task in (task for task in tasks if task.point_slot):
                 out.write(f"k = s[{task.point_slot}]")
                 with out.block("if k is None:"):
@@ -284,8 +287,12 @@ class _Leaf:
             self.out.op(task)
 
 
-def _is_plain(condition: CheckedExpression | None) -> bool:
-    return condition is not None and condition.is_pure and "event" not in condition.names_in[condition.tree]
+def _sees_event(expression: CheckedExpression) -> bool:
+    return expression.passes_context or "event" in expression.names_in[expression.tree]
+
+
+def _is_plain(score: CheckedExpression | None) -> bool:
+    return score is not None and score.is_pure and not _sees_event(score)
 
 
 def _only_waits(transition: ResolvedTransition) -> bool:
