@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from contextlib import suppress
 from random import Random
 from types import SimpleNamespace
 
@@ -11,7 +12,7 @@ import treeai
 from tests.systems.tactics.kit import ENGAGE, enemy, soldier, start
 from tests.systems.tactics.test_array_scoring import SEEDS, shuffle
 from treeai._systems.tactics.definitions.loops import Loop, Source
-from treeai._systems.tactics.pipeline import deciding, pairing
+from treeai._systems.tactics.pipeline import batches, deciding, pairing
 
 CHECKS = [
     "distance(unit, target) < 3",
@@ -27,7 +28,7 @@ SCORES = [
     "unit.wild",
 ]
 BATCH_KEYS = {
-    "keep_bonus": [0.5, 3],
+    "keep_bonus": [0.5, 3, -1],
     "max_assignments": [1, 3],
     "commit_for": [1, 3],
     "score_adjustment": ["abs(target.position.y)"],
@@ -60,7 +61,9 @@ def random_assets(random):
 
     def batch():
         keys = {key: random.choice(values) for key, values in BATCH_KEYS.items() if random.random() < 0.3}
-        return {"intent": "Act", "target_filters": [{"SourceTag": {"allowed": [random.choice("AB")]}}], **keys}
+        allowed = [*random.choice(["A", "A", "B", "B", "AB", "C"])]
+        intent = random.choice(["Act", "Act", "Act", "Rest"])
+        return {"intent": intent, "target_filters": [{"SourceTag": {"allowed": allowed}}], **keys}
 
     policy = {
         "capacity_policy": "some",
@@ -71,8 +74,9 @@ def random_assets(random):
     assets = [
         command("first", "any"),
         command("second", random.choice(["any", "actor", "location"])),
-        {"unit": "one", "intents": {"Act": "first"}},
-        {"unit": "two", "intents": {"Act": [{"source_tag": "A", "command": "second"}]}},
+        {"command": "rest", "target": "none"},
+        {"unit": "one", "intents": {"Act": "first", "Rest": [{"source_tag": "B", "command": "rest"}, "first"]}},
+        {"unit": "two", "intents": {"Act": [{"source_tag": "A", "command": "second"}], "Rest": "rest"}},
         policy,
         {"plan": "random", "batches": [batch() for _ in range(random.randint(1, 3))]},
     ]
@@ -104,11 +108,15 @@ def story(assets, seed):
         for context in ("n0", "n1")
     ]
     told = []
-    for _ in range(3):
+    for _ in range(4):
         world.tick(0.5)
         told += [json.dumps(session.evaluation.to_dict(None), indent=1) for session in sessions]
         if random.random() < 0.5:
             shuffle(world, random)
+        if random.random() < 0.4:
+            with suppress(treeai.OrderError):
+                how = random.choice([{"priority": 1}, {"locked": True}, {"queue": True}, {}])
+                world.give_order(f"n{random.randrange(10)}", "rest", **how)
     return told
 
 
@@ -131,6 +139,7 @@ def test_the_shortcuts_change_nothing(monkeypatch, threshold):
             quick = story(assets, seed)
         with monkeypatch.context() as patch:
             patch.setattr(deciding, "run_plainly", lambda *arguments: None)
+            patch.setattr(batches, "pair_plainly", lambda *arguments: None)
             patch.setattr(Loop, "run", lambda *arguments: None)
             assert quick == story(assets, seed), seed
     assert threshold < 1000 or taken[True] > SEEDS // 4

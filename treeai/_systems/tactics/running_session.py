@@ -250,7 +250,7 @@ class RunningPlan:
         """Have the claims on targets with keys follow those to their new cells."""
         for claim in tuple(self.claims.values()):
             target = claim.order.target
-            if target and not target.actor and physical(target, self.tactics.policy) != claim.physical:
+            if target and key_of(target) is not None and physical(target, self.tactics.policy) != claim.physical:
                 self.tactics.ledger.hold(aimed(claim, self.tactics.policy, team_of(claim)))
 
     def postpone(self, seconds: float) -> None:

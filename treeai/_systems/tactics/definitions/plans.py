@@ -86,8 +86,8 @@ class Batch(Checked):
         return self.name or self.intent
 
     @cached_property
-    def plain_keys(self) -> dict[tuple[str | None, ...], Any]:
-        """What the pipeline has found of the batch's filters, by the source tags in a pool."""
+    def memory(self) -> dict[tuple[Any, ...], Any]:
+        """What the pipeline has found to hold for the batch, by a pool's source tags and by the types of its units."""
         return {}
 
     @property

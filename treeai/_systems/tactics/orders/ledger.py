@@ -166,6 +166,11 @@ class Ledger:
             self.rooms.give_back(self.rooms.planned[unit])
         old = self._by_unit.get(unit)
         if old is not None and old.order is claim.order:
+            if isinstance(claim.share, Target) and old.share is claim.share and old.capacity == claim.capacity:
+                self._by_unit[unit] = self._by_context[claim.context][unit] = claim  # a slot, which has only moved
+                _count(self._in_shares, old.physical, -1)
+                _count(self._in_shares, claim.physical, +1)
+                return
             self._change(old, -1)
         elif old is not None:
             self._remove(unit)

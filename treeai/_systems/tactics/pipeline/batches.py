@@ -15,6 +15,7 @@ from treeai._systems.tactics.pipeline.filtering import Filtered, filter_targets,
 from treeai._systems.tactics.pipeline.inputs import Inputs, Selection
 from treeai._systems.tactics.pipeline.pairing import Pairing, are_one_team, is_same
 from treeai._systems.tactics.pipeline.parameters import Terms
+from treeai._systems.tactics.pipeline.plain_batches import known_answers, pair_plainly
 from treeai._systems.tactics.pipeline.pooling import in_pool
 from treeai._systems.tactics.pipeline.reasons import Idle, Stage, Why, worded
 from treeai._systems.tactics.pipeline.report import Report
@@ -32,13 +33,13 @@ class BatchRun:
 
     Attributes:
         kept: How many of its units stay as they are, and count toward its limits.
+        limit: How many more it may pick, and `count` how many it has.
         leaving: The units whose orders it would have replaced, which go on to their queues instead.
-        plain: If `run_plainly` has run it, what that leaves for explaining the units that are left over.
+        plain: If `run_plainly` has run it, the fields of its table, for explaining the units that are left over.
         refusal: Why it picked nobody, if its own settings are the cause.
     """
 
     __slots__ = (
-        "_at_limit",
         "_filtered",
         "_noted",
         "_pairing",
@@ -47,9 +48,11 @@ class BatchRun:
         "_table",
         "_units",
         "batch",
+        "count",
         "inputs",
         "kept",
         "leaving",
+        "limit",
         "plain",
         "refusal",
         "report",
@@ -62,26 +65,30 @@ class BatchRun:
         self.refusal = terms.passed_over
         self.inputs = inputs
         self.report = report
-        self.kept = 0
+        self.kept = self.count = 0
+        self.limit = terms.most
         self.plain: tuple[Any, ...] | None = None
         self.leaving: Collection[Actor] = ()
         self._selection: Selection | None = None
         self._noted: dict[Actor, tuple[Stage, Why]] | None = None  # the units that were picked and then stopped
+
+    def keep(self, count: int) -> None:
+        self.kept = count
+        self.limit = max(self.terms.most - count, 0)
 
     def still_candidates(self, claims: list[Claim]) -> list[Claim]:
         """Those of the batch's earlier claims that it could make again, capacity aside."""
         if self.refusal:
             return []
         by_unit = {claim.order.unit: claim for claim in claims}
-        units, _ = filter_units(self.batch, list(by_unit), self.inputs)
-        self._selection = filter_targets(self.batch, self.inputs)
+        units: Sequence[Actor] = [*by_unit]
         pool = self.inputs.pool
-        actors = {claim.order.target and claim.order.target.actor for claim in claims}
-        places = [place for place in self._selection.places if pool.actors[place] in actors]
-        if not pool.are_actors:
-            aims = {claim.order.target for claim in claims}
-            places = [place for place in places if pool.targets[place] in aims]
-        table = Pairing(self.batch, units, pool.select(places), 0, self.inputs)
+        if plain := pair_plainly(self, units, known_answers(units, self.inputs), claims):
+            _, units, *_, current = plain
+            return [by_unit[units[cell // len(pool.columns)]] for cell in current]
+        units, _ = filter_units(self.batch, units, self.inputs)
+        self._selection = filter_targets(self.batch, self.inputs)
+        table = Pairing(self.batch, units, pool.select(pool.claimed(self._selection.places, claims)), 0, self.inputs)
         table.fill(self.report.capacities)
         self.favour_current(table)
         return [by_unit[units[row]] for row in dict.fromkeys([cell // table.width for cell in table.current])]
@@ -100,8 +107,7 @@ class BatchRun:
             if batch.assignee_filters:
                 passed, self._filtered = filter_units(batch, units, inputs)
             selection = self._selection = self._selection or filter_targets(batch, inputs)
-        limit = self.terms.most - self.kept if self.terms.most > self.kept else 0
-        table = self._pairing = Pairing(batch, passed, selection, limit, inputs)
+        table = self._pairing = Pairing(batch, passed, selection, self.limit, inputs)
         table.fill(self.report.capacities)
         self._table: ScoreTable = table
         scores = table.scores
@@ -115,24 +121,24 @@ class BatchRun:
             picks = self.pick(self._table)
             if table.queued or self.terms.fewest > 0:
                 picks = self.settle(picks, self._table, table.queued)
-            self._at_limit = len(picks) == limit
+            self.count = len(picks)
             # What greedy leaves a unit over for is full for good. What an allocator passed over may fill up later.
             self._room = table.room.copy() if batch.allocator else table.room
-        seen = (batch, len(units), passed, table.targets, scores, table.answers, self.kept, self.refusal, len(picks))
-        self.report.seen += seen
+        self.report.seen += (batch, len(units), passed, table.targets, len(selection.places), scores, table.answers)
+        self.report.seen += (self.kept, self.refusal, len(picks))
         return picks
 
     def by_team(self, table: ScoreTable, places: Sequence[int]) -> ScoreTable:
         """The table with the room of each team, if its units are of several."""
         if are_one_team(table.units):
             return table
-        teams: dict[str | None, int] = {}
-        groups = [teams.setdefault(unit.team, len(teams)) for unit in table.units]
-        capacities = self.report.capacities
-        wholes = capacities.wholes(places)
-        return table.divided(
-            groups, [capacities.shares_of(wholes, one, self.batch.intent, self.inputs) for one in teams]
-        )
+        teams = {unit.team: unit for unit in table.units}
+        groups = dict(zip(teams, count()))
+        rooms = [
+            self.report.capacities.numbers(places, unit, self.batch.intent, self.inputs) for unit in teams.values()
+        ]
+        numbers = [[room[place] for place in places] for room in rooms]
+        return table.divided([groups[unit.team] for unit in table.units], numbers)
 
     def favour_current(self, table: Pairing) -> None:
         """Find each unit's present pairing among its candidates, and give it the keep bonus."""
@@ -259,38 +265,39 @@ class BatchRun:
             self._take_over(*self.plain)
         paired = self._pairing.units
         rows = dict(zip(paired, count()))
-        best = self._table.best_columns([rows[unit] for unit in left if unit in rows])
+        among = (*self.plain[0], self._table.width - 1) if self.plain else range(self._table.width)
+        best = self._table.best_columns([rows[unit] for unit in left if unit in rows], among)
         label = self.batch.label
+        dropped = {unit: use for use, before, after in self._filtered for unit in set(before).difference(after)}
         for unit in left:
             if self._noted and unit in self._noted:
                 stage, why = self._noted[unit]
             elif unit in rows:
                 stage, why = self._stop_of(rows[unit], best.get(rows[unit]))
-            elif stop := self._why_filtered(unit):
-                stage, why = "filter", stop
+            elif unit in dropped:
+                stage, why = "filter", why_filtered(self.batch, unit, dropped[unit], self.inputs)
+            elif self.terms.passed_over and unit in self._units:
+                stage, why = "filter", self.terms.passed_over
             else:
                 continue
             idle.setdefault(unit, []).append(Idle(stage, why[0], why[1], label))
 
     def _take_over(
-        self, tag: str | None, units: Any, filtered: Filtered, answers: Any, scores: Any, physical: Any, at_limit: bool
+        self, places: Sequence[int], units: Any, filtered: Filtered, answers: Any, scores: Any, numbers: Any, _: Any
     ) -> None:
         """Stand as if `run` had run the batch."""
-        table = self._pairing = Pairing(self.batch, units, self.inputs.pool.select_tag(tag), 0, self.inputs)
+        pool = self.inputs.pool
+        selection = Selection(places, pool.columns, pool.actors, pool.by_tag, None)
+        if not places:
+            self._selection = filter_targets(self.batch, self.inputs)
+        table = self._pairing = Pairing(self.batch, units, selection, 0, self.inputs)
         table.answers = answers
         table.scores = scores
-        table.physical = physical
+        table.physical = numbers
         self._table = table
         self._units = ()
         self._filtered = filtered
-        self._at_limit = at_limit
         self._room = self.report.capacities.room
-
-    def _why_filtered(self, unit: Actor) -> Why | None:
-        for use, dropped in self._filtered:
-            if unit in dropped:
-                return why_filtered(self.batch, unit, use, self.inputs)
-        return self.terms.passed_over if unit in self._units else None
 
     def _stop_of(self, row: int, best_column: int | None) -> tuple[Stage, Why]:
         if best_column is not None:
@@ -300,13 +307,13 @@ class BatchRun:
         unit = self._pairing.units[row]
         placement = self._pairing.answers[row]
         resolution = Resolution(self.batch.intent, self.inputs)
-        if len(self._pairing.targets) == 1 and (placement[None] or resolution.may_need_a_target(unit)):
+        if not self._pairing.selection.places and (placement[None] or resolution.may_need_a_target(unit)):
             return "filter" if self.inputs.pool.targets else "source", self.why_no_target()
         return "resolver", resolution.why_not(unit, list(placement))
 
     def why_left_over(self, column: int) -> Why:
         batch = self.batch
-        if self._at_limit:
+        if self.count == self.limit:
             kept = f", with {counted(self.kept, 'unit')} kept from before" if self.kept else ""
             reason = f"the batch {batch.label} has reached its max_assignments of {self.terms.most}{kept}"
             return reason, batch.written.where("max_assignments")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import compress, count, filterfalse, islice, repeat
-from operator import is_, itemgetter, not_
+from itertools import compress, count, islice, repeat
+from operator import itemgetter, not_
 from types import MappingProxyType
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from treeai._core.actors import Actor, Target
 from treeai._core.diagnostics import Location, some
@@ -21,6 +21,8 @@ _MOST_NAMED = 8  # sessions, in the reason why a target is full
 _NO_LIMIT: Limit = (UNLIMITED, None)
 _CAPACITY = itemgetter(0)
 _NO_POOLS: Any = MappingProxyType({})
+
+_Whose = tuple[str | None, str | None]  # the team and the intent of a share
 
 
 class TargetCapacity(NamedTuple):
@@ -47,11 +49,12 @@ class TargetCapacity(NamedTuple):
 class Capacities:
     """What the claims of one evaluation count against, numbered. Other sessions' claims count, and its own do not.
 
-    The physical targets come first, then "no target", and then their shares as batches ask for them.
+    The physical targets come first, and then "no target". If the policy divides targets, the shares of the first team
+    and intent to be asked about have those same numbers, and each other's follow.
 
     Attributes:
         physicals: By number, the physical target.
-        shares: By number, the key in the ledger; or after `no_target`, a team and an intent, for `share`.
+        shares: By number, the key in the ledger, apart from the team and the intent that `share` adds.
         found: By number, the capacity that this session found, and the place that gives it.
         room: By number, how many more units it takes.
         taken: By number, how many units it has been given.
@@ -60,14 +63,15 @@ class Capacities:
     """
 
     __slots__ = (
+        "_asked",
         "_context",
         "_divided",
         "_held",
         "_in_pools",
         "_lowered",
         "_numbers",
+        "_owners",
         "_policy",
-        "_slots",
         "_targets",
         "found",
         "no_target",
@@ -83,13 +87,12 @@ class Capacities:
         self._policy = policy = inputs.policy
         self._context = inputs.context
         self._targets: list[Any] = pool.targets
-        self._numbers: Sequence[int] | None = None  # for each target in the pool, if they are not its place
         self._held: dict[int, PastHolders] = {}  # for those on which others have claims
         self._lowered: dict[int, Limit] = {}  # for those whose holders found a smaller capacity
-        # By the team and the intent of a share, its number for each whole. None if the policy counts all claims as one.
-        self._divided: dict[tuple[str | None, str | None], dict[int, int]] | None = (
-            {} if policy and policy.per else None
-        )
+        self._asked: list[Any] = []  # for each time that shares or a spot were asked about: numbers, and places in them
+        self._owners: Sequence[_Whose] = ()  # by number, if the policy divides targets
+        # `_numbers` for each team and intent. None if the policy counts all claims as one.
+        self._divided: dict[_Whose, list[int]] | None = {} if policy and policy.per else None
         self.pooled: dict[tuple[Spot, Actor | None], int] = _NO_POOLS
         self._in_pools: dict[int, tuple[Target | None, dict[Actor, int]]] = _NO_POOLS  # each with the others' room
         self.physicals: list[Any]
@@ -99,7 +102,8 @@ class Capacities:
             self.found = _capacities(pool.targets, inputs)
         else:
             self._count_places(inputs)
-        if not (pool.are_actors and pool.are_distinct) and len(set(self.shares)) < len(self.shares):
+        self._numbers = [*range(len(self.shares))]  # by place in the pool, and then that of "no target"
+        if not (pool.are_actors and pool.by_mark) and len(set(self.shares)) < len(self.shares):
             self._merge()
         self.no_target = len(self.found)
         self.found.append(_NO_LIMIT)
@@ -107,9 +111,6 @@ class Capacities:
         self.taken = [0] * len(self.room)
         if self._divided is None:
             self._count_others(0, self.shares, inputs)
-        else:
-            self.shares = self.shares.copy()
-            self._slots = () if pool.are_actors else set(compress(count(), map(is_, self.shares, self._targets)))
 
     def _count_places(self, inputs: Inputs) -> None:
         """Number a pool with locations in it. The policy is not asked about a formation's slots."""
@@ -132,16 +133,16 @@ class Capacities:
     def _merge(self) -> None:
         """Give targets that are physically one the same number, and the smallest of their capacities."""
         numbers: dict[Hashable, int] = {}
-        self._numbers = [numbers.setdefault(key, len(numbers)) for key in self.shares[:-1]]
+        self._numbers = [numbers.setdefault(key, len(numbers)) for key in self.shares]
         firsts: list[int] = []
         found: list[Limit] = []
-        for place, (number, limit) in enumerate(zip(self._numbers, self.found, strict=True)):
+        for place, (number, limit) in enumerate(zip(self._numbers[:-1], self.found, strict=True)):
             if number == len(firsts):
                 firsts.append(place)
                 found.append(limit)
             elif limit[0] < found[number][0]:
                 found[number] = limit
-        self.shares = [*numbers, None]
+        self.shares = [*numbers]
         self.physicals = [*[self.physicals[place] for place in firsts], None]
         self._targets = [self._targets[place] for place in firsts]
         self.found = found
@@ -159,39 +160,35 @@ class Capacities:
                     self._lowered[number] = (capacity, inputs.opened_at(smaller[1]))
                 room[number] = capacity - held if capacity > held else 0
 
-    def numbers(self, places: Sequence[int], units: Sequence[Actor], intent: str, inputs: Inputs) -> list[int]:
-        """What the first unit's claims would count against, at some places in the pool and then at "no target"."""
-        numbers = places if self._numbers is None else self.wholes(places)
-        if self._divided is not None and units:
-            numbers = self.shares_of(numbers, units[0].team, intent, inputs)
-        return [*numbers, self.no_target]
+    def numbers(self, places: Sequence[int], unit: Actor | None, intent: str, inputs: Inputs) -> list[int]:
+        """What a unit's claims would count against, by place in the pool and then at "no target".
 
-    def wholes(self, places: Sequence[int]) -> Sequence[int]:
-        """The numbers of the physical targets at some places in the pool."""
-        return places if self._numbers is None else [*map(self._numbers.__getitem__, places)]
+        The shares at `places` are the ones that an explanation lists.
+        """
+        if self._divided is None or unit is None:
+            return self._numbers
+        whose = self._policy.whose(unit.team, intent)  # type: ignore[union-attr]
+        numbers = self._divided.get(whose) or self._divide(whose, inputs)
+        self._asked += (numbers, places)
+        return numbers
 
-    def shares_of(self, wholes: Sequence[int], team: str | None, intent: str, inputs: Inputs) -> Sequence[int]:
-        """If the policy divides targets, what claims on those for that team and intent would count against."""
-        assert self._policy is not None
+    def _divide(self, whose: _Whose, inputs: Inputs) -> list[int]:
+        """Number the shares of one team and intent. Slots and "no target" are not divided."""
         assert self._divided is not None
-        whose = self._policy.whose(team, intent)
-        numbers = self._divided.setdefault(whose, {})
-        shares = self.shares
-        first = len(shares)
-        new = [*filterfalse(numbers.__contains__, wholes if self._numbers is None else dict.fromkeys(wholes))]
-        if new and self._slots:  # which are not divided
-            new = [*filterfalse(self._slots.__contains__, new)]
-        if new:
-            numbers.update(zip(new, count(first)))
-            physicals = [*map(shares.__getitem__, new)]
-            found = [*map(self.found.__getitem__, new)]
-            shares += [whose] * len(new)
-            self.physicals += physicals
-            self.found += found
-            self.room += map(_CAPACITY, found)
-            self.taken += [0] * len(new)
-            self._count_others(first, zip(physicals, repeat(whose[0]), repeat(whose[1])), inputs)
-        return range(first, len(shares)) if len(new) == len(wholes) else [*map(numbers.get, wholes, wholes)]
+        size = self.no_target
+        numbers = self._numbers
+        first = len(self.shares) if self._divided else 0
+        if first:
+            self.shares = shares = self.shares + self.shares[:size]
+            self.physicals = physicals = self.physicals + self.physicals[:size]
+            self.found += self.found[:size]
+            self.room += map(_CAPACITY, self.found[:size])
+            self.taken += [0] * size
+            numbers = [first + one if one < size and shares[one] is physicals[one] else one for one in numbers]
+        self._divided[whose] = numbers
+        self._owners = [*self._owners, *[whose] * (len(self.shares) - len(self._owners))]
+        self._count_others(first, zip(self.shares[:size], repeat(whose[0]), repeat(whose[1])), inputs)
+        return numbers
 
     def add_pooled(
         self,
@@ -207,6 +204,7 @@ class Capacities:
             self.pooled, self._in_pools, self.shares = {}, {}, self.shares.copy()
         self.pooled[spot, holder] = number = len(self.shares)
         self._in_pools[number] = (target, others)
+        self._asked += ([number], [0])
         self.shares.append(spot)
         self.physicals.append(spot.physical)
         self.found.append(limit)
@@ -215,46 +213,50 @@ class Capacities:
 
     def share(self, number: int) -> Hashable:
         """A number's key in the ledger."""
-        key = self.shares[number]
-        if number <= self.no_target or type(key) is Spot:
-            return cast(Hashable, key)
-        return tuple.__new__(Share, (self.physicals[number], *key))
+        key: Hashable = self.shares[number]
+        if self._divided and key is not None and key is self.physicals[number]:
+            return tuple.__new__(Share, (key, *self._owners[number]))
+        return key
 
     def occupy(self, claims: Iterable[Claim], inputs: Inputs) -> Iterator[tuple[Claim, int]]:
         """Count claims that stand without being chosen again. Gives those whose targets are in the pool, numbered."""
-        wholes = self._by_key()
+        wholes = dict(zip(self.shares, range(self.no_target), strict=False))
         for claim in claims:
-            number = wholes.get(claim.share if isinstance(claim.share, Target) else claim.physical)
-            if number is not None and type(claim.share) is not Spot:
-                if self._divided is not None:
-                    [number] = self.shares_of([number], claim.order.unit.team, claim.batch.intent, inputs)
+            whole = wholes.get(claim.share if isinstance(claim.share, Target) else claim.physical)
+            if whole is not None and type(claim.share) is not Spot:
+                place = self._numbers.index(whole, whole)
+                number = self.numbers((place,), claim.order.unit, claim.batch.intent, inputs)[place]
                 self.room[number] = max(self.room[number] - 1, 0)
                 self.taken[number] += 1
                 yield claim, number
 
-    def _by_key(self) -> dict[Hashable, int]:
-        return dict(zip(self.shares, range(self.no_target), strict=False))
-
     def __iter__(self) -> Iterator[TargetCapacity]:
-        wholes = self._by_key()
-        divided = set(self.physicals[self.no_target + 1 :])
-        for number, share in enumerate(map(self.share, range(len(self.shares)))):
+        wholes = dict(zip(self.shares, range(self.no_target), strict=False))
+        asked = (numbers[place] for numbers, places in zip(*[iter(self._asked)] * 2, strict=True) for place in places)
+        parts = {number: share for number in asked if isinstance(share := self.share(number), Share | Spot)}
+        divided = {self.physicals[number] for number in parts}
+        for key, number in wholes.items():
+            if number in parts or (key in divided and not (self.pooled and self.taken[number])):
+                continue
+            counted = self._counted(number, self._targets[number], None)
+            capacity, at = self.found[number]
+            # If the policy divides it, what was counted is one share, which no batch has asked about.
+            yield counted._replace(capacity=capacity, at=at, others={}) if self._divided else counted
+        for number, share in parts.items():
             if type(share) is Spot:
                 aim, others = self._in_pools[number]
                 if aim is not None and share.physical is not None:
                     whose = f"the pool {share.pool.name}"
-                    yield TargetCapacity(
-                        share.physical, aim, *self.found[number], self.taken[number], others, whose, True
-                    )
-                continue
-            if share is None or (share in divided and not (self.pooled and self.taken[number])):
-                continue
-            counts = past_counts(self._held[number]) if number in self._held else {}
-            counts.pop(self._context, None)
-            capacity, at = self._lowered.get(number, self.found[number])
-            place = self.physicals[number]
-            target = self._targets[wholes[place] if number > self.no_target else number]
-            yield TargetCapacity(place, target, capacity, at, self.taken[number], counts, self._whose(share))
+                    capacity, at = self.found[number]
+                    yield TargetCapacity(share.physical, aim, capacity, at, self.taken[number], others, whose, True)
+            else:
+                yield self._counted(number, self._targets[wholes[share.physical]], self._whose(share))
+
+    def _counted(self, number: int, target: Target, whose: str | None) -> TargetCapacity:
+        counts = past_counts(self._held[number]) if number in self._held else {}
+        counts.pop(self._context, None)
+        capacity, at = self._lowered.get(number, self.found[number])
+        return TargetCapacity(self.physicals[number], target, capacity, at, self.taken[number], counts, whose)
 
     def _whose(self, share: Hashable) -> str | None:
         if self._policy is None or not isinstance(share, Share):

@@ -30,11 +30,15 @@ def commit(picks: Iterable[tuple[Any, ...]], inputs: Inputs, report: Report) -> 
     context = inputs.context
     claims = inputs.ledger.of(context)
     capacities = report.capacities
+    shares = capacities.shares
+    found = capacities.found
     for unit, answer, target, number, _, batch, commit_for, is_current in picks:
         old = before.get(unit)
         if is_current and old is not None and old.status is RUNNING:
             after[unit] = old
-            renew(claims[unit], number, batch, inputs, capacities)
+            claim = claims[unit]
+            if claim.share is not shares[number] or claim.batch is not batch or claim.capacity != found[number][0]:
+                renew(claim, number, batch, inputs, capacities)
             continue
         report.changes[unit] = _ENDINGS.get(old.status, old) if is_current and old is not None else old
         order = Order(unit, answer.command, answer.variant, target, context)
@@ -46,7 +50,7 @@ def commit(picks: Iterable[tuple[Any, ...]], inputs: Inputs, report: Report) -> 
             after[unit] = order
             physical = capacities.physicals[number]
             share = capacities.share(number)
-            capacity = capacities.found[number][0]
+            capacity = found[number][0]
             inputs.ledger.hold(Claim(context, order, physical, share, capacity, batch, report.time + commit_for))
     for unit in report.kept:
         after[unit] = report.kept[unit][0].order
@@ -57,7 +61,7 @@ def renew(claim: Claim, number: int, batch: BatchId, inputs: Inputs, capacities:
     """Bring a claim whose order goes on up to date. A commitment does not pass to another batch."""
     share = capacities.share(number)
     capacity = capacities.found[number][0]
-    if (claim.share, claim.capacity, claim.batch) != (share, capacity, batch):
+    if claim.share != share or claim.capacity != capacity or claim.batch != batch:
         until = claim.until if claim.batch == batch else -math.inf
         inputs.ledger.hold(Claim(claim.context, claim.order, claim.physical, share, capacity, batch, until))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import chain, filterfalse
+from functools import partial
 from typing import Any
 
 from treeai._core.actors import Actor
@@ -20,6 +20,8 @@ from treeai._systems.tactics.pipeline.plain_batches import known_answers, run_pl
 from treeai._systems.tactics.pipeline.reasons import Idle, Reason
 from treeai._systems.tactics.pipeline.report import Report
 
+_COMMITTED = "it is committed until {:g}s"
+
 
 def decide(units: Sequence[Actor], inputs: Inputs, report: Report) -> list[tuple[Any, ...]]:
     """The fields of the picks of all the batches. Every unit that is left over gets its stops."""
@@ -31,20 +33,20 @@ def decide(units: Sequence[Actor], inputs: Inputs, report: Report) -> list[tuple
         units = _set_aside(units, runs, inputs, report)
     picks: list[tuple[Any, ...]] = []
     leaving: list[Actor] = []
-    tags = tuple(inputs.pool.by_tag)
     known = None
     for run in runs:
         known = known or known_answers(units, inputs)
-        if (chosen := run_plainly(run, units, known, tags)) is None:
+        if (chosen := run_plainly(run, units, known)) is None:
             chosen = run.run(units)
             known = None
         if chosen:
-            picks += chosen.values()
-            units = [*filterfalse(chosen.__contains__, units)]
+            units = [unit for unit in units if unit not in chosen]
+            for pick in chosen.values():
+                picks.append(pick)
+                report.picked += pick
         if run.leaving:
             leaving += run.leaving
-            units = [*filterfalse(run.leaving.__contains__, units)]
-    report.picked += chain.from_iterable(picks)
+            units = [unit for unit in units if unit not in run.leaving]
     if units or leaving:
         for run in runs:
             run.add_stops([*units, *leaving], report.idle)
@@ -68,7 +70,7 @@ def _set_aside(units: Sequence[Actor], runs: list[BatchRun], inputs: Inputs, rep
         standing = [claim for claim, _ in kept.values()]
         batches = [claim.batch for claim in standing]
         for run in runs:
-            run.kept = batches.count(run.terms.id)
+            run.keep(batches.count(run.terms.id))
         for claim, number in report.capacities.occupy(standing, inputs):
             renew(claim, number, claim.batch, inputs, report.capacities)
     free = []
@@ -96,7 +98,7 @@ def _committed(
     for run in runs:
         if run.batch.commit_for and run.terms.id in by_batch:
             for claim in run.still_candidates(by_batch[run.terms.id]):
-                kept[claim.order.unit] = (claim, f"it is committed until {claim.until:g}s")
+                kept[claim.order.unit] = (claim, partial(_COMMITTED.format, claim.until))
     return kept
 
 

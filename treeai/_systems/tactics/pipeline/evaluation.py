@@ -201,7 +201,7 @@ def _batch(report: BatchReport, whole: Report, picks: list[Pick], most: int | No
         "units_before": report.units_before,
         "units_after": len(report.units),
         "targets_before": len(whole.targets),
-        "targets_after": width - 1,
+        "targets_after": report.targets_after,
         "units_resolved": report.resolved,
         "units_with_candidates": sum(map(bool, counts)),
         "candidate_count": sum(counts),

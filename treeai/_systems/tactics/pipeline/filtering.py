@@ -16,16 +16,15 @@ from treeai._systems.tactics.pipeline.filters import AllowedTags
 from treeai._systems.tactics.pipeline.inputs import Inputs, Selection
 from treeai._systems.tactics.pipeline.reasons import Why
 
-Filtered = tuple[tuple[Use, set[Actor]], ...]  # each filter that dropped units, with those units
+Filtered = tuple[tuple[Use, Sequence[Actor], Sequence[Actor]], ...]  # each filter, with the units before and after it
 
 
 def filter_units(batch: Batch, units: Sequence[Actor], inputs: Inputs) -> tuple[Sequence[Actor], Filtered]:
     filtered: Filtered = ()
     for use in batch.assignee_filters:
         passed = _passing(use, units, inputs)
-        if len(passed) < len(units):
-            filtered += ((use, set(units).difference(passed)),)
-            units = passed
+        filtered += ((use, units, passed),)
+        units = passed
     return units, filtered
 
 
@@ -39,7 +38,7 @@ def filter_targets(batch: Batch, inputs: Inputs) -> Selection:
     places: Sequence[int] = range(len(pool.targets))
     for use in filters:
         if type(allowed := use.prepared) is AllowedTags:
-            places = [place for place in places if allowed[pool.source_tags[place]]]
+            places = [place for place in places if allowed[pool.targets[place].source_tag]]
         else:
             passed = set(map(id, _passing(use, [pool.targets[place] for place in places], inputs)))
             places = [place for place in places if id(pool.targets[place]) in passed]

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import repeat
+from itertools import count, repeat
 from operator import attrgetter, is_
 from typing import Any
 
-from treeai._core.actors import Actor, Target, as_target, fold, follow, given_position, key_of, location, move, parts_of
+from treeai._core.actors import Actor, Target, as_target, fold, follow, key_of, location, move, parts_of
 from treeai._core.diagnostics import escaping_logger
 from treeai._core.runtime import BaseContext
 from treeai._systems.tactics.definitions.faults import Faults
-from treeai._systems.tactics.pipeline.inputs import Pool, places_by_tag
+from treeai._systems.tactics.pipeline.inputs import Pool, mark_of, places_by_tag
 from treeai._systems.tactics.sources.places import Points, as_position
 from treeai._systems.tactics.sources.source import OpenSource
 
 _REMOVED = attrgetter("removed")
-_ACTOR = attrgetter("actor")
-_SOURCE_TAG = attrgetter("source_tag")
 
 logger = escaping_logger("treeai.tactics")
 
@@ -38,10 +36,9 @@ def gather_targets(sources: Sequence[OpenSource], ctx: BaseContext, faults: Faul
     """The pool, and the fields of each source's report."""
     targets: list[Target] = []
     actors: list[Actor | None] = []
-    tags: list[str | None] = []
-    by_tag: dict[str | None, Sequence[int]] = {}
-    # Targets that are one have the same actor, or no actor and the same position, or are the same object with a key.
     marks: list[Hashable] = []
+    by_tag: dict[str | None, Sequence[int]] = {}
+    kinds: dict[str | None, str] = {}
     are_actors = is_grouped = True
     given: list[Any] = []
     for source in sources:
@@ -51,25 +48,29 @@ def gather_targets(sources: Sequence[OpenSource], ctx: BaseContext, faults: Faul
         start = len(targets)
         targets += items
         if items is source.targets:
+            tag = source.tag
             actors += source.actors
             marks += source.actors
-            tags += [source.tag] * len(items)
+            kinds[tag] = "actor"
         else:
+            tag = items[0].source_tag
             are_actors = False
-            actors += map(_ACTOR, items)
-            marks += [one.actor or (given_position(one) if key_of(one) is None else id(one)) for one in items]
-            tags += map(_SOURCE_TAG, items)
-            is_grouped &= tags[start:].count(tags[start]) == len(items)
-        is_grouped &= tags[start] not in by_tag
-        by_tag[tags[start]] = range(start, len(targets))
-    are_distinct = len(set(marks)) == len(marks)
-    if not are_distinct:
+            for target in items:
+                actors.append(target.actor)
+                marks.append(mark_of(target))
+                is_grouped = is_grouped and target.source_tag == tag
+            kinds[tag] = "any" if any(actors[start:]) else "location"
+        is_grouped = is_grouped and tag not in by_tag
+        by_tag[tag] = range(start, len(targets))
+    by_mark = dict(zip(marks, count()))
+    if len(by_mark) < len(marks):
         targets = _merged(targets)
-        actors = [*map(_ACTOR, targets)]
-        tags = [*map(_SOURCE_TAG, targets)]
-    if not (are_distinct and is_grouped):
-        by_tag = places_by_tag(tags)
-    return Pool(targets, actors, tags, by_tag, are_actors, are_distinct), given
+        actors = [target.actor for target in targets]
+        by_mark = {}
+    if not (is_grouped and by_mark):
+        by_tag = places_by_tag(targets)
+        kinds = {}
+    return Pool(targets, [*targets, None], actors, by_tag, tuple(by_tag), kinds, by_mark, are_actors), given
 
 
 def _merged(targets: list[Target]) -> list[Target]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
-from treeai._core.actors import Actor, Order, Target
+from treeai._core.actors import Actor, Order, Target, given_position, key_of
 from treeai._core.diagnostics import Location
 from treeai._core.runtime import BaseContext
 from treeai._language.schema.catalog import Use
@@ -13,7 +13,7 @@ from treeai._systems.tactics.definitions.capacity import CapacityPolicy
 from treeai._systems.tactics.definitions.commands import CommandDefinition
 from treeai._systems.tactics.definitions.faults import Faults
 from treeai._systems.tactics.definitions.plans import InlinePlan
-from treeai._systems.tactics.orders.ledger import Ledger
+from treeai._systems.tactics.orders.ledger import Claim, Ledger
 from treeai._systems.tactics.orders.system import Orders
 
 
@@ -48,24 +48,28 @@ class Pool:
     """The targets that the sources gave, with what is asked of them most in lists of its own.
 
     Attributes:
-        by_tag: The places of the targets that have each source tag.
+        columns: The targets, and then None for "no target".
+        by_tag: The places of the targets that have each of the source tags `tags`.
+        kinds: For some of those tags, a command's `target` that all its targets suit.
+        by_mark: The place of each target by its `mark_of`. It is empty if two have the same.
         are_actors: Whether each is an actor and no more.
-        are_distinct: Whether no actor is in it twice.
     """
 
     targets: list[Target]
+    columns: list[Target | None]
     actors: list[Actor | None]
-    source_tags: list[str | None]
     by_tag: dict[str | None, Sequence[int]]
+    tags: tuple[str | None, ...]
+    kinds: dict[str | None, str]
+    by_mark: dict[Hashable, int]
     are_actors: bool
-    are_distinct: bool
 
     def select(self, places: Sequence[int], emptied_by: Use | None = None) -> Selection:
         if len(places) == len(self.targets):
-            return Selection(places, [*self.targets, None], self.actors, self.by_tag, emptied_by)
-        targets = [*map(self.targets.__getitem__, places), None]
-        columns = places_by_tag([*map(self.source_tags.__getitem__, places)])
-        return Selection(places, targets, [*map(self.actors.__getitem__, places)], columns, emptied_by)
+            return Selection(places, self.columns, self.actors, self.by_tag, emptied_by)
+        targets = [self.targets[place] for place in places]
+        actors = [self.actors[place] for place in places]
+        return Selection(places, [*targets, None], actors, places_by_tag(targets), emptied_by)
 
     def select_tag(self, tag: str | None) -> Selection:
         places = self.by_tag[tag]
@@ -74,11 +78,26 @@ class Pool:
         span = slice(places.start, places.stop)
         return Selection(places, [*self.targets[span], None], self.actors[span], {tag: range(len(places))}, None)
 
+    def claimed(self, places: Sequence[int], claims: list[Claim]) -> list[int]:
+        """Those of some places whose targets the claims are on."""
+        aims = [claim.order.target for claim in claims]
+        actors = {target and target.actor for target in aims}
+        places = [place for place in places if self.actors[place] in actors]
+        if self.are_actors:
+            return places
+        targets = set(aims)
+        return [place for place in places if self.targets[place] in targets]
 
-def places_by_tag(tags: Sequence[str | None]) -> dict[str | None, Sequence[int]]:
+
+def mark_of(target: Target) -> Hashable:
+    """What targets that are one have in common: the actor, or else the position, or else being the one with a key."""
+    return target.actor or (given_position(target) if key_of(target) is None else id(target))
+
+
+def places_by_tag(targets: Sequence[Target], among: Sequence[int] | None = None) -> dict[str | None, Sequence[int]]:
     places: dict[str | None, list[int]] = {}
-    for place, tag in enumerate(tags):
-        if tag in places:
+    for place in range(len(targets)) if among is None else among:
+        if (tag := targets[place].source_tag) in places:
             places[tag].append(place)
         else:
             places[tag] = [place]
@@ -105,8 +124,21 @@ class Selection:
 
     def columns_for(self, command: CommandDefinition, tag: str | None) -> Sequence[int]:
         """The columns with a source tag whose targets are of the kind that a command takes."""
-        if not command.takes_target:
-            return (len(self.places),)
-        if all(self.actors) if command.target == "actor" else command.target == "any" or not any(self.actors):
+        if command.target == "actor" and all(self.actors):
             return self.columns[tag]
-        return [column for column in self.columns[tag] if command.suits(self.targets[column])]
+        return suiting(command, self.columns.get(tag, ()), self.targets, self.actors)
+
+
+def suiting(
+    command: CommandDefinition, columns: Sequence[int], targets: list[Target | None], actors: list[Actor | None]
+) -> Sequence[int]:
+    """Those of some columns whose targets are of the kind that a command takes, or else that of "no target"."""
+    if command.target == "any":
+        return columns
+    if command.target == "actor":
+        suited = [column for column in columns if actors[column]]
+    elif command.target == "location":
+        suited = [column for column in columns if not actors[column] or command.suits(targets[column])]
+    else:
+        return (len(actors),)
+    return suited if len(suited) < len(columns) else columns

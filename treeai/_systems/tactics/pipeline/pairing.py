@@ -11,7 +11,6 @@ from typing import Any
 from treeai._core.actors import Actor, Order, Target
 from treeai._systems.tactics.definitions.commands import with_values
 from treeai._systems.tactics.definitions.plans import Batch
-from treeai._systems.tactics.definitions.units import UnitType
 from treeai._systems.tactics.pipeline.capacity import Capacities
 from treeai._systems.tactics.pipeline.compiled_scoring import score_in_loop
 from treeai._systems.tactics.pipeline.inputs import Inputs, Selection
@@ -62,7 +61,8 @@ class Pairing(ScoreTable):
                     self._score_in_python(block, answer, rows, columns, scores)
                 else:
                     self._score_in_array(block, answer, rows, columns)
-        self.physical = capacities.numbers(selection.places, units, self._batch.intent, self._inputs)
+        numbers = capacities.numbers(selection.places, units[0] if units else None, self._batch.intent, self._inputs)
+        self.physical = [*map(numbers.__getitem__, selection.places), capacities.no_target]
         self.room = capacities.room
 
     def _place_units(self) -> None:
@@ -74,19 +74,21 @@ class Pairing(ScoreTable):
         for row, unit in enumerate(self.units):
             orders = orders_of(unit)
             if orders is None or not orders.is_open_to(context):
-                placement = self._place(unit, None, key)
+                placement = self._placing.place(unit)
             else:
                 if orders.queue:
                     self.queued += (row,)
                 if is_typical(unit):
-                    placement = orders.unit_type.fixed_answers.get(key) or self._place(unit, orders.unit_type, key)
+                    kind = orders.unit_type
+                    placement = kind.fixed_answers.get(key) or self._placing.place_typical(unit, kind, key)
                 else:
-                    placement = self._place(unit, None, key)
+                    placement = self._placing.place(unit)
             placements.append(placement)
 
-    def _place(self, unit: Actor, typical_of: UnitType | None, key: object) -> Placement:
-        placer = self._placer = self._placer or Placer(self._batch, self.selection.columns, self._inputs)
-        return placer.place_typical(unit, typical_of, key) if typical_of else placer.place(unit)
+    @property
+    def _placing(self) -> Placer:
+        self._placer = self._placer or Placer(self._batch, self.selection.columns, self._inputs)
+        return self._placer
 
     def _score_in_array(self, block: Block, answer: Answer, rows: list[int], columns: Sequence[int]) -> None:
         from treeai._systems.tactics.pipeline import array_scoring
@@ -128,9 +130,12 @@ class Pairing(ScoreTable):
     def why_no_candidate(self, row: int) -> Why | None:
         """Why the commands that the intent gave a unit left it without a candidate. None if it gave none."""
         unit = self.units[row]
+        placement = self.answers[row]
+        if placement.is_answered and not placement.blocks and unit not in self._placing.refusals:
+            # A plain batch has seen that it is busy, which holds against any command.
+            self._placing.is_ready(unit, next(filter(None, placement.values())))
         if self._placer and (refusal := self._placer.refusals.get(unit)):
             return self._why_rejected(unit, *refusal) if isinstance(refusal[0], Answer) else refusal
-        placement = self.answers[row]
         if not placement.blocks:
             return None
         block = placement.blocks[0] if len(placement.blocks) == 1 else self._first_scored(placement.blocks)

@@ -33,6 +33,13 @@ class Placement(dict[str | None, Answer | None]):
     blocks: tuple[Block, ...]
     is_answered: bool
 
+    def refused(self) -> Placement:
+        """The same answers, for a unit that is ready for none of them."""
+        placement = Placement(self | {NO_TARGET: None})
+        placement.blocks = ()
+        placement.is_answered = self.is_answered
+        return placement
+
 
 def rows_by_block(placements: Sequence[Placement]) -> dict[Block, list[int]]:
     blocks: dict[Block, list[int]] = {}
@@ -92,7 +99,7 @@ class Placer:
             if answer is None or (answer.command.takes_target and tag not in self._tags):
                 continue
             if (key := (answer.command.name, answer.variant)) not in ready:
-                ready[key] = self._is_ready(unit, answer)
+                ready[key] = self.is_ready(unit, answer)
             if ready[key] and answer.command.takes_target:
                 blocks.append((*key, tag))
             elif ready[key]:
@@ -106,7 +113,7 @@ class Placer:
         placement.is_answered = bool(ready)
         return placement
 
-    def _is_ready(self, unit: Actor, answer: Answer) -> bool:
+    def is_ready(self, unit: Actor, answer: Answer) -> bool:
         """Whether a unit passes the checks that do not depend on the target."""
         inputs = self._inputs
         orders = inputs.orders.units.get(unit)

@@ -1,133 +1,186 @@
 """The usual batch, without the steps that cannot matter to it.
 
-It is small, has the default allocator, and takes the targets of one source tag. Its units are all like the others of
-their types and free to be ordered, and its rules are pure and raise nothing. The shortcut changes nothing until it
-knows all that, and otherwise leaves the batch to `BatchRun`, whose results it must equal.
+It is small, has the default allocator, and filters targets by their source tags alone. Its units are all like the
+others of their types, and its rules are pure and raise nothing. The shortcut changes nothing until it knows all that,
+and otherwise leaves the batch to `BatchRun`, whose results it must equal.
+
+Its table has a column for every target in the pool, so nothing is copied or numbered again for it.
 """
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import repeat
-from math import nan
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from treeai._core.actors import Actor
 from treeai._systems.tactics.definitions.plans import Batch
+from treeai._systems.tactics.definitions.units import UnitType
+from treeai._systems.tactics.orders.ledger import Claim
 from treeai._systems.tactics.pipeline import pairing
 from treeai._systems.tactics.pipeline.compiled_scoring import score_in_loop
 from treeai._systems.tactics.pipeline.filtering import filter_units
 from treeai._systems.tactics.pipeline.filters import AllowedTags
-from treeai._systems.tactics.pipeline.inputs import Inputs
-from treeai._systems.tactics.pipeline.placing import is_typical, rows_by_block
+from treeai._systems.tactics.pipeline.inputs import Inputs, Pool, mark_of, places_by_tag, suiting
+from treeai._systems.tactics.pipeline.pairing import is_same
+from treeai._systems.tactics.pipeline.placing import Placement, is_typical, rows_by_block
 from treeai._systems.tactics.solvers.allocators import take_in_order
+from treeai._systems.tactics.solvers.table import NO_TARGET, Answer
 
 if TYPE_CHECKING:
     from treeai._systems.tactics.pipeline.batches import BatchRun, Picks
 
-_MOST_REMEMBERED = 256  # sets of source tags, for one batch
+_MOST_REMEMBERED = 512  # keys and layouts, for one batch
 
-Known = dict[Actor, dict[Any, Any]]  # for each unit, the `fixed_answers` that hold for it
-_NOTHING: dict[Any, Any] = {}
+
+class Busy(NamedTuple):
+    """In place of the type of a unit that has an order which the session cannot replace."""
+
+    unit_type: UnitType
+
+
+Known = dict[Actor, UnitType | Busy]  # the units that their types' `fixed_answers` hold for
+_Key = tuple[str | None, ...]
+_Layout = tuple[list[Placement], list[tuple[Answer, str | None, list[int]]]]
 
 
 def known_answers(units: Sequence[Actor], inputs: Inputs) -> Known:
-    """What holds for each unit, until any of the game's code runs."""
-    orders_of = inputs.orders.units.get
+    """What holds for the units, until any of the game's code runs. They must have the same room."""
+    orders_of = inputs.orders.units
     context = inputs.context
     known = {}
     for unit in units:
-        orders = orders_of(unit)
-        if orders and not orders.queue and orders.is_open_to(context) and is_typical(unit):
-            known[unit] = orders.unit_type.fixed_answers
-        else:
-            known[unit] = _NOTHING
+        orders = orders_of.get(unit)
+        if orders and not orders.queue and is_typical(unit):
+            known[unit] = orders.unit_type if orders.is_open_to(context) else Busy(orders.unit_type)
+    if inputs.policy and "team" in inputs.policy.per and not pairing.are_one_team(units):
+        return {unit: kind for unit, kind in known.items() if unit.team == units[0].team}
     return known
 
 
-def _key_of(batch: Batch, tags: tuple[str | None, ...]) -> tuple[str, str | None] | None:
-    """The intent, and the one of a pool's source tags that a batch takes; if it can be plain."""
+def _key_of(batch: Batch, tags: _Key) -> _Key | None:
+    """The intent, and those of a pool's source tags that a batch takes; if it can be plain."""
     filters = [use.prepared for use in batch.target_filters]
     if batch.allocator or batch.pool or not all(type(allowed) is AllowedTags for allowed in filters):
         return None
-    taken = [tag for tag in tags if all(allowed[tag] for allowed in filters)]
     is_pure = all(callable(use.prepared) for use in batch.assignee_filters)
-    return (batch.intent, taken[0]) if is_pure and len(taken) == 1 else None
+    return (batch.intent, *[tag for tag in tags if all(allowed[tag] for allowed in filters)]) if is_pure else None
 
 
-def run_plainly(run: BatchRun, units: Sequence[Actor], known: Known, tags: tuple[str | None, ...]) -> Picks | None:
-    """As `BatchRun.run`, for a pool with those source tags. None if the batch is not plain."""
-    batch, id, fewest, most, bonus, commit_for, passed_over = run.terms
-    try:
-        key = batch.plain_keys[tags]
-    except KeyError:
-        key = _key_of(batch, tags)
-        if len(batch.plain_keys) < _MOST_REMEMBERED:
-            batch.plain_keys[tags] = key
-    if key is None or fewest or passed_over:
-        return None
+def _lay_out(key: _Key, kinds: Sequence[Any]) -> _Layout | None:
+    """Each row's placement, and each block's answer, source tag and rows. None until `BatchRun` has placed them all."""
+    placements = []
+    for kind in kinds:
+        is_busy = type(kind) is Busy
+        if kind is None or not (placement := (kind.unit_type if is_busy else kind).fixed_answers.get(key)):
+            return None
+        placements.append(placement.refused() if is_busy else placement)
+    blocks = [(placements[rows[0]][tag], tag, rows) for (_, _, tag), rows in rows_by_block(placements).items()]
+    return None if any(answer.command.obeys_by_target for answer, _, _ in blocks) else (placements, blocks)
+
+
+def _remember(memory: dict[Any, Any], key: object, value: Any) -> Any:
+    if len(memory) >= _MOST_REMEMBERED:
+        memory.clear()
+    return memory.setdefault(key, value)
+
+
+def pair_plainly(
+    run: BatchRun, units: Sequence[Actor], known: Known, claims: list[Claim] | None = None
+) -> tuple[Any, ...] | None:
+    """The fields of a batch's table, or None if it is not plain. With `claims`, it has only their targets."""
+    batch = run.batch
     inputs = run.inputs
     pool = inputs.pool
-    tag = key[1]
-    places = pool.by_tag[tag]
+    by_tag = pool.by_tag
+    memory = batch.memory
+    try:
+        key = memory[pool.tags]
+    except KeyError:
+        key = _remember(memory, pool.tags, _key_of(batch, pool.tags))
+    bonus = run.terms.keep_bonus
+    if key is None or run.refusal or bonus * 0.0:  # an infinite bonus can make a score NaN
+        return None
+    places = by_tag[key[1]] if len(key) == 2 else _places_of(key[1:], pool)
+    if claims:
+        places = pool.claimed(places, claims)
+        by_tag = places_by_tag(pool.targets, places)
+        key = (batch.intent, *by_tag)
     passed, filtered = filter_units(batch, units, inputs) if batch.assignee_filters else (units, ())
-    width = len(places) + 1
-    if type(places) is not range or len(passed) * width >= pairing.VECTOR_FROM:
+    by_mark = pool.by_mark or _by_mark(places, pool)
+    size = len(places)
+    if len(passed) * (size + 1) >= pairing.VECTOR_FROM or len(by_mark) < size:
         return None
+    try:
+        layout = memory[kinds := (key, *map(known.get, passed))]
+    except KeyError:
+        if not (layout := _lay_out(key, kinds[1:])):
+            return None
+        _remember(memory, kinds, layout)
 
-    answers: list[Any] = [*map(dict.get, map(known.__getitem__, passed), repeat(key))]
-    if not all(answers):
-        return None
-    targets: list[Any] = pool.targets[places.start : places.stop]
-    targets.append(None)
-    actors = pool.actors[places.start : places.stop]
-    suited = ("any", "actor" if all(actors) else None if any(actors) else "location")
+    placements, blocks = layout
     scores: dict[int, float] = {}
-    for block, rows in rows_by_block(answers).items():
-        answer = answers[rows[0]][block[2]]
-        if answer.command.target not in suited or answer.command.obeys_by_target:
+    current = []
+    targets = pool.columns
+    width = len(targets)
+    held = inputs.ledger.of(inputs.context)
+    for answer, tag, rows in blocks:
+        command = answer.command
+        columns = by_tag.get(tag, ())
+        if command.target != pool.kinds.get(tag):
+            columns = suiting(command, columns, targets, pool.actors)
+        if not score_in_loop(answer, batch.score_adjustment, inputs.ctx, passed, rows, targets, columns, scores):
             return None
-        if not score_in_loop(
-            answer, batch.score_adjustment, inputs.ctx, passed, rows, targets, range(width - 1), scores
-        ):
-            return None
+        for row in rows:
+            if (claim := held.get(passed[row])) is None:
+                continue
+            order = claim.order
+            aim = order.target
+            column = by_mark.get(aim.actor or mark_of(aim), -1) if aim else width - 1
+            if (
+                column in columns
+                and (cell := row * width + column) in scores
+                and is_same(order, answer, targets[column])
+            ):
+                current.append(cell)
+    current.sort()
+    for cell in current:
+        scores[cell] += bonus
+    numbers = run.report.capacities.numbers(places, passed[0] if passed else None, batch.intent, inputs)
+    return places, passed, filtered, placements, scores, numbers, current
 
-    capacities = run.report.capacities
-    aims: list[Any] = (
-        actors if suited[1] == "actor" else [*map(capacities.physicals.__getitem__, capacities.wholes(places))]
-    )
-    if not (pool.are_actors and pool.are_distinct) and len(set(aims)) < len(aims):
+
+def _places_of(tags: _Key, pool: Pool) -> list[int]:
+    return sorted([place for tag in tags for place in pool.by_tag[tag]])
+
+
+def _by_mark(places: Sequence[int], pool: Pool) -> dict[Hashable, int]:
+    return {mark_of(pool.targets[place]): place for place in places}
+
+
+def run_plainly(run: BatchRun, units: Sequence[Actor], known: Known) -> Picks | None:
+    """As `BatchRun.run`. None if the batch is not plain."""
+    terms = run.terms
+    table = None if terms.fewest else pair_plainly(run, units, known)
+    if table is None:
         return None
-    if inputs.policy is not None and "team" in inputs.policy.per and not pairing.are_one_team(passed):
-        return None
-    physical = capacities.numbers(places, passed, batch.intent, inputs)
+    places, passed, _, answers, scores, numbers, current = table
+    report = run.report
+    targets = run.inputs.pool.columns
     picks: Picks = {}
-    limit = most - run.kept if most > run.kept else 0
     if scores:
-        current = []
-        held = inputs.ledger.of(inputs.context)
-        for row, unit in enumerate(passed):
-            if unit in held and (claim := held[unit]).physical in aims:
-                cell = row * width + (column := aims.index(claim.physical))
-                score = scores.get(cell, nan) + bonus
-                if score == score and pairing.is_same(claim.order, answers[row][tag], targets[column]):
-                    scores[cell] = score
-                    current.append(cell)
+        width = len(targets)
+        capacities = report.capacities
         taken = capacities.taken
-        for cell in take_in_order(scores, current, width, physical, capacities.room, len(passed), limit):
+        id = terms.id
+        commit_for = terms.commit_for
+        for cell in take_in_order(scores, current, width, numbers, capacities.room, len(passed), run.limit):
             unit = passed[row := cell // width]
-            number = physical[column := cell % width]
-            picks[unit] = (
-                unit,
-                answers[row][tag],
-                targets[column],
-                number,
-                scores[cell],
-                id,
-                commit_for,
-                cell in current,
-            )
+            target = targets[column := cell % width]
+            number = numbers[column]
+            answer = answers[row][target.source_tag if target else NO_TARGET]
+            picks[unit] = (unit, answer, target, number, scores[cell], id, commit_for, cell in current)
             taken[number] += 1
-    run.plain = (tag, passed, filtered, answers, scores, physical, len(picks) == limit)
-    run.report.seen += (batch, len(units), passed, targets, scores, answers, run.kept, None, len(picks))
+    run.plain = table
+    run.count = len(picks)
+    report.seen += (run.batch, len(units), passed, targets, len(places), scores, answers, run.kept, None, len(picks))
     return picks

@@ -46,7 +46,8 @@ class BatchReport:
     """What one batch saw and chose.
 
     Attributes:
-        targets: The targets that passed its filters, and then None.
+        targets: The columns of its scores: the targets that passed its filters or the whole pool, and then None.
+        targets_after: How many targets passed its filters.
         scores: Those of `units` at `targets`, as a `ScoreTable` has them.
         answers: For each of `units`, its answer by source tag.
         kept: How many units it has from before, which count toward its limits.
@@ -58,6 +59,7 @@ class BatchReport:
     units_before: int
     units: Sequence[Actor]
     targets: Sequence[Target | None]
+    targets_after: int
     scores: Any
     answers: Sequence[Placement]
     kept: int

@@ -133,13 +133,16 @@ class ScoreTable:
         target = self.targets[column]
         return self.answers[row][target.source_tag if target else NO_TARGET]  # type: ignore[return-value]
 
-    def best_columns(self, rows: list[int]) -> dict[int, int]:
-        """The highest-scoring column of each of those rows that has a candidate."""
+    def best_columns(self, rows: list[int], among: Sequence[int]) -> dict[int, int]:
+        """The highest-scoring column of each of those rows that has a candidate. All are `among` some columns."""
         scores = self.scores
         if type(scores) is dict:
             width = self.width
-            lines = ((row, [*filter(scores.__contains__, range(row * width, (row + 1) * width))]) for row in rows)
-            return {row: max(cells, key=scores.__getitem__) % width for row, cells in lines if cells} if rows else {}
+            best = {}
+            for row in rows:
+                if cells := [cell for column in among if (cell := row * width + column) in scores]:
+                    best[row] = max(cells, key=scores.__getitem__) % width
+            return best
         import numpy
 
         scores = scores[rows]

@@ -17,7 +17,7 @@ def loop(c, items):
         {reading}
         total = 0.0
         {tests}
-        if not isnan(total):
+        if total == total:
             scores[index] = total
     return scores
 """
