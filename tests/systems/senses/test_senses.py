@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 import treeai
+from treeai._core.actors import as_target
 from treeai._systems.senses.tasks import known_actors
 from treeai._world.world import systems_of
 
@@ -361,3 +362,37 @@ def test_the_source_gives_each_actor_once_by_the_freshest_knowledge(start):
     assert found(of="team", visible=True) == []
     with pytest.raises(treeai.Error, match="no squad to ask"):
         found(of="squad")
+
+
+def test_a_contact_will_do_for_its_actor(start, events):
+    steps = "[{Notice: {target: =contact(), observers: pal}}, {send: {event: Halt, to: =contact()}}, KeepRunning]"
+    root = f"{{claim: {{pool: p, target: =contact(), into: foe}}, sequence: {steps}}}"
+    world, guard = start(
+        "sight: {range: 5}", f"pool: p\n---\n{{behavior_tree: t, blackboard: {{foe: }}, root: {root}}}"
+    )
+    other, pal, sent = thief(world), world.spawn("pal"), events(world)
+    guard.brain = "t"
+    run(world, 1)
+    assert (guard.brain.blackboard["foe"], known(pal), "Halt" in sent) == (other, ["thief"], True)
+
+
+def test_a_contact_as_a_target_follows_only_an_actor_in_view(start):
+    world, guard = start("sight: {range: 5}")
+    other = thief(world)
+    run(world, 1)
+    seen = as_target(guard.contacts[0])
+    other.position = (9, 0)
+    run(world, 1)
+    remembered = as_target(guard.contacts[0])
+    assert (seen.position, remembered.position, remembered.actor) == ((9, 0), (3, 0), other)
+
+
+@pytest.mark.parametrize(
+    ("sight", "words"),
+    [("gain: =0 - 1", "=0 - 1: expected a number"), ("if: contact() == null or contact().visble", "mean 'visible'")],
+)
+def test_an_error_says_what_to_mend(start, sight, words):
+    world, _ = start(f"sight: {{range: 5, {sight}}}")
+    thief(world)
+    with pytest.raises(treeai.RunError, match=words):
+        run(world, 2)

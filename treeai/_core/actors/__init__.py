@@ -22,4 +22,14 @@ from treeai._core.actors.labels import LABELS, set_label
 from treeai._core.actors.order import Order, order_text
 from treeai._core.actors.roster import Roster
 from treeai._core.actors.tags import NO_TAGS, Tags, check_tag, fold, matches, queries_of, with_parents
-from treeai._core.actors.target import Target, as_target, follow, given_position, key_of, location, move, parts_of
+from treeai._core.actors.target import (
+    StandsForTarget,
+    Target,
+    as_target,
+    follow,
+    given_position,
+    key_of,
+    location,
+    move,
+    parts_of,
+)

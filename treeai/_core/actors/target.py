@@ -133,11 +133,22 @@ def move(target: Target, position: Position, source_tag: str | None) -> None:
     target._tags = NO_TAGS
 
 
+class StandsForTarget:
+    """A value that will do wherever an actor or a target is wanted, such as a contact."""
+
+    __slots__ = ()
+
+    def _as_target(self) -> Target:
+        raise NotImplementedError
+
+
 def as_target(thing: Any, source_tag: str | None = None) -> Target:
     """An actor, a position or a target, as a target. `source_tag` fills in where it has none."""
     if isinstance(thing, Actor):
         return Target(thing, None, source_tag)
     if not isinstance(thing, Target):
+        if isinstance(thing, StandsForTarget):
+            return as_target(thing._as_target(), source_tag)
         return Target(None, thing, source_tag)
     if source_tag is None or thing.source_tag is not None:
         return thing

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from treeai._core.actors import HIDDEN_ATTRIBUTES, Position
-from treeai._core.diagnostics import Error, HasProperties, unknown
+from treeai._core.diagnostics import Error, HasProperties, closest, unknown
 from treeai._core.runtime import Event
 from treeai._core.set_order import in_order
 
@@ -129,7 +129,9 @@ def attribute(thing: Any, name: str) -> Any:
     else:
         visible = not isinstance(thing, _MACHINERY)
     if not visible:
-        raise Refused(f"an expression cannot read '{name}' of a {kind.__name__}")
+        meant = closest(name, getattr(kind, "_visible", ()))
+        advice = f". Did you mean '{meant}'?" if meant else ""
+        raise Refused(f"an expression cannot read '{name}' of a {kind.__name__}{advice}")
     return data(getattr(thing, name))
 
 

@@ -13,6 +13,7 @@ from treeai._core.actors import (
     WRITABLE_ATTRIBUTES,
     Actor,
     Position,
+    StandsForTarget,
     Target,
     as_target,
     is_id,
@@ -82,6 +83,8 @@ class ActorId(Name):
         actor = value.actor if isinstance(value, Target) else value
         if isinstance(actor, Actor):
             return actor
+        if isinstance(value, StandsForTarget):
+            return self.convert(as_target(value), ctx)
         if not is_id(actor):
             raise self.refuse(value)
         return runtime_of(ctx).roster.find(actor)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import filterfalse
 from typing import Any, Literal
 
-from treeai._core.actors import Actor, Position, distance
+from treeai._core.actors import Actor, Position, StandsForTarget, Target, distance
 from treeai._core.diagnostics import Error, Location, RunError, describe
 from treeai._core.runtime import EPSILON, Event, Runtime
 from treeai._language.expressions.observing import Describable
@@ -21,7 +21,7 @@ KnownBy = dict[Actor, dict[Actor, None]]  # for each actor, those that have a co
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Contact(Describable):
+class Contact(Describable, StandsForTarget):
     """A contact is what one actor knows of another, at the moment that it was asked for. `actor.contacts` has them.
 
     Attributes:
@@ -43,6 +43,10 @@ class Contact(Describable):
     age: float
 
     _visible = ("actor", "position", "awareness", "level", "visible", "sense", "age")
+
+    def _as_target(self) -> Target:
+        """As the `Contacts` source has it: one that is out of view stays where it was last known to be."""
+        return Target(self.actor, None if self.visible else self.position)
 
     def __repr__(self) -> str:
         return f"<Contact {self.actor} at {self.position}>"

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from treeai._core.actors import Actor, Position, distance
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.expressions.observing import Shown, frozen, spelled
+from treeai._language.schema.values import Computed
 from treeai._systems.senses.definitions import AMOUNT, Figures
 from treeai._systems.senses.memory import Observer
 
@@ -98,10 +99,11 @@ class Look:
 
     def gains(self, gain: CheckedExpression, seen: Collection[Actor]) -> dict[Actor, float]:
         ctx = self.observer.ctx
+        checked = Computed(gain, AMOUNT)
         gains = dict.fromkeys(seen, 0.0)
         for other in seen:
             try:
-                gains[other] = AMOUNT.convert(gain.evaluate(ctx, other), ctx)
+                gains[other] = checked.convert(gain.evaluate(ctx, other), ctx)
             except Exception as error:
                 self._fail(error, gain)
         return gains

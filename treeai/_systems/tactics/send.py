@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from treeai._behavior.nodes.cooldown_and_max_runs import TIME_OR_RANGE, drawn
 from treeai._behavior.nodes.definitions import Node
 from treeai._behavior.nodes.traits import Keyword
-from treeai._core.actors import Actor, Target, actor_id
+from treeai._core.actors import Actor, StandsForTarget, Target, actor_id, as_target
 from treeai._core.diagnostics import Code, Error
 from treeai._core.runtime import BaseContext, DelayedEvents, Event, runtime_of
 from treeai._core.set_order import in_order
@@ -39,6 +39,8 @@ class Recipients(ValueType):
     def convert(self, value: Any, ctx: BaseContext) -> Any:
         if isinstance(value, list | tuple | set | frozenset):
             return [self.convert(one, ctx) for one in in_order(value)]
+        if isinstance(value, StandsForTarget):
+            value = as_target(value)
         actor = value.actor if isinstance(value, Target) and value.actor else value
         if isinstance(actor, bool) or not isinstance(actor, Actor | str | int | None):
             raise self.refuse(value)
