@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+from treeai._behavior.nodes.definitions import GATES
 from treeai._core.diagnostics import Diagnostic, Location
 from treeai._language.yaml.edits.paths import Address
 from treeai._language.yaml.items import Item
@@ -153,7 +154,9 @@ def _walk(top: Place) -> Iterator[tuple[Place, int]]:
     while waiting:
         part, depth = waiting.pop()
         yield part, depth
-        below = [inner for slot in part.slots(written_only=True) for inner in slot.parts]
+        # A modifier such as `claim` comes first, or it would look like the node's last child.
+        slots = sorted(part.slots(written_only=True), key=lambda slot: not (slot.is_beside and slot.step in GATES))
+        below = [inner for slot in slots for inner in slot.parts]
         waiting += ((inner, depth + 1) for inner in reversed(below))
 
 
