@@ -289,3 +289,37 @@ def test_a_batch_that_is_scored_in_arrays_fills_each_target_once(squad):
     targets = [order.target.id for order in session.assignments.values()]
     assert len(targets) == len(set(targets)) >= 40
     assert all(len(room.holders) == 1 for room in systems_of(world).claims.rooms)
+
+
+@pytest.mark.parametrize("target", ["x", "=self.foe"])
+def test_a_claim_on_an_id_is_refused_while_no_actor_has_it(start, target):
+    world = start(ASKING.replace("pool: p", f"pool: p, target: {target}"))
+    world.spawn("x")
+    for actor in crowd(world, "ab"):
+        actor.foe = "x"
+    assert after(world, 2) == "a|b"
+    world.remove("x")
+    assert after(world, 3) == ""
+    assert [(one.code, one.location.line) for one in world.diagnostics if "'x'" in one.message] == [("no-recipient", 3)]
+    world.spawn("x")
+    assert after(world) == "a|b"
+
+
+@pytest.mark.parametrize(
+    ("claim", "words"),
+    [("p", "'p' with no target is =target.beds: null has no 'beds'"), ("{pool: p, target: a}", "'p' on a is =target")],
+)
+def test_an_error_in_a_capacity_names_the_pool_and_the_target(start, claim, words):
+    world = start(f"{{claim: {claim}, KeepRunning: }}", "capacity: =target.beds")
+    crowd(world, "a")
+    with pytest.raises(treeai.RunError, match=f"the capacity of the pool {words}"):
+        world.tick(1)
+
+
+def test_the_nearest_contact_is_the_one_that_was_last_known_to_be(start):
+    world = start("{claim: {pool: p, target: Contacts, into: got}, KeepRunning: }")
+    [a] = crowd(world, "a")
+    world.notice(a, world.spawn("x", position=(1, 0)), position=(9, 0))
+    world.notice(a, world.spawn("y", position=(9, 0)), position=(1, 0))
+    world.tick(1)
+    assert a.brain.blackboard["got"].id == "y"

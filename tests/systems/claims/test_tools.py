@@ -58,6 +58,7 @@ def analysis_of(text):
         ("into: foe", "into: foe, cost: -1", 12, "-1"),
         ("Engage, pool: melee", "Engage, pool: mele", 16, "Did you mean 'melee'?"),
         ("capacity: 2", "per: [intent]", 2, "team"),
+        ("claim: voice", "claim: [voice, melee]", 11, "a node has one claim"),
     ],
 )
 def test_a_mistake_is_found(old, new, line, words):
@@ -148,3 +149,24 @@ def test_a_plan_says_who_holds_its_pool(write, treeai_cli):
     assert "knight for the pool reach: 2 of 2, 1 held by rex" in treeai_cli("explain", "a.rec", "--at", 0).output
     output = treeai_cli("explain", case, "--at", 0, "--actor", "right", "--set", "pool.reach.capacity=3").output
     assert "right holds room in the pool reach on knight: 3 of 3 taken" in output
+
+
+@pytest.mark.parametrize(
+    ("root", "warns"),
+    [
+        ("""{if: "room('p') > 0", claim: p, wait: 1}""", True),
+        ("""{while: "self.keen and room('p', self)", sequence: [{claim: {pool: p, target: =self}, wait: 1}]}""", True),
+        ("""{sequence: [{condition: "room('p') >= 1"}, {claim: p, wait: 1}]}""", True),
+        ("""{selector: [{condition: "room('p') >= 1"}, {claim: p, wait: 1}]}""", False),
+        ("""{sequence: [{claim: p, wait: 1}, {condition: "room('p') > 0"}]}""", False),
+        ("""{if: "room('p') > 0 or self.keen", claim: p, wait: 1}""", False),
+        ("""{if: "room('p') > 1", claim: p, wait: 1}""", False),
+        ("""{if: "room('q') > 0", claim: p, wait: 1}""", False),
+        ("""{if: "room('p') > 0", claim: {pool: p, target: =self}, wait: 1}""", False),
+        ("""{if: "room('p', self) > 0", claim: {pool: p, target: Actors}, wait: 1}""", False),
+        ("""{if: "room('p') > 0", claim: p, wait: 1}  # treeai: ignore[no-effect]""", False),
+    ],
+)
+def test_asking_for_room_before_a_claim_draws_a_warning(root, warns):
+    found = analysis_of(f"pool: p\n---\npool: q\n---\nbehavior_tree: t\nroot: {root}\n").diagnostics
+    assert [(one.location.line, "never gets in line" in one.message) for one in found] == [(6, True)] * warns

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated, Any, Protocol
 
-from treeai._core.actors import Actor, Position
-from treeai._core.runtime import BaseContext, Encoder
+from treeai._core.actors import Actor, Position, actor_id, is_id
+from treeai._core.runtime import BaseContext, Encoder, runtime_of
 from treeai._language.schema.containers import Maybe
 from treeai._language.schema.game_types import Aim, OutputKey
 from treeai._language.schema.hints import record_of
@@ -17,7 +17,7 @@ from treeai._language.schema.sources import SOURCE, is_source
 from treeai._language.schema.traits import Traits
 from treeai._language.schema.value_type import Computable, Schema, SchemaWriter, ValueType
 from treeai._language.schema.values import Place
-from treeai._language.yaml.items import Item
+from treeai._language.yaml.items import Invalid, Item
 
 COST = Number(0)
 POOL_NAME = AssetName("pool")
@@ -40,9 +40,20 @@ class _ActorOrPlace(Aim):
 ACTOR_OR_PLACE = _ActorOrPlace(computed=True)
 
 
+class _Claimed(_ActorOrPlace):
+    """An id that no actor has stays text, so that the claim is refused, as one on a removed actor is."""
+
+    def convert(self, value: Any, ctx: BaseContext) -> Any:
+        if value is None or isinstance(value, Actor):
+            return value
+        if is_id(value):
+            return runtime_of(ctx).roster.by_id.get(id := actor_id(value), id)
+        return super().convert(value, ctx)
+
+
 class _TargetOrSource(Computable):
     def __init__(self) -> None:
-        super().__init__(ACTOR_OR_PLACE)
+        super().__init__(_Claimed(computed=True))
         self.label = "an actor, a position or a source"
 
     def read(self, item: Item, reader: Reader) -> Any:
@@ -79,6 +90,8 @@ class ClaimType(ValueType):
     def read(self, item: Item, reader: Reader) -> Any:
         if item.is_scalar:
             return Claim(pool=POOL_NAME.read(item, reader))
+        if isinstance(item.value, list) and len(item.value) > 1 and all(one.is_scalar for one in item.value):
+            raise Invalid("a node has one claim. For another, put the node in a sequence that has that one", item.at)
         return record_of(Claim).read(item, reader)
 
     def schema(self, writer: SchemaWriter) -> Schema:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, ClassVar, Literal
 
 from treeai._core.actors import Actor, Position, as_target
+from treeai._core.diagnostics import Error, describe
 from treeai._core.runtime import BaseContext
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.schema.references import Asset
@@ -33,4 +34,9 @@ class Pool(Asset):
     def capacity_for(self, target: Actor | Position | None, ctx: BaseContext) -> float:
         if not isinstance(self.capacity, CheckedExpression):
             return self.capacity
-        return as_capacity(self.capacity.evaluate(ctx, None if target is None else as_target(target)), ctx)
+        try:
+            return as_capacity(self.capacity.evaluate(ctx, None if target is None else as_target(target)), ctx)
+        except Exception as error:  # the node that asked gets the blame, and it may be in another file
+            reason = str(error) if isinstance(error, Error) or type(error) is ValueError else describe(error)
+            which = "with no target" if target is None else f"on {target}"
+            raise Error(f"the capacity of the pool '{self.name}' {which} is ={self.capacity}: {reason}") from error

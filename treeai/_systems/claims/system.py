@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from treeai._behavior.nodes.claim import ACTOR_OR_PLACE, COST, Claim, Pools
-from treeai._core.actors import Actor, Position, Target, distance
-from treeai._core.diagnostics import counted
+from treeai._core.actors import Actor, Position, Target
+from treeai._core.diagnostics import Code, Location, counted
 from treeai._core.runtime import BaseContext, Data, Decoder, Encoder, Patch, Phase, Reload, Runtime, System
 from treeai._language.expressions.expression import CheckedExpression
 from treeai._language.schema.catalog import Use
@@ -38,6 +38,7 @@ class Claims(System, Pools):
         self._brains = runtime.get(Brains)
         self._saves = RoomSaves(self.rooms, self.spot)
         self._is_ticking = False
+        self._warned: set[Location] = set()
         runtime.provide(Pools, self)
 
     def spot(self, pool: Pool, target: Where, team: str | None) -> Spot:
@@ -54,18 +55,26 @@ class Claims(System, Pools):
         self.waiting = None
         if type(claim.target) is Use:
             hold = self._take_from_source(claim.target, pool, cost, taker, ctx)
+        elif isinstance(target := resolve(claim.target, ctx), str):
+            self._refuse_absent(claim, target, actor)
+            return None
         else:
-            hold = self._ask(actor, pool, resolve(claim.target, ctx), cost, taker, True, run.trace is not None)
+            hold = self._ask(actor, pool, target, cost, taker, True, run.trace is not None)
         if hold is not None:
             hold.run = run
         return hold
 
+    def _refuse_absent(self, claim: Claim, id: str, actor: Actor) -> None:
+        """The actor may have been removed, or its id misspelled. So each claim warns, but only once."""
+        self.refusal = f"there is no actor '{id}'"
+        if (at := claim.pool.at) not in self._warned:
+            self._warned.add(at)
+            message = f"'{actor}' could not claim {claim.pool.name} on '{id}', which does not exist"
+            self.runtime.warn(Code.NO_RECIPIENT, message, actor, at)
+
     def _take_from_source(self, use: Use, pool: Pool, cost: float, taker: Taker, ctx: BaseContext) -> Hold | None:
         actor = ctx.actor
-        targets = gather_at_once(use, ctx, "claim")
-        if len(targets) > 1 and not SourceTraits.of(use.extension.code).ranks:
-            here = actor.position
-            targets.sort(key=lambda target: distance(here, target))
+        targets = gather_at_once(use, ctx, "claim", nearest_first=not SourceTraits.of(use.extension.code).ranks)
         is_traced = ctx._runner.run.trace is not None
         for target in targets:
             if hold := self._ask(actor, pool, target, cost, taker, False, is_traced and target is targets[0]):

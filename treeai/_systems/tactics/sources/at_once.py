@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from treeai._core.actors import Actor, Position, Target, position_of
+from treeai._core.actors import Actor, Position, Target, distance, position_of
 from treeai._core.diagnostics import Error
 from treeai._core.runtime import BaseContext
 from treeai._language.schema.catalog import Use
 from treeai._systems.tactics.sources.source import OpenSource
 
 
-def gather_at_once(use: Use, ctx: BaseContext, node: str) -> list[Actor | Position]:
+def gather_at_once(use: Use, ctx: BaseContext, node: str, nearest_first: bool = False) -> list[Actor | Position]:
     """The actors and the positions that a source gives now. `node` is the kind of the node that asks."""
     source = OpenSource(use)
     if source.ticks:
@@ -20,8 +20,11 @@ def gather_at_once(use: Use, ctx: BaseContext, node: str) -> list[Actor | Positi
     items = source.gather(ctx)
     if items is None:
         raise Error(f"the source {use.extension.name} needs more than one tick, and '{node}' cannot wait for it")
-    found = (_actor_or_position(item) for item in items if item is not None)
-    return [one for one in found if not (isinstance(one, Actor) and one.removed)]
+    found = [item for item in items if item is not None and not (isinstance(item, Actor | Target) and item.removed)]
+    if nearest_first and len(found) > 1:
+        here = ctx.actor.position
+        found.sort(key=lambda item: distance(here, item))  # a remembered actor is where its target says
+    return list(map(_actor_or_position, found))
 
 
 def _actor_or_position(item: Any) -> Actor | Position:
