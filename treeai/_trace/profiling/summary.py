@@ -1,4 +1,4 @@
-"""A stopwatch's tallies as tables: in plain data, which docs/profiling.md describes, and in text."""
+"""A stopwatch's tallies as tables: in plain data, which docs/reference/python-rules.md describes, and in text."""
 
 from __future__ import annotations
 
