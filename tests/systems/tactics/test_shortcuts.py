@@ -34,6 +34,7 @@ BATCH_KEYS = {
     "score_adjustment": ["abs(target.position.y)"],
     "assignee_filters": [[{"Tags": {"any": ["Boss"]}}], [{"where": "unit.rare"}]],
 }
+TARGET_FILTERS = [{"Tags": {"none": ["Boss"]}}, {"where": "target.position.x > 0"}, {"where": "target.rare"}]
 PATTERNS = [
     {"Grid": {"radius": 1, "follow": True}},
     {"Ring": {"radius": 2, "count": 5}},
@@ -57,13 +58,18 @@ def random_assets(random):
 
     def command(name, target):
         check = {"valid_target": random.choice(CHECKS)} if random.random() < 0.5 else {}
+        if random.random() < 0.3:
+            check["can_obey"] = random.choice(["variant == 0", "unit.position.x < 2", "unit.rare or true"])
         return {"command": name, "target": target, "score": random.choice(SCORES), **check}
 
     def batch():
         keys = {key: random.choice(values) for key, values in BATCH_KEYS.items() if random.random() < 0.3}
         allowed = [*random.choice(["A", "A", "B", "B", "AB", "C"])]
         intent = random.choice(["Act", "Act", "Act", "Rest"])
-        return {"intent": intent, "target_filters": [{"SourceTag": {"allowed": allowed}}], **keys}
+        filters = [{"SourceTag": {"allowed": allowed}}]
+        if random.random() < 0.3:
+            filters.insert(random.randrange(2), random.choice(TARGET_FILTERS))
+        return {"intent": intent, "target_filters": filters, **keys}
 
     policy = {
         "capacity_policy": "some",

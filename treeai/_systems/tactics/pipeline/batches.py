@@ -84,7 +84,7 @@ class BatchRun:
         units: Sequence[Actor] = [*by_unit]
         pool = self.inputs.pool
         if plain := pair_plainly(self, units, known_answers(units, self.inputs), claims):
-            _, units, *_, current = plain
+            _, _, units, *_, current = plain
             return [by_unit[units[cell // len(pool.columns)]] for cell in current]
         units, _ = filter_units(self.batch, units, self.inputs)
         self._selection = filter_targets(self.batch, self.inputs)
@@ -262,7 +262,7 @@ class BatchRun:
     def add_stops(self, left: Sequence[Actor], idle: dict[Actor, list[Idle]]) -> None:
         """Give each unit that no batch has taken its furthest stop in this one, with the values that it has now."""
         if self.plain:
-            self._take_over(*self.plain)
+            self._take_over(self.plain)
         paired = self._pairing.units
         rows = dict(zip(paired, count()))
         among = (*self.plain[0], self._table.width - 1) if self.plain else range(self._table.width)
@@ -282,12 +282,11 @@ class BatchRun:
                 continue
             idle.setdefault(unit, []).append(Idle(stage, why[0], why[1], label))
 
-    def _take_over(
-        self, places: Sequence[int], units: Any, filtered: Filtered, answers: Any, scores: Any, numbers: Any, _: Any
-    ) -> None:
+    def _take_over(self, plain: tuple[Any, ...]) -> None:
         """Stand as if `run` had run the batch."""
         pool = self.inputs.pool
-        selection = Selection(places, pool.columns, pool.actors, pool.by_tag, None)
+        places, by_tag, units, filtered, answers, scores, numbers, _ = plain
+        selection = Selection(places, pool.columns, pool.actors, by_tag, None)
         if not places:
             self._selection = filter_targets(self.batch, self.inputs)
         table = self._pairing = Pairing(self.batch, units, selection, 0, self.inputs)

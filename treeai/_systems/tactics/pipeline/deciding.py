@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain, filterfalse
 from typing import Any
 
 from treeai._core.actors import Actor
@@ -40,13 +41,12 @@ def decide(units: Sequence[Actor], inputs: Inputs, report: Report) -> list[tuple
             chosen = run.run(units)
             known = None
         if chosen:
-            units = [unit for unit in units if unit not in chosen]
-            for pick in chosen.values():
-                picks.append(pick)
-                report.picked += pick
+            units = [*filterfalse(chosen.__contains__, units)]
+            picks += chosen.values()
         if run.leaving:
             leaving += run.leaving
-            units = [unit for unit in units if unit not in run.leaving]
+            units = [*filterfalse(run.leaving.__contains__, units)]
+    report.picked += chain.from_iterable(picks)
     if units or leaving:
         for run in runs:
             run.add_stops([*units, *leaving], report.idle)

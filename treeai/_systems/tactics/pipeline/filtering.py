@@ -35,16 +35,25 @@ def filter_targets(batch: Batch, inputs: Inputs) -> Selection:
         tags = [*filter(allowed.__getitem__, pool.by_tag)]
         if len(tags) == 1:
             return pool.select_tag(tags[0])
+    return pool.select(*passing_places(batch, inputs))
+
+
+def passing_places(batch: Batch, inputs: Inputs) -> tuple[Sequence[int], Use | None]:
+    """The places of the targets that pass a batch's filters; and if none does, the filter that removed the last."""
+    pool = inputs.pool
     places: Sequence[int] = range(len(pool.targets))
-    for use in filters:
+    for use in batch.target_filters if places else ():
         if type(allowed := use.prepared) is AllowedTags:
-            places = [place for place in places if allowed[pool.targets[place].source_tag]]
+            tagged = [place for tag, some in pool.by_tag.items() if allowed[tag] for place in some]
+            places = sorted(tagged if len(places) == len(pool.targets) else set(tagged).intersection(places))
         else:
-            passed = set(map(id, _passing(use, [pool.targets[place] for place in places], inputs)))
-            places = [place for place in places if id(pool.targets[place]) in passed]
+            passed = _passing(use, [pool.targets[place] for place in places], inputs)
+            if len(passed) < len(places):
+                ids = set(map(id, passed))
+                places = [place for place in places if id(pool.targets[place]) in ids]
         if not places:
-            return pool.select(places, emptied_by=use)
-    return pool.select(places)
+            return places, use
+    return places, None
 
 
 def _passing(use: Use, candidates: Sequence[Any], inputs: Inputs) -> list[Any]:

@@ -79,8 +79,9 @@ class Pairing(ScoreTable):
                 if orders.queue:
                     self.queued += (row,)
                 if is_typical(unit):
-                    kind = orders.unit_type
-                    placement = kind.fixed_answers.get(key) or self._placing.place_typical(unit, kind, key)
+                    known: Any = orders.unit_type.fixed_answers.get(key)
+                    is_settled = known and not known.conditions
+                    placement = known if is_settled else self._placing.place_typical(unit, orders.unit_type, key)
                 else:
                     placement = self._placing.place(unit)
             placements.append(placement)

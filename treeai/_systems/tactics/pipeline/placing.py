@@ -7,6 +7,7 @@ from typing import Any
 
 from treeai._core.actors import Actor
 from treeai._core.diagnostics import Location
+from treeai._language.expressions.expression import CheckedExpression
 from treeai._systems.tactics.definitions.commands import bound
 from treeai._systems.tactics.definitions.plans import Batch
 from treeai._systems.tactics.definitions.units import UnitType
@@ -27,16 +28,18 @@ class Placement(dict[str | None, Answer | None]):
     Attributes:
         blocks: Those that it is scored in.
         is_answered: Whether the intent gave it a command that the batch's targets could be tried with.
+        conditions: The answers whose `can_obey` was asked about the unit alone.
     """
 
-    __slots__ = ("blocks", "is_answered")
+    __slots__ = ("blocks", "conditions", "is_answered")
     blocks: tuple[Block, ...]
     is_answered: bool
+    conditions: tuple[Answer, ...]
 
     def refused(self) -> Placement:
         """The same answers, for a unit that is ready for none of them."""
         placement = Placement(self | {NO_TARGET: None})
-        placement.blocks = ()
+        placement.blocks = placement.conditions = ()
         placement.is_answered = self.is_answered
         return placement
 
@@ -73,13 +76,13 @@ class Placer:
         self._resolution = Resolution(batch.intent, inputs)
 
     def place_typical(self, unit: Actor, unit_type: UnitType, key: object) -> Placement:
-        """Place a unit, and keep that for its whole type if nothing about the unit was asked or held against it."""
+        """Place a unit, and keep that for its whole type if only pure conditions were asked about it, which held."""
         placement = self.place(unit)
-        commands = (answer.command for answer in placement.values() if answer is not None)
+        rules = (answer.command.can_obey for answer in placement.conditions)
         if (
             unit not in self.refusals
             and self._resolution.is_fixed_for(unit_type)
-            and not any(command.can_obey is not None and not command.obeys_by_target for command in commands)
+            and all(isinstance(rule, CheckedExpression) and rule.is_pure for rule in rules)
             and len(unit_type.fixed_answers) < _MOST_REMEMBERED
         ):
             unit_type.fixed_answers[key] = placement
@@ -88,6 +91,7 @@ class Placer:
     def place(self, unit: Actor) -> Placement:
         resolve = self._resolution.answer
         placement = Placement()
+        placement.conditions = ()
         for tag in self._tags:
             placement[tag] = resolve(unit, tag)
         if None not in placement:
@@ -100,6 +104,8 @@ class Placer:
                 continue
             if (key := (answer.command.name, answer.variant)) not in ready:
                 ready[key] = self.is_ready(unit, answer)
+                if answer.command.can_obey is not None and not answer.command.obeys_by_target:
+                    placement.conditions += (answer,)
             if ready[key] and answer.command.takes_target:
                 blocks.append((*key, tag))
             elif ready[key]:

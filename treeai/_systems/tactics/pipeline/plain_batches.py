@@ -1,8 +1,8 @@
 """The usual batch, without the steps that cannot matter to it.
 
-It is small, has the default allocator, and filters targets by their source tags alone. Its units are all like the
-others of their types, and its rules are pure and raise nothing. The shortcut changes nothing until it knows all that,
-and otherwise leaves the batch to `BatchRun`, whose results it must equal.
+It is small and has the default allocator. Its units are all like the others of their types, and its filters and rules
+are pure and raise nothing. The shortcut changes nothing until it knows all that, and otherwise leaves the batch to
+`BatchRun`, whose results it must equal.
 
 Its table has a column for every target in the pool, so nothing is copied or numbered again for it.
 """
@@ -18,7 +18,7 @@ from treeai._systems.tactics.definitions.units import UnitType
 from treeai._systems.tactics.orders.ledger import Claim
 from treeai._systems.tactics.pipeline import pairing
 from treeai._systems.tactics.pipeline.compiled_scoring import score_in_loop
-from treeai._systems.tactics.pipeline.filtering import filter_units
+from treeai._systems.tactics.pipeline.filtering import filter_units, passing_places
 from treeai._systems.tactics.pipeline.filters import AllowedTags
 from treeai._systems.tactics.pipeline.inputs import Inputs, Pool, mark_of, places_by_tag, suiting
 from treeai._systems.tactics.pipeline.pairing import is_same
@@ -40,7 +40,8 @@ class Busy(NamedTuple):
 
 Known = dict[Actor, UnitType | Busy]  # the units that their types' `fixed_answers` hold for
 _Key = tuple[str | None, ...]
-_Layout = tuple[list[Placement], list[tuple[Answer, str | None, list[int]]]]
+# Each row's placement; each block's answer, source tag and rows; and each `can_obey` to ask, with its row and variant.
+_Layout = tuple[list[Placement], list[tuple[Answer, str | None, list[int]]], list[tuple[Any, int, int]]]
 
 
 def known_answers(units: Sequence[Actor], inputs: Inputs) -> Known:
@@ -58,16 +59,21 @@ def known_answers(units: Sequence[Actor], inputs: Inputs) -> Known:
 
 
 def _key_of(batch: Batch, tags: _Key) -> _Key | None:
-    """The intent, and those of a pool's source tags that a batch takes; if it can be plain."""
-    filters = [use.prepared for use in batch.target_filters]
-    if batch.allocator or batch.pool or not all(type(allowed) is AllowedTags for allowed in filters):
+    """The intent, and those of a pool's source tags that a batch takes. Empty if it filters by more than those.
+
+    None if it cannot be plain.
+    """
+    filters = [use.prepared for use in batch.target_filters if type(use.prepared) is AllowedTags]
+    others = [use for use in batch.target_filters if type(use.prepared) is not AllowedTags]
+    if batch.allocator or batch.pool or not all(callable(use.prepared) for use in (*batch.assignee_filters, *others)):
         return None
-    is_pure = all(callable(use.prepared) for use in batch.assignee_filters)
-    return (batch.intent, *[tag for tag in tags if all(allowed[tag] for allowed in filters)]) if is_pure else None
+    if others:
+        return ()
+    return (batch.intent, *[tag for tag in tags if all(allowed[tag] for allowed in filters)])
 
 
 def _lay_out(key: _Key, kinds: Sequence[Any]) -> _Layout | None:
-    """Each row's placement, and each block's answer, source tag and rows. None until `BatchRun` has placed them all."""
+    """The layout for units of those kinds. None until `BatchRun` has placed one of each type."""
     placements = []
     for kind in kinds:
         is_busy = type(kind) is Busy
@@ -75,7 +81,10 @@ def _lay_out(key: _Key, kinds: Sequence[Any]) -> _Layout | None:
             return None
         placements.append(placement.refused() if is_busy else placement)
     blocks = [(placements[rows[0]][tag], tag, rows) for (_, _, tag), rows in rows_by_block(placements).items()]
-    return None if any(answer.command.obeys_by_target for answer, _, _ in blocks) else (placements, blocks)
+    conditions = [
+        (command.can_obey, row, variant) for row, one in enumerate(placements) for command, variant in one.conditions
+    ]
+    return None if any(answer.command.obeys_by_target for answer, _, _ in blocks) else (placements, blocks, conditions)
 
 
 def _remember(memory: dict[Any, Any], key: object, value: Any) -> Any:
@@ -100,12 +109,12 @@ def pair_plainly(
     bonus = run.terms.keep_bonus
     if key is None or run.refusal or bonus * 0.0:  # an infinite bonus can make a score NaN
         return None
-    places = by_tag[key[1]] if len(key) == 2 else _places_of(key[1:], pool)
-    if claims:
-        places = pool.claimed(places, claims)
+    passed, filtered = filter_units(batch, units, inputs) if batch.assignee_filters else (units, ())
+    places = by_tag[key[1]] if len(key) == 2 else passing_places(batch, inputs)[0]
+    if claims or not key:
+        places = pool.claimed(places, claims) if claims else places
         by_tag = places_by_tag(pool.targets, places)
         key = (batch.intent, *by_tag)
-    passed, filtered = filter_units(batch, units, inputs) if batch.assignee_filters else (units, ())
     by_mark = pool.by_mark or _by_mark(places, pool)
     size = len(places)
     if len(passed) * (size + 1) >= pairing.VECTOR_FROM or len(by_mark) < size:
@@ -117,7 +126,13 @@ def pair_plainly(
             return None
         _remember(memory, kinds, layout)
 
-    placements, blocks = layout
+    placements, blocks, conditions = layout
+    try:
+        for can_obey, row, variant in conditions:
+            if not can_obey.evaluate(inputs.ctx, passed[row], None, variant):
+                return None
+    except Exception:  # which `BatchRun` reports
+        return None
     scores: dict[int, float] = {}
     current = []
     targets = pool.columns
@@ -146,11 +161,7 @@ def pair_plainly(
     for cell in current:
         scores[cell] += bonus
     numbers = run.report.capacities.numbers(places, passed[0] if passed else None, batch.intent, inputs)
-    return places, passed, filtered, placements, scores, numbers, current
-
-
-def _places_of(tags: _Key, pool: Pool) -> list[int]:
-    return sorted([place for tag in tags for place in pool.by_tag[tag]])
+    return places, by_tag, passed, filtered, placements, scores, numbers, current
 
 
 def _by_mark(places: Sequence[int], pool: Pool) -> dict[Hashable, int]:
@@ -163,7 +174,7 @@ def run_plainly(run: BatchRun, units: Sequence[Actor], known: Known) -> Picks | 
     table = None if terms.fewest else pair_plainly(run, units, known)
     if table is None:
         return None
-    places, passed, _, answers, scores, numbers, current = table
+    places, _, passed, _, answers, scores, numbers, current = table
     report = run.report
     targets = run.inputs.pool.columns
     picks: Picks = {}
