@@ -6,7 +6,6 @@ import logging
 import math
 from collections.abc import Callable, Iterable
 from math import dist, floor
-from operator import attrgetter
 from typing import Protocol
 
 from treeai._core.actors.actor import Actor
@@ -23,10 +22,10 @@ _FEW_ROWS = 6
 _SMALLEST_CELL = 2.0**-8
 _LARGEST_RADIUS = 1e100
 
+_ORIGIN = (0.0, 0.0, 0.0)
 _NOWHERE = (math.nan, math.nan, math.nan)
-_SERIAL = attrgetter("serial")
-_ACTOR = attrgetter("actor")
-_TICKING = attrgetter("ticking")
+
+_Found = list[tuple[int, float, Actor]]  # actors in spawn order, each after its serial and the distance of its entry
 
 
 class Acting(Protocol):
@@ -151,7 +150,7 @@ class SpatialIndex:
         self._looks: dict[float, float] = {}
         self._slack = 0.0
         # The last search, until an entry moves: its centre, its radius, and what `_search` gave.
-        self._searched: tuple[tuple[float, ...], float, list[Actor], list[float]] | None = None
+        self._searched: tuple[tuple[float, ...], float, _Found] | None = None
         self._has_read_bodies = False
         self._has_advised = False
 
@@ -192,30 +191,26 @@ class SpatialIndex:
         self._catch_up()
         last = self._searched
         if last is None or last[0] != place or not radius <= last[1] <= 4 * radius:
-            last = self._searched = (place, radius, *self._search(place, radius))
-        _, _, actors, gaps = last
+            last = self._searched = (place, radius, self._search(place, radius))
         doubt = self._slack + radius * 1e-9 + 1e-150  # also for rounding
         inner = radius - doubt if radius < _LARGEST_RADIUS else -1.0
-        if not gaps or max(gaps) < inner:
-            return actors.copy()
-        outer = radius + doubt
-        pairs = zip(actors, gaps, strict=False)
-        return [one for one, gap in pairs if gap < inner or (gap <= outer and distance(centre, one) <= radius)]
+        actors = []
+        for _, gap, actor in last[2]:
+            if gap < inner or (gap <= radius + doubt and distance(centre, actor) <= radius):
+                actors.append(actor)
+        return actors
 
-    def _search(self, centre: tuple[float, ...], radius: float) -> tuple[list[Actor], list[float]]:
-        """The actors that may be within a radius, in spawn order, and the distances of their entries."""
-        is_ordinary = 0 <= radius < _LARGEST_RADIUS and math.hypot(*centre) < _LARGEST_RADIUS
+    def _search(self, centre: tuple[float, ...], radius: float) -> _Found:
+        """The actors that may be within a radius."""
+        is_ordinary = 0.0 <= radius < _LARGEST_RADIUS and dist(centre, _ORIGIN) < _LARGEST_RADIUS
         grid = self._grid_for(radius) if is_ordinary else None
         reach = self._slack + radius * (1 + 1e-9) + 1e-150
-        nearby = list(self._entries.values()) if grid is None else grid.around(centre, reach)
-        nearby.sort(key=_SERIAL)
-        actors = []
-        gaps = []
-        for entry in nearby:
+        found = []
+        for entry in self._entries.values() if grid is None else grid.around(centre, reach):
             if (gap := dist(centre, entry.place)) <= reach:
-                actors.append(entry.actor)
-                gaps.append(gap)
-        return actors, gaps
+                found.append((entry.serial, gap, entry.actor))
+        found.sort()
+        return found
 
     def _grid_for(self, radius: float) -> _Grid:
         """The grid whose cells suit a radius. Until making that would pay off, a finer one stands in."""
@@ -237,14 +232,21 @@ class SpatialIndex:
             added = list(self._added)
             self._added.clear()
             self._locate(added)
-        if acting is not None and self._has_read_bodies:
-            self._follow(filter(None, map(entries.get, map(_ACTOR, acting))))
+        acted = []
+        if acting:
+            runs = acting.copy()
+            acting.clear()
+            for run in runs:
+                if run.ticking:
+                    acting.append(run)
+                if run.actor in entries:
+                    acted.append(entries[run.actor])
+        if self._has_read_bodies:
+            self._follow(acted)
         elif self._bodies:
             self._follow(self._bodies)
             self._has_read_bodies = acting is not None
             self._advise()
-        if acting and (len(acting) > 1 or not acting[0].ticking):
-            acting[:] = filter(_TICKING, acting)
         if self._moved:
             moved = [entries[actor] for actor in self._moved]
             self._moved.clear()
