@@ -326,7 +326,7 @@ def test_a_subtree_that_begins_with_conditions_sees_its_links_and_reports_their_
 
 
 def test_a_subtree_that_begins_with_conditions_sees_what_it_is_given_and_its_defaults(rig):
-    root = "{sequence: [condition: spare == null and n > least, A]}"
+    root = '{sequence: [condition: "spare == null and all(n > one for one in [least])", A]}'
     more = f"---\n{{behavior_tree: sub, blackboard: {{n: 9, least: 2, spare: null}}, root: {root}}}"
     rig.node("{selector: [{subtree: {tree: sub, with: {n: =6 / n}}}, X]}", more=more, on_error="fail")
     assert [rig.tick(n=n) for n in (3, 0, 2)] == ["X = S", "X = S", "+A A = R"]

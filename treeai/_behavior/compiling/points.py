@@ -148,9 +148,16 @@ class PointWriter(Source):
             self.write("else: run.found = None")
 
     def op(self, op: Op) -> None:
-        if not isinstance(op, SubtreeOp) or self.traced or op.yields or not (refusals := refusals_of(op)):
+        if isinstance(op, SubtreeOp) and not (self.traced or op.yields) and self._refuse(op):
+            with self.block("if r is None:"):
+                self._admitted(op)
+        else:
             self._admitted(op)
-            return
+
+    def _refuse(self, op: SubtreeOp) -> bool:
+        """Leave `r` FAILURE if a subtree need not be entered, and else None. False if there are no such tests."""
+        if not (refusals := refusals_of(op, self.constant(op.callee.asset.blackboard.given))):
+            return False
         self.write("r = None")
         with self.block(f"if s[{op.slot}] is None:"):
             with self.block("try:"):
@@ -158,8 +165,7 @@ class PointWriter(Source):
                 for index, (expression, tree) in enumerate(refusals):
                     self.write(f"{'el' * bool(index)}if {self.graft(expression, tree)}: r = F")
             self.write("except Exception: pass")  # the subtree will meet it again, and report it
-        with self.block("if r is None:"):
-            self._admitted(op)
+        return True
 
     def _admitted(self, op: Op) -> None:
         if op.point_slot and not (self.may_rest or self.traced):

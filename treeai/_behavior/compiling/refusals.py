@@ -10,7 +10,7 @@ from treeai._behavior.running.control_ops import SubtreeOp
 from treeai._behavior.running.ops import Chain, Check, Guard, Op
 from treeai._core.status import SUCCESS
 from treeai._language.expressions.expression import CheckedExpression, Translator
-from treeai._language.schema.values import Built, Computed, is_constant
+from treeai._language.schema.values import Built, Computed, Dynamic, is_constant
 
 PASSED = "passed"  # the variable that the caller must give the value of its `with`
 
@@ -19,8 +19,11 @@ class _Unknown(Exception):
     """The caller cannot tell what a key will hold."""
 
 
-def refusals_of(call: SubtreeOp) -> list[tuple[CheckedExpression, ast.expr]]:
-    """Tests in the caller's terms, in order. If one is true, the subtree would fail and do nothing else."""
+def refusals_of(call: SubtreeOp, defaults_name: str) -> list[tuple[CheckedExpression, ast.expr]]:
+    """Tests in the caller's terms, in order. If one is true, the subtree would fail and do nothing else.
+
+    `defaults_name` is that of the subtree's defaults in the caller's code.
+    """
     defaults = call.callee.asset.blackboard.given
     passed = call.arguments.given.get("with_")
     if not all(map(is_constant, defaults.values())) or isinstance(passed, Computed) or not _is_pure(passed):
@@ -29,7 +32,10 @@ def refusals_of(call: SubtreeOp) -> list[tuple[CheckedExpression, ast.expr]]:
     for expression in takewhile(lambda one: one.is_pure and not one.passes_context, _conditions(call.callee.root)):
         try:
             refusals.append(
-                (expression, ast.UnaryOp(ast.Not(), _InCaller(expression, call).translate(expression.tree)))
+                (
+                    expression,
+                    ast.UnaryOp(ast.Not(), _InCaller(expression, call, defaults_name).translate(expression.tree)),
+                )
             )
         except _Unknown:
             break
@@ -59,20 +65,25 @@ def _conditions(op: Op) -> Iterator[CheckedExpression]:
 class _InCaller(Translator):
     """Translates an expression of a subtree that has just been entered, for its caller's code."""
 
-    def __init__(self, expression: CheckedExpression, call: SubtreeOp) -> None:
+    def __init__(self, expression: CheckedExpression, call: SubtreeOp, defaults_name: str) -> None:
         super().__init__(expression, "b")
         self._call = call
+        self._defaults_name = defaults_name
 
     def name(self, name: str) -> ast.expr:
         defaults = self._call.callee.asset.blackboard.given
-        link = (self._call.arguments.given.get("link") or {}).get(name)
+        given = self._call.arguments.given
+        link = (given.get("link") or {}).get(name)
         if link is not None and link.owner == "blackboard":
-            return ast.Subscript(ast.Name("b", ast.Load()), ast.Constant(link.key), ast.Load())
-        passed = self._call.arguments.given.get("with_")
-        if isinstance(passed, Built) and name in passed.parts.given:
-            return ast.Subscript(ast.Name(PASSED, ast.Load()), ast.Constant(name), ast.Load())
+            return _item("b", link.key)
+        if isinstance(passed := given.get("with_"), Built) and name in passed.parts.given:
+            return _item(PASSED, name)
         if name not in defaults:
             return super().name(name)
-        if link is not None or not isinstance(defaults[name], float | int | str | None):
+        if link is not None or isinstance(defaults[name], Dynamic):
             raise _Unknown
-        return ast.NamedExpr(ast.Name("k", ast.Store()), ast.Constant(defaults[name]))  # Python warns of `1 is None`
+        return _item(self._defaults_name, name)
+
+
+def _item(mapping: str, key: str) -> ast.expr:
+    return ast.Subscript(ast.Name(mapping, ast.Load()), ast.Constant(key), ast.Load())
