@@ -4,13 +4,11 @@ from pathlib import Path
 import pytest
 
 import treeai
+from tests.links import make_link
 
 
 def link(name, target):
-    try:
-        Path(name).symlink_to(Path(target).absolute(), target_is_directory=True)
-    except OSError:
-        pytest.skip("this user may not make links")
+    make_link(name, Path(target).absolute(), to_folder=True)
 
 
 @pytest.fixture(autouse=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import treeai
+from tests.links import make_link
 from treeai._assets.assets import library_of
 from treeai._assets.live.changes import FileWatch
 
@@ -55,10 +56,7 @@ def test_folders_may_be_moved_in_deleted_and_made_again(write):
 
 def test_the_target_of_a_link_is_watched(write):
     write("unit: a", "units/a.yaml")
-    try:
-        Path("units/link.yaml").symlink_to(write("unit: b", "elsewhere/b.yaml"))
-    except OSError:
-        pytest.skip("this user may not make links")
+    make_link("units/link.yaml", write("unit: b", "elsewhere/b.yaml"))
     world = treeai.World(treeai.load("units"))
     with treeai.Watcher(world) as watcher:
         write("unit: c", "elsewhere/b.yaml")
@@ -73,10 +71,7 @@ def test_polling_outside_with_is_an_error(load):
 def test_a_link_to_itself_is_an_error_that_the_watcher_outlives(write):
     write("unit: a", "units/a.yaml")
     world, link = treeai.World(treeai.load("units")), Path("units/loop.yaml")
-    try:
-        link.symlink_to(link.name)
-    except OSError:
-        pytest.skip("this user may not make links")
+    make_link(link, link.name)
     with pytest.raises(treeai.AssetError, match="cannot read this file"):
         world.reload()
     with treeai.Watcher(world, on_error=id) as watcher:

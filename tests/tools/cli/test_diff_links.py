@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.links import make_link
+
 
 def git(*arguments, folder="."):
     settings = ["user.name=test", "user.email=test@example.com", "commit.gpgsign=false", "protocol.file.allow=always"]
@@ -22,10 +24,7 @@ def tree(seconds, name="rest"):
 
 def link(name, target):
     Path(name).unlink(missing_ok=True)
-    try:
-        Path(name).symlink_to(target)
-    except OSError:
-        pytest.skip("this user may not make links")
+    make_link(name, target)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 
 import pytest
 
+from tests.links import make_link
 from treeai._language.yaml.edits import writes
 from treeai._tools.lsp.uris import Spelling, path_of
 
@@ -81,10 +82,7 @@ def start():
 
 
 def link(name, target):
-    try:
-        name.symlink_to(target, target_is_directory=True)
-    except OSError:
-        pytest.skip("this user may not make links")
+    make_link(name, target, to_folder=True)
     return name
 
 

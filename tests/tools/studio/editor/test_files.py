@@ -7,6 +7,7 @@ import threading
 import pytest
 
 import treeai
+from tests.links import make_link
 from treeai._assets.assets import Sources
 from treeai._assets.live.project import LiveProject
 from treeai._tools.studio.editor import Editor
@@ -119,12 +120,9 @@ def linked(desk, tmp_path):
     desk = desk(TREE)
     (tmp_path / "outside").mkdir()
     (tmp_path / "outside/secret.yaml").write_text(CALLER)
-    try:
-        (desk.folder / "door").symlink_to(tmp_path / "outside", target_is_directory=True)
-        (desk.folder / "link.yaml").symlink_to(tmp_path / "outside/secret.yaml")
-        (desk.folder / "dangling.yaml").symlink_to(tmp_path / "outside/new.yaml")
-    except OSError:
-        pytest.skip("this account cannot make links")
+    make_link(desk.folder / "door", tmp_path / "outside", to_folder=True)
+    make_link(desk.folder / "link.yaml", tmp_path / "outside/secret.yaml")
+    make_link(desk.folder / "dangling.yaml", tmp_path / "outside/new.yaml")
     return desk
 
 
