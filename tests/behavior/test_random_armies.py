@@ -15,7 +15,7 @@ from tests.behavior.test_sleeping import STEPS, Waiting, Working, restored
 from treeai._core.runtime.probe import Detail
 from treeai._world.world import probe_of
 
-SEEDS = 500 if os.environ.get("HYPOTHESIS_PROFILE") == "thorough" else 18
+SEEDS = 500 if os.environ.get("HYPOTHESIS_PROFILE") == "thorough" else 24
 COMMANDS = ["first", "second"]
 PLAN = {
     "inline_plan": {"reevaluation_interval": 0.5, "batches": [{"intent": "Fight"}]},
@@ -32,8 +32,10 @@ def versions(seed):
         {"command": name, "target": "actor", "score": "target.worth", "blackboard": {"n": 1}} for name in COMMANDS
     ]
     for command in commands:
-        swings = drawing.pick([{}, {}, {"uninterruptible": True, "repeat": "forever"}])
-        command["run"] = drawing.node(command["command"], 2) | swings
+        node = drawing.node(command["command"], 2)
+        swing, walk = ({"Work": {"place": command["command"]}, "uninterruptible": holds} for holds in (True, False))
+        guarded = {"while": "time < 99", "sequence": [swing, walk, node]}  # its swing ends in a resumed tick
+        command["run"] = drawing.pick([node, guarded, node | {"uninterruptible": True, "repeat": "forever"}])
     obeying = {"reactive_selector": [{"while": "shared.flag", "ObeyOrders": {}}, {"Work": {"place": "aside"}}]}
     drawing.assets += [
         *commands,
