@@ -26,6 +26,7 @@ from treeai._systems.tactics.definitions.loops import Loop, Source
 
 UNLIMITED = math.inf
 _EXACT = 2**53  # whole numbers up to here are the same as floats
+_MOST_SHARED = 128  # the limits of capacities below this are made once, since every report keeps one for each target
 _MOST_WRITTEN = 50  # rules, which nest in a loop
 _SLOT = "treeai.slot"
 _CAPACITY = Either(Number(0, whole=True), Choice({"unlimited": UNLIMITED, "blocked": 0}))
@@ -57,8 +58,11 @@ def _write_loop(cases: Sequence[_Case], source: Source) -> str:
     text = ""
     for applies, capacity, at in cases:
         if isinstance(capacity, CheckedExpression):
+            shared = source.constant({number: (number, at) for number in range(_MOST_SHARED)})
             is_plain = f"type(value := {source.rule(capacity)}) is int and 0 <= value < {_EXACT}"
-            text += f"(value if {is_plain} else {source.constant(as_capacity)}(value, c), {source.constant(at)})"
+            place = source.constant(at)
+            plain = f"{shared}[value] if value < {_MOST_SHARED} else (value, {place})"
+            text += f"(({plain}) if {is_plain} else ({source.constant(as_capacity)}(value, c), {place}))"
         else:
             text += source.constant((capacity, at))
         if applies is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import compress, count, islice, repeat
 from operator import itemgetter, not_
 from types import MappingProxyType
@@ -102,7 +103,7 @@ class Capacities:
             self.found = _capacities(pool.targets, inputs)
         else:
             self._count_places(inputs)
-        self._numbers = [*range(len(self.shares))]  # by place in the pool, and then that of "no target"
+        self._numbers = _counting(len(self.shares))  # by place in the pool, and then that of "no target"
         if not (pool.are_actors and pool.by_mark) and len(set(self.shares)) < len(self.shares):
             self._merge()
         self.no_target = len(self.found)
@@ -298,6 +299,12 @@ class Capacities:
         parts += [f"{sum(size for _, size in room.rests):g} resting"] if room.rests else []
         parts += [f"kept for {next(iter(room.line))}, who is in line"] if room.line else []
         return f"{room.title} is full (it takes {capacity:g}): {'; '.join(parts)}"
+
+
+@lru_cache(maxsize=128)
+def _counting(size: int) -> list[int]:
+    """The numbers below a size. A list is quicker to index than a range, and this one is never changed."""
+    return [*range(size)]
 
 
 def _capacities(targets: Sequence[Target], inputs: Inputs) -> list[Limit]:

@@ -11,7 +11,6 @@ from treeai._core.actors import Actor
 from treeai._core.runtime import EPSILON
 from treeai._core.status import RUNNING
 from treeai._systems.tactics.definitions.commands import in_words
-from treeai._systems.tactics.definitions.plans import BatchId
 from treeai._systems.tactics.orders.ledger import Claim
 from treeai._systems.tactics.pipeline.batches import BatchRun
 from treeai._systems.tactics.pipeline.commit import renew
@@ -89,16 +88,14 @@ def _set_aside(units: Sequence[Actor], runs: list[BatchRun], inputs: Inputs, rep
 def _committed(
     claims: list[Claim], units: Sequence[Actor], runs: list[BatchRun], now: float
 ) -> dict[Actor, tuple[Claim, Reason]]:
-    by_batch: dict[BatchId, list[Claim]] = {}
-    pooled = set(units)
-    for claim in claims:
-        if now < claim.until - EPSILON and claim.order.unit in pooled:
-            by_batch.setdefault(claim.batch, []).append(claim)
     kept: dict[Actor, tuple[Claim, Reason]] = {}
-    for run in runs:
-        if run.batch.commit_for and run.terms.id in by_batch:
-            for claim in run.still_candidates(by_batch[run.terms.id]):
-                kept[claim.order.unit] = (claim, partial(_COMMITTED.format, claim.until))
+    if bound := [claim for claim in claims if now < claim.until - EPSILON]:
+        pooled = set(units)
+        for run in runs:
+            id = run.terms.id
+            if run.batch.commit_for and (own := [one for one in bound if one.batch == id and one.order.unit in pooled]):
+                for claim in run.still_candidates(own):
+                    kept[claim.order.unit] = (claim, partial(_COMMITTED.format, claim.until))
     return kept
 
 

@@ -115,7 +115,7 @@ def _as_targets(source: OpenSource, items: Any) -> Sequence[Target]:
     items = list(items)
     if len(items) == len(source.actors) and all(map(is_, items, source.actors)) and not any(map(_REMOVED, items)):
         return source.targets
-    earlier = dict(zip(source.actors, source.targets, strict=True))
+    earlier = dict(zip(source.actors, source.targets, strict=True)) if source.actors else {}
     actors: list[Actor] = []
     own: list[Target] = []
     source.actors = actors
