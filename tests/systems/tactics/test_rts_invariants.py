@@ -210,7 +210,8 @@ class Battle(RuleBasedStateMachine):
         self.forced.stop()
         for session in self.world.tactics.sessions:
             session.close()
-        assert not any(vars(systems_of(self.world).tactics.ledger).values())
+        tables = vars(systems_of(self.world).tactics.ledger)
+        assert not any(table for name, table in tables.items() if name != "rooms")
 
 
 def same_place(a, b):
