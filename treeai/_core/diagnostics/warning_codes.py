@@ -49,7 +49,8 @@ class Code(StrEnum):
 
     NO_EFFECT = auto()
     """A key does nothing where it stands: `margin` without `rescore`; `rescore`, `score` or `weight` without their
-    `select`; `history` on a state without children.
+    `select`; `history` on a state without children; `room(...) > 0` before a claim of that pool, which then never
+    gets in line.
 
     Cure: Add the other key, or remove this one.
     """
@@ -183,7 +184,7 @@ class Code(StrEnum):
 
     # While running: Every world gives these, to `world.diagnostics` and the `treeai` logger.
     NO_RECIPIENT = auto()
-    """`send` or `Notice` named an actor that does not exist, or null.
+    """`send`, `Notice` or a `claim` named an actor that does not exist, or null.
 
     Cure: Guard it with `if`.
     """
