@@ -67,6 +67,14 @@ def plugins_of_a_test(tmp_path_factory):
     yield from forgetting_plugins(tmp_path_factory)
 
 
+@pytest.fixture(autouse=True, scope="module")
+def recursion_limit_of_a_module():
+    """A deep tree raises the limit. With it left that high, a later test of deep input overflows Windows' stack."""
+    limit = sys.getrecursionlimit()
+    yield
+    sys.setrecursionlimit(limit)
+
+
 @pytest.fixture(params=["compiled", "py_trees"])
 def engine(request):
     return request.param

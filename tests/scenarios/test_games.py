@@ -1,13 +1,13 @@
 import io
 import json
 import re
-import subprocess
 import sys
 
 import jsonschema
 import pytest
 
 import treeai
+from tests.git import git
 from tests.scenarios.test_pytest_plugin import run_pytest
 
 PLUGIN = """
@@ -209,9 +209,9 @@ def test_a_sweep_varies_a_parameter_of_the_projects_game(project, treeai_cli, tm
 
 def test_a_change_of_the_projects_game_is_no_change_of_its_scenarios(project, treeai_cli):
     project("", "game: River")
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-    for arguments in (["init"], ["add", "."], [*identity, "commit", "-m", "Start"]):
-        subprocess.run(["git", *arguments], check=True, capture_output=True)
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "Save")
     project("", "game: {River: {current: 7}}")
     output = treeai_cli("diff", "HEAD").output
     assert "current: 7" in output

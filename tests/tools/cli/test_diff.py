@@ -1,8 +1,8 @@
 import json
-import subprocess
 
 import pytest
 
+from tests.git import git
 from tests.tools.graphs.samples import GUARD, NPC
 
 FASTER = GUARD.replace("1.5s", "1s")
@@ -15,9 +15,9 @@ REPORT = """behavior_tree guard
 
 
 def commit():
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-    for arguments in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "Save"]):
-        subprocess.run(["git", *arguments], check=True)
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "Save")
 
 
 @pytest.fixture

@@ -1,16 +1,10 @@
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
+from tests.git import git
 from tests.links import make_link
-
-
-def git(*arguments, folder="."):
-    settings = ["user.name=test", "user.email=test@example.com", "commit.gpgsign=false", "protocol.file.allow=always"]
-    options = [word for setting in settings for word in ("-c", setting)]
-    subprocess.run(["git", *options, *map(str, arguments)], cwd=folder, check=True, capture_output=True)
 
 
 def commit(folder="."):

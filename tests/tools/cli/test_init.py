@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ def contents(folder):
 
 def test_the_starter_project_is_the_repositorys_own_and_is_valid(treeai_cli, monkeypatch):
     result = treeai_cli("init", "my games/first")
-    assert 'cd "my games' in result.output
+    assert re.search("cd [\"']my games", result.output)
     monkeypatch.chdir("my games/first")
     for folder in ("trees", "plans", "scenarios"):
         assert contents(folder) == contents(ROOT / folder)

@@ -39,7 +39,7 @@ def test_an_edit_to_a_file_that_has_changed_since_is_refused(desk, is_noticed):
     desk = desk(TREE)
     revision = desk.revision()
     version = desk.call("version")
-    desk.path.write_text("behavior_tree: t\nroot: Fail\n")
+    desk.path.write_text("behavior_tree: t\nroot: Fail\n", newline="")
     if is_noticed:
         desk.project.touch()
     with pytest.raises(treeai.Error, match="has changed since it was read"):

@@ -16,7 +16,7 @@ def test_undo_is_blocked_only_for_the_file_that_changed_elsewhere(desk):
     desk.set("properties/speed", "3")
     desk.set("properties/speed", "4")
     ours = desk.text
-    second.write_text(f"{ours}# theirs\n")
+    second.write_text(f"{ours}# theirs\n", newline="")
     with pytest.raises(treeai.Error, match=r"assets/b.yaml has changed.* Undo again to go on with assets/a.yaml"):
         desk.call("undo")
     assert desk.call("undo")["at"]["file"] == first.as_posix()
