@@ -40,4 +40,6 @@ fi
 uv pip install -q --target "$python/Lib/site-packages" --python-platform windows --python-version "$version" \
   --only-binary :all: -r pyproject.toml --extra test pip hatchling editables
 windows_python -m pip install -q --disable-pip-version-check --no-index --no-deps --no-build-isolation -e .
-windows_python -m pytest --quick "$@"
+# Under Wine, Dask hangs as it calibrates its clock, and Pango complains of the fonts although it draws them well.
+windows_python -m pytest --quick --ignore tests/scenarios/sweep/test_cluster.py \
+  --deselect tests/tools/cli/test_graph.py::test_a_picture_can_be_piped_and_nothing_else_is_said "$@"
