@@ -160,7 +160,7 @@ def test_a_terminal_gets_the_lanes_in_colour(write, treeai_cli, monkeypatch):
     for name, value in {"FORCE_COLOR": "1", "COLORTERM": "truecolor", "TERM": "xterm"}.items():
         monkeypatch.setenv(name, value)
     monkeypatch.delenv("NO_COLOR", raising=False)
-    monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: False)  # as it takes captured output to be
+    monkeypatch.setattr("rich.console.WINDOWS", False)  # where rich would ask the console, and not these
     assert "48;2;200;40;40m" in treeai_cli("run", write(LANES)).stdout
     assert [shade(balance).split()[-1] for balance in (0, 0.5)] == ["rgb(30,80,200)", "rgb(125,55,155)"]
 

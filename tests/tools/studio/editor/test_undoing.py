@@ -10,7 +10,7 @@ def test_undo_is_blocked_only_for_the_file_that_changed_elsewhere(desk):
     desk = desk(FIRST)
     first = desk.path
     second = desk.folder / "b.yaml"
-    second.write_text(SECOND)
+    second.write_text(SECOND, newline="")
     desk.set("properties/speed", "2")
     desk.open(second.as_posix())
     desk.set("properties/speed", "3")
@@ -23,7 +23,7 @@ def test_undo_is_blocked_only_for_the_file_that_changed_elsewhere(desk):
     assert (first.read_text(), desk.text) == (FIRST, f"{ours}# theirs\n")
     assert not desk.call("assets")["can_undo"]
 
-    second.write_text(ours)
+    second.write_text(ours, newline="")
     desk.call("undo")
     desk.call("undo")
     assert desk.text == SECOND

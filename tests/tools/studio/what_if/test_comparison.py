@@ -211,10 +211,14 @@ def test_a_direct_order():
 def test_a_spawn_lane_in_the_shipped_battle():
     before = treeai.load_project(ROOT)
     files = [file for folder in ("trees", "plans", "scenarios") for file in (ROOT / folder).glob("*.yaml")]
-    texts = {file.name: file.read_text("utf-8").replace("duration: 90", "duration: 1") for file in files}
+    texts = {
+        file.relative_to(ROOT).as_posix(): file.read_text("utf-8").replace("duration: 90", "duration: 1")
+        for file in files
+    }
     registry = library_of(before).sources.registry
     before = treeai.load_text(texts, registry=registry)
-    texts["lane_spawner.yaml"] = edited(texts["lane_spawner.yaml"], ("strategy: power_balance", "strategy: unit_count"))
+    spawner = "trees/lane_spawner.yaml"
+    texts[spawner] = edited(texts[spawner], ("strategy: power_balance", "strategy: unit_count"))
     report = finished(Baseline(before).compare(treeai.load_text(texts, registry=registry), "lane_battle"))
     time, actor, kind, old, new = told(report)
     assert (time, actor, kind) == (0, "ai", "spawn")
