@@ -9,6 +9,7 @@ NAMES = (
     "crowd",
     "assignment",
     "senses",
+    "claims",
     "turns",
     "shipped",
     "loading",

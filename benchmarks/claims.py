@@ -1,15 +1,12 @@
 """What a claim costs: a crowd that is refused in every tick, and one that holds its room.
 
-    python benchmarks/claims.py [ACTORS]
-
 Each is timed beside the same tree with an `if` in the claim's place.
 """
 
-import sys
-import time
-
 import treeai
+from benchmarks.measuring import processor_time, row
 
+ACTORS = 1000
 TICKS = 100
 ASSETS = """
 pool: melee
@@ -29,23 +26,21 @@ CASES = {
 }
 
 
-def microseconds(text: str, actors: int) -> float:
+def microseconds(text):
     """The time of one actor's tick."""
     world = treeai.World(treeai.load_text({"orcs.yaml": text}))
     world.spawn("hero")
-    for _ in range(actors):
+    for _ in range(ACTORS):
         world.spawn(brain="orc")
     world.tick(0.1)
-    start = time.process_time()
+    start = processor_time()
     for _ in range(TICKS):
         world.tick(0.1)
-    return (time.process_time() - start) / TICKS / actors * 1e6
+    return (processor_time() - start) / TICKS / ACTORS * 1e6
 
 
-if __name__ == "__main__":
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
+def main():
+    row(f"One of {ACTORS:,} actors, µs a tick", "With a claim", "With an `if`")
     for name, (parent, capacity, guard) in CASES.items():
-        claim, plain = (
-            microseconds(ASSETS.format(parent=parent, capacity=capacity, gate=gate), count) for gate in (CLAIM, guard)
-        )
-        print(f"{name}: {claim:.2f} µs an actor and tick with a claim, {plain:.2f} µs with an `if`")
+        texts = [ASSETS.format(parent=parent, capacity=capacity, gate=gate) for gate in (CLAIM, guard)]
+        row(name, *(f"{microseconds(text):.2f}" for text in texts))
