@@ -48,8 +48,9 @@ states:
           - name: Hang back           # without a token, he is in line for one
             sequence: [{MoveTo: {to: =contact().actor, within: 5}}, {Face: {to: =contact().actor}}]
     transitions:
-      - {if: contact() == null, to: Watch}
-      - {if: not contact().visible, to: Search, do: {set: {spot: =contact().position}}}
+      - if: not (contact() and contact().visible)
+        to: Search                    # where he last saw the intruder, or here if it has left the game
+        do: {set: {spot: =(contact() or self).position}}
 ---
 behavior_tree: burglar
 blackboard: {has_jewel: false}
