@@ -396,3 +396,17 @@ def test_an_error_says_what_to_mend(start, sight, words):
     thief(world)
     with pytest.raises(treeai.RunError, match=words):
         run(world, 2)
+
+
+@pytest.mark.parametrize("question", ["contact() == null", "not contacts()"])
+def test_a_brain_that_asks_for_contacts_without_senses_is_warned_of_once(start, question):
+    world, guard = start("sight: {range: 5}", f"{{behavior_tree: t, root: {{while: {question}, KeepRunning: }}}}")
+    guard.brain = "t"
+    run(world, 1)
+    assert not world.diagnostics
+    world.spawn("mara", brain="t")
+    world.spawn("otto", brain="t")
+    run(world, 2)
+    assert [(one.code, one.message) for one in world.diagnostics] == [
+        ("no-senses", "'mara' asks for its contacts, but was given no 'senses'")
+    ]

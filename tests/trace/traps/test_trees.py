@@ -159,3 +159,10 @@ def test_a_world_that_nobody_watches_has_no_such_warnings():
     for _ in range(100):
         world.tick(0.1)
     assert not world.diagnostics
+
+
+def test_a_long_task_that_fails_at_once_is_named_as_the_cause(watch):
+    text = "{behavior_tree: t, root: {reactive_selector: [{result: failure, wait: 0}, {wait: 9}]}}"
+    [warning] = watch(text)
+    assert warning.code == "task-restarts"
+    assert "A long task in an earlier branch of the reactive_selector" in warning.message

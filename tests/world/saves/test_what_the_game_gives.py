@@ -1,5 +1,6 @@
 """Shared objects, removed actors, bindings and games."""
 
+import io
 from collections import deque
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -84,3 +85,13 @@ def test_a_game_is_told_of_a_restore_and_is_not_started_again(load):
     game = Dungeon()
     assert copy_of(treeai.World(load(IDLE), game=game), game=game).game is game
     assert game.calls == ["start", ["hero"]]
+
+
+def test_a_restore_names_what_was_given_in_the_wrong_form(load):
+    world = treeai.World(load(IDLE))
+    stream = io.StringIO()
+    world.save(stream)
+    with pytest.raises(treeai.SaveError, match=r"^this is the text of a save.*io\.StringIO$"):
+        treeai.World.restore(stream.getvalue(), world.assets)
+    with pytest.raises(TypeError, match="bodies is a mapping whose keys are actors' ids, not a list"):
+        copy_of(world, bodies=[object()])

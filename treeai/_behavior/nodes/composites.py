@@ -295,6 +295,8 @@ def _inline_for_each(out: Writer, op: TaskOp) -> None:
 class ForEach(BaseControl, Rearrangeable):
     """Runs the node under `do` for each item, as a sequence.
 
+    `do` stands beside `in`, as in `for_each: {in: [1, 2], as: seconds, do: {wait: =seconds}}`.
+
     Attributes:
         in_: The items.
         as_: The key that holds the current item.

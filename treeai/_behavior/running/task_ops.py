@@ -42,7 +42,7 @@ class Call(Op):
         if type(result) is bool or type(result).__name__ in ("bool", "bool_"):  # NumPy's too
             return SUCCESS if result else FAILURE
         if result is RUNNING:
-            raise Error("an instant task cannot return RUNNING. Make it a class or a generator")
+            raise Error("an instant task cannot return RUNNING. A long one is a class or a generator, and not instant")
         advice = ". Is a `return` missing? A function that always succeeds is annotated `-> None`"
         raise Error(
             f"a task must return a bool, SUCCESS, FAILURE or RUNNING, not {result!r}{advice * (result is None)}"

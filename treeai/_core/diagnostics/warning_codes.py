@@ -215,6 +215,13 @@ class Code(StrEnum):
     Cure: Correct it or declare it. Start a key of your own with `_`.
     """
 
+    NO_SENSES = auto()
+    """An actor without senses called `contact()` or `contacts()`, although the assets define some. It is given once in
+    a world.
+
+    Cure: Give `senses` to the actor or its unit type. One that learns only from `Notice` needs no `sight` in them.
+    """
+
     INVALID_BODY = auto()
     """A body's position, team, squad, side or tags are invalid, or it refused a reloaded property.
 

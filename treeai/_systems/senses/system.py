@@ -45,6 +45,7 @@ class SenseSystem(System):
         self._count = 0  # of the observers that there have ever been
         self._removals = 0
         self._nowhere: dict[Actor, None] = {}  # those that have been warned of
+        self._has_missed_senses = False
         runtime.roster.perception = self
 
     def gives_attributes(self, actor: Actor) -> bool:
@@ -53,6 +54,12 @@ class SenseSystem(System):
     def senses_of(self, actor: Actor) -> str | None:
         observer = self.observers.get(actor)
         return (observer.senses.name or None) if observer else None
+
+    def warn_of_no_senses(self, actor: Actor) -> None:
+        """An expression has asked for the contacts of an actor that never had senses. Say so once in a world."""
+        if not self._has_missed_senses and not actor.removed and Senses.family in self.runtime.get(AssetTable).families:
+            self._has_missed_senses = True
+            self.runtime.warn(Code.NO_SENSES, f"'{actor}' asks for its contacts, but was given no 'senses'", actor)
 
     def contacts_of(self, actor: Actor) -> list[Contact]:
         observer = self.observers.get(actor)

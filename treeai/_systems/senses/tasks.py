@@ -112,7 +112,10 @@ def contact(ctx: BaseContext, actor: Any = ..., observer: Any = ...) -> Contact 
         actor: An actor, an id or a target.
         observer: Whose contact. By default, this actor's; or the unit's, in a command's rules and in mappings.
     """
-    knower = runtime_of(ctx).get(SenseSystem).observers.get(_observer(ctx, observer))
+    system = runtime_of(ctx).get(SenseSystem)
+    knower = system.observers.get(_observer(ctx, observer))
+    if knower is None and observer is ...:
+        system.warn_of_no_senses(ctx.actor)
     if knower is None or not knower.memories:
         return None
     other = knower.foremost() if actor is ... else _actor(ctx, actor)
@@ -126,7 +129,11 @@ def contacts(ctx: BaseContext, observer: Any = ...) -> list[Contact]:
     Args:
         observer: Whose contacts. By default, this actor's; or the unit's, in a command's rules and in mappings.
     """
-    return runtime_of(ctx).get(SenseSystem).contacts_of(_observer(ctx, observer))
+    system = runtime_of(ctx).get(SenseSystem)
+    knower = _observer(ctx, observer)
+    if knower not in system.observers and observer is ...:
+        system.warn_of_no_senses(knower)
+    return system.contacts_of(knower)
 
 
 @SourceTraits(source_tags=untagged)

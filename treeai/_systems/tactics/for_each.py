@@ -52,6 +52,8 @@ class _Items(ListOf):
 class ForEach(composites.ForEach):
     """Runs the node under `do` for each item, as a sequence.
 
+    `do` stands beside `in`, as in `for_each: {in: [1, 2], as: seconds, do: {wait: =seconds}}`.
+
     Attributes:
         in_: The items: a list, or a source of actors or positions.
     """

@@ -97,7 +97,7 @@ def text(profile: Data) -> str:
         return "No tick has been profiled."
     total, stepping, collecting = (_ms(profile[key], ticks) for key in ("seconds", "stepping", "collecting"))
     lines = [
-        f"Profile of {counted(ticks, 'tick')}: {total} ms a tick in the tables.",
+        f"Profile of {counted(ticks, 'tick')}: the tables account for {total} ms a tick.",
         f"Beside that, {stepping} ms of stepping through trees and {collecting} ms of collecting garbage.",
     ]
     for name, title in TABLES.items():

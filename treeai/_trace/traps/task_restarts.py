@@ -159,6 +159,12 @@ def _reactive_chains_above(node: Node) -> set[Status]:
 
 
 def _advice(node: Node) -> str:
-    if SUCCESS in _reactive_chains_above(node):
+    displacers = _reactive_chains_above(node)
+    if SUCCESS in displacers:
         return "A reactive_sequence runs its earlier children again on every tick: is a plain sequence meant?"
+    if FAILURE in displacers:
+        return (
+            "A long task in an earlier branch of the reactive_selector interrupts it, even by failing at once. "
+            "Put a check before that task, as a 'while' or an instant task; or give this one 'uninterruptible: true'"
+        )
     return "To let it finish, give it 'uninterruptible: true', or give the transition into its state 'reenter: false'"

@@ -70,6 +70,8 @@ def _is_whole(envelope: dict[str, Any], text: bytes) -> bool:
 
 def read_save(file: str | PathLike[str] | TextIO) -> tuple[dict[str, Any], str]:
     """The saved world, and what to call the file in messages."""
+    if isinstance(file, str) and _MARK in file and file.lstrip().startswith("{"):
+        raise SaveError("this is the text of a save, and not its path. Wrap it in io.StringIO")
     name = str(file) if isinstance(file, str | PathLike) else "the save"
     try:
         text = Path(file).read_bytes() if isinstance(file, str | PathLike) else file.read()

@@ -52,7 +52,10 @@ class Supplies:
 
     def __post_init__(self) -> None:
         for name in ("bodies", "bindings", "components"):
-            setattr(self, name, {actor_id(id): value for id, value in getattr(self, name).items()})
+            given = getattr(self, name)
+            if not hasattr(given, "items"):
+                raise TypeError(f"{name} is a mapping whose keys are actors' ids, not a {type(given).__name__}")
+            setattr(self, name, {actor_id(id): value for id, value in given.items()})
 
 
 @collector_paused()
@@ -97,7 +100,7 @@ def restore_world(
 def _restore_systems(systems: Systems, data: Data, supplies: Supplies, losses: Losses) -> None:
     assets = systems.runtime.get(AssetTable)
     if data["has_binding"] and systems.runtime.roster.binding is None:
-        raise LookupError("its world had a binding. Pass that in binding=...")
+        raise LookupError("its world had a binding. Pass that in binding=..., or the game that has it in game=...")
     data["actors"] = [USUAL_ACTOR | saved for saved in data["actors"]]
     memo = Memo()
     actors = [_actor(saved, systems, supplies, memo) for saved in data["actors"]]  # first: any value may name any
