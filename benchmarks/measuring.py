@@ -3,6 +3,7 @@ import sys
 import time
 import tracemalloc
 from pathlib import Path
+from statistics import fmean, quantiles
 
 WORKLOADS = Path(__file__).with_name("workloads")
 
@@ -31,3 +32,16 @@ def bytes_kept(build):
 
 def row(label, *cells):
     print(f"{label:<52}" + "".join(f"{cell:>16}" for cell in cells), flush=True)
+
+
+def frame_rows(title, names, rounds, counted):
+    """A row for each AI of a game, the hand-written one first. A round has each one's frame times and its outcome."""
+    row(f"{title}, ms a frame", "mean", "99th percentile", "worst", "mean / by hand", counted)
+    means = []
+    for name, games in zip(names, zip(*rounds, strict=True), strict=True):
+        # A frame does the same work in every round, so its best time is the one that the machine disturbed least.
+        frames = [min(times) * 1e3 for times in zip(*(times for times, _ in games), strict=True)]
+        means.append(fmean(frames))
+        figures = (means[-1], quantiles(frames, n=100)[-1], max(frames))
+        _, (count, *_) = games[0]
+        row(f"  {name}", *(f"{figure:.2f}" for figure in figures), f"{means[-1] / means[0]:.1f} x", f"{count:,}")

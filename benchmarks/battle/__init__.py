@@ -2,12 +2,11 @@
 
 import gc
 from functools import partial
-from statistics import fmean, quantiles
 
 from benchmarks.battle.by_hand import ByHand
 from benchmarks.battle.game import RATE, Game
 from benchmarks.battle.with_treeai import WithTreeai
-from benchmarks.measuring import processor_time, row
+from benchmarks.measuring import frame_rows, processor_time
 
 SIZES = (100, 1000, 10_000)
 FRAMES = 10 * RATE
@@ -49,15 +48,7 @@ def compare(units):
         raise SystemExit("treeai and the hand-written AI fought different battles")
     if any(losses < 0.8 * by_hand[0] for losses, _ in others):
         raise SystemExit("the budget kept the companies from fighting")
-    row(f"{units:,} units, ms a frame", "mean", "99th percentile", "worst", "mean / by hand", "losses")
-    means = []
-    for name, fights in zip(contestants, zip(*rounds, strict=True), strict=True):
-        # A frame does the same work in every round, so its best time is the one that the machine disturbed least.
-        frames = [min(times) * 1e3 for times in zip(*(times for times, _ in fights), strict=True)]
-        means.append(fmean(frames))
-        figures = (means[-1], quantiles(frames, n=100)[-1], max(frames))
-        losses = fights[0][1][0]
-        row(f"  {name}", *(f"{figure:.2f}" for figure in figures), f"{means[-1] / means[0]:.1f} x", f"{losses:,}")
+    frame_rows(f"{units:,} units", contestants, rounds, "losses")
 
 
 def main(sizes=SIZES):

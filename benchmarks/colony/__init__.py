@@ -2,12 +2,11 @@
 
 import gc
 from copy import deepcopy
-from statistics import fmean, quantiles
 
 from benchmarks.colony.by_hand import ByHand
 from benchmarks.colony.game import RATE, Game
 from benchmarks.colony.with_treeai import WithTreeai
-from benchmarks.measuring import processor_time, row
+from benchmarks.measuring import frame_rows, processor_time
 
 SIZES = (100, 1000)
 FRAMES = 10 * RATE
@@ -41,14 +40,7 @@ def compare(creatures):
     (_, by_hand), (_, with_treeai) = rounds[0]
     if with_treeai != by_hand:
         raise SystemExit("treeai and the hand-written AI played different games")
-    row(f"{creatures:,} creatures, ms a frame", "mean", "99th percentile", "worst", "mean / by hand", "deaths")
-    means = []
-    for name, games in zip(contestants, zip(*rounds, strict=True), strict=True):
-        # A frame does the same work in every round, so its best time is the one that the machine disturbed least.
-        frames = [min(times) * 1e3 for times in zip(*(times for times, _ in games), strict=True)]
-        means.append(fmean(frames))
-        figures = (means[-1], quantiles(frames, n=100)[-1], max(frames))
-        row(f"  {name}", *(f"{figure:.2f}" for figure in figures), f"{means[-1] / means[0]:.1f} x", f"{by_hand[0]:,}")
+    frame_rows(f"{creatures:,} creatures", contestants, rounds, "deaths")
 
 
 def main(sizes=SIZES):
