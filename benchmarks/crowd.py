@@ -59,6 +59,7 @@ def frame_times(frame, boards, frames=FRAMES, seed=1):
 def race(crowds, frames, turns=TURNS):
     """Each crowd's times an agent, in microseconds. They take turns, so that a slow spell of the machine hits all."""
     times = [[] for _ in crowds]
+    gc.collect()  # or building them would bring on a full collection in somebody's turn
     for turn in range(turns):
         for own, (frame, boards) in zip(times, crowds, strict=True):
             gc.collect(1)  # or one crowd would pay for collecting what the one before it made

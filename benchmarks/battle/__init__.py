@@ -15,21 +15,22 @@ _LARGEST_REPEATED = 1000  # units: a larger battle is fought once
 _UNITS_AN_EVALUATION = 200  # a budget that is half as much again as the sessions ask for
 
 
-def fight(units, make_ai, frozen=False):
+def fight(units, make_ai, full_collections=True):
     """The seconds that the AI takes in each frame, and how the battle ends."""
     game = Game(units)
     ai = make_ai(game)
     changes = ([], [])
     times = []
     gc.collect()
-    if frozen:
-        gc.freeze()
+    usual = gc.get_threshold()
+    if not full_collections:
+        gc.set_threshold(*usual[:2], 1_000_000)
     for _ in range(FRAMES):
         start = processor_time()
         ai.think(*changes)
         times.append(processor_time() - start)
         changes = game.step()
-    gc.unfreeze()
+    gc.set_threshold(*usual)
     return times, game.outcome()
 
 
@@ -40,7 +41,7 @@ def compare(units):
         "by hand": partial(fight, units, ByHand),
         "treeai": partial(fight, units, WithTreeai),
         f"treeai, planning_budget={budget}": partial(fight, units, budgeted),
-        f"treeai, planning_budget={budget}, gc.freeze()": partial(fight, units, budgeted, frozen=True),
+        "and no full collections": partial(fight, units, budgeted, full_collections=False),
     }
     rounds = [[play() for play in contestants.values()] for _ in range(ROUNDS if units <= _LARGEST_REPEATED else 1)]
     by_hand, unbudgeted, *others = (outcome for _, outcome in rounds[0])
