@@ -15,8 +15,10 @@ from treeai._tools.studio.in_game import CROWD
 pytestmark = pytest.mark.usefixtures("clear_blackboard")
 
 PROGRAM = """
-import py_trees, time, treeai
+import py_trees, signal, time, treeai
 from py_trees.common import Access, Status
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background jobs start with it ignored
 
 class Battery:
     level = 0
