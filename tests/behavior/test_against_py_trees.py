@@ -6,6 +6,7 @@ compares the result, the leaves that were ticked, in order, and the leaves that 
 
 from random import Random
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from py_trees import behaviour, common, composites, decorators
@@ -39,7 +40,7 @@ MODIFIERS = st.fixed_dictionaries(
 
 @st.composite
 def nodes(draw, place="n", depth=3):
-    """What a reactive composite ticks again is instant or keeps running, as a long task that ends would displace."""
+    """What a reactive composite ticks again is instant, hosted or keeps running: other tasks would displace."""
     kind = draw(st.sampled_from([*COMPOSITES, "Leaf", "Leaf"])) if depth else "Leaf"
     modifiers = draw(st.one_of(st.just({}), MODIFIERS))
     if kind == "Leaf":
@@ -52,6 +53,8 @@ def nodes(draw, place="n", depth=3):
 
 def holding(place):
     leaves = [{"Instant": {"place": place}}, {"Endless": {"place": place}, "while": "time % 5 > 2"}]
+    hosted = {"Hosted": {"place": place}}
+    leaves += [hosted, {"sequence": [hosted, {"Endless": {"place": f"{place}e"}}]}]
     return st.sampled_from([*leaves, *(leaf | {"result": "invert"} for leaf in leaves)])
 
 
@@ -114,12 +117,17 @@ class StockLeaf(behaviour.Behaviour):
         self.script.running.discard(self.name)
 
 
+@REGISTRY.task
+def hosted(ctx: treeai.Context, place: str) -> behaviour.Behaviour:
+    return StockLeaf("Long", place, ctx.actor.components[0])
+
+
 def stock(node, script):
     kind, body = next(iter(node.items()))
     if kind in COMPOSITES:
         tree = COMPOSITES[kind]([stock(child, script) for child in body])
     else:
-        tree = StockLeaf(kind, body["place"], script)
+        tree = StockLeaf(kind.replace("Hosted", "Long"), body["place"], script)
     if "attempts" in node:
         tree = decorators.Retry("", tree, node["attempts"])
     if "repeat" in node:
@@ -145,3 +153,34 @@ def test_a_tree_does_what_it_does_in_stock_py_trees(root, seed):
     assets = load([{"behavior_tree": "main", "root": root}], REGISTRY)
     assert ours(assets, "compiled", Script(seed)) == expected
     assert ours(assets, "py_trees", Script(seed)) == expected
+
+
+class Logged(behaviour.Behaviour):
+    def __init__(self, name, ctx, starts_at: float = 0):
+        super().__init__(name)
+        self.ctx, self.starts_at = ctx, starts_at
+
+    def update(self):
+        if self.ctx.time < self.starts_at:
+            return common.Status.FAILURE
+        self.ctx.actor.log.append(f"tick {self.name}")
+        return common.Status.RUNNING
+
+    def terminate(self, new_status):
+        if new_status is common.Status.INVALID:
+            self.ctx.actor.log.append(f"stop {self.name}")
+
+
+@pytest.mark.parametrize(
+    ("guard", "switch"), [({}, ["tick Flee", "stop Work"]), ({"if": "time >= 3"}, ["stop Work", "tick Flee"])]
+)
+def test_a_behaviour_that_begins_a_branch_is_ticked_first_unless_it_has_a_guard(engine, registry, guard, switch):
+    registry.task(Logged)
+    branches = [{"Logged": {"starts_at": 3}, "name": "Flee", **guard}, {"Logged": {}, "name": "Work"}]
+    world = treeai.World(
+        load([{"behavior_tree": "main", "root": {"reactive_selector": branches}}], registry), engine=engine
+    )
+    npc = world.spawn(brain="main", properties={"log": []})
+    for _ in range(3):
+        world.tick(1)
+    assert npc.log == ["tick Work", "tick Work", *switch]

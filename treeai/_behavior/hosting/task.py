@@ -19,6 +19,7 @@ from treeai._behavior.hosting.builders import Builder, shared_behaviours
 from treeai._behavior.hosting.rows import BehavioursTicked
 from treeai._behavior.hosting.tracing import Tracer
 from treeai._behavior.nodes.definitions import Node
+from treeai._behavior.nodes.traits import NodeTraits
 from treeai._behavior.running.generators import SetupKeywords, WrappedTask
 from treeai._behavior.running.runner import runner_of
 from treeai._behavior.running.trace import Feedback
@@ -45,6 +46,7 @@ def adopt(extension: Extension, instant: bool, codecs: Codecs) -> Extension:
             f"{extension.name}: all actors would share the behaviour in '{shared[0]}'. Make it inside the function"
         )
     builder = Builder(code, codecs)
+    extension = replace(extension, traits=replace(NodeTraits.of(code), may_be_check=True))
     ports = {}
     if lacking := _lacking(code):
         extension = replace(extension, traits=replace(extension.traits, check=partial(_refuse, lacking)))

@@ -33,6 +33,7 @@ class NodeTraits(Traits):
         gates_orders: Whether an actor whose brain has it carries its orders out only while it runs.
         chain: For a sequence or a selector, the status on which it goes on, and whether it is reactive.
         reactive_with: The parameter with which a child may displace another. The old exits before the new enters.
+        may_be_check: Whether this long task may be only a condition, as py_trees does not tell the two apart.
         op: Makes the op that stands for it, if the engines run it themselves.
         side_by_side: Whether its children run at once.
         interrupts_own_children: Whether its `exit` interrupts its children, in an order of its own.
@@ -56,6 +57,7 @@ class NodeTraits(Traits):
     gates_orders: bool = False
     chain: tuple[Status, bool] | None = None
     reactive_with: str | None = None
+    may_be_check: bool = False
     op: Callable[[Node], Op] | None = None
     side_by_side: bool = False
     interrupts_own_children: bool = False

@@ -51,6 +51,20 @@ def _mark_holders_and_actions(root: Op) -> None:
                 child.yields = True
 
 
+def _beyond_those_that_poll(node: Node, parents: ReactiveParents) -> ReactiveParents:
+    """Leave out the reactive chains in which a branch begins with this node, and which so enter it in every tick.
+
+    To make room for it there would restart their later branch in every tick. They interrupt that afterward.
+    """
+    while node.parent and node.parent.traits.chain and node.modifiers.keys().isdisjoint((*GUARDS, *GATES)):
+        if parents is not None and parents[0].node is node.parent:
+            parents = parents[2]
+        if node is not node.parent.children[0]:
+            break
+        node = node.parent
+    return parents
+
+
 @cache
 def _wrapper(name: str, control: type) -> Extension:
     return Extension("node", name, control, has_children=True)
@@ -125,7 +139,8 @@ class _Lowering:
             return control, depth
         if isinstance(extension.code, type):
             slot = self.slots(1 + extension.code.remembers)  # type: ignore[attr-defined]
-            return TaskOp(node, extension, arguments, reactive_parents, slot=slot), 0
+            displaced = _beyond_those_that_poll(node, reactive_parents) if traits.may_be_check else reactive_parents
+            return TaskOp(node, extension, arguments, displaced, slot=slot), 0
         return Instant(node, extension, arguments), 0
 
     def wrap(self, op: Op, services: list[Op], on_exit: list[Op]) -> Op:
