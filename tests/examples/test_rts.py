@@ -145,7 +145,9 @@ def test_a_selected_unit_is_drawn_with_a_ring_and_escape_quits(window):
     assert window.view.screen.get_at(beside) == GREEN
 
 
-@pytest.mark.parametrize("name", ["round_the_wall", "no_way_in", "ambush", "battle", "muster", "assault"])
+@pytest.mark.parametrize(
+    "name", ["round_the_wall", "no_way_in", "ambush", "battle", "muster", "assault", "the_rival_searches"]
+)
 def test_a_scenario_passes_without_a_warning(name, treeai_cli):
     result = treeai_cli("test", name)
     assert (result.exit_code, "warning" in result.output) == (0, False), result.output

@@ -46,3 +46,17 @@ root:
     target_sources:
       - {Contacts: {of: squad, visible: true}, source_tag: Source.Seen}
       - {Contacts: {of: squad, visible: false}, source_tag: Source.Remembered}
+---
+scenario: the_rival_searches
+description: The rival's archer goes to where an enemy was last seen.
+game: {Rts: {map: yard}}
+duration: 4
+actors:
+  - {id: rival, brain: rival, team: red, squad: red, position: [2, 2]}
+  - {id: ann, unit: archer, team: red, position: [4.5, 4.5]}
+  - {id: rex, unit: soldier, team: blue, position: [5.5, 8.5]}
+timeline:
+  - {at: 2, actor: rex, move: [13.5, 7.5]}
+expect:
+  - {at: 1, orders: {ann: [attack, rex]}}
+  - {at: 3.5, actor: ann, that: "self.order.command == 'move' and self.order.target.position == [5.5, 8.5]"}
