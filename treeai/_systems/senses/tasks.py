@@ -96,10 +96,14 @@ def _actor(ctx: BaseContext, who: Any) -> Actor | None:
     raise Error(f"expected an actor, a target or an id, not {who!r}")
 
 
-def _observer(ctx: BaseContext, who: Any) -> Any:
-    if who is ... and ctx.actor is None:
+def _observer(ctx: BaseContext, system: SenseSystem, who: Any) -> Any:
+    if who is not ...:
+        return _actor(ctx, who)
+    if ctx.actor is None:
         raise Error("there is no actor here to have contacts. Name one, as in contacts(actor('guard'))")
-    return ctx.actor if who is ... else _actor(ctx, who)
+    if ctx.actor not in system.observers:
+        system.warn_of_no_senses(ctx.actor)
+    return ctx.actor
 
 
 @asks_the_unit(1)
@@ -113,9 +117,7 @@ def contact(ctx: BaseContext, actor: Any = ..., observer: Any = ...) -> Contact 
         observer: Whose contact. By default, this actor's; or the unit's, in a command's rules and in mappings.
     """
     system = runtime_of(ctx).get(SenseSystem)
-    knower = system.observers.get(_observer(ctx, observer))
-    if knower is None and observer is ...:
-        system.warn_of_no_senses(ctx.actor)
+    knower = system.observers.get(_observer(ctx, system, observer))
     if knower is None or not knower.memories:
         return None
     other = knower.foremost() if actor is ... else _actor(ctx, actor)
@@ -130,10 +132,7 @@ def contacts(ctx: BaseContext, observer: Any = ...) -> list[Contact]:
         observer: Whose contacts. By default, this actor's; or the unit's, in a command's rules and in mappings.
     """
     system = runtime_of(ctx).get(SenseSystem)
-    knower = _observer(ctx, observer)
-    if knower not in system.observers and observer is ...:
-        system.warn_of_no_senses(knower)
-    return system.contacts_of(knower)
+    return system.contacts_of(_observer(ctx, system, observer))
 
 
 @SourceTraits(source_tags=untagged)
