@@ -39,7 +39,8 @@ def world(make, engine):
 
 def objects_in_cycles(action):
     action()
-    gc.collect()
+    while gc.collect():  # what earlier tests left can take several passes
+        pass
     gc.disable()
     try:
         for _ in range(20):
